@@ -1,0 +1,30 @@
+import type { Json, JsonObject } from "../json/value.ts";
+
+/** Everything that a decision may depend on, apart from the policy and the budgets' use. */
+export interface Call {
+  tenant: string;
+  agent: string;
+  tool: string;
+  args: Json;
+  run?: string | undefined;
+  /** The person the agent acts for, in normal form. */
+  user?: string | undefined;
+  /** That person's roles, from the gate's directory. */
+  userRoles: readonly string[];
+  facts?: JsonObject | undefined;
+  /** An edit changed the target, so the facts are gone and a required one is not missed. */
+  factsDropped?: boolean | undefined;
+  /** Whether `user`, `facts` and `schema` came from the host's code. If not, they only tighten. */
+  attested: boolean;
+  confidence?: number | undefined;
+  irreversible?: boolean | undefined;
+  /** The tool host's own JSON Schema. It counts if attested and the policy gives the tool none. */
+  schema?: JsonObject | undefined;
+  /**
+   * For each path as written in the call, the real paths that it may mean. An allow rule needs
+   * all of them to pass. A path with no entry cannot be read.
+   */
+  paths?: ReadonlyMap<string, readonly string[]> | undefined;
+  /** Real paths of the gate's own policy, data and hook settings. */
+  protectedPaths: readonly string[];
+}
