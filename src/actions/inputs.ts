@@ -1,0 +1,117 @@
+import { z } from "zod";
+import { AskfirstError } from "../fault.ts";
+import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { states, urgencies } from "./state.ts";
+
+// Input has been through `parseJson` or `snapshot`. These two pass it on untouched, where zod's
+// own JSON schema would copy it and drop a key called `__proto__`.
+const json = z.custom<Json>((value) => value !== undefined, "is required");
+const jsonObject = z.custom<JsonObject>(isJsonObject, "must be an object");
+
+/** Clients in many languages write an absent field as null. */
+function optional<Schema extends z.ZodType>(schema: Schema) {
+  return schema
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional();
+}
+
+export const identifier = z
+  .string()
+  .min(1)
+  .max(512)
+  .regex(/^\P{Cc}*$/u, "must not hold control characters");
+
+const reason = optional(z.string().trim().max(4000));
+const revision = z.int().min(1);
+const paths = z.array(z.strictObject({ written: z.string(), real: z.array(z.string()) }));
+
+export const proposeInput = z.strictObject({
+  tool: identifier,
+  args: json.default({}),
+  run: optional(identifier),
+  user: optional(identifier),
+  facts: optional(jsonObject),
+  rationale: optional(z.string()),
+  evidence: optional(json),
+  confidence: optional(z.number().min(0).max(1)),
+  irreversible: optional(z.boolean()),
+  urgency: optional(z.enum(urgencies)),
+  /** An attempt id. If the call may run now, the reply carries its grant. */
+  claim: optional(identifier),
+  /** The tool host's JSON Schema for the arguments. Needs the `attest` role to count. */
+  schema: optional(jsonObject),
+  /** What the path arguments resolve to where the files are. Without `attest`, only tightens. */
+  paths: optional(paths),
+  /** More real paths that no argument may reach, such as a hook's settings. */
+  protect: optional(z.array(z.string()).max(100)),
+});
+
+export const voteInput = z.strictObject({ revision, reason });
+
+export const rejectInput = voteInput.extend({
+  /** `call` holds only the identical call; the default holds the class and target. */
+  scope: optional(z.enum(["target", "call"])),
+});
+
+export const editInput = voteInput.extend({ args: json });
+
+export const reasonInput = z.strictObject({ reason });
+
+export const claimInput = z.strictObject({ attempt: identifier, paths: optional(paths) });
+
+export const heartbeatInput = z.strictObject({ attempt: identifier });
+
+export const reportInput = z.strictObject({
+  attempt: identifier,
+  outcome: z.enum(["succeeded", "failed", "unknown"]),
+  result: json.optional(),
+});
+
+export const resolveInput = z.strictObject({ outcome: z.enum(["succeeded", "failed"]), reason });
+
+/** With neither an agent nor a run, the whole tenant. */
+export const freezeInput = z.strictObject({
+  agent: optional(identifier),
+  run: optional(identifier),
+  reason,
+});
+
+export const listInput = z.strictObject({
+  state: z.enum(states).optional(),
+  agent: identifier.optional(),
+  run: identifier.optional(),
+  tools: z.array(identifier).min(1).max(1000).optional(),
+  order: z.enum(["newest", "oldest"]).default("newest"),
+  limit: z.int().min(1).max(200).default(50),
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, "must be the `next` of an earlier page")
+    .optional(),
+});
+
+export type ProposeInput = z.output<typeof proposeInput>;
+export type VoteInput = z.output<typeof voteInput>;
+export type RejectInput = z.output<typeof rejectInput>;
+export type EditInput = z.output<typeof editInput>;
+export type ReasonInput = z.output<typeof reasonInput>;
+export type ClaimInput = z.output<typeof claimInput>;
+export type HeartbeatInput = z.output<typeof heartbeatInput>;
+export type ReportInput = z.output<typeof reportInput>;
+export type ResolveInput = z.output<typeof resolveInput>;
+export type FreezeInput = z.output<typeof freezeInput>;
+export type ListInput = z.input<typeof listInput>;
+export type ResolvedPath = z.output<typeof paths>[number];
+
+/** Checks `value`, or throws `invalid_request` with the name of the first wrong field. */
+export function check<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  name = "request",
+): z.output<Schema> {
+  const checked = schema.safeParse(value);
+  if (checked.success) return checked.data;
+  const [issue] = checked.error.issues;
+  const field = issue?.path.join(".") || name;
+  throw new AskfirstError("invalid_request", `${field}: ${issue?.message.slice(0, 300)}`);
+}

@@ -1,0 +1,23 @@
+import type { PolicyReason } from "../policy/decision.ts";
+
+/** Causes that come from people, holds and deadlines. `text` is a person's own words. */
+export type LifecycleReason =
+  | { code: "rejected"; text?: string | undefined }
+  | { code: "changes_requested"; text?: string | undefined }
+  | { code: "held"; text?: string | undefined }
+  | { code: "replaced_by_edit"; text?: string | undefined }
+  | { code: "hold_needs_approval" }
+  | { code: "edited"; text?: string | undefined }
+  | { code: "paths_changed" }
+  | { code: "votes_lapsed" }
+  | { code: "no_approvers" }
+  | { code: "frozen"; text?: string | undefined }
+  | { code: "not_decided" }
+  | { code: "not_claimed" }
+  | { code: "not_reported" }
+  | { code: "reported_unknown" }
+  | { code: "cancelled"; text?: string | undefined }
+  | { code: "handled"; text?: string | undefined }
+  | { code: "resolved"; text?: string | undefined };
+
+export type Reason = PolicyReason | LifecycleReason;

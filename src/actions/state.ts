@@ -1,0 +1,40 @@
+export const states = [
+  "pending",
+  "approved",
+  "running",
+  "succeeded",
+  "failed",
+  "unknown",
+  "blocked",
+  "rejected",
+  "expired",
+  "cancelled",
+  "handled",
+] as const;
+
+export type State = (typeof states)[number];
+
+export const urgencies = ["low", "normal", "high", "critical"] as const;
+
+export type Urgency = (typeof urgencies)[number];
+
+const successors: Partial<Record<State, readonly State[]>> = {
+  pending: ["approved", "rejected", "expired", "cancelled", "blocked", "handled"],
+  approved: ["running", "expired", "cancelled", "blocked", "pending"],
+  running: ["succeeded", "failed", "unknown"],
+  unknown: ["succeeded", "failed"],
+};
+
+export function mayFollow(from: State, to: State): boolean {
+  return from === to || (successors[from]?.includes(to) ?? false);
+}
+
+/** Nothing has run yet, and something still may. */
+export function isWaiting(state: State): boolean {
+  return state === "pending" || state === "approved";
+}
+
+/** A deadline is running. */
+export function isOpen(state: State): boolean {
+  return isWaiting(state) || state === "running";
+}

@@ -1,0 +1,134 @@
+import type { Action } from "../actions/action.ts";
+import type {
+  ClaimInput,
+  EditInput,
+  FreezeInput,
+  HeartbeatInput,
+  ListInput,
+  ProposeInput,
+  ReasonInput,
+  RejectInput,
+  ReportInput,
+  ResolveInput,
+  VoteInput,
+} from "../actions/inputs.ts";
+import type { Json, JsonObject } from "../json/value.ts";
+import type { KeyRole } from "../people/actor.ts";
+import type { KeyInput, PersonInput, PreferencesInput } from "../people/inputs.ts";
+import type { Person } from "../people/person.ts";
+
+/** Callers pass their own types for JSON fields; the gate copies and checks them. */
+type Loose<Input, Field extends keyof Input> = Omit<Input, Field> & { [Name in Field]?: unknown };
+
+export type Proposal = Loose<ProposeInput, "args" | "facts" | "evidence" | "schema">;
+export type Edit = Loose<EditInput, "args">;
+export type Report = Loose<ReportInput, "result">;
+
+export interface WaitOptions {
+  /** How long to wait, in seconds or as text such as `30s`. */
+  wait?: number | string | undefined;
+  /** `decided` (the default) waits while it is pending; `ended` also while approved or running. */
+  until?: "decided" | "ended" | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+export interface Claimed {
+  grant: string;
+  action: Action;
+}
+
+export interface Pulse {
+  /** A person stopped the run, or the action is no longer running: abort the handler. */
+  stop: boolean;
+  expiresAt: string | null;
+}
+
+export interface HoldView {
+  id: string;
+  /** `block` stops that agent and makes the others ask; `ask` makes every agent ask. */
+  effect: "block" | "ask";
+  /** Whether it covers the class and target of `action`, or only the identical call. */
+  covers: "target" | "call";
+  action: Action;
+  expiresAt: string;
+}
+
+export interface FreezeView {
+  id: string;
+  agent?: string | undefined;
+  run?: string | undefined;
+  reason?: string | undefined;
+  by: string;
+  createdAt: string;
+}
+
+export interface KeyView {
+  id: string;
+  name: string;
+  roles: KeyRole[];
+  tools?: string[] | undefined;
+  createdAt: string;
+  revokedAt?: string | undefined;
+}
+
+export interface Identity {
+  kind: "key" | "person";
+  tenant: string;
+  name: string;
+  roles: readonly string[];
+}
+
+/**
+ * Everything that one credential can do, the same embedded and over HTTP. A decision comes back
+ * as an action; a fault is thrown as an `AskfirstError`.
+ */
+export interface Api {
+  whoami(): Promise<Identity>;
+
+  /** `key` is the idempotency key. The reply has a `grant` only if `claim` took effect. */
+  propose(proposal: Proposal, key: string): Promise<Action & { grant?: string }>;
+  get(id: string, options?: WaitOptions): Promise<Action>;
+  list(query?: ListInput): Promise<Page<Action>>;
+  cancel(id: string, input?: ReasonInput): Promise<Action>;
+
+  approve(id: string, input: VoteInput): Promise<Action>;
+  reject(id: string, input: RejectInput): Promise<Action>;
+  requestChanges(id: string, input: VoteInput): Promise<Action>;
+  edit(id: string, input: Edit): Promise<Action>;
+  /** In suggest mode: the person did it by hand. */
+  markDone(id: string, input: VoteInput): Promise<Action>;
+  /** Says what came of an `unknown` action. */
+  resolve(id: string, input: ResolveInput): Promise<Action>;
+  /** Freezes the action's run, or its agent if it has none, which aborts a running handler. */
+  stop(id: string, input?: ReasonInput): Promise<FreezeView>;
+  /** The arguments and facts with their secrets, for an eligible approver. Audited. */
+  reveal(id: string): Promise<{ args: Json; facts?: JsonObject | undefined }>;
+
+  claim(id: string, input: ClaimInput): Promise<Claimed>;
+  heartbeat(id: string, input: HeartbeatInput): Promise<Pulse>;
+  report(id: string, input: Report): Promise<Action>;
+
+  holds(): Promise<HoldView[]>;
+  liftHold(id: string, input?: ReasonInput): Promise<void>;
+  freezes(): Promise<FreezeView[]>;
+  freeze(input: FreezeInput): Promise<FreezeView>;
+  unfreeze(id: string): Promise<void>;
+
+  people(): Promise<Person[]>;
+  /** Adds the person, or replaces their roles. */
+  addPerson(input: PersonInput): Promise<Person>;
+  removePerson(email: string): Promise<void>;
+  /** Ends every token, link and console sign-in of that person. */
+  revokeTokens(email: string): Promise<void>;
+  /** A person's own language, time zone and absence. */
+  setPreferences(input: PreferencesInput): Promise<Person>;
+  keys(): Promise<KeyView[]>;
+  /** The only time that the key itself is shown. */
+  createKey(input: KeyInput): Promise<KeyView & { key: string }>;
+  revokeKey(id: string): Promise<void>;
+}

@@ -1,0 +1,31 @@
+import addresses from "email-addresses";
+import type { Locale } from "../policy/locale.ts";
+import { normalForm } from "../policy/target.ts";
+import type { Channel, PersonActor } from "./actor.ts";
+
+export interface Person {
+  id: string;
+  tenant: string;
+  /** In normal form. */
+  email: string;
+  roles: string[];
+  locale?: Locale | undefined;
+  timeZone?: string | undefined;
+  /** They get no notifications, but may still decide. */
+  away?: boolean | undefined;
+  /** The row outlives a removal, so that someone who is added again is still the same voter. */
+  removed?: boolean | undefined;
+}
+
+/** How a person is named for comparison: the address without a display name, in normal form. */
+export function normalName(text: string): string {
+  const name = normalForm(text);
+  if (!name.includes("<")) return name;
+  const parsed = addresses.parseOneAddress({ input: name, rfc6532: true });
+  return parsed?.type === "mailbox" ? parsed.address : name;
+}
+
+export function actorOf(person: Person, channel: Channel): PersonActor {
+  const { id, tenant, email, roles, locale, timeZone } = person;
+  return { kind: "person", id, tenant, name: email, roles, channel, locale, timeZone };
+}
