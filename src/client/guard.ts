@@ -1,0 +1,142 @@
+import { randomUUID } from "node:crypto";
+import type { Action } from "../actions/action.ts";
+import type { ResolvedPath } from "../actions/inputs.ts";
+import { isOpen } from "../actions/state.ts";
+import { snapshot } from "../json/snapshot.ts";
+import type { Api, Proposal } from "./api.ts";
+import { type Outcome, outcomeOf } from "./outcome.ts";
+import { hasCode, isTransient } from "./retry.ts";
+import { claimAndRun, type Handler, type RunOptions, runClaimed, timingOf } from "./run.ts";
+import { waitMs } from "./wait.ts";
+
+type Lookup<Args, Value> = (args: Args) => Value | undefined | Promise<Value | undefined>;
+
+export interface GuardOptions<Args> extends Omit<RunOptions, "signal"> {
+  /** The `wait` of calls that give none. */
+  wait?: number | string | undefined;
+  /** Looks facts up in the host's code. They win over a call's `facts` of the same name. */
+  facts?: Lookup<Args, object> | undefined;
+  /** Resolves the path arguments where the files are: on proposing, and again on claiming. */
+  paths?: Lookup<Args, ResolvedPath[]> | undefined;
+  /** The tool's JSON Schema. */
+  schema?: object | undefined;
+  /** More real paths that no argument may reach. */
+  protect?: string[] | undefined;
+}
+
+type Context = "run" | "user" | "rationale" | "evidence" | "confidence" | "irreversible";
+
+export interface CallOptions extends Pick<Proposal, Context | "urgency"> {
+  /** The idempotency key, such as the model's tool call id. Without one, every call is new. */
+  key?: string | undefined;
+  /** How long to wait for a decision, or for another claimant's result: seconds, or `30s`. */
+  wait?: number | string | undefined;
+  facts?: object | undefined;
+  /** Ends the wait, leaving the action as it stands, and is passed on to a running handler. */
+  signal?: AbortSignal | undefined;
+}
+
+export type Guarded<Args, Result> = (args: Args, call?: CallOptions) => Promise<Outcome<Result>>;
+
+export type Guard = <Args, Result>(
+  tool: string,
+  handler: Handler<Args, Result>,
+  options?: GuardOptions<Args>,
+) => Guarded<Args, Result>;
+
+export function guardOver(api: Api): Guard {
+  const propose = proposerOver(api);
+
+  return <Args, Result>(
+    tool: string,
+    handler: Handler<Args, Result>,
+    options: GuardOptions<Args> = {},
+  ): Guarded<Args, Result> => {
+    timingOf(options);
+
+    return async (given, call = {}) => {
+      const { key = randomUUID(), wait = options.wait, signal, ...context } = call;
+      const deadline = performance.now() + waitMs(wait);
+      // Copied before the first await, so that facts, paths and proposal describe one call.
+      const args = snapshot(given === undefined ? {} : given) as Args;
+      const found = await options.facts?.(args);
+      const facts = found ? { ...context.facts, ...found } : context.facts;
+      const paths = await options.paths?.(args);
+      const { schema, protect } = options;
+      signal?.throwIfAborted();
+
+      const proposal = { ...context, tool, args, facts, paths, schema, protect };
+      const { reply, attempt } = await propose(proposal, key);
+      const { grant, ...action } = reply;
+      const running = { ...options, signal };
+      if (grant !== undefined && attempt !== undefined) {
+        return runClaimed(api, { action, grant, attempt }, handler, running);
+      }
+      const claim = async (approved: Action) => {
+        const paths = await options.paths?.(approved.args as Args);
+        return claimAndRun(api, approved.id, handler, { ...running, paths });
+      };
+      return follow(api, action, attempt === undefined ? undefined : claim, deadline, signal);
+    };
+  };
+}
+
+/** Proposes with a claim if the credential may execute that tool; `attempt` says that it did. */
+function proposerOver(api: Api) {
+  // Asked once, so that a key that only proposes leaves no refused claims in the audit log.
+  let isExecutor: boolean | undefined;
+  const othersTools = new Set<string>();
+
+  return async (proposal: Proposal, key: string) => {
+    isExecutor ??= (await api.whoami()).roles.includes("executor");
+    if (isExecutor && !othersTools.has(proposal.tool)) {
+      const attempt = randomUUID();
+      try {
+        return { reply: await api.propose({ ...proposal, claim: attempt }, key), attempt };
+      } catch (error) {
+        if (!hasCode(error, "forbidden")) throw error;
+      }
+    }
+    const reply = await api.propose({ ...proposal, claim: undefined }, key);
+    if (isExecutor) othersTools.add(proposal.tool);
+    return { reply, attempt: undefined };
+  };
+}
+
+/** Follows an action until it ends or the time is up, claiming it if it can. */
+async function follow<Result>(
+  api: Api,
+  proposed: Action,
+  claim: ((action: Action) => Promise<Outcome<Result>>) | undefined,
+  deadline: number,
+  signal: AbortSignal | undefined,
+): Promise<Outcome<Result>> {
+  let action = proposed;
+  while (isOpen(action.state) && !signal?.aborted) {
+    if (action.state === "approved" && claim) {
+      try {
+        return await claim(action);
+      } catch (error) {
+        if (!hasCode(error, "wrong_state", "frozen")) throw error;
+      }
+      action = await api.get(action.id);
+      // Still approved means frozen, and claiming again would only be refused again.
+      if (action.state === "approved") break;
+      continue;
+    }
+    const wait = (deadline - performance.now()) / 1000;
+    if (wait <= 0) break;
+    const until = action.state === "pending" && claim ? "decided" : "ended";
+    const before = action.state;
+    try {
+      action = await api.get(action.id, { wait, until, signal });
+    } catch (error) {
+      // The proposal is stored, so the caller is better served by its id than by a fault.
+      if (signal?.aborted || isTransient(error)) break;
+      throw error;
+    }
+    // A wait that ends with no change has run out, or the gate is closing.
+    if (action.state === before) break;
+  }
+  return outcomeOf(action);
+}
