@@ -5,14 +5,26 @@ import { numberProblem } from "./number.ts";
 import { quote } from "./quote.ts";
 import type { Json } from "./value.ts";
 
+export interface JsonLimits {
+  maxDepth: number;
+  /** False rounds a long integer to the nearest double, as RFC 8785 does. */
+  exactIntegers: boolean;
+}
+
+const REQUEST_LIMITS: JsonLimits = { maxDepth: MAX_DEPTH, exactIntegers: true };
+
 /**
  * Reads JSON that every reader would understand alike (I-JSON, RFC 7493). Throws `too_deep` past
- * `maxDepth`, and `invalid_json` for broken text, a duplicate key, a lone surrogate or a number
+ * 64 levels, and `invalid_json` for broken text, a duplicate key, a lone surrogate or a number
  * that a double cannot hold. The caller limits the size, before it has the text in memory.
  */
-export function parseJson(text: string, maxDepth: number = MAX_DEPTH): Json {
+export function parseJson(text: string): Json {
+  return parseJsonWithin(text, REQUEST_LIMITS);
+}
+
+export function parseJsonWithin(text: string, limits: JsonLimits): Json {
   try {
-    refuseAmbiguity(text, maxDepth);
+    refuseAmbiguity(text, limits);
     return JSON.parse(text);
   } catch (error) {
     if (error instanceof AskfirstError) throw error;
@@ -23,7 +35,7 @@ export function parseJson(text: string, maxDepth: number = MAX_DEPTH): Json {
 const NUMBER = /[-+.\deE]+/y;
 
 /** Looks only for what JSON.parse lets through; the grammar is left to JSON.parse. */
-function refuseAmbiguity(text: string, maxDepth: number): void {
+function refuseAmbiguity(text: string, { maxDepth, exactIntegers }: JsonLimits): void {
   // One entry for each open container: the keys seen so far, or null for an array.
   const open: (Set<string> | null)[] = [];
   let keysAwaitingNext: Set<string> | null | undefined;
@@ -53,7 +65,7 @@ function refuseAmbiguity(text: string, maxDepth: number): void {
     } else if (char === "-" || (char >= "0" && char <= "9")) {
       NUMBER.lastIndex = at;
       NUMBER.test(text);
-      const problem = numberProblem(text.slice(at, NUMBER.lastIndex));
+      const problem = numberProblem(text.slice(at, NUMBER.lastIndex), exactIntegers);
       if (problem) throw invalid(problem, at);
       at = NUMBER.lastIndex - 1;
     }

@@ -1,0 +1,132 @@
+import { createReadStream } from "node:fs";
+import { z } from "zod";
+import { type Checkpoint, verifyCheckpoint } from "../audit/checkpoint.ts";
+import { type AuditRecord, parseExportLine } from "../audit/export-line.ts";
+import { type ChainFailure, type ChainReport, verifyChain } from "../audit/verify.ts";
+import { AskfirstError, messageOf } from "../fault.ts";
+import type { Jwks } from "../grants/signing-key.ts";
+import { MAX_REQUEST_BYTES } from "../json/limits.ts";
+import { parseJson } from "../json/parse.ts";
+
+const MEBI = 1024 * 1024;
+
+/** Room for a payload that holds several requests with every character escaped. */
+const MAX_LINE_LENGTH = 32 * MAX_REQUEST_BYTES;
+
+const COMPACT_JWS = /^[\w-]+\.[\w-]+\.[\w-]*$/;
+
+const jwksShape = z.object({ keys: z.array(z.looseObject({})) });
+
+export interface CheckpointFiles {
+  /** Each holds one checkpoint a line. */
+  checkpointFiles: readonly string[];
+  /** A JWKS file. It is used instead of `keys` when both are given. */
+  keysFile?: string | undefined;
+  keys?: Jwks | undefined;
+}
+
+/**
+ * Verifies an export offline, as a stream. A log or checkpoint that does not verify gives a report;
+ * a file that cannot be read, or checkpoints without keys, throws `invalid_request`.
+ */
+export async function verifyExport(file: string, options: CheckpointFiles): Promise<ChainReport> {
+  const read = await readCheckpoints(options);
+  if (!read.ok) return read;
+  let unreadable: ChainFailure | undefined;
+  async function* records(): AsyncGenerator<AuditRecord> {
+    for await (const { text, line } of linesOf(file)) {
+      try {
+        yield { ...parseExportLine(text), line };
+      } catch (error) {
+        unreadable = { ok: false, line, message: `Line ${line}: ${lineProblem(text, error)}` };
+        return;
+      }
+    }
+  }
+  const report = await verifyChain(records(), read.checkpoints);
+  return unreadable ?? report;
+}
+
+function lineProblem(text: string, error: unknown): string {
+  const isReformatted = text === "{" || text.startsWith("[");
+  return isReformatted
+    ? "An export holds one whole entry a line; `jq -c` (or `jq -c '.[]'` on an array) restores that."
+    : messageOf(error);
+}
+
+/** Reads checkpoint files and verifies each signature, for `verifyChain`. */
+export async function readCheckpoints(
+  options: CheckpointFiles,
+): Promise<{ ok: true; checkpoints: Checkpoint[] } | ChainFailure> {
+  const keys = options.keysFile === undefined ? options.keys : await readJwks(options.keysFile);
+  const checkpoints: Checkpoint[] = [];
+  for (const file of options.checkpointFiles) {
+    if (keys === undefined) {
+      throw badInput("A checkpoint cannot be verified without the gate's public keys (--keys).");
+    }
+    const before = checkpoints.length;
+    for await (const { text, line } of linesOf(file)) {
+      if (!COMPACT_JWS.test(text)) {
+        throw badInput(`${file}, line ${line}: expected one whole checkpoint token a line.`);
+      }
+      try {
+        checkpoints.push(await verifyCheckpoint(text, keys));
+      } catch (error) {
+        return { ok: false, message: `${file}, line ${line}: ${messageOf(error)}` };
+      }
+    }
+    // An emptied file must not quietly turn the check off.
+    if (checkpoints.length === before) throw badInput(`${file} holds no checkpoint.`);
+  }
+  return { ok: true, checkpoints };
+}
+
+async function readJwks(file: string): Promise<Jwks> {
+  let text = "";
+  for await (const chunk of textOf(file)) {
+    text += chunk;
+    if (text.length > MEBI) throw badInput(`${file} is past the limit of 1 MiB for a JWKS.`);
+  }
+  try {
+    return jwksShape.parse(parseJson(text));
+  } catch (error) {
+    const problem =
+      error instanceof AskfirstError ? error.message : 'It must be an object with a "keys" list.';
+    throw badInput(`${file} is not a JWKS. ${problem}`);
+  }
+}
+
+/** Lines that are not blank, trimmed. node:readline would buffer a line of any length. */
+async function* linesOf(file: string): AsyncGenerator<{ text: string; line: number }> {
+  let line = 1;
+  let unfinished = "";
+  for await (const chunk of textOf(file)) {
+    const pieces = chunk.split("\n");
+    const rest = pieces.pop();
+    for (const piece of pieces) {
+      const text = (unfinished + piece).trim();
+      if (text !== "") yield { text, line };
+      unfinished = "";
+      line++;
+    }
+    unfinished += rest;
+    if (unfinished.length > MAX_LINE_LENGTH) {
+      throw badInput(`${file}, line ${line}: past the limit of ${MAX_LINE_LENGTH / MEBI} MiB.`);
+    }
+  }
+  if (unfinished.trim() !== "") yield { text: unfinished.trim(), line };
+}
+
+async function* textOf(file: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  try {
+    for await (const bytes of createReadStream(file)) yield decoder.decode(bytes, { stream: true });
+    yield decoder.decode();
+  } catch (error) {
+    throw badInput(`Cannot read ${file}: ${messageOf(error)}.`);
+  }
+}
+
+function badInput(message: string): AskfirstError {
+  return new AskfirstError("invalid_request", message);
+}
