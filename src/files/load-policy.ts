@@ -1,0 +1,84 @@
+import { dirname, isAbsolute, join } from "node:path";
+import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { compilePolicy, copyDocument } from "../policy/compile.ts";
+import type { PolicyDocument } from "../policy/document.ts";
+import { childOf } from "../policy/field.ts";
+import type { Policy } from "../policy/policy.ts";
+import { PolicyError, type Problem } from "../policy/problem.ts";
+import { realPaths } from "./real-path.ts";
+import { readSource, type Source } from "./source.ts";
+
+export type { PolicyDocument };
+
+/**
+ * Reads and checks a YAML or JSON policy. Relative `schemas` and `under` roots start at its folder.
+ * Rejects with a `PolicyError` that gives the file, line and column of every mistake.
+ *
+ * @example const policy = await loadPolicy("askfirst.yaml");
+ */
+export async function loadPolicy(path: string): Promise<Policy> {
+  const source = readSource(path);
+  return build(source.value, dirname(path), source);
+}
+
+/**
+ * Checks a policy written in code. Relative `schemas` and `under` roots start at the working
+ * directory. Throws a `PolicyError` that lists every mistake.
+ *
+ * @example const policy = definePolicy({ version: 1, tools: { search: { class: "read" } } });
+ */
+export function definePolicy(document: PolicyDocument): Policy {
+  return build(document, ".", undefined);
+}
+
+function build(written: unknown, folder: string, source: Source | undefined): Policy {
+  const schemaFiles = new Map<number, Source>();
+  const locate = (problem: Problem): Problem => {
+    if (problem.file !== undefined) return problem;
+    const [top, index, ...rest] = problem.path;
+    const schemaFile = top === "schemas" ? schemaFiles.get(Number(index)) : undefined;
+    const place =
+      schemaFile?.locate(rest, problem.atKey) ?? source?.locate(problem.path, problem.atKey);
+    return { ...problem, ...place };
+  };
+  const locateAll = (problems: readonly Problem[]) =>
+    problems
+      .map(locate)
+      .sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
+
+  try {
+    const { document } = copyDocument(written);
+    inlineSchemas(document, folder, schemaFiles);
+    makeRootsReal(document, folder);
+    const policy = compilePolicy(document);
+    const files = [...(source ? [source] : []), ...schemaFiles.values()].map((s) => s.realPath);
+    return { ...policy, files, warnings: locateAll(policy.warnings) };
+  } catch (error) {
+    throw error instanceof PolicyError ? new PolicyError(locateAll(error.problems)) : error;
+  }
+}
+
+function inlineSchemas(document: JsonObject, folder: string, files: Map<number, Source>): void {
+  const lists = typeof document.schemas === "string" ? [document.schemas] : document.schemas;
+  if (!Array.isArray(lists)) return;
+  document.schemas = lists.map((list, index) => {
+    if (typeof list !== "string") return list;
+    const file = readSource(isAbsolute(list) ? list : join(folder, list));
+    files.set(index, file);
+    return file.value as Json;
+  });
+}
+
+/** Leaves anything malformed as it is, for the compiler to report. */
+function makeRootsReal(document: JsonObject, folder: string): void {
+  const valuesIn = (map: Json | undefined) => (isJsonObject(map) ? Object.values(map) : []);
+  const real = (root: Json) =>
+    typeof root === "string" ? (realPaths(root.trim(), folder)[0] ?? root) : root;
+  const everyTests = valuesIn(document.tools)
+    .flatMap((tool) => childOf(tool, "rules") ?? [])
+    .flatMap((rule) => valuesIn(childOf(rule, "if")));
+  for (const tests of everyTests) {
+    if (!isJsonObject(tests) || tests.under === undefined) continue;
+    tests.under = Array.isArray(tests.under) ? tests.under.map(real) : real(tests.under);
+  }
+}

@@ -1,0 +1,167 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from "yaml";
+import { messageOf } from "../fault.ts";
+import type { Location } from "../policy/field.ts";
+import { PolicyError, type Problem } from "../policy/problem.ts";
+
+/** A YAML or JSON file, read, that can say where each of its values was written. */
+export interface Source {
+  realPath: string;
+  value: unknown;
+  locate(path: Location, atKey?: boolean): Pick<Problem, "file" | "line" | "column">;
+}
+
+const largestFile = 4 * 1024 * 1024;
+
+const fixes: Partial<Record<YAMLError["code"], string>> = {
+  DUPLICATE_KEY: "Keep one of the two, or merge them.",
+  TAB_AS_INDENT: "Indent with spaces.",
+  MULTIPLE_DOCS: 'Remove the "---" line and join the parts.',
+  BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put text that holds ": " in quotes.',
+  TAG_RESOLVE_FAILED: "Put a value that starts with ! in quotes.",
+};
+
+/** Throws a `PolicyError` if the file cannot be read or parsed. JSON is read as the YAML it is. */
+export function readSource(file: string): Source {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(readText(file), {
+    lineCounter,
+    merge: true,
+    stringKeys: true,
+    prettyErrors: false,
+  });
+  const at = (offset: number) => {
+    const { line, col } = lineCounter.linePos(offset);
+    return { file, line, column: col };
+  };
+  const problems: Problem[] = [];
+  const refuse = (offset: number, message: string, fix: string) => {
+    problems.push({ severity: "error", path: [], message, fix, ...at(offset) });
+  };
+
+  // What follows a syntax error is mostly its echo.
+  const errors = [...document.errors, ...document.warnings];
+  for (const { code, pos, message } of errors.filter((e, i) => !i || e.code === "DUPLICATE_KEY")) {
+    const fix = fixes[code] ?? "Check the indentation, quotes and brackets here and just above.";
+    refuse(
+      pos[0],
+      code === "MULTIPLE_DOCS" ? "The file holds several documents." : `${message}.`,
+      fix,
+    );
+  }
+  if (errors.length === 0) refuseAmbiguous(document, refuse);
+  if (problems.length === 0) {
+    try {
+      return {
+        realPath: realpathSync(file),
+        value: document.toJS({ maxAliasCount: 10_000 }),
+        locate: (path, atKey) => at(offsetOf(document, path, atKey ?? false)),
+      };
+    } catch (error) {
+      refuse(0, `${messageOf(error)}.`, "Check the anchors and merges.");
+    }
+  }
+  throw new PolicyError(problems);
+}
+
+function readText(file: string): string {
+  let message = `The file is larger than ${largestFile / 1024 / 1024} MiB.`;
+  let fix = "Make it smaller.";
+  try {
+    if (statSync(file).size <= largestFile) {
+      const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+      if (!text.includes("\0")) return text;
+      [message, fix] = ["The file is not UTF-8 text.", "Save it as UTF-8."];
+    }
+  } catch (error) {
+    const code = error instanceof Error && "code" in error ? error.code : undefined;
+    if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
+      [message, fix] = ["The file is not UTF-8 text.", "Save it as UTF-8."];
+    } else if (code === "ENOENT") {
+      [message, fix] = ["There is no such file.", "Check the path."];
+    } else [message, fix] = [`The file cannot be read: ${messageOf(error)}.`, "Check the path."];
+  }
+  throw new PolicyError([{ severity: "error", path: [], message, fix, file }]);
+}
+
+/** Refuses what YAML reads without complaint, but perhaps not as its author meant. */
+function refuseAmbiguous(
+  document: Document,
+  refuse: (at: number, what: string, fix: string) => void,
+) {
+  const anchors = new Set<string>();
+  visit(document, {
+    Node(_, node) {
+      const start = node.range?.[0] ?? 0;
+      if (isAlias(node)) {
+        if (anchors.has(node.source)) return;
+        refuse(
+          start,
+          `There is no anchor "${node.source}".`,
+          "Put text that starts with * in quotes.",
+        );
+        return;
+      }
+      if (node.anchor) anchors.add(node.anchor);
+      if (!isScalar(node) || typeof node.value !== "number") return;
+      const text = node.source ?? "";
+      if (/^-?[1-9]\d{0,2}\.\d\d0$/.test(text)) {
+        const fix = `Write ${text.replace(".", "")} or ${node.value}.`;
+        refuse(start, `${text} could have a thousands mark or a decimal point.`, fix);
+      } else if (/^-?0\d/.test(text)) {
+        refuse(
+          start,
+          `${text} would lose its leading zero.`,
+          "Put it in quotes, or drop the zero.",
+        );
+      } else if (
+        !Number.isFinite(node.value) ||
+        (/^-?\d+$/.test(text) && BigInt(text) !== BigInt(node.value))
+      ) {
+        refuse(
+          start,
+          `${text} cannot be held exactly as a number.`,
+          "Put it in quotes if it is text.",
+        );
+      }
+    },
+    Map(_, { items, flow }) {
+      // In braces, `max: 1,000` reads as `max: 1` and an empty key `000`.
+      for (const { key, value } of flow ? items : []) {
+        if (!isScalar(key) || value !== null) continue;
+        const fix = /^\d/.test(String(key.value))
+          ? "Write numbers without commas: 1000 or 12.50."
+          : 'Write "key: value" with a space, and put text that holds a comma in quotes.';
+        refuse(key.range?.[0] ?? 0, `"${key.value}" is read as a key with no value.`, fix);
+      }
+    },
+  });
+}
+
+/** Where the value at `path` starts, or else the nearest thing that holds it. */
+function offsetOf(document: Document, path: Location, atKey: boolean): number {
+  const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
+  let node: unknown = document.contents;
+  let offset = startOf(node) ?? 0;
+  for (const step of path) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pair = isMap(node)
+      ? node.items.find(({ key }) => isScalar(key) && key.value === step)
+      : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    if (node === undefined) return offset;
+    offset = startOf(pair?.key ?? node) ?? offset;
+  }
+  return atKey ? offset : (startOf(node) ?? offset);
+}

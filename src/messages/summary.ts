@@ -1,0 +1,169 @@
+import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { childOf, type Field, find } from "../policy/field.ts";
+import type { Locale, Reader } from "../policy/locale.ts";
+import { MASK, mask } from "../policy/masking.ts";
+import type { Reference, Tool } from "../policy/policy.ts";
+import type { Template } from "../policy/template.ts";
+import { readValues, totalsOf, type Value } from "../policy/values.ts";
+import { soundsSecret } from "../policy/warnings.ts";
+import { formatMoney } from "./format.ts";
+import { visible } from "./visible.ts";
+
+const longestValue = 120;
+const longestSummary = 400;
+const mostItems = 10;
+
+const wordings = {
+  en: { none: "(none)", shortened: "(shortened)" },
+  "pt-BR": { none: "(nenhum)", shortened: "(abreviado)" },
+} satisfies Record<Locale, Record<string, string>>;
+
+interface Draft {
+  tool: Tool;
+  /** With secrets, and perhaps personal values, already masked. */
+  args: Json;
+  facts: Json;
+  locale: Locale;
+  hidden(field: Field): boolean;
+  shortened: boolean;
+}
+
+/** One line that says what a call would do, built from its arguments and never the model's prose. */
+export function summarize(
+  toolName: string,
+  tool: Tool | undefined,
+  call: { args: Json; facts?: JsonObject | undefined },
+  { locale }: Reader,
+  options?: { maskPersonal?: boolean },
+): string {
+  if (!tool) {
+    // Nothing says which values of an undeclared tool are secret, so only names are shown.
+    const names = isJsonObject(call.args) ? Object.keys(call.args).join(", ") : "";
+    return finish(names ? `${toolName} (${names})` : toolName, false, locale);
+  }
+  const what = options?.maskPersonal ? "personal" : "secret";
+  const draft: Draft = {
+    tool,
+    args: mask(tool.args, call.args, what),
+    facts: mask(tool.facts, call.facts ?? {}, what),
+    locale,
+    hidden: (field) => field.secret || (field.personal && what === "personal"),
+    shortened: false,
+  };
+  const template = tool.summary[locale] ?? tool.summary.en;
+  const text = template ? fill(template, draft) : listArguments(draft);
+  return finish(text, draft.shortened, locale);
+}
+
+function finish(text: string, shortened: boolean, locale: Locale): string {
+  const shown = visible(text.slice(0, longestSummary + 1));
+  if (shown.length <= longestSummary && !shortened) return shown;
+  return `${cut(shown, longestSummary)} ${wordings[locale].shortened}`;
+}
+
+function cut(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, "")}…` : text;
+}
+
+function fill(template: Template, draft: Draft): string {
+  const shown = new Set<Field>();
+  let text = "";
+  for (const part of template) {
+    if (typeof part === "string") text += part;
+    else if ("total" in part) text += showTotal(draft);
+    else {
+      for (const { field } of part.values) shown.add(field);
+      const items = part.values.flatMap((reference) => itemsOf(reference, draft));
+      text += join(items, draft) || wordings[draft.locale].none;
+    }
+  }
+  // A template that names only `to` must not hide who is in `bcc`.
+  for (const field of draft.tool.args.values()) {
+    if (field.type !== "email" || shown.has(field)) continue;
+    const others = join(itemsOf({ source: "args", field }, draft), draft);
+    if (others) text += ` (${field.path}: ${others})`;
+  }
+  return text;
+}
+
+/** The default: the tool's name as words, then its arguments, the target and money first. */
+function listArguments(draft: Draft): string {
+  const { tool, args } = draft;
+  const words = tool.name.replace(
+    /([a-z\d])([A-Z])(?=[a-z])/g,
+    (_, a, b) => `${a} ${b.toLowerCase()}`,
+  );
+  const title = words
+    .replace(/[_-]+/g, " ")
+    .trim()
+    .replace(/^./, (first) => first.toUpperCase());
+  if (!isJsonObject(args)) return title || tool.name;
+
+  const rank = (name: string) => {
+    const type = tool.args.get(name)?.type;
+    if (name === tool.target?.field.steps[0]) return 0;
+    return type === "money" || type === "email" ? 1 : 2;
+  };
+  const names = Object.keys(args).filter((name) => (args[name] ?? null) !== null);
+  if (names.length > mostItems) draft.shortened = true;
+  const parts = names
+    .sort((a, b) => rank(a) - rank(b))
+    .slice(0, mostItems)
+    .map(
+      (name) => `${name} ${join(argumentItems(name, draft), draft) || wordings[draft.locale].none}`,
+    );
+  return parts.length > 0 ? `${title || tool.name}: ${parts.join("; ")}` : title || tool.name;
+}
+
+function argumentItems(name: string, draft: Draft): string[] {
+  const { args, argumentNames, schema } = draft.tool;
+  const field = args.get(name) ?? args.get(`${name}[]`);
+  if (field) return itemsOf({ source: "args", field }, draft);
+  // An argument that the tool does not take may be a misspelt secret.
+  const stray = (argumentNames || schema) && !argumentNames?.has(name) && !schema?.names.has(name);
+  return stray || soundsSecret(name) ? [MASK] : plainItems(childOf(draft.args, name));
+}
+
+function itemsOf({ source, field }: Reference, draft: Draft): string[] {
+  const root = draft[source];
+  const plain = () => find(root, field.steps).flatMap(({ value }) => plainItems(value));
+  if (draft.hidden(field)) return plain().length > 0 ? [MASK] : [];
+  if (field.type !== "money" && field.type !== "email" && field.type !== "url") return plain();
+  const values = readValues(field, root, { lenient: true });
+  return Array.isArray(values)
+    ? values.flatMap((value) => showValue(value, field, draft))
+    : plain();
+}
+
+function showValue(value: Value, field: Field, draft: Draft): string[] {
+  if (value.kind === "money") return [formatMoney(value.money, draft.locale)];
+  if (!("value" in value)) return [];
+  // What stands before the @ of a URL is a credential, or a decoy for the real host.
+  const text = String(value.value);
+  return [field.type === "url" ? text.replace(/^(\w+:\/\/)[^/?#]*@/, "$1") : text];
+}
+
+function plainItems(value: Json | undefined): string[] {
+  if (value === undefined || value === null) return [];
+  const items = Array.isArray(value) ? value.slice(0, mostItems + 1) : [value];
+  return items.map((item) => (typeof item === "string" ? item || '""' : JSON.stringify(item)));
+}
+
+function showTotal(draft: Draft): string {
+  const { amount } = draft.tool;
+  if (amount.some(({ field }) => draft.hidden(field))) return MASK;
+  const reads = amount.map(({ source, field }) =>
+    readValues(field, draft[source], { lenient: true }),
+  );
+  const items = reads.every((read) => Array.isArray(read))
+    ? totalsOf(reads.flat()).map((total) => formatMoney(total, draft.locale))
+    : amount.flatMap((reference) => itemsOf(reference, draft));
+  return join(items, draft) || wordings[draft.locale].none;
+}
+
+function join(items: readonly string[], draft: Draft): string {
+  const shown = items.slice(0, mostItems).map((item) => cut(item, longestValue));
+  if (items.length > mostItems) shown.push("…");
+  if (shown.some((item, index) => item !== items[index])) draft.shortened = true;
+  return shown.join(", ");
+}

@@ -1,0 +1,180 @@
+import { isAbsolute, resolve } from "node:path";
+import { messageOf } from "../fault.ts";
+import type { Call } from "./call.ts";
+import { capsOf, type Draw, drawOn } from "./charges.ts";
+import type { Charge, Money, PolicyReason, Reading } from "./decision.ts";
+import { pathText } from "./field.ts";
+import { type Match, matchRule } from "./match.ts";
+import { reachesProtected } from "./paths.ts";
+import type { Policy, Tool } from "./policy.ts";
+import { normalForms, readCall, type TypedCall } from "./read-call.ts";
+import { route, settingsFor } from "./routing.ts";
+import type { Rule } from "./rule.ts";
+import type { Invalid } from "./schema.ts";
+
+export type Assessment = { valid: false; reason: PolicyReason } | ValidAssessment;
+
+export interface ValidAssessment extends Reading {
+  valid: true;
+  tool: Tool;
+  /** How each of the tool's rules fared, in their order. */
+  matches: readonly Match[];
+  /** Every charge that `decide` could ask about, each counter once. */
+  charges: readonly Charge[];
+  /** Set if the call blocks, whatever the budgets hold. */
+  block?: PolicyReason | undefined;
+  /** Set if the call asks, unless it blocks. */
+  ask?: PolicyReason | undefined;
+  /** A path argument that could not be resolved, and so may be one of the gate's own. */
+  unresolvedPath?: string | undefined;
+  /** On the allowances of the class and the tool. */
+  allowances: Draw;
+  /** The allow rules that match, each with its draw on its own allowances. */
+  allowRules: readonly { rule: Rule; draw: Draw; copilot: boolean }[];
+  /** The tool's mode for this tenant is copilot. */
+  copilot: boolean;
+}
+
+/** Everything about a call that does not depend on the budgets' use. Never throws. */
+export function assess(policy: Policy, call: Call): Assessment {
+  try {
+    const tool = policy.tools.get(call.tool);
+    if (!tool) return { valid: false, reason: { code: "undeclared_tool", tool: call.tool } };
+    const typed = readCall(tool, call);
+    return "problem" in typed ? { valid: false, reason: invalidReason(typed) } : assessTyped(typed);
+  } catch (error) {
+    return { valid: false, reason: { code: "decision_error", detail: messageOf(error) } };
+  }
+}
+
+/** The name of an unknown argument is the model's own text, of any length. */
+function invalidReason(invalid: Invalid): PolicyReason {
+  const argument = invalid.argument.replace(/^(.{100}).+$/su, "$1…");
+  return { code: "invalid_arguments", ...invalid, argument };
+}
+
+export function ruleReason({ verdict, id, text, reason }: Rule): PolicyReason {
+  const named = { code: "rule", verdict, rule: id, condition: text } as const;
+  return reason === undefined ? named : { ...named, text: reason };
+}
+
+function toolReason({ decision, reason }: Tool, verdict: "ask" | "block") {
+  if (decision !== verdict) return undefined;
+  return { code: "tool_decision", verdict, ...(reason && { text: reason }) } as const;
+}
+
+function assessTyped(typed: TypedCall): Assessment {
+  const { tool, call, totals } = typed;
+  const matches = tool.rules.map((rule) => matchRule(rule, typed));
+  const rulesThat = (verdict: Rule["verdict"], match: Match) =>
+    tool.rules.filter((rule, index) => rule.verdict === verdict && matches[index] === match);
+
+  const targets = normalForms(typed.target);
+  const { caps, uncapped } = capsOf(typed, targets);
+  const { reached, unresolvedPath } = checkPaths(typed);
+  const blocking = rulesThat("block", "yes")[0] ?? rulesThat("block", "claimed")[0];
+  const failed = tool.rules.find((_, index) => matches[index] === "failed");
+  let block: PolicyReason | undefined = toolReason(tool, "block");
+  if (reached !== undefined) block ??= { code: "protected_path", argument: reached };
+  if (blocking) block ??= ruleReason(blocking);
+  // CEL's own message can quote an argument, which may be a secret.
+  if (failed)
+    block ??= { code: "decision_error", detail: `rule ${failed.id} could not be evaluated` };
+  if (uncapped) block ??= { code: "currency_not_capped", currency: uncapped };
+
+  const asking = rulesThat("ask", "yes");
+  const claimed = rulesThat("ask", "claimed");
+  const allowing = rulesThat("allow", "yes");
+  const askRule = strictestRule(asking) ?? strictestRule(claimed);
+  const { mode } = settingsFor(tool, call.tenant);
+  const allowances = drawOn(tool.budgets, typed, targets);
+  const allowRules = allowing.map((rule) => ({
+    rule,
+    draw: drawOn(rule.budgets, typed, targets),
+    copilot: (rule.routing.mode ?? mode) === "copilot",
+  }));
+  const routing = route(tool, call.tenant, asking, claimed);
+  if (!askRule) {
+    routing.claimWithin = shortest(allowing, "claimWithin") ?? routing.claimWithin;
+    routing.reportWithin = shortest(allowing, "reportWithin") ?? routing.reportWithin;
+  }
+  return {
+    valid: true,
+    tool,
+    class: tool.class,
+    risk: tool.risk,
+    score: tool.score,
+    amount: totals.length === 1 ? totals[0] : undefined,
+    amounts: amountsOf(typed),
+    targets,
+    recipients: normalForms(typed.recipients),
+    routing,
+    caps,
+    charges: eachOnce(caps, [allowances, ...allowRules.map(({ draw }) => draw)]),
+    matches,
+    block,
+    ask: askRule ? ruleReason(askRule) : toolReason(tool, "ask"),
+    unresolvedPath,
+    allowances,
+    allowRules,
+    copilot: mode === "copilot",
+  };
+}
+
+/** The rule to name as the reason: the one that asks for the most people. */
+function strictestRule(rules: readonly Rule[]): Rule | undefined {
+  let strictest = rules[0];
+  for (const rule of rules) {
+    if ((rule.routing.quorum ?? 0) > (strictest?.routing.quorum ?? 0)) strictest = rule;
+  }
+  return strictest;
+}
+
+function shortest(rules: readonly Rule[], key: "claimWithin" | "reportWithin") {
+  let least: number | undefined;
+  for (const { routing } of rules) {
+    const own = routing[key];
+    if (own !== undefined) least = Math.min(own, least ?? own);
+  }
+  return least;
+}
+
+/** The caps and the draws together. A budget that several draws name is charged once. */
+export function eachOnce(caps: readonly Charge[], draws: readonly Draw[]): Charge[] {
+  const charges = [...caps];
+  const earlier: string[] = [];
+  for (const draw of draws) {
+    const start = charges.length;
+    for (const charge of draw.charges) if (!earlier.includes(charge.budget)) charges.push(charge);
+    for (const { budget } of charges.slice(start))
+      if (earlier.at(-1) !== budget) earlier.push(budget);
+  }
+  return charges;
+}
+
+function amountsOf({ tool, values }: TypedCall): Map<string, Money> {
+  const amounts = new Map<string, Money>();
+  for (const field of tool.args.values()) {
+    if (field.type !== "money") continue;
+    for (const value of values.get(field) ?? []) {
+      if (value.kind === "money") amounts.set(pathText(value.location), value.money);
+    }
+  }
+  return amounts;
+}
+
+function checkPaths({ tool, call, values }: TypedCall) {
+  let reached: string | undefined;
+  let unresolvedPath: string | undefined;
+  const reaches = (path: string) => reachesProtected(path, call.protectedPaths, tool.score > 0);
+  for (const field of tool.args.values()) {
+    if (field.type !== "path" || call.protectedPaths.length === 0) continue;
+    for (const value of values.get(field) ?? []) {
+      if (value.kind === "path" && value.real.some(reaches)) reached ??= field.path;
+      if (value.kind !== "unreadable") continue;
+      unresolvedPath ??= field.path;
+      if (isAbsolute(value.value) && reaches(resolve(value.value))) reached ??= field.path;
+    }
+  }
+  return { reached, unresolvedPath };
+}

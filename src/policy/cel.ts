@@ -1,0 +1,146 @@
+import { type CelInput, celEnv, parse, plan } from "@bufbuild/cel";
+import { strings } from "@bufbuild/cel/ext";
+import { messageOf } from "../fault.ts";
+import type { Json } from "../json/value.ts";
+import type { Entry } from "./entry.ts";
+import type { Signature } from "./policy.ts";
+import { suggest } from "./suggest.ts";
+
+export type Bindings = Record<string, CelInput>;
+
+const variables = [
+  "args",
+  "facts",
+  "amount",
+  "currency",
+  "recipients",
+  "target",
+  "user",
+  "agent",
+  "tenant",
+  "confidence",
+  "irreversible",
+] as const;
+
+export type Variable = (typeof variables)[number];
+
+export interface Expression {
+  source: string;
+  variables: readonly Variable[];
+  /** Undefined if it fails, or gives anything but true or false. */
+  run(bindings: Bindings): boolean | undefined;
+}
+
+type Node = ReturnType<typeof parse>["expr"];
+
+const env = celEnv({ funcs: strings });
+
+const typeNames = "bool bytes double int list map null_type string type uint".split(" ");
+
+/** Compiles a `cel:` condition, refusing names that would fail on every call. */
+export function compileExpression(entry: Entry, tool: Signature): Expression | undefined {
+  const source = entry.text();
+  if (source === undefined) return undefined;
+  try {
+    const parsed = parse(source);
+    const used = new Set<Variable>();
+    checkNames(parsed.expr, typeNames, { entry, tool, used });
+    const evaluate = plan(env, parsed);
+    const run = (bindings: Bindings) => {
+      const result = evaluate(bindings);
+      return typeof result === "boolean" ? result : undefined;
+    };
+    return { source, variables: [...used], run };
+  } catch (error) {
+    return entry.fail(
+      `This is not valid CEL: ${messageOf(error).replace("<input>:", "at ")}.`,
+      "Use ==, &&, || and quoted text, as in: args.table == 'users'",
+    );
+  }
+}
+
+/** Objects become Maps, because CEL takes a plain object with a `$typeName` for a message. */
+export function toCel(value: Json): CelInput {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(toCel);
+  const map = new Map<string, CelInput>();
+  for (const key of Object.keys(value)) map.set(key, toCel(value[key] ?? null));
+  return map;
+}
+
+interface Check {
+  entry: Entry;
+  tool: Signature;
+  used: Set<Variable>;
+}
+
+function checkNames(node: Node | undefined, locals: readonly string[], check: Check): void {
+  const kind = node?.exprKind;
+  const visit = (child: Node | undefined) => checkNames(child, locals, check);
+  const globalName = (child: Node | undefined) =>
+    child?.exprKind.case === "identExpr" && !locals.includes(child.exprKind.value.name)
+      ? child.exprKind.value.name
+      : undefined;
+  switch (kind?.case) {
+    case "identExpr":
+      if (!locals.includes(kind.value.name)) checkVariable(kind.value.name, check);
+      break;
+    case "selectExpr":
+      checkMember(globalName(kind.value.operand), kind.value.field, check);
+      visit(kind.value.operand);
+      break;
+    case "callExpr": {
+      const { function: name, target, args } = kind.value;
+      const key = args[1]?.exprKind.case === "constExpr" && args[1].exprKind.value.constantKind;
+      if (name === "_[_]" && key && key.case === "stringValue") {
+        checkMember(globalName(args[0]), key.value, check);
+      }
+      if (/^[a-z]/i.test(name) && !env.funcs.find(name)) {
+        const known = [...env.funcs].map((func) => func.name).filter((n) => /^[a-z]/i.test(n));
+        check.entry.fail(`CEL has no function "${name}".`, suggest(name, new Set(known)));
+      }
+      for (const child of [target, ...args]) visit(child);
+      break;
+    }
+    case "listExpr":
+      kind.value.elements.forEach(visit);
+      break;
+    case "structExpr":
+      for (const { keyKind, value } of kind.value.entries) {
+        if (keyKind.case === "mapKey") visit(keyKind.value);
+        visit(value);
+      }
+      break;
+    case "comprehensionExpr": {
+      const { iterRange, iterVar, iterVar2, accuVar, loopStep } = kind.value;
+      visit(iterRange);
+      checkNames(loopStep, [...locals, iterVar, iterVar2, accuVar], check);
+      break;
+    }
+  }
+}
+
+function checkVariable(name: string, { entry, tool, used }: Check): void {
+  const variable = variables.find((known) => known === name);
+  const lacking =
+    ((name === "amount" || name === "currency") && tool.amount.length === 0) ||
+    (name === "target" && !tool.target) ||
+    (name === "recipients" && ![...tool.args.values()].some(({ type }) => type === "email"));
+  if (!variable) entry.fail(`CEL has no variable "${name}".`, suggest(name, variables));
+  else if (lacking) entry.fail(`This tool has no ${name}.`, "Declare it, or test an argument.");
+  else used.add(variable);
+}
+
+function checkMember(variable: string | undefined, member: string, { entry, tool }: Check): void {
+  let known: string[];
+  if (variable === "user") known = ["id", "roles"];
+  else if (variable === "facts") known = [...tool.facts.values()].map((f) => String(f.steps[0]));
+  else if (variable === "args")
+    known = [...(tool.argumentNames ?? []), ...(tool.schema?.names ?? [])];
+  else return;
+  if (known.includes(member)) return;
+  entry.fail(
+    `This tool does not declare ${variable}.${member}.`,
+    suggest(member, known, `Declare it under ${variable}.`),
+  );
+}

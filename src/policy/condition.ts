@@ -1,0 +1,100 @@
+import { domainMatches } from "./address.ts";
+import { isUnder } from "./paths.ts";
+import type { Condition, Scalar } from "./rule.ts";
+import { commandMatches } from "./shell.ts";
+import { normalForm } from "./target.ts";
+import type { Value } from "./values.ts";
+
+/** Yes, no, or in doubt. */
+type Answer = boolean | undefined;
+
+/**
+ * Whether a subject's values meet a condition. Doubt tightens: it never passes an allow rule, and
+ * always matches an ask or block rule.
+ */
+export function holds(condition: Condition, values: readonly Value[], allowing: boolean): boolean {
+  if (values.some((value) => inDoubt(condition, value))) return !allowing;
+  if (condition.test === "maxCount") {
+    if (values.length === 0) return !allowing;
+    return values.length <= condition.operand && values.some(({ kind }) => kind !== "absent");
+  }
+  if (values.length === 0) return condition.test === "present" && !allowing;
+
+  const passes = (value: Value) => answer(condition, value, allowing) ?? !allowing;
+  return allowing && condition.test !== "has" ? values.every(passes) : values.some(passes);
+}
+
+function inDoubt({ currency }: Condition, value: Value): boolean {
+  if (value.kind !== "money") return value.kind === "unreadable";
+  return currency !== undefined && value.money.currency !== currency;
+}
+
+function answer(condition: Condition, value: Value, allowing: boolean): Answer {
+  if (condition.test === "present") return (value.kind !== "absent") === condition.operand;
+  switch (value.kind) {
+    case "absent":
+      return condition.test === "notIn" && !allowing;
+    case "object":
+    case "unreadable":
+      return undefined;
+    case "scalar":
+      return compare(condition, value.value);
+    case "money":
+      return compare(condition, value.money.minor);
+    case "address":
+      if (condition.test !== "domains") return compare(condition, value.value);
+      return condition.operands.some((pattern) => domainMatches(pattern, value.domain));
+    case "path": {
+      const answers = value.real.map((path) =>
+        condition.test === "under"
+          ? condition.operands.some((root) => isUnder(root, path))
+          : compare(condition, path),
+      );
+      return answers.every((each) => each === answers[0]) ? answers[0] : undefined;
+    }
+    case "command": {
+      const { words } = value;
+      if (condition.test === "commands") {
+        const answers = condition.operands.map((entry) => words && commandMatches(entry, words));
+        return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
+      }
+      // Only spelling a compound command out in full can allow it.
+      const spelledOut = condition.test === "equals" || condition.test === "in";
+      return allowing && !words && !spelledOut ? undefined : compare(condition, value.value);
+    }
+  }
+}
+
+function compare(condition: Condition, value: Scalar): Answer {
+  const comparable = condition.subject.kind === "target" ? normalForm(String(value)) : value;
+  const number = typeof value === "number" ? value : undefined;
+  switch (condition.test) {
+    case "equals":
+    case "in":
+    case "has":
+      return isAmong(condition.operands, comparable);
+    case "notIn": {
+      const among = isAmong(condition.operands, comparable);
+      return among === undefined ? undefined : !among;
+    }
+    case "min":
+      return number === undefined ? undefined : number >= condition.operand;
+    case "max":
+      return number === undefined ? undefined : number <= condition.operand;
+    case "above":
+      return number === undefined ? undefined : number > condition.operand;
+    case "below":
+      return number === undefined ? undefined : number < condition.operand;
+    case "matches":
+      return condition.pattern.testExact(String(comparable));
+    default:
+      return undefined;
+  }
+}
+
+/** A tool may well take "7" for 7, so a match across types is in doubt. */
+function isAmong(operands: readonly Scalar[], value: Scalar): Answer {
+  if (operands.includes(value)) return true;
+  const alike = (operand: Scalar) => typeof operand !== typeof value && `${operand}` === `${value}`;
+  return operands.some(alike) ? undefined : false;
+}

@@ -1,0 +1,107 @@
+import type { JsonObject } from "../json/value.ts";
+import type { Mode, Risk } from "./decision.ts";
+import type { Field, Fields } from "./field.ts";
+import type { Locale, Reader } from "./locale.ts";
+import type { Problem } from "./problem.ts";
+import type { Rule } from "./rule.ts";
+import type { Schema } from "./schema.ts";
+import type { Template } from "./template.ts";
+
+/** A checked policy. Everything in it can be inspected; nothing in it may be changed. */
+export interface Policy {
+  /** Hex SHA-256 of the canonical form of `document`. */
+  hash: string;
+  /** Self-contained: schemas are inlined and `under` roots are absolute. */
+  document: JsonObject;
+  /** Real paths of the policy and schema files. Empty for a policy written in code. */
+  files: readonly string[];
+  tools: ReadonlyMap<string, Tool>;
+  budgets: ReadonlyMap<string, Budget>;
+  classes: ReadonlyMap<string, ToolClass>;
+  tenants: ReadonlyMap<string, Tenant>;
+  warnings: readonly Problem[];
+}
+
+export interface Budget {
+  name: string;
+  /** Calls, or minor units of `currency`. */
+  limit: number;
+  /** Absent for a budget of calls. */
+  currency?: string | undefined;
+  per: "agent" | "user" | "run" | "target" | "tenant";
+  window: number;
+  cap: boolean;
+}
+
+/** The routing that one class, tenant, tool or rule sets. What it leaves out is inherited. */
+export interface RoutingSettings {
+  approvers?: string;
+  quorum?: number;
+  timeout?: number;
+  claimWithin?: number;
+  reportWithin?: number;
+  holdFor?: number;
+  escalate?: { after: number; to: string };
+  mode?: Mode;
+}
+
+export interface ToolClass {
+  name: string;
+  risk: Risk;
+  routing: RoutingSettings;
+  budgets: readonly Budget[];
+}
+
+export interface Tenant {
+  reader: Reader;
+  classes: ReadonlyMap<string, RoutingSettings>;
+  tools: ReadonlyMap<string, RoutingSettings>;
+}
+
+/** An argument or a fact that a rule, the target, the amount or a summary names. */
+export interface Reference {
+  source: "args" | "facts";
+  field: Field;
+}
+
+/** What a tool's calls are made of. */
+export interface Signature {
+  args: Fields;
+  facts: Fields;
+  schema?: Schema | undefined;
+  /** The top-level arguments that `args` names. Absent if the tool has no `args`. */
+  argumentNames?: ReadonlySet<string> | undefined;
+  target?: Reference | undefined;
+  /** The money values whose sum is `amount`. */
+  amount: readonly Reference[];
+}
+
+export interface Tool extends Signature {
+  name: string;
+  description?: string | undefined;
+  class: string;
+  risk: Risk;
+  /** The highest of the three scores. */
+  score: 0 | 1 | 2;
+  /** Why it scores below its class, or why it has a `decision`. */
+  reason?: string | undefined;
+  decision?: "ask" | "block" | undefined;
+  /** The date of the last look at its score, as YYYY-MM-DD. */
+  reviewed?: string | undefined;
+  /** The `aud` of its grants. */
+  audience?: string | undefined;
+  /** The class's and the tool's own, each once. */
+  budgets: readonly Budget[];
+  rules: readonly Rule[];
+  /** The class's settings under the tool's own. */
+  routing: RoutingSettings;
+  /** The same for each tenant that overrides some of it. */
+  tenantRouting: ReadonlyMap<string, RoutingSettings>;
+  summary: Partial<Record<Locale, Template>>;
+}
+
+export const defaultReader: Reader = { locale: "en", timeZone: "UTC" };
+
+export function readerOf(policy: Policy, tenant: string): Reader {
+  return policy.tenants.get(tenant)?.reader ?? defaultReader;
+}

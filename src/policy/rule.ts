@@ -1,0 +1,65 @@
+import type { RE2JS } from "re2js";
+import type { Expression } from "./cel.ts";
+import type { Verdict } from "./decision.ts";
+import type { FieldType } from "./field.ts";
+import type { Budget, Reference, RoutingSettings } from "./policy.ts";
+import type { CommandPattern } from "./shell.ts";
+
+export type Scalar = string | number | boolean;
+
+export const namedSubjects = [
+  "amount",
+  "recipients",
+  "target",
+  "user.roles",
+  "agent",
+  "tenant",
+  "confidence",
+  "irreversible",
+] as const;
+
+export type Subject = {
+  /** As written, such as `args.table`. */
+  name: string;
+  type: FieldType;
+  /** It can have several values. */
+  many: boolean;
+  /** Who supplies it: the call or the gate, the host's code if attested, or the model's opinion. */
+  origin: "call" | "host" | "model";
+} & ({ kind: "field"; reference: Reference } | { kind: (typeof namedSubjects)[number] });
+
+/** Operands are in the form of the values: minor units, bare addresses, a target's normal form. */
+export type Test =
+  | { test: "equals" | "in" | "notIn" | "has"; operands: readonly Scalar[] }
+  | { test: "min" | "max" | "above" | "below" | "maxCount"; operand: number }
+  | { test: "present"; operand: boolean }
+  | { test: "matches"; operand: string; pattern: RE2JS }
+  | { test: "domains" | "under"; operands: readonly string[] }
+  | { test: "commands"; operands: readonly CommandPattern[] };
+
+export type Condition = Test & {
+  subject: Subject;
+  /** The currency of the operands, for a test on money. */
+  currency?: string | undefined;
+  /** For people, such as `amount max 50 USD`. */
+  text: string;
+};
+
+export interface Rule {
+  /** The rule's `name`, or its tool and position, such as `issue_refund#2`. */
+  id: string;
+  verdict: Verdict;
+  /** All must hold, and so must `cel`. */
+  conditions: readonly Condition[];
+  cel?: Expression | undefined;
+  /** The whole condition, for people. */
+  text: string;
+  reason?: string | undefined;
+  /** Allowances, on an allow rule only. */
+  budgets: readonly Budget[];
+  routing: RoutingSettings;
+  /** It reads facts or the user. */
+  readsHost: boolean;
+  /** It reads the model's opinion. */
+  readsModel: boolean;
+}
