@@ -44,7 +44,12 @@ function build(written: unknown, folder: string, source: Source | undefined): Po
   const locateAll = (problems: readonly Problem[]) =>
     problems
       .map(locate)
-      .sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
+      .sort(
+        (a, b) =>
+          (a.file ?? "").localeCompare(b.file ?? "") ||
+          (a.line ?? 0) - (b.line ?? 0) ||
+          (a.column ?? 0) - (b.column ?? 0),
+      );
 
   try {
     const { document } = copyDocument(written);
@@ -63,10 +68,22 @@ function inlineSchemas(document: JsonObject, folder: string, files: Map<number, 
   if (!Array.isArray(lists)) return;
   document.schemas = lists.map((list, index) => {
     if (typeof list !== "string") return list;
-    const file = readSource(isAbsolute(list) ? list : join(folder, list));
+    const file = readSchemaFile(isAbsolute(list) ? list : join(folder, list), index);
     files.set(index, file);
     return file.value as Json;
   });
+}
+
+/** A file that cannot be read at all has no line to point at, so the line that names it stands in. */
+function readSchemaFile(path: string, index: number): Source {
+  try {
+    return readSource(path);
+  } catch (error) {
+    const [problem] = error instanceof PolicyError ? error.problems : [];
+    if (!problem || problem.line !== undefined) throw error;
+    const message = `${path}: ${problem.message}`;
+    throw new PolicyError([{ ...problem, path: ["schemas", index], message, file: undefined }]);
+  }
 }
 
 /** Leaves anything malformed as it is, for the compiler to report. */

@@ -4,6 +4,7 @@ import {
   isAlias,
   isMap,
   isNode,
+  isPair,
   isScalar,
   isSeq,
   LineCounter,
@@ -102,43 +103,20 @@ function refuseAmbiguous(
 ) {
   const anchors = new Set<string>();
   visit(document, {
-    Node(_, node) {
+    Node(_, node, parents) {
       const start = node.range?.[0] ?? 0;
       if (isAlias(node)) {
-        if (anchors.has(node.source)) return;
-        refuse(
-          start,
-          `There is no anchor "${node.source}".`,
-          "Put text that starts with * in quotes.",
-        );
+        const fix = "Put text that starts with * in quotes.";
+        if (!anchors.has(node.source)) refuse(start, `There is no anchor "${node.source}".`, fix);
         return;
       }
       if (node.anchor) anchors.add(node.anchor);
-      if (!isScalar(node) || typeof node.value !== "number") return;
-      const text = node.source ?? "";
-      if (/^-?[1-9]\d{0,2}\.\d\d0$/.test(text)) {
-        const fix = `Write ${text.replace(".", "")} or ${node.value}.`;
-        refuse(start, `${text} could have a thousands mark or a decimal point.`, fix);
-      } else if (/^-?0\d/.test(text)) {
-        refuse(
-          start,
-          `${text} would lose its leading zero.`,
-          "Put it in quotes, or drop the zero.",
-        );
-      } else if (
-        !Number.isFinite(node.value) ||
-        (/^-?\d+$/.test(text) && BigInt(text) !== BigInt(node.value))
-      ) {
-        refuse(
-          start,
-          `${text} cannot be held exactly as a number.`,
-          "Put it in quotes if it is text.",
-        );
+      if (isScalar(node) && typeof node.value === "number") {
+        const doubt = doubtOfNumber(node.source ?? "", node.value, parents.at(-1));
+        if (doubt) refuse(start, ...doubt);
       }
-    },
-    Map(_, { items, flow }) {
       // In braces, `max: 1,000` reads as `max: 1` and an empty key `000`.
-      for (const { key, value } of flow ? items : []) {
+      for (const { key, value } of isMap(node) && node.flow ? node.items : []) {
         if (!isScalar(key) || value !== null) continue;
         const fix = /^\d/.test(String(key.value))
           ? "Write numbers without commas: 1000 or 12.50."
@@ -147,6 +125,25 @@ function refuseAmbiguous(
       }
     },
   });
+}
+
+function doubtOfNumber(text: string, value: number, parent: unknown): [string, string] | undefined {
+  if (/^-?[1-9]\d{0,2}\.\d\d0$/.test(text)) {
+    const fix = `Write ${text.replace(".", "")} or ${value}.`;
+    return [`${text} could have a thousands mark or a decimal point.`, fix];
+  }
+  if (/^-?0\d/.test(text)) {
+    return [`${text} would lose its leading zero.`, "Put it in quotes, or drop the zero."];
+  }
+  // Generated schemas bound 64-bit integers, and rounding such a bound changes no call's result.
+  const bound = isPair(parent) && /^(?:exclusiveM|m)(?:in|ax)imum$/.test(String(parent.key));
+  if (
+    Number.isFinite(value) &&
+    (bound || !/^-?\d+$/.test(text) || BigInt(text) === BigInt(value))
+  ) {
+    return undefined;
+  }
+  return [`${text} cannot be held exactly as a number.`, "Put it in quotes if it is text."];
 }
 
 /** Where the value at `path` starts, or else the nearest thing that holds it. */

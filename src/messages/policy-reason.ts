@@ -47,6 +47,7 @@ const en = {
   rule: (id: string) => `Rule ${id}`,
   score: (name: string, { irreversibility, blastRadius, cost }: Risk) =>
     `The risk of this ${name} tool (irreversibility ${irreversibility}, blast radius ${blastRadius}, cost ${cost})`,
+  unverified: "is required but not verified, so this call needs a person's approval.",
   allowance: (name: string) =>
     `The allowance "${name}" has no room for this call, so it needs a person's approval.`,
   cap: (name: string) => `This call would exceed the cap "${name}".`,
@@ -98,6 +99,8 @@ const ptBR: typeof en = {
   rule: (id) => `A regra ${id}`,
   score: (name, { irreversibility, blastRadius, cost }) =>
     `O risco desta ferramenta da classe ${name} (irreversibilidade ${irreversibility}, alcance ${blastRadius}, custo ${cost})`,
+  unverified:
+    "é obrigatório, mas não foi verificado, e por isso a chamada exige a aprovação de uma pessoa.",
   allowance: (name) =>
     `A cota "${name}" não comporta esta chamada, que por isso exige a aprovação de uma pessoa.`,
   cap: (name) => `Esta chamada ultrapassaria o teto "${name}".`,
@@ -128,6 +131,8 @@ export function wordPolicyReason(reason: PolicyReason, locale: Locale): string {
     }
     case "score":
       return so(words.score(brief(reason.class), reason.risk), reason.verdict);
+    case "unverified_fact":
+      return `${words.fact(brief(reason.fact))} ${words.unverified}`;
     case "allowance_exceeded":
       return words.allowance(brief(reason.budget));
     case "cap_exceeded":

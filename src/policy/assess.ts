@@ -27,6 +27,8 @@ export interface ValidAssessment extends Reading {
   ask?: PolicyReason | undefined;
   /** A path argument that could not be resolved, and so may be one of the gate's own. */
   unresolvedPath?: string | undefined;
+  /** A required fact that nobody attested. */
+  unverifiedFact?: string | undefined;
   /** On the allowances of the class and the tool. */
   allowances: Draw;
   /** The allow rules that match, each with its draw on its own allowances. */
@@ -115,10 +117,16 @@ function assessTyped(typed: TypedCall): Assessment {
     block,
     ask: askRule ? ruleReason(askRule) : toolReason(tool, "ask"),
     unresolvedPath,
+    unverifiedFact: call.attested ? undefined : requiredFact(tool),
     allowances,
     allowRules,
     copilot: mode === "copilot",
   };
+}
+
+function requiredFact({ facts }: Tool): string | undefined {
+  for (const { path, mayLack } of facts.values()) if (!mayLack[0]) return path;
+  return undefined;
 }
 
 /** The rule to name as the reason: the one that asks for the most people. */

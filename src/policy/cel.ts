@@ -2,7 +2,9 @@ import { type CelInput, celEnv, parse, plan } from "@bufbuild/cel";
 import { strings } from "@bufbuild/cel/ext";
 import { messageOf } from "../fault.ts";
 import type { Json } from "../json/value.ts";
+import { fieldsBehind } from "./compile-signature.ts";
 import type { Entry } from "./entry.ts";
+import { hiddenOf } from "./field.ts";
 import type { Signature } from "./policy.ts";
 import { suggest } from "./suggest.ts";
 
@@ -26,6 +28,8 @@ export type Variable = (typeof variables)[number];
 
 export interface Expression {
   source: string;
+  /** For people: the source, unless it reads a secret or personal value that it could give away. */
+  text: string;
   variables: readonly Variable[];
   /** Undefined if it fails, or gives anything but true or false. */
   run(bindings: Bindings): boolean | undefined;
@@ -44,13 +48,16 @@ export function compileExpression(entry: Entry, tool: Signature): Expression | u
   try {
     const parsed = parse(source);
     const used = new Set<Variable>();
-    checkNames(parsed.expr, typeNames, { entry, tool, used });
+    const read = new Set<string>();
+    checkNames(parsed.expr, typeNames, { entry, tool, used, read });
+    const hidden = [...read].filter((name) => hiddenOf(fieldsBehind(name, tool)));
+    const text = hidden.length > 0 ? `an expression on ${hidden.join(" and ")}` : source;
     const evaluate = plan(env, parsed);
     const run = (bindings: Bindings) => {
       const result = evaluate(bindings);
       return typeof result === "boolean" ? result : undefined;
     };
-    return { source, variables: [...used], run };
+    return { source, text, variables: [...used], run };
   } catch (error) {
     return entry.fail(
       `This is not valid CEL: ${messageOf(error).replace("<input>:", "at ")}.`,
@@ -72,6 +79,8 @@ interface Check {
   entry: Entry;
   tool: Signature;
   used: Set<Variable>;
+  /** What it reads, as narrowly as the source says: `args.table`, or all of `args`. */
+  read: Set<string>;
 }
 
 function checkNames(node: Node | undefined, locals: readonly string[], check: Check): void {
@@ -83,12 +92,20 @@ function checkNames(node: Node | undefined, locals: readonly string[], check: Ch
       : undefined;
   switch (kind?.case) {
     case "identExpr":
-      if (!locals.includes(kind.value.name)) checkVariable(kind.value.name, check);
+      if (locals.includes(kind.value.name)) break;
+      checkVariable(kind.value.name, check);
+      check.read.add(kind.value.name);
       break;
-    case "selectExpr":
-      checkMember(globalName(kind.value.operand), kind.value.field, check);
-      visit(kind.value.operand);
+    case "selectExpr": {
+      const variable = globalName(kind.value.operand);
+      if (variable === undefined) visit(kind.value.operand);
+      else {
+        checkVariable(variable, check);
+        checkMember(variable, kind.value.field, check);
+        check.read.add(`${variable}.${kind.value.field}`);
+      }
       break;
+    }
     case "callExpr": {
       const { function: name, target, args } = kind.value;
       const key = args[1]?.exprKind.case === "constExpr" && args[1].exprKind.value.constantKind;

@@ -213,11 +213,14 @@ function readCommandEntry(entry: Entry) {
 }
 
 function describe(test: Test, entry: Entry, subject: Subject, currency: string | undefined) {
-  const secret = subject.kind === "field" && subject.reference.field.secret;
+  // When one of these matches, its operand is the value itself.
+  const revealing = ["equals", "in", "has", "matches"].includes(test.test);
+  const hidden =
+    subject.hidden === "secret" ? test.test !== "present" : subject.hidden && revealing;
   const values = entry.items().map(({ value }) => String(value).trim());
   const shown = values.length > 8 ? [...values.slice(0, 8), "…"] : values;
   const operand = Array.isArray(entry.value) ? `[${shown.join(", ")}]` : shown.join();
   const unit =
     currency && test.test !== "present" && test.test !== "maxCount" ? ` ${currency}` : "";
-  return `${subject.name} ${test.test} ${secret && test.test !== "present" ? "…" : operand}${unit}`;
+  return `${subject.name} ${test.test} ${hidden ? "…" : operand}${unit}`;
 }

@@ -2,10 +2,10 @@ import { compileExpression } from "./cel.ts";
 import { readBudgetList } from "./compile-budget.ts";
 import { compileConditions } from "./compile-condition.ts";
 import { readRouting, routingKeys } from "./compile-routing.ts";
-import { referenceNames, resolveReference } from "./compile-signature.ts";
+import { fieldsBehind, referenceNames, resolveReference } from "./compile-signature.ts";
 import type { Verdict } from "./decision.ts";
 import type { Entry } from "./entry.ts";
-import { isMany } from "./field.ts";
+import { hiddenOf, isMany } from "./field.ts";
 import { currencyCode } from "./money.ts";
 import type { Budget, Reference, Signature, Tool } from "./policy.ts";
 import { type Condition, namedSubjects, type Rule, type Subject } from "./rule.ts";
@@ -105,7 +105,7 @@ function compileRule(
     ...conditions.map(({ subject }) => subject.origin),
     ...(cel?.variables ?? []).map((name) => originOf(name, tool)),
   ];
-  const texts = [...conditions.map(({ text }) => text), ...(cel ? [cel.source] : [])];
+  const texts = [...conditions.map(({ text }) => text), ...(cel ? [cel.text] : [])];
   return {
     id: entry.get("name").text() ?? id,
     verdict,
@@ -142,7 +142,7 @@ function originOf(name: string, tool: Signature): Subject["origin"] {
 }
 
 function readSubject(name: string, entry: Entry, tool: Signature): Subject | undefined {
-  const common = { name, origin: originOf(name, tool) };
+  const common = { name, origin: originOf(name, tool), hidden: hiddenOf(fieldsBehind(name, tool)) };
   const shapeOf = ({ field }: Reference) => ({ type: field.type, many: isMany(field) });
   const lacks = (fix: string) => entry.failKey(`This tool has no ${name}.`, fix);
   const kind = namedSubjects.find((known) => known === name);

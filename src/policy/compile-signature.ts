@@ -48,6 +48,23 @@ export function resolveReference(name: string, tool: Signature): Reference | und
   return field && { source: "args", field };
 }
 
+/** The fields whose values a subject or a CEL variable called `name` can hold. */
+export function fieldsBehind(name: string, tool: Signature): Field[] {
+  const emails = [...tool.args.values()].filter((field) => field.type === "email");
+  if (name === "recipients") return emails;
+  if (name === "amount") return tool.amount.map(({ field }) => field);
+  if (name === "target" && tool.target) {
+    return [tool.target.field, ...(tool.target.field.type === "email" ? emails : [])];
+  }
+  const source = name.split(".")[0];
+  if (source !== "args" && source !== "facts") return [];
+  const own = resolveReference(name, tool)?.field;
+  const parts = [...tool[source].values()].filter(({ path }) =>
+    `${source}.${path.replaceAll("[]", "")}.`.startsWith(`${name}.`),
+  );
+  return own ? [own, ...parts] : parts;
+}
+
 export function referenceNames(tool: Signature, argsPrefix = ""): string[] {
   const args = new Set([...tool.args.keys(), ...(tool.schema?.names ?? [])]);
   return [

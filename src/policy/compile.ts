@@ -68,8 +68,9 @@ export function copyDocument(written: unknown): { document: JsonObject; text: st
   throw new PolicyError([{ severity: "error", path: [], message, fix }]);
 }
 
-/** JSON drops `max: undefined`, which would widen a rule. As null it is reported. */
+/** JSON drops `max: undefined` or `if: undefined`, which would widen a rule. As null it is reported. */
 function keepMissingOperands(key: string, value: unknown): unknown {
-  if (key !== "if" || !isJsonObject(value)) return value;
+  if (key !== "if") return value;
+  if (!isJsonObject(value)) return value ?? null;
   return JSON.parse(JSON.stringify(value, (_, operand) => operand ?? null));
 }

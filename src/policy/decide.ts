@@ -46,6 +46,10 @@ function decideValid(call: ValidAssessment, usage: Usage): Decision {
   const budget = (first ? undefined : full[0]) ?? exceeded(allowances, usage);
   if (budget !== undefined) return ask({ code: "allowance_exceeded", budget });
 
+  // Leaving the fact out blocks, so making one up must not be enough to run unattended.
+  if (call.unverifiedFact !== undefined) {
+    return ask({ code: "unverified_fact", fact: call.unverifiedFact });
+  }
   // A person can judge a path that the gate could not resolve; nothing else can.
   if (call.unresolvedPath !== undefined) {
     return block({ code: "invalid_arguments", argument: call.unresolvedPath, problem: "path" });

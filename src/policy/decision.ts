@@ -62,6 +62,7 @@ export type PolicyReason =
   | { code: "tool_decision"; verdict: "ask" | "block"; text?: string }
   | { code: "rule"; verdict: Verdict; rule: string; condition: string; text?: string }
   | { code: "score"; verdict: "allow" | "ask"; class: string; risk: Risk }
+  | { code: "unverified_fact"; fact: string }
   | { code: "allowance_exceeded"; budget: string }
   | { code: "cap_exceeded"; budget: string }
   | { code: "currency_not_capped"; currency: string };

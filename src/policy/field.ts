@@ -47,6 +47,12 @@ export function isMany({ type, steps }: Field): boolean {
   return type === "list" || type === "email" || steps.includes(null);
 }
 
+/** The strictest flag among the fields. */
+export function hiddenOf(fields: readonly Field[]): "secret" | "personal" | undefined {
+  if (fields.some((field) => field.secret)) return "secret";
+  return fields.some((field) => field.personal) ? "personal" : undefined;
+}
+
 export function parseSteps(path: string): Step[] | undefined {
   const steps: Step[] = [];
   for (const segment of path.split(".")) {

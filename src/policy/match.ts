@@ -27,6 +27,15 @@ export function matchRule(rule: Rule, typed: TypedCall): Match {
   return unclaimed === "no" && stated === "yes" ? "claimed" : unclaimed;
 }
 
+/** The parts of a rule that the call, taken at its word, does not meet. */
+export function unmetConditions(rule: Rule, typed: TypedCall): string[] {
+  const parts = [
+    ...rule.conditions.map((only) => ({ conditions: [only], cel: undefined, text: only.text })),
+    ...(rule.cel ? [{ conditions: [], cel: rule.cel, text: rule.cel.text }] : []),
+  ];
+  return parts.filter((part) => evaluate({ ...rule, ...part }, typed) === "no").map((p) => p.text);
+}
+
 function withoutClaims(typed: TypedCall, unverified: boolean): TypedCall {
   const { tool } = typed;
   const call = { ...typed.call, confidence: undefined, irreversible: undefined };

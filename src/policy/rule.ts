@@ -24,6 +24,8 @@ export type Subject = {
   type: FieldType;
   /** It can have several values. */
   many: boolean;
+  /** Its values are secret or personal, so a reason must not give them away. */
+  hidden?: "secret" | "personal" | undefined;
   /** Who supplies it: the call or the gate, the host's code if attested, or the model's opinion. */
   origin: "call" | "host" | "model";
 } & ({ kind: "field"; reference: Reference } | { kind: (typeof namedSubjects)[number] });
