@@ -14,6 +14,10 @@ export class RetryLaterError extends AskfirstError {
   }
 }
 
+export function retryAfterOf(error: unknown): number {
+  return error instanceof RetryLaterError ? error.retryAfterMs : 0;
+}
+
 export function hasCode(error: unknown, ...codes: FaultCode[]): error is AskfirstError {
   return error instanceof AskfirstError && codes.includes(error.code);
 }
@@ -32,7 +36,7 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
 }
 
 export interface Retry {
-  /** No try starts later than this many milliseconds after the first. */
+  /** No try starts later than this many milliseconds after the first failure. */
   forMs: number;
   when(error: unknown): boolean;
   signal?: AbortSignal | undefined;
@@ -40,13 +44,13 @@ export interface Retry {
 
 /** Repeats `work`, which must be idempotent, with growing and jittered pauses. */
 export async function retrying<Value>(work: () => Promise<Value>, retry: Retry): Promise<Value> {
-  const deadline = performance.now() + retry.forMs;
+  let deadline: number | undefined;
   for (let backoff = FIRST_PAUSE_MS; ; backoff = Math.min(backoff * 2, LONGEST_PAUSE_MS)) {
     try {
       return await work();
     } catch (error) {
-      const asked = error instanceof RetryLaterError ? error.retryAfterMs : 0;
-      const ms = asked + backoff * (0.5 + Math.random() / 2);
+      deadline ??= performance.now() + retry.forMs;
+      const ms = retryAfterOf(error) + backoff * (0.5 + Math.random() / 2);
       if (!retry.when(error) || performance.now() + ms > deadline) throw error;
       await pause(ms, retry.signal);
       retry.signal?.throwIfAborted();

@@ -10,8 +10,6 @@ import type { Jwks } from "./signing-key.ts";
 import { type TokenCheck, TokenRefused, verifyToken } from "./token.ts";
 import type { UsedGrants } from "./used-grants.ts";
 
-export { type UsedGrants, usedGrantsInMemory } from "./used-grants.ts";
-
 export const DEFAULT_ISSUER = "askfirst";
 
 export interface ExpectedGrant {

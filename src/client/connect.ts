@@ -1,0 +1,173 @@
+import type { Agent } from "node:http";
+import type { Action } from "../actions/action.ts";
+import { isOpen } from "../actions/state.ts";
+import { AskfirstError } from "../fault.ts";
+import { snapshot } from "../json/snapshot.ts";
+import type { Api, WaitOptions } from "./api.ts";
+import { type Client, clientOver } from "./client.ts";
+import { isTransient, pause, retryAfterOf, retrying } from "./retry.ts";
+import { PARAMETER, type Route, routes } from "./routes.ts";
+import { exchange } from "./transport.ts";
+import { waitMs } from "./wait.ts";
+
+/** Under the idle time-outs of common proxies and load balancers. */
+const LONG_POLL_MS = 25_000;
+const PAUSE_BETWEEN_POLLS_MS = 50;
+
+export interface ConnectOptions {
+  /** The gate's address, such as `http://127.0.0.1:8080`. It may end in a path. */
+  url: string | URL;
+  /** An API key, or a person's token. */
+  key: string;
+  /** How long one request may take, beyond any wait that it asks for. Default 10 s. */
+  timeout?: number | string | undefined;
+  /** How long to keep repeating a request that is safe to repeat. Default 2 s. */
+  retryFor?: number | string | undefined;
+  /** For a proxy, a private certificate authority or a client certificate. */
+  agent?: Agent | undefined;
+}
+
+interface Parts {
+  /** Fills the route's parameter. */
+  id?: string;
+  query?: object;
+  body?: unknown;
+  headers?: Record<string, string>;
+  /** How long the gate is asked to hold the request. */
+  holdMs?: number;
+  signal?: AbortSignal | undefined;
+}
+
+type Call = <Reply>(name: keyof Api, parts?: Parts) => Promise<Reply>;
+
+/**
+ * A client of a remote gate, with the same interface as an embedded one. It opens no connection
+ * until it is used, and needs no closing.
+ *
+ * @example
+ * const agent = connect({ url: "https://gate.example", key: process.env.ASKFIRST_KEY });
+ */
+export function connect(options: ConnectOptions): Client {
+  const call = callerOf(options);
+  const on =
+    <Reply>(name: keyof Api) =>
+    (id: string, body?: unknown) =>
+      call<Reply>(name, { id, body });
+  const items = async <Item>(name: keyof Api) => (await call<{ items: Item[] }>(name)).items;
+
+  return clientOver({
+    whoami: () => call("whoami"),
+    propose: async (body, key) => call("propose", { body, headers: idempotencyHeader(key) }),
+    get: (id, wait) => longPoll(call, id, wait),
+    list: (query) => call("list", { query }),
+    cancel: on("cancel"),
+    approve: on("approve"),
+    reject: on("reject"),
+    requestChanges: on("requestChanges"),
+    edit: on("edit"),
+    markDone: on("markDone"),
+    resolve: on("resolve"),
+    stop: on("stop"),
+    reveal: (id) => call("reveal", { id }),
+    claim: on("claim"),
+    heartbeat: on("heartbeat"),
+    report: on("report"),
+    holds: () => items("holds"),
+    liftHold: on("liftHold"),
+    freezes: () => items("freezes"),
+    freeze: (body) => call("freeze", { body }),
+    unfreeze: (id) => call("unfreeze", { id }),
+    people: () => items("people"),
+    addPerson: (body) => call("addPerson", { body }),
+    removePerson: (id) => call("removePerson", { id }),
+    revokeTokens: (id) => call("revokeTokens", { id }),
+    setPreferences: (body) => call("setPreferences", { body }),
+    keys: () => items("keys"),
+    createKey: (body) => call("createKey", { body }),
+    revokeKey: (id) => call("revokeKey", { id }),
+  });
+}
+
+function callerOf(options: ConnectOptions): Call {
+  const gate = URL.canParse(String(options.url)) ? new URL(options.url) : undefined;
+  if (gate?.protocol !== "http:" && gate?.protocol !== "https:") {
+    throw new AskfirstError("invalid_request", "url: give the gate's http:// or https:// address");
+  }
+  // A key that was read from a file ends in a newline.
+  const key = String(options.key ?? "").trim();
+  if (!/^[!-~]+$/.test(key)) {
+    throw new AskfirstError("unauthorized", "key: give an API key or a personal token");
+  }
+  const timeoutMs = waitMs(options.timeout ?? 10);
+  const retryMs = waitMs(options.retryFor ?? 2);
+  const common = { authorization: `Bearer ${key}`, "content-type": "application/json" };
+
+  return async <Reply>(name: keyof Api, parts: Parts = {}) => {
+    const route: Route = routes[name];
+    const { body, signal } = parts;
+    const request = {
+      method: route.method,
+      path: route.path.replace(PARAMETER, () => segment(parts.id)) + search(parts.query),
+      headers: { ...common, ...parts.headers },
+      body: body === undefined ? undefined : Buffer.from(JSON.stringify(snapshot(body))),
+      timeoutMs: timeoutMs + (parts.holdMs ?? 0),
+      agent: options.agent,
+      signal,
+    };
+    const forMs = route.repeatable ? retryMs : 0;
+    return (await retrying(() => exchange(gate, request), {
+      forMs,
+      when: isTransient,
+      signal,
+    })) as Reply;
+  };
+}
+
+/** A long wait is a series of short ones, and outlasts a restart of the gate. */
+async function longPoll(call: Call, id: string, options: WaitOptions = {}): Promise<Action> {
+  const { until, signal } = options;
+  const deadline = performance.now() + waitMs(options.wait);
+  const left = () => Math.max(0, Math.ceil(deadline - performance.now()));
+  const waiting = ({ state }: Action) => (until === "ended" ? isOpen(state) : state === "pending");
+
+  for (;;) {
+    const holdMs = Math.min(left(), LONG_POLL_MS);
+    const query = { wait: holdMs / 1000 || undefined, until };
+    try {
+      const action = await call<Action>("get", { id, query, holdMs, signal });
+      if (!waiting(action) || left() === 0) return action;
+    } catch (error) {
+      if (signal?.aborted) return call("get", { id });
+      if (!isTransient(error) || left() === 0) throw error;
+      await pause(Math.min(retryAfterOf(error), left()), signal);
+    }
+    await pause(PAUSE_BETWEEN_POLLS_MS, signal);
+  }
+}
+
+function segment(id: unknown): string {
+  if (typeof id !== "string") throw new AskfirstError("invalid_request", "id: must be text");
+  // A URL drops these segments, which would send the request to another route.
+  if (/^\.{0,2}$/.test(id)) throw new AskfirstError("not_found", "Nothing has that id.");
+  return encodeURIComponent(id.toWellFormed());
+}
+
+function search(query: object = {}): string {
+  const params = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    // An empty list is sent as an empty value, which is refused; left out, it would match all.
+    const values = Array.isArray(value) && value.length > 0 ? value : [value];
+    for (const one of values) if (one !== undefined) params.append(name, String(one));
+  }
+  return params.size > 0 ? `?${params}` : "";
+}
+
+function idempotencyHeader(key: string): Record<string, string> {
+  // HTTP drops the spaces around a value, which would make two keys one.
+  if (typeof key !== "string" || /\p{Cc}|^ | $/u.test(key)) {
+    const problem = "must be text with no control characters and no space at either end";
+    throw new AskfirstError("invalid_request", `key: ${problem}`);
+  }
+  // Node writes a header as Latin-1, so this puts the key's UTF-8 bytes on the wire.
+  return { "idempotency-key": Buffer.from(key).toString("latin1") };
+}

@@ -1,0 +1,187 @@
+import { z } from "zod";
+import * as input from "../actions/inputs.ts";
+import type { Api } from "../client/api.ts";
+import { routes } from "../client/routes.ts";
+import type { Core } from "../gate/core.ts";
+import { keyInput, personInput, preferencesInput } from "../people/inputs.ts";
+import type { RequestContext } from "./context.ts";
+import { longPoll, longPollQuery } from "./long-poll.ts";
+import type { Operation } from "./operation.ts";
+import { idempotencyKey, listQuery, readJson } from "./request.ts";
+import * as reply from "./schemas.ts";
+
+interface Incoming {
+  c: RequestContext;
+  /** The path's parameter. */
+  id: string;
+  /** Fits every method, because each method checks its own input. */
+  body: never;
+}
+
+interface Method
+  extends Pick<Operation, "summary" | "who" | "headers" | "query" | "body" | "reply"> {
+  call(api: Api, incoming: Incoming): Promise<unknown>;
+}
+
+const APPROVER = "An eligible person";
+
+const methods: Record<keyof Api, Method> = {
+  whoami: {
+    summary: "Name the credential's tenant, identity and roles",
+    who: "Any credential",
+    reply: reply.identity,
+    call: (api) => api.whoami(),
+  },
+  propose: {
+    summary: "Propose a tool call; a blocked one is a reply too",
+    who: "An agent key; `claim` needs the executor role too",
+    headers: z.object({ "Idempotency-Key": input.identifier }),
+    body: input.proposeInput,
+    reply: reply.proposed,
+    call: (api, { c, body }) => api.propose(body, idempotencyKey(c)),
+  },
+  list: {
+    summary: "List actions",
+    who: "Any credential, in its own scope",
+    query: input.listInput,
+    reply: reply.actionPage,
+    call: (api, { c }) => api.list(listQuery(c)),
+  },
+  get: {
+    summary: "Read an action, or wait for it",
+    who: "Any credential, in its own scope",
+    query: longPollQuery,
+    reply: reply.action,
+    call: (api, { c, id }) => longPoll(c, api, id),
+  },
+  cancel: onAction("cancel", input.reasonInput, "Withdraw an action", "Its agent, or a person"),
+  approve: onAction("approve", input.voteInput, "Approve one revision", APPROVER),
+  reject: onAction("reject", input.rejectInput, "Reject, and hold the target or call", APPROVER),
+  requestChanges: onAction("requestChanges", input.voteInput, "Send it back", APPROVER),
+  edit: onAction("edit", input.editInput, "Replace the arguments in a new revision", APPROVER),
+  markDone: onAction("markDone", input.voteInput, "Say that a suggestion was done", APPROVER),
+  resolve: onAction("resolve", input.resolveInput, "Say what came of an unknown run", APPROVER),
+  stop: {
+    summary: "Freeze the action's run or agent, which aborts a running handler",
+    who: "A person who sees the action, or an admin",
+    body: input.reasonInput,
+    reply: reply.freeze,
+    call: (api, { id, body }) => api.stop(id, body),
+  },
+  reveal: {
+    summary: "Show the arguments and facts with their secrets; audited",
+    who: APPROVER,
+    reply: reply.revealed,
+    call: (api, { id }) => api.reveal(id),
+  },
+  claim: {
+    summary: "Take an approved action, and get its grant",
+    who: "An executor key",
+    body: input.claimInput,
+    reply: reply.claimed,
+    call: (api, { id, body }) => api.claim(id, body),
+  },
+  heartbeat: {
+    summary: "Extend the deadline to report, and hear of a Stop",
+    who: "The claimant",
+    body: input.heartbeatInput,
+    reply: reply.pulse,
+    call: (api, { id, body }) => api.heartbeat(id, body),
+  },
+  report: onAction("report", input.reportInput, "Say how the run ended", "The claimant"),
+  holds: {
+    summary: "List the holds in force",
+    who: "A person, an admin or an auditor",
+    reply: reply.itemsOf(reply.hold),
+    call: async (api) => ({ items: await api.holds() }),
+  },
+  liftHold: {
+    summary: "Lift a hold",
+    who: APPROVER,
+    body: input.reasonInput,
+    call: (api, { id, body }) => api.liftHold(id, body),
+  },
+  freezes: {
+    summary: "List the freezes in force",
+    who: "A person, an admin or an auditor",
+    reply: reply.itemsOf(reply.freeze),
+    call: async (api) => ({ items: await api.freezes() }),
+  },
+  freeze: {
+    summary: "Freeze a run, an agent or the whole tenant",
+    who: "A person or an admin",
+    body: input.freezeInput,
+    reply: reply.freeze,
+    call: (api, { body }) => api.freeze(body),
+  },
+  unfreeze: { summary: "End a freeze", who: "An admin", call: (api, { id }) => api.unfreeze(id) },
+  people: {
+    summary: "List the tenant's people",
+    who: "An admin or an auditor",
+    reply: reply.itemsOf(reply.person),
+    call: async (api) => ({ items: await api.people() }),
+  },
+  addPerson: {
+    summary: "Add a person, or replace their roles",
+    who: "An admin",
+    body: personInput,
+    reply: reply.person,
+    call: (api, { body }) => api.addPerson(body),
+  },
+  removePerson: {
+    summary: "Remove a person",
+    who: "An admin",
+    call: (api, { id }) => api.removePerson(id),
+  },
+  revokeTokens: {
+    summary: "End every token, link and sign-in of a person",
+    who: "An admin",
+    call: (api, { id }) => api.revokeTokens(id),
+  },
+  setPreferences: {
+    summary: "Set one's own language, time zone and absence",
+    who: "A person",
+    body: preferencesInput,
+    reply: reply.person,
+    call: (api, { body }) => api.setPreferences(body),
+  },
+  keys: {
+    summary: "List the tenant's keys",
+    who: "An admin or an auditor",
+    reply: reply.itemsOf(reply.key),
+    call: async (api) => ({ items: await api.keys() }),
+  },
+  createKey: {
+    summary: "Create a key",
+    who: "An admin",
+    body: keyInput,
+    reply: reply.createdKey,
+    call: (api, { body }) => api.createKey(body),
+  },
+  revokeKey: { summary: "Revoke a key", who: "An admin", call: (api, { id }) => api.revokeKey(id) },
+};
+
+type Vote = "approve" | "reject" | "requestChanges" | "edit" | "markDone";
+
+function onAction(
+  name: Vote | "cancel" | "resolve" | "report",
+  body: z.ZodType,
+  summary: string,
+  who: string,
+): Method {
+  return { summary, who, body, reply: reply.action, call: (api, to) => api[name](to.id, to.body) };
+}
+
+/** One operation for each method of the API. */
+export function apiOperations(core: Core): Operation[] {
+  return (Object.keys(methods) as (keyof Api)[]).map((name) => {
+    const { call, ...described } = methods[name];
+    const handle = async (c: RequestContext) => {
+      const body = (described.body && (await readJson(c))) as never;
+      const id = c.req.param("id") ?? c.req.param("email") ?? "";
+      const value = await call(core.api(c.var.actor), { c, id, body });
+      return described.reply ? c.json(value) : c.body(null, 204);
+    };
+    return { name, ...routes[name], ...described, handle };
+  });
+}

@@ -1,0 +1,83 @@
+import { setMaxListeners } from "node:events";
+import { Hono } from "hono";
+import type { Logger } from "pino";
+import type { Core } from "../gate/core.ts";
+import { apiOperations } from "./api-operations.ts";
+import { auditOperations } from "./audit-operations.ts";
+import type { App, RequestContext } from "./context.ts";
+import { eventsOperation } from "./events.ts";
+import { type Identify, identifyByBearer } from "./identify.ts";
+import { logRequests, stderrLog } from "./log.ts";
+import { mount, type Operation, PRIVATE } from "./operation.ts";
+import { problem, problemOf, problemResponse } from "./problem.ts";
+import { publicOperations } from "./public-operations.ts";
+
+/** Adds to the app. Whatever its handlers throw becomes a problem document. */
+export interface Extension {
+  /** Runs before any credential is asked for: metrics, pages, routes with their own proof. */
+  outer?: ((app: App) => void) | undefined;
+  /** Runs before the API's routes, and under `/v1/` has `c.var.actor`: a rate limit, say. */
+  inner?: ((app: App) => void) | undefined;
+  /** More routes, which the OpenAPI document lists too. */
+  operations?: readonly Operation[] | undefined;
+}
+
+export interface AppOptions {
+  /** Default: the bearer credential. */
+  identify?: Identify | undefined;
+  extensions?: readonly Extension[] | undefined;
+  /** Default: JSON lines on stderr. */
+  log?: Logger | undefined;
+  /** Abort it to end long polls and event streams. */
+  closing?: AbortSignal | undefined;
+  /** The longest silence on an event stream. Default 15 s. */
+  keepAliveMs?: number | undefined;
+}
+
+export function createApp(core: Core, options: AppOptions = {}): App {
+  const { identify = identifyByBearer, extensions = [], keepAliveMs = 15_000 } = options;
+  const { closing = new AbortController().signal, log = stderrLog() } = options;
+  // Every long poll and stream listens to it.
+  setMaxListeners(0, closing);
+  const app: App = new Hono();
+
+  app.use(logRequests(log));
+  app.use((c, next) => {
+    c.set("closing", closing);
+    return next();
+  });
+  for (const { outer } of extensions) outer?.(app);
+
+  app.use(`${PRIVATE}*`, async (c, next) => {
+    c.set("actor", await identify(c, core));
+    c.set("identifyAgain", () => identify(c, core));
+    c.header("cache-control", "no-store");
+    c.header("x-content-type-options", "nosniff");
+    await next();
+  });
+  for (const { inner } of extensions) inner?.(app);
+
+  const operations = [
+    ...apiOperations(core),
+    eventsOperation(core, keepAliveMs),
+    ...auditOperations(core),
+    ...extensions.flatMap((extension) => extension.operations ?? []),
+  ];
+  mount(app, [...operations, ...publicOperations(core, operations)]);
+
+  app.notFound((c) => noRoute(app, c));
+  app.onError((error) => problemResponse(problemOf(error)));
+  return app;
+}
+
+function noRoute(app: App, c: RequestContext): Response {
+  const allowed = ["GET", "POST", "PUT", "PATCH", "DELETE"].filter((method) => {
+    const [matches] = app.router.match(method, c.req.path);
+    return matches.some(([[, route]]) => route.method === method);
+  });
+  if (allowed.length === 0 || allowed.includes(c.req.method)) {
+    return problemResponse(problem("not_found", "There is no such route. See /openapi.json."));
+  }
+  const allow = allowed.join(", ");
+  return problemResponse(problem("method_not_allowed", `This route takes ${allow}.`), { allow });
+}
