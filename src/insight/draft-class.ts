@@ -1,0 +1,149 @@
+import type { DraftTool } from "./draft-tools.ts";
+
+export interface Suggestion {
+  /** Undefined for a tool that the draft cannot place. */
+  class: string | undefined;
+  /** For the person who checks the draft. It holds only words from the lists below. */
+  why: string;
+}
+
+const set = (words: string) => new Set(words.split(/\s+/));
+
+const reads = set(`get list search find read lookup look view show describe count calculate
+  inspect browse retrieve think`);
+
+/** In order: the first class that has a word of the name takes the tool. */
+const classWords = {
+  destructive: set(`delete remove drop destroy purge erase wipe truncate clear prune rm force
+    overwrite trash discard`),
+  money: set(`refund pay payment payments payout charge credit debit money transaction invoice
+    purchase buy sell trade withdraw deposit checkout order book reservation wire funds price
+    subscription coupon discount`),
+  legal: set("sign regulator contract filing"),
+  identity: set(`permission permissions role roles password grant revoke ban suspend user account
+    member access invite`),
+  production: set(`deploy restart reboot terminate shutdown kill scale rollback migrate provision
+    run exec execute eval shell bash command sql secret secrets firewall iam install merge push`),
+  "write-external": set(`send email mail sms post publish tweet reply forward share notify message
+    comment upload calendar`),
+  "write-internal": set(`create add update set write edit modify append save move rename copy
+    assign label tag close reopen archive commit insert put patch`),
+};
+
+/** Verbs that are seldom nouns, so that one anywhere near a read casts doubt on it. */
+const changes = set(`delete remove drop destroy purge erase wipe truncate clear prune overwrite
+  discard create add update set write edit modify append save move rename insert upsert replace
+  reset rotate regenerate generate renew refresh mark acknowledge ack consume pop dequeue claim
+  lock lease acquire reserve allocate increment decrement send publish notify upload submit approve
+  reject cancel revoke pay charge withdraw deduct execute exec eval run trigger restart kill
+  terminate install apply enable disable invalidate burn mint provision sync fix repair archive
+  assign activate deactivate subscribe unsubscribe register mutate download`);
+
+/** `get_commit` reads, but in `list_push` and `view_close` the first word is the noun. */
+const nounsToo = set("list search view count lookup");
+const verbsToo = set(`push put patch close reopen commit merge deploy post share invite grant ban
+  join leave start stop transfer refund reindex rebuild flush copy import export restore resize`);
+
+/** `get_or_create`, `get_next_job` and `get_new_token` all begin like reads. */
+const doubtfulInName = set("and or then next new fresh");
+const credentials = set(
+  "password passwords secret secrets token tokens credential credentials otp",
+);
+/** An argument by which the model, not the tool, decides what happens or where data goes. */
+const openEnded = set(
+  "sql command cmd script code method action operation url uri endpoint webhook",
+);
+const languages = set("sql graphql cypher shell");
+
+export function wordsOf(text: string): string[] {
+  return text
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter((word) => word !== "");
+}
+
+/**
+ * Only `read` lets a call through, so it is the only class that needs evidence: a reading verb
+ * leads the name, and nothing in the name, description, arguments or hints speaks against it.
+ * `prefix` is a word that starts every name in the list, such as `slack`.
+ */
+export function suggestClass(
+  tool: DraftTool,
+  argumentNames: string[],
+  prefix?: string,
+): Suggestion {
+  const words = wordsOf(tool.name);
+  const own = wordsOf(tool.name.replace(/^mcp__.+?__/, ""));
+  const [verb = "", second = ""] = own[0] === prefix && isBrand(prefix) ? own.slice(1) : own;
+  if (reads.has(verb)) {
+    const doubt =
+      nounsToo.has(verb) && verbsToo.has(second)
+        ? `"${second}" may be its verb`
+        : doubtAboutRead(tool, words, argumentNames);
+    return doubt
+      ? { class: undefined, why: `it is named like a read, but ${doubt}` }
+      : { class: "read", why: `its name starts with "${verb}"` };
+  }
+
+  const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
+  const hint = readOnlyHint === true ? "; its server calls it read-only" : "";
+  const placed = placeByWords(words, argumentNames);
+  if (
+    destructiveHint === true &&
+    !hint &&
+    (placed?.class ?? "write-internal") === "write-internal"
+  ) {
+    return { class: "destructive", why: "its server calls it destructive" };
+  }
+  return { class: placed?.class, why: `${placed?.why ?? "its name says too little"}${hint}` };
+}
+
+/** The first word of `slack_list` says nothing of what it does; that of `close_view` does. */
+function isBrand(word = ""): boolean {
+  return ![reads, changes, verbsToo, ...Object.values(classWords)].some((each) => each.has(word));
+}
+
+function placeByWords(words: string[], argumentNames: string[]): Suggestion | undefined {
+  for (const [name, known] of Object.entries(classWords)) {
+    if (name === "money" && argumentNames.flatMap(wordsOf).includes("amount")) {
+      return { class: name, why: "it takes an amount" };
+    }
+    const word = words.find((each) => known.has(each));
+    if (word) return { class: name, why: `its name has "${word}"` };
+  }
+  return undefined;
+}
+
+function doubtAboutRead(tool: DraftTool, words: string[], argumentNames: string[]) {
+  const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
+  if (readOnlyHint === false || (destructiveHint === true && readOnlyHint !== true)) {
+    return "its server says that it changes things";
+  }
+  if (/[^ -~]/.test(tool.name)) return "its name is not plain ASCII";
+  const inName = words.find((word) =>
+    [changes, doubtfulInName, credentials, languages].some((each) => each.has(word)),
+  );
+  if (inName) return `its name has "${inName}"`;
+  const inArgument =
+    argumentNames.flatMap(wordsOf).find((word) => changes.has(word)) ??
+    argumentNames.map((name) => wordsOf(name).at(-1) ?? "").find((word) => openEnded.has(word));
+  if (inArgument) return `an argument is named with "${inArgument}"`;
+  const inDescription = changeIn(wordsOf(tool.description ?? ""));
+  return inDescription && `its description speaks of "${inDescription}"`;
+}
+
+const passive = set("is are be been gets get also");
+
+/** "Marks them" and "they are marked" tell of a change; "issues created by" does not. */
+function changeIn(words: string[]): string | undefined {
+  for (const [at, word] of words.entries()) {
+    const isPassive = words.slice(Math.max(at - 2, 0), at).some((each) => passive.has(each));
+    const ending = isPassive ? /(?:e?s|ing|ed)$/ : /(?:e?s|ing)$/;
+    const stem = word.replace(ending, "");
+    const forms = [word, stem, `${stem}e`, stem.replace(/(.)\1$/, "$1"), stem.replace(/i$/, "y")];
+    const found = forms.find((form) => changes.has(form) || languages.has(form));
+    if (found) return found;
+  }
+  return undefined;
+}
