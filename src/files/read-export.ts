@@ -123,6 +123,8 @@ async function* textOf(file: string): AsyncGenerator<string> {
     for await (const bytes of createReadStream(file)) yield decoder.decode(bytes, { stream: true });
     yield decoder.decode();
   } catch (error) {
+    // The decoder throws a TypeError, and the file system never does.
+    if (error instanceof TypeError) throw badInput(`${file} is not UTF-8 text. Save it as UTF-8.`);
     throw badInput(`Cannot read ${file}: ${messageOf(error)}.`);
   }
 }
