@@ -8,7 +8,36 @@ type Entry = [name: string, summary: string, load: () => Promise<Define>];
 /** Every command, under its heading in the help. Only the one that runs is loaded. */
 // biome-ignore format: a table
 export const commands: Record<string, Entry[]> = {
+  "Start:": [
+    ["demo", "watch a scripted agent meet a real gate", async () => (await import("./demo.ts")).demo],
+    ["init", "write a first policy and add the first person", async () => (await import("./init.ts")).init],
+    ["serve", "run the gate's HTTP server", async () => (await import("./serve.ts")).serve],
+  ],
+  "Decide:": [
+    ["pending", "list what waits for a decision", async () => (await import("./actions.ts")).pending],
+    ["show", "show all of one action", async () => (await import("./actions.ts")).show],
+    ["approve", "approve an action", async () => (await import("./votes.ts")).approve],
+    ["reject", "reject an action, and others like it", async () => (await import("./votes.ts")).reject],
+    ["edit", "change an action's arguments", async () => (await import("./votes.ts")).edit],
+    ["request-changes", "send an action back to its agent", async () => (await import("./votes.ts")).requestChanges],
+    ["done", "mark a suggestion as done by hand", async () => (await import("./votes.ts")).done],
+    ["cancel", "withdraw an action that has not run", async () => (await import("./actions.ts")).cancel],
+    ["resolve", "say what came of an unknown run", async () => (await import("./actions.ts")).resolve],
+    ["reveal", "show an action's secrets; audited", async () => (await import("./actions.ts")).reveal],
+  ],
+  "Stop:": [
+    ["holds", "list and lift the holds that refusals leave", async () => (await import("./holds.ts")).holds],
+    ["freeze", "stop a run, an agent or the tenant", async () => (await import("./freezes.ts")).freeze],
+    ["unfreeze", "end a freeze", async () => (await import("./freezes.ts")).unfreeze],
+    ["freezes", "list the freezes", async () => (await import("./freezes.ts")).freezes],
+  ],
+  "Administer:": [
+    ["people", "manage reviewers and their tokens", async () => (await import("./people.ts")).people],
+    ["keys", "manage the keys of agents and executors", async () => (await import("./keys.ts")).keys],
+    ["signing-keys", "rotate and publish the gate's own keys", async () => (await import("./signing-keys.ts")).signingKeys],
+  ],
   "Check:": [
     ["policy", "check, explain and apply the policy", async () => (await import("./policy.ts")).policy],
+    ["audit", "export and verify the audit log", async () => (await import("./audit.ts")).audit],
   ],
 };

@@ -1,5 +1,5 @@
 import { messageOf } from "../fault.ts";
-import { escapeHidden } from "../json/quote.ts";
+import { escapeHidden, quote } from "../json/quote.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
 import { builtInClasses } from "../policy/classes.ts";
 import { childOf } from "../policy/field.ts";
@@ -23,6 +23,8 @@ export interface PolicyDraft {
   text: string;
   /** Only class `read` is allowed; every other asks. */
   tools: { name: string; class: string }[];
+  /** One line for each tool whose schema could not be used. */
+  warnings: string[];
 }
 
 /**
@@ -53,6 +55,7 @@ export function draftPolicy(list: unknown, options: DraftOptions = {}): PolicyDr
   return {
     text: `${lines.join("\n")}\n`,
     tools: drafted.map((tool) => ({ name: tool.name, class: tool.class })),
+    warnings: drafted.flatMap((tool) => tool.warning ?? []),
   };
 }
 
@@ -97,7 +100,9 @@ function draftTool(tool: DraftTool, prefix: string | undefined, inline: boolean)
   }
   const about = description?.trim() ? [comment(description)] : [];
   const lines = [...about, `${scalar(name)}:`, ...body.map((line) => `  ${line}`)];
-  return { name, class: toolClass, lines };
+  const warning =
+    typeof schema === "string" ? escapeHidden(`The schema of ${quote(name)} ${schema}`) : undefined;
+  return { name, class: toolClass, lines, warning };
 }
 
 /** The compiled schema, or why a policy would refuse it. */

@@ -14,7 +14,7 @@ export interface DraftTool {
 
 /** Every tool of a list that `schemas:` would accept, also those that have no schema. */
 export function toolsIn(list: Json): DraftTool[] {
-  const root = new Entry(list);
+  const root = new Entry(list === null || typeof list !== "object" ? [] : list);
   const listed = readToolList(root);
   const tools = new Map<string, DraftTool>();
   for (const { name, description, annotations } of leavesOf(list)) {
@@ -27,7 +27,7 @@ export function toolsIn(list: Json): DraftTool[] {
     });
   }
   if (tools.size === 0 && root.problems.length === 0) {
-    root.fail("The list has no tools.", "Give a tool list in OpenAI, Anthropic or MCP form.");
+    root.fail("There are no tools in this.", "Give a tool list in OpenAI, Anthropic or MCP form.");
   }
   const errors = root.problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) throw new PolicyError(errors);

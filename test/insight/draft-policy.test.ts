@@ -114,6 +114,7 @@ test("names and descriptions stay text", () => {
 test("a tool with no schema is kept, and one with a broken schema asks", () => {
   const broken = tool("get_thing", { id: { $ref: "#/nowhere" } });
   const policy = policyOf([{ name: "get_time" }, broken]);
+  expect(draftPolicy([broken]).warnings).toEqual([expect.stringMatching(/get_thing.*nowhere/)]);
   expect(verdictOf(policy, "get_time")).toBe("allow");
   expect(verdictOf(policy, "get_thing", { id: 1 })).toBe("ask");
 });
@@ -122,8 +123,8 @@ test.each([
   [[], /no tools/],
   [[{ description: "x" }], /no name/],
   [[tool("a"), tool("a")], /twice/],
-  ["tools", /list of tools/],
-  [undefined, /list of tools/],
+  ["tools", /no tools/],
+  [undefined, /no tools/],
 ])("what is no tool list is refused: %j", (list, message) => {
   expect(() => draftPolicy(list)).toThrow(message);
 });

@@ -1,0 +1,124 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import type { Command } from "commander";
+import { check } from "../actions/inputs.ts";
+import { AskfirstError } from "../fault.ts";
+import { loadPolicy } from "../files/load-policy.ts";
+import { escapeHidden } from "../json/quote.ts";
+import { DEFAULT_TENANT, operator } from "../people/actor.ts";
+import { personInput } from "../people/inputs.ts";
+import type { Policy } from "../policy/policy.ts";
+import { tenantOption } from "./access.ts";
+import type { Define } from "./commands.ts";
+import { describeDraft, draftFromFile } from "./init-draft.ts";
+import { note, print } from "./output.ts";
+import type { Globals } from "./program.ts";
+import { ask, onTerminal } from "./questions.ts";
+import { starterPolicy } from "./starter-policy.ts";
+import { withStore } from "./store.ts";
+
+interface InitOptions {
+  from?: string;
+  email?: string;
+  tenant?: string;
+  print?: boolean;
+}
+
+export const init: Define = (command) => {
+  command
+    .option("--from <file>", "draft the policy from a tool list in OpenAI, Anthropic or MCP form")
+    .option("--email <address>", "the first person, whose token is printed")
+    .addOption(tenantOption())
+    .option("--print", "only print the policy; write nothing")
+    .action(async (options: InitOptions) => {
+      const file = command.optsWithGlobals<Globals>().policy;
+      const draft =
+        options.from === undefined
+          ? undefined
+          : draftFromFile(options.from, relative(dirname(file), options.from).replaceAll(sep, "/"));
+      const text = draft?.text ?? starterPolicy;
+      if (options.print) return print(text.trimEnd());
+
+      const kept = existsSync(file);
+      if (kept && draft) {
+        throw refusal(`${file} exists already. Name a new file with --policy, or use --print.`);
+      }
+      if (!kept && /\.json$/i.test(file)) {
+        throw refusal("The policy is written as YAML with comments. Give --policy a .yaml name.");
+      }
+      const email = await firstEmail(options.email);
+      if (!kept) {
+        mkdirSync(dirname(file), { recursive: true });
+        writeFileSync(file, text, { flag: "wx" });
+      }
+      const policy = await loadPolicy(file);
+      note(escapeHidden(kept ? `Kept ${file}.` : `Wrote ${file}.`));
+      if (draft) note(describeDraft(draft));
+      await setUpStore(command, policy, email, options.tenant ?? DEFAULT_TENANT);
+    });
+};
+
+/** Asked before anything is written, so that a slip or Ctrl-C leaves nothing behind. */
+async function firstEmail(given: string | undefined): Promise<string | undefined> {
+  if (given === undefined && !onTerminal()) return undefined;
+  const typed = given ?? (await ask("Your email address, as the first reviewer (Enter to skip): "));
+  if (typed === undefined) throw refusal("Stopped. Nothing was written.");
+  if (typed === "" && given === undefined) return undefined;
+  return check(personInput, { email: typed, roles: [] }).email;
+}
+
+/** It activates nothing: a server may be running on this store, under another policy. */
+async function setUpStore(
+  command: Command,
+  policy: Policy,
+  email: string | undefined,
+  tenant: string,
+) {
+  const roles = [...new Set(["admin", ...approverRoles(policy, tenant)])];
+  const by = operator(tenant, "cli");
+  const { data } = command.optsWithGlobals<Globals>();
+  // The folder will hold private keys. One that exists already may hold files that belong in Git.
+  if (data !== ":memory:" && mkdirSync(data, { recursive: true, mode: 0o700 })) {
+    writeFileSync(join(data, ".gitignore"), "*\n");
+  }
+  const next: [line: string, purpose: string][] = [];
+  await withStore(
+    command,
+    async (core) => {
+      const api = core.api(by);
+      if ((await api.people()).length > 0) {
+        note('The store has people already, so nobody was added. See "askfirst people".');
+      } else if (email === undefined) {
+        next.push(["askfirst init --email YOUR_EMAIL", "add the first reviewer"]);
+      } else {
+        const person = await api.addPerson({ email, roles });
+        note(escapeHidden(`Added ${person.email} with the roles: ${roles.join(", ")}.`));
+        note("This is their token. It is shown once; keep it away from your agents.");
+        print(await core.issue(by, person.email, "token"));
+        next.push(["export ASKFIRST_TOKEN=…", "decide as that person"]);
+      }
+    },
+    { create: true },
+  );
+  next.push(
+    ["askfirst keys create my-agent --roles agent,executor", "make a key"],
+    ["askfirst serve", "start the gate"],
+  );
+  note(
+    ["\nNext:", ...next.map(([line, purpose]) => `  ${line.padEnd(53)}# ${purpose}`)].join("\n"),
+  );
+}
+
+function approverRoles(policy: Policy, tenant: string): string[] {
+  return [...policy.tools.values()]
+    .flatMap((tool) => [
+      tool.tenantRouting.get(tenant) ?? tool.routing,
+      ...tool.rules.map((rule) => rule.routing),
+    ])
+    .flatMap(({ approvers }) => approvers ?? [])
+    .sort();
+}
+
+function refusal(message: string): AskfirstError {
+  return new AskfirstError("invalid_request", message);
+}

@@ -1,0 +1,88 @@
+import { Option } from "commander";
+import { check } from "../actions/inputs.ts";
+import type { Api } from "../client/api.ts";
+import { AskfirstError } from "../fault.ts";
+import { quote } from "../json/quote.ts";
+import { DEFAULT_TENANT, operator } from "../people/actor.ts";
+import { personInput } from "../people/inputs.ts";
+import { normalName, type Person } from "../people/person.ts";
+import { locales } from "../policy/locale.ts";
+import { tenantOption, withAccessOptions, withApi } from "./access.ts";
+import type { Define } from "./commands.ts";
+import { note, print, printList } from "./output.ts";
+import { withStore } from "./store.ts";
+import { commaList } from "./values.ts";
+
+const administers = { administers: true };
+
+export const people: Define = (group) => {
+  withAccessOptions(group.command("add"))
+    .description("add a person, or replace their roles")
+    .argument("<email>")
+    .requiredOption("--roles <list>", "the policy's approver roles, admin or auditor", commaList)
+    .addOption(new Option("--locale <code>", "their language").choices(locales))
+    .option("--time-zone <name>", "their time zone, such as America/Sao_Paulo")
+    .action(async (email, { roles, locale, timeZone }, command) => {
+      const input = check(personInput, { email, roles, locale, timeZone });
+      const access = { ...administers, create: true };
+      const person = await withApi(command, (api) => api.addPerson(input), access);
+      note(`${person.email} has the roles: ${person.roles.join(", ") || "none"}.`);
+    });
+
+  withAccessOptions(group.command("list"))
+    .description("list the people and their roles")
+    .option("--json", "print JSON")
+    .action(async ({ json }, command) => {
+      const all = await withApi(command, (api) => api.people(), administers);
+      printList(all, json, "There are no people.", (person) => ({
+        email: person.email,
+        roles: person.roles.join(","),
+        status: person.away ? "away" : "present",
+      }));
+    });
+
+  withAccessOptions(group.command("remove"))
+    .description("remove a person, with their tokens")
+    .argument("<email>")
+    .action(async (email, _options, command) => {
+      await withApi(command, (api) => api.removePerson(email), administers);
+      note(`Removed ${email}.`);
+    });
+
+  group
+    .command("token")
+    .description("issue a personal token and print it; needs the store itself")
+    .argument("<email>")
+    .addOption(tenantOption())
+    .action(async (email, { tenant = DEFAULT_TENANT }, command) => {
+      const by = operator(tenant, "cli");
+      print(await withStore(command, (core) => core.issue(by, email, "token")));
+    });
+
+  withAccessOptions(group.command("revoke"))
+    .description("end every token and sign-in of a person")
+    .argument("<email>")
+    .action(async (email, _options, command) => {
+      await withApi(command, (api) => api.revokeTokens(email), administers);
+      note(`Revoked every token of ${email}.`);
+    });
+
+  withAccessOptions(group.command("away"))
+    .description("stop a person's notifications; they may still decide")
+    .argument("[email]", "the token's holder if left out")
+    .option("--back", "end the absence")
+    .action(async (email: string | undefined, { back }, command) => {
+      const away = !back;
+      const person = await (email === undefined
+        ? withApi(command, (api) => api.setPreferences({ away }), { personal: true })
+        : withApi(command, (api) => setAway(api, email, away), administers));
+      note(`${person.email} is ${away ? "away" : "back"}.`);
+    });
+};
+
+async function setAway(api: Api, email: string, away: boolean): Promise<Person> {
+  const person = (await api.people()).find((each) => each.email === normalName(email));
+  if (!person) throw new AskfirstError("not_found", `There is no person ${quote(email)}.`);
+  const { roles, locale, timeZone } = person;
+  return api.addPerson({ email: person.email, roles, locale, timeZone, away });
+}

@@ -1,0 +1,63 @@
+import { once } from "node:events";
+import { Option } from "commander";
+import { AskfirstError, messageOf } from "../fault.ts";
+import type { Core } from "../gate/core.ts";
+import { type RunningServer, startServer } from "../server/start.ts";
+import type { Define } from "./commands.ts";
+import { note, print } from "./output.ts";
+import { loadWithWarnings } from "./policy-apply.ts";
+import { untilStopped } from "./signals.ts";
+import { withStore } from "./store.ts";
+import { wholeNumber } from "./values.ts";
+
+interface ServeOptions {
+  port: number;
+  host: string;
+  maxPending?: number;
+}
+
+export const serve: Define = (command) => {
+  command
+    .addOption(
+      new Option("--port <n>", "0 takes any free port")
+        .default(8080)
+        .argParser(wholeNumber(0, 65_535)),
+    )
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option(
+      "--max-pending <n>",
+      "the most asks that one agent may have open (default: 1000)",
+      wholeNumber(1),
+    )
+    .action(async (options: ServeOptions) => {
+      const policy = await loadWithWarnings(command);
+      const store = { policy, create: true, maxPending: options.maxPending };
+      await untilStopped(({ signal }) =>
+        withStore(command, (core) => serveUntil(signal, core, options), store),
+      );
+    });
+};
+
+async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOptions): Promise<void> {
+  // Whatever runs beside the server goes on this list. They close in reverse, before the store.
+  const running: { close(): Promise<void> }[] = [];
+  try {
+    const server = await listen(core, options);
+    running.push(server);
+    print(`askfirst is listening on ${server.url}`);
+    if (!stopped.aborted) await once(stopped, "abort");
+    note("Stopping.");
+  } finally {
+    for (const part of running.reverse()) await part.close();
+  }
+}
+
+async function listen(core: Core, { port, host }: ServeOptions): Promise<RunningServer> {
+  try {
+    return await startServer(core, { port, host });
+  } catch (cause) {
+    if (!(cause instanceof Error && "syscall" in cause)) throw cause;
+    const message = `Cannot listen (${messageOf(cause)}). Choose another --port or --host.`;
+    throw new AskfirstError("invalid_request", message, { cause });
+  }
+}

@@ -1,0 +1,40 @@
+import { Argument } from "commander";
+import { keyUses } from "../grants/signing-key.ts";
+import type { Define } from "./commands.ts";
+import { note, print, printJson, printList } from "./output.ts";
+import { withStore } from "./store.ts";
+
+export const signingKeys: Define = (group) => {
+  group
+    .command("list")
+    .description("list the keys that sign grants and checkpoints")
+    .option("--json", "print JSON")
+    .action(async ({ json }, command) => {
+      const all = await withStore(command, async ({ keyring }) => keyring.list());
+      printList(all, json, "There are no keys.", ({ kid, use, state }) => ({ kid, use, state }));
+    });
+
+  group
+    .command("jwks")
+    .description("print the public keys, for a verifier")
+    .action(async (_options, command) => {
+      printJson(await withStore(command, async ({ keyring }) => keyring.jwks()));
+    });
+
+  group
+    .command("rotate")
+    .description("sign with a new key and print its id; the old one still verifies")
+    .addArgument(new Argument("<use>", "what the key signs").choices(keyUses))
+    .action(async (use, _options, command) => {
+      print(await withStore(command, async ({ keyring }) => keyring.rotate(use)));
+    });
+
+  group
+    .command("revoke")
+    .description("withdraw a retired key, so that nothing it signed verifies")
+    .argument("<kid>")
+    .action(async (kid, _options, command) => {
+      await withStore(command, async ({ keyring }) => keyring.revoke(kid));
+      note(`Revoked ${kid}.`);
+    });
+};

@@ -1,0 +1,58 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readdirSync } from "node:fs";
+import { resolve } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { main, nodeArguments, start } from "./processes.ts";
+import { enterEmptyFolder, ok, project } from "./shell.ts";
+
+test("demo --auto allows, holds and blocks, and leaves nothing behind", async () => {
+  enterEmptyFolder();
+  mkdirSync("tmp");
+  vi.stubEnv("TMPDIR", resolve("tmp"));
+  const shown = await ok("demo --auto");
+  expect(shown.match(/(?<=^ {2})(?:allowed|held|approved|rejected|blocked)/gm).join(" ")).toBe(
+    "allowed allowed allowed held approved allowed held rejected blocked blocked blocked",
+  );
+  expect(shown.match(/(?:refund|credit) of \S+ to \S+$/gm)).toEqual([
+    "refund of $12.50 to c_17",
+    "refund of $432.18 to c_88",
+  ]);
+  expect(readdirSync(".", { recursive: true })).toEqual(["tmp"]);
+});
+
+const hasScript = /util-linux/.test(String(spawnSync("script", ["--version"]).stdout));
+
+describe.skipIf(!hasScript)("in a terminal (skipped without util-linux's script)", () => {
+  function inTerminal(args, env) {
+    const words = [process.execPath, ...nodeArguments(main), ...args];
+    const line = words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+    return start("script", ["-qec", line, "/dev/null"], env);
+  }
+
+  test("the demo runs only what the person approves", async () => {
+    enterEmptyFolder();
+    const demo = inTerminal(["demo"]);
+    await demo.sees(/432\.18.*\[a\/r\/q\]/s);
+    demo.type("a\n");
+    await demo.sees(/4,900.*\[a\/r\/q\]/s);
+    demo.type("q\n");
+    const { code, stdout } = await demo.ended;
+    expect(code).toBe(0);
+    expect(stdout.split("reached the ledger")[1].match(/\$[\d,.]+/g)).toEqual([
+      "$12.50",
+      "$432.18",
+    ]);
+  });
+
+  test("a yes covers the revision that was shown, not one made meanwhile", async () => {
+    const { token, refund, agent } = await project();
+    const { id } = await refund(400);
+    await ok("people add bo@shop.example --roles finance");
+    const approving = inTerminal(["approve", id], { ASKFIRST_TOKEN: token });
+    await approving.sees(/\$400\.00.*Approve revision 1\?/s);
+    await ok(`edit ${id} --set amount=900 --token`, await ok("people token bo@shop.example"));
+    approving.type("y\n");
+    expect((await approving.ended).code).toBe(1);
+    expect(await agent.get(id)).toMatchObject({ state: "pending", revision: 2, votes: [] });
+  });
+});
