@@ -56,6 +56,8 @@ export const rejectInput = voteInput.extend({
 
 export const editInput = voteInput.extend({ args: json });
 
+export const noInput = z.strictObject({});
+
 export const reasonInput = z.strictObject({ reason });
 
 export const claimInput = z.strictObject({ attempt: identifier, paths: optional(paths) });

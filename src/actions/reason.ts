@@ -5,9 +5,9 @@ export type LifecycleReason =
   | { code: "rejected"; text?: string | undefined }
   | { code: "changes_requested"; text?: string | undefined }
   | { code: "held"; text?: string | undefined }
-  | { code: "replaced_by_edit"; text?: string | undefined }
+  | { code: "replaced_by_edit" }
   | { code: "hold_needs_approval" }
-  | { code: "edited"; text?: string | undefined }
+  | { code: "edited" }
   | { code: "paths_changed" }
   | { code: "votes_lapsed" }
   | { code: "no_approvers" }

@@ -1,4 +1,6 @@
 import addresses from "email-addresses";
+import type { Draft } from "../actions/draft.ts";
+import { AskfirstError } from "../fault.ts";
 import type { Locale } from "../policy/locale.ts";
 import { normalForm } from "../policy/target.ts";
 import type { Channel, PersonActor } from "./actor.ts";
@@ -28,4 +30,10 @@ export function normalName(text: string): string {
 export function actorOf(person: Person, channel: Channel): PersonActor {
   const { id, tenant, email, roles, locale, timeZone } = person;
   return { kind: "person", id, tenant, name: email, roles, channel, locale, timeZone };
+}
+
+export function findPerson(draft: Draft, email: string): Person {
+  const person = draft.personByEmail(normalName(email));
+  if (person && !person.removed) return person;
+  throw new AskfirstError("not_found", "Nobody in this tenant's directory has that address.");
 }

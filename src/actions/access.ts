@@ -1,0 +1,87 @@
+import { AskfirstError } from "../fault.ts";
+import { type Actor, isAdmin, keyHas, type PersonActor, seesTenant } from "../people/actor.ts";
+import type { Context } from "./context.ts";
+import type { ActionRecord } from "./record.ts";
+import { approverRoles, holdsApproverRole } from "./seats.ts";
+
+export function isProposer(actor: Actor, action: ActionRecord): boolean {
+  return keyHas(actor, "agent") && actor.name === action.agent;
+}
+
+export function mayExecute(actor: Actor, action: Pick<ActionRecord, "agent" | "tool">): boolean {
+  if (actor.kind !== "key" || !keyHas(actor, "executor")) return false;
+  if (actor.ownOnly && actor.name !== action.agent) return false;
+  return actor.tools?.includes(action.tool) ?? true;
+}
+
+export function isRoutedTo(actor: Actor, action: ActionRecord): boolean {
+  return actor.kind === "person" && holdsApproverRole(action, actor.roles);
+}
+
+export function canSee(actor: Actor, action: ActionRecord): boolean {
+  return (
+    actor.tenant === action.tenant &&
+    (seesTenant(actor) ||
+      isProposer(actor, action) ||
+      mayExecute(actor, action) ||
+      isRoutedTo(actor, action))
+  );
+}
+
+/** The same answer whether the action is missing, another tenant's or out of the caller's scope. */
+export function noSuchAction(): AskfirstError {
+  return new AskfirstError("not_found", "There is no such action, or it is not yours to see.");
+}
+
+export function findInTenant(context: Context, id: string): ActionRecord {
+  const action = context.draft.action(id);
+  if (!action) throw noSuchAction();
+  return action;
+}
+
+export function findVisible(context: Context, id: string): ActionRecord {
+  const action = findInTenant(context, id);
+  if (!canSee(context.actor, action)) throw noSuchAction();
+  return action;
+}
+
+export function findToExecute(context: Context, id: string): ActionRecord {
+  const action = findVisible(context, id);
+  if (mayExecute(context.actor, action)) return action;
+  throw new AskfirstError("forbidden", "This needs a key with the executor role for that tool.");
+}
+
+export function requirePerson(actor: Actor): PersonActor {
+  if (actor.kind === "person") return actor;
+  throw new AskfirstError("forbidden", "Only a person, with their own credential, can do this.");
+}
+
+export function requireAdmin(actor: Actor): void {
+  if (!isAdmin(actor)) throw new AskfirstError("forbidden", "This needs the admin role.");
+}
+
+/** Someone who holds one of the action's roles, and for whom the agent was not acting. */
+export function requireEligible(actor: Actor, action: ActionRecord): PersonActor {
+  const person = requirePerson(actor);
+  if (!holdsApproverRole(action, person.roles)) {
+    const roles = approverRoles(action).join(" or ");
+    const message = roles ? `This needs the role ${roles}.` : "This action has no approvers.";
+    throw new AskfirstError("not_eligible", message);
+  }
+  if (action.user === person.name) {
+    throw new AskfirstError(
+      "not_eligible",
+      "The agent acted for you, so someone else must decide.",
+    );
+  }
+  return person;
+}
+
+/** An eligible person, or an admin: for upkeep that approves nothing. */
+export function requireOverseer(actor: Actor, action: ActionRecord): void {
+  if (!isAdmin(actor)) requireEligible(actor, action);
+}
+
+export function wrongState(action: ActionRecord, wanted: string): AskfirstError {
+  return new AskfirstError("wrong_state", `The action is ${action.state}, so it cannot ${wanted}.`);
+}

@@ -1,0 +1,24 @@
+import type { Actor } from "../people/actor.ts";
+import type { Policy } from "../policy/policy.ts";
+import type { Draft } from "./draft.ts";
+import type { ActionRecord } from "./record.ts";
+
+/** All that a command may touch. Time, randomness, keys and the file system are passed in. */
+export interface Context {
+  readonly draft: Draft;
+  readonly actor: Actor;
+  /** The same for every command in a batch. */
+  readonly now: number;
+  readonly maxPending: number;
+  readonly cwd: string;
+  /** The active policy. Throws `no_policy` if the store has none. */
+  policy(): Policy;
+  policyByHash(hash: string): Policy;
+  protectedPaths(): readonly string[];
+  realPaths(written: string, cwd: string): string[];
+  /** Differs between tenants, and cannot be computed without the gate's keys. */
+  keyedHash(...parts: readonly string[]): string;
+  newId(prefix: string): string;
+  newSalt(): string;
+  signGrant(action: ActionRecord): string;
+}

@@ -1,0 +1,85 @@
+import type { Json } from "../json/value.ts";
+import type { Actor } from "../people/actor.ts";
+import type { Credential } from "../people/credential.ts";
+import type { Person } from "../people/person.ts";
+import type { ActionRecord } from "./record.ts";
+
+/** An idempotency key, as a keyed hash, with the call that first used it. */
+export interface Alias {
+  key: string;
+  request: string;
+  action: string;
+}
+
+/** One scope of a hold. A hold on several targets has a row for each, under one id. */
+export interface Hold {
+  id: string;
+  /** Built from keyed hashes, so that erasing a person's data lifts nothing. */
+  scope: string;
+  effect: "block" | "ask";
+  cause: "rejection" | "edit" | "doubt";
+  covers: "target" | "call";
+  agent: string;
+  /** The action that led to it, which has the reviewer's reason. */
+  action: string;
+  expiresAt: number;
+}
+
+export interface Freeze {
+  id: string;
+  agent?: string | undefined;
+  run?: string | undefined;
+  reason?: string | undefined;
+  by: { id: string; name: string };
+  createdAt: number;
+}
+
+export type Details = Record<string, Json | readonly Json[] | object | undefined>;
+
+/** What becomes one audit entry. */
+export interface Note {
+  event: string;
+  actor: Actor;
+  action?: string | undefined;
+  details: Details;
+}
+
+/**
+ * One tenant's state as a command sees it: what is stored, plus the changes of the commands before
+ * it in the same batch. Every write takes a note, so nothing changes without its audit entry.
+ */
+export interface Draft {
+  /** The number that the next audit entry gets. */
+  readonly nextSeq: number;
+
+  action(id: string): ActionRecord | undefined;
+  alias(key: string): Alias | undefined;
+  openWithIdentity(identity: string): ActionRecord | undefined;
+  /** The agent's pending and approved actions that carry this mark or fingerprint. */
+  waitingWithMark(agent: string, mark: string): ActionRecord[];
+  pendingCount(agent: string): number;
+  /** Units on a counter: open reservations, and charges dated within the window. */
+  usage(counter: string, window: number): number;
+  /** Holds that have not expired. */
+  holdsOn(scope: string): Hold[];
+  holdsWithId(id: string): Hold[];
+  freezes(): Freeze[];
+  person(id: string): Person | undefined;
+  personByEmail(email: string): Person | undefined;
+  credential(id: string): Credential | undefined;
+  credentialsOf(person: string): Credential[];
+
+  note(note: Note): void;
+  putAction(action: ActionRecord, note: Note): void;
+  /** Goes with the note of the proposal that brought the key. */
+  putAlias(alias: Alias): void;
+  putHolds(holds: readonly Hold[], note: Note): void;
+  dropHolds(holds: readonly Hold[], note: Note): void;
+  putFreeze(freeze: Freeze, note: Note): void;
+  dropFreeze(freeze: Freeze, note: Note): void;
+  putPerson(person: Person, note: Note): void;
+  putCredential(credential: Credential, note: Note): void;
+
+  /** A command that throws loses its changes, except those made before it called this. */
+  keep(): void;
+}

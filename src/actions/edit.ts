@@ -1,0 +1,116 @@
+import { AskfirstError } from "../fault.ts";
+import type { Json } from "../json/value.ts";
+import { wordReason } from "../messages/reason.ts";
+import { assess } from "../policy/assess.ts";
+import type { Reading } from "../policy/decision.ts";
+import { unmask } from "../policy/masking.ts";
+import { findInTenant, requirePerson } from "./access.ts";
+import type { Context } from "./context.ts";
+import { placeHold } from "./holds.ts";
+import type { EditInput } from "./inputs.ts";
+import { callOf, fingerprintOf, identityOf, judge } from "./judge.ts";
+import { resolvePaths } from "./paths.ts";
+import { raises } from "./raises.ts";
+import type { ActionRecord } from "./record.ts";
+import { blockSiblings } from "./reject.ts";
+import { save } from "./save.ts";
+import { masked, notePersonal, scrubbedReason, toolOf } from "./secrets.ts";
+import { castVote, fillsASeat, requireVoter } from "./vote.ts";
+
+function withArgs(context: Context, action: ActionRecord, args: Json): ActionRecord {
+  const paths = resolvePaths(context, { ...action, args }, { trusted: action.paths });
+  return { ...action, args, paths, fingerprint: fingerprintOf(context, action.tool, args) };
+}
+
+function readingOf(context: Context, action: ActionRecord): Reading | undefined {
+  const assessment = assess(context.policy(), callOf(context, action));
+  return assessment.valid ? assessment : undefined;
+}
+
+/** Facts describe a target, so they do not follow an edit to another one. */
+function revisedCall(context: Context, action: ActionRecord, args: Json): ActionRecord {
+  const revised = withArgs(context, action, args);
+  const targets = new Set(readingOf(context, revised)?.targets ?? action.targets);
+  const same =
+    targets.size === action.targets.length && action.targets.every((t) => targets.has(t));
+  return same || !action.facts ? revised : { ...revised, facts: undefined, factsDropped: true };
+}
+
+/** Whoever raised the call stays barred until it is back within what the agent proposed. */
+function barredAfter(
+  context: Context,
+  action: ActionRecord,
+  args: Json,
+  reading: Reading,
+): string[] {
+  const exceeds = (earlier: Json): boolean => {
+    const was = readingOf(context, withArgs(context, action, earlier));
+    return !was || raises({ args: earlier, reading: was }, { args, reading });
+  };
+  const barred = new Set(exceeds(action.originalArgs ?? action.args) ? action.barred : []);
+  if (exceeds(action.args)) barred.add(context.actor.id);
+  return [...barred];
+}
+
+function saveEdit(context: Context, before: ActionRecord, next: ActionRecord, reason?: string) {
+  const tool = toolOf(context, before);
+  const versions = (what: "secret" | "personal") => ({
+    before: masked(tool, before, what).args,
+    after: masked(tool, next, what).args,
+  });
+  const open = versions("personal");
+  const full = versions("secret");
+  const details = {
+    command: "edit",
+    ...open,
+    reason,
+    factsDropped: next.factsDropped,
+    seats: next.routing?.seats,
+    policy: context.policy().hash,
+  };
+  const saved = save(context, next, details, "edited");
+  if (JSON.stringify(open) !== JSON.stringify(full)) notePersonal(context, saved, full);
+  return saved;
+}
+
+/** Makes a new revision: decided again, with no votes, the same deadline and no automatic allow. */
+export function edit(context: Context, id: string, input: EditInput): ActionRecord {
+  requirePerson(context.actor);
+  const action = findInTenant(context, id);
+  const editor = requireVoter(context, action, input.revision);
+  const tool = toolOf(context, action);
+  const args = tool ? unmask(tool.args, input.args, action.args) : input.args;
+  const revised = revisedCall(context, action, args);
+  if (revised.fingerprint === action.fingerprint) {
+    throw new AskfirstError("edit_refused", "The edit changes nothing.");
+  }
+  const judgement = judge(context, revised);
+  if (judgement.verdict === "block") {
+    throw new AskfirstError("edit_refused", wordReason(judgement.reason, editor.locale ?? "en"));
+  }
+
+  const { reading } = judgement;
+  const routing = reading.routing.seats.length > 0 ? reading.routing : action.routing;
+  const reason = scrubbedReason(context, revised, scrubbedReason(context, action, input.reason));
+  const next: ActionRecord = {
+    ...revised,
+    ...judgement.read,
+    revision: action.revision + 1,
+    originalArgs: action.originalArgs ?? action.args,
+    identity: identityOf(context, revised),
+    basis: judgement.verdict === "ask" ? judgement.reason : { code: "edited" },
+    editNote: reason,
+    routing,
+    mode: routing?.mode ?? action.mode,
+    votes: [],
+    barred: barredAfter(context, action, args, reading),
+  };
+  const edited = saveEdit(context, action, next, reason);
+  if (action.originalArgs === undefined) {
+    placeHold(context, action, { effect: "block", cause: "edit", covers: "call" });
+    blockSiblings(context, action);
+  }
+  const counts =
+    edited.mode !== "suggest" && !edited.barred?.includes(editor.id) && fillsASeat(context, edited);
+  return counts ? castVote(context, edited, judgement.caps, reason) : edited;
+}

@@ -1,0 +1,55 @@
+import { AskfirstError } from "../fault.ts";
+import { isAdmin } from "../people/actor.ts";
+import { findVisible, isRoutedTo, requireAdmin } from "./access.ts";
+import type { Context } from "./context.ts";
+import type { Freeze } from "./draft.ts";
+import type { FreezeInput, ReasonInput } from "./inputs.ts";
+import type { StoredCall } from "./record.ts";
+
+export function freezeOver(
+  context: Context,
+  call: Pick<StoredCall, "agent" | "run">,
+): Freeze | undefined {
+  return context.draft
+    .freezes()
+    .find(({ agent = call.agent, run = call.run }) => agent === call.agent && run === call.run);
+}
+
+function placeFreeze(context: Context, input: FreezeInput, action?: string): Freeze {
+  const { draft, actor } = context;
+  // Each person's freeze stands alone, so that nobody's unfreeze undoes someone else's.
+  const same = draft
+    .freezes()
+    .find(({ agent, run, by }) => agent === input.agent && run === input.run && by.id === actor.id);
+  if (same) return same;
+  const by = { id: actor.id, name: actor.name };
+  const placed = { ...input, id: context.newId("frz"), by, createdAt: context.now };
+  const details = { ...input, freeze: placed.id };
+  draft.putFreeze(placed, { event: "freeze.placed", actor, action, details });
+  return placed;
+}
+
+/** A reviewer may freeze a run or an agent; only an admin may freeze the tenant. */
+export function freeze(context: Context, input: FreezeInput): Freeze {
+  const { actor } = context;
+  const isReviewer = actor.kind === "person" && actor.roles.some((role) => role !== "auditor");
+  if (!isReviewer || (input.agent === undefined && input.run === undefined)) requireAdmin(actor);
+  return placeFreeze(context, input);
+}
+
+export function stop(context: Context, id: string, { reason }: ReasonInput): Freeze {
+  const action = findVisible(context, id);
+  if (!isRoutedTo(context.actor, action)) requireAdmin(context.actor);
+  return placeFreeze(context, { agent: action.agent, run: action.run, reason }, id);
+}
+
+export function unfreeze(context: Context, id: string): void {
+  const { draft, actor } = context;
+  const found = draft.freezes().find((candidate) => candidate.id === id);
+  if (!found) throw new AskfirstError("not_found", "There is no such freeze.");
+  if (!isAdmin(actor) && found.by.id !== actor.id) {
+    throw new AskfirstError("forbidden", "Only an admin, or whoever froze it, can unfreeze it.");
+  }
+  const details = { freeze: id, agent: found.agent, run: found.run };
+  draft.dropFreeze(found, { event: "freeze.lifted", actor, details });
+}

@@ -1,0 +1,90 @@
+import { AskfirstError } from "../fault.ts";
+import { findInTenant, requireOverseer } from "./access.ts";
+import type { Context } from "./context.ts";
+import type { Hold } from "./draft.ts";
+import type { ReasonInput } from "./inputs.ts";
+import type { Reason } from "./reason.ts";
+import type { ActionRecord, StoredCall, StoredReading } from "./record.ts";
+
+type Holdable = Pick<StoredCall, "id" | "agent" | "fingerprint"> & StoredReading;
+
+const callScope = (action: Holdable): string => `call ${action.fingerprint}`;
+
+const targetScopes = (action: Holdable): string[] =>
+  action.marks.map((mark) => `target ${mark} ${action.class}`);
+
+function holdsOver(context: Context, action: Holdable): Hold[] {
+  return [...targetScopes(action), callScope(action)]
+    .flatMap((scope) => context.draft.holdsOn(scope))
+    .filter((hold) => hold.action !== action.id);
+}
+
+/** What the holds in force do to a call, if anything. */
+export function holdVerdict(
+  context: Context,
+  action: Holdable,
+): { verdict: "ask" | "block"; reason: Reason } | undefined {
+  const holds = holdsOver(context, action);
+  if (holds.length === 0) return undefined;
+  const blocking = holds.find((hold) => hold.effect === "block" && hold.agent === action.agent);
+  if (!blocking) return { verdict: "ask", reason: { code: "hold_needs_approval" } };
+  if (blocking.cause === "edit") return { verdict: "block", reason: { code: "replaced_by_edit" } };
+  const ending = context.draft.action(blocking.action)?.ending;
+  const text = ending?.code === "rejected" ? ending.text : undefined;
+  return { verdict: "block", reason: { code: "held", text } };
+}
+
+/** Holds the action's class and target, or the identical call if asked to or if it has no target. */
+export function placeHold(
+  context: Context,
+  action: ActionRecord,
+  hold: Pick<Hold, "effect" | "cause" | "covers">,
+  from = context.now,
+): void {
+  // Nobody could approve a tool that has no approvers, so a hold would only strand it.
+  if (!action.routing?.seats.length) return;
+  const expiresAt = from + action.routing.holdFor;
+  if (expiresAt <= context.now) return;
+  const covers = action.marks.length > 0 ? hold.covers : "call";
+  const id = context.newId("hld");
+  const shared = { ...hold, id, covers, agent: action.agent, action: action.id, expiresAt };
+  const scopes = covers === "target" ? targetScopes(action) : [callScope(action)];
+  context.draft.putHolds(
+    scopes.map((scope) => ({ ...shared, scope })),
+    {
+      event: "hold.placed",
+      actor: context.actor,
+      action: action.id,
+      details: { hold: id, effect: hold.effect, covers, until: new Date(expiresAt).toISOString() },
+    },
+  );
+}
+
+/** After an ending that leaves doubt, calls like this one must ask until a person approves one. */
+export function holdInDoubt(context: Context, action: ActionRecord, from?: number): void {
+  placeHold(context, action, { effect: "ask", cause: "doubt", covers: "target" }, from);
+}
+
+export function liftDoubt(context: Context, approved: ActionRecord): void {
+  const holds = holdsOver(context, approved).filter((hold) => hold.effect === "ask");
+  if (holds.length === 0) return;
+  context.draft.dropHolds(holds, {
+    event: "hold.lifted",
+    actor: context.actor,
+    action: approved.id,
+    details: { holds: [...new Set(holds.map((hold) => hold.id))] },
+  });
+}
+
+export function liftHold(context: Context, id: string, input: ReasonInput): void {
+  const holds = context.draft.holdsWithId(id);
+  if (!holds[0]) throw new AskfirstError("not_found", "There is no such hold, or it has ended.");
+  const action = findInTenant(context, holds[0].action);
+  requireOverseer(context.actor, action);
+  context.draft.dropHolds(holds, {
+    event: "hold.lifted",
+    actor: context.actor,
+    action: action.id,
+    details: { holds: [id], reason: input.reason },
+  });
+}

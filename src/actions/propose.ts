@@ -1,0 +1,158 @@
+import { AskfirstError } from "../fault.ts";
+import { keyHas } from "../people/actor.ts";
+import { normalName } from "../people/person.ts";
+import { findInTenant, mayExecute } from "./access.ts";
+import { startAsk } from "./ask.ts";
+import { type Granted, grantIfFree, startRun } from "./claim.ts";
+import type { Context } from "./context.ts";
+import { freezeOver } from "./freeze.ts";
+import type { ProposeInput } from "./inputs.ts";
+import { fingerprintOf, identityOf, type Judgement, judge } from "./judge.ts";
+import { resolvePaths } from "./paths.ts";
+import type { ActionRecord, StoredCall } from "./record.ts";
+import { save } from "./save.ts";
+import { masked, notePersonal, scrubber, withoutSecrets } from "./secrets.ts";
+
+function storedCall(context: Context, input: ProposeInput): StoredCall {
+  const { actor } = context;
+  const { tool, args, facts } = input;
+  const attested = keyHas(actor, "attest");
+  const given = attested ? { trusted: input.paths } : { claimed: input.paths };
+  const paths = resolvePaths(context, { tool, args, facts }, given);
+  return {
+    id: context.newId("act"),
+    tenant: actor.tenant,
+    agent: actor.name,
+    tool,
+    args,
+    run: input.run,
+    user: input.user === undefined ? undefined : normalName(input.user),
+    facts,
+    attested,
+    confidence: input.confidence,
+    irreversible: input.irreversible,
+    schema: attested ? input.schema : undefined,
+    paths,
+    cwd: paths && !given.trusted ? context.cwd : undefined,
+    protect: input.protect,
+    fingerprint: fingerprintOf(context, tool, args),
+    charges: [],
+  };
+}
+
+function newAction(
+  context: Context,
+  call: StoredCall,
+  input: ProposeInput,
+  judgement: Judgement,
+): ActionRecord {
+  const { now, draft } = context;
+  const policy = context.policy();
+  const tool = policy.tools.get(call.tool);
+  const scrub = scrubber(tool, call);
+  const action: ActionRecord = {
+    ...call,
+    ...judgement.read,
+    seq: draft.nextSeq,
+    salt: context.newSalt(),
+    policy: policy.hash,
+    state: "blocked",
+    decision: judgement.verdict,
+    basis: judgement.reason,
+    revision: 1,
+    rationale: scrub.text(input.rationale),
+    evidence: scrub.json(input.evidence),
+    urgency: input.urgency ?? "normal",
+    mode: "approve",
+    routing: judgement.reading?.routing,
+    votes: [],
+    createdAt: now,
+    updatedAt: now,
+  };
+  if (judgement.verdict === "block") {
+    return { ...action, ...withoutSecrets(tool, call, judgement.reading !== undefined) };
+  }
+  const { routing } = judgement.reading;
+  if (judgement.verdict === "allow") {
+    action.state = "approved";
+    action.mode = judgement.mode;
+    action.charges = judgement.unattended;
+    action.approvedAt = now;
+    action.expiresAt = now + routing.claimWithin;
+    return action;
+  }
+  if (draft.pendingCount(call.agent) >= context.maxPending) {
+    const message = `This agent already has ${context.maxPending} pending actions, the limit.`;
+    throw new AskfirstError("too_many_pending", message);
+  }
+  return startAsk(context, action, routing, judgement.reason);
+}
+
+function saveProposal(context: Context, action: ActionRecord): ActionRecord {
+  const tool = context.policy().tools.get(action.tool);
+  const { run, user, attested, rationale, evidence, confidence, irreversible, policy } = action;
+  const full = masked(tool, action, "secret");
+  const open = masked(tool, full, "personal");
+  const hasPersonal = open.args !== full.args || open.facts !== full.facts;
+  // The model's prose may repeat a personal value, so it goes wherever those go.
+  const prose = { rationale, evidence };
+  const saved = save(context, action, {
+    command: "propose",
+    tool: action.tool,
+    ...open,
+    ...(hasPersonal ? {} : prose),
+    ...{ run, user, attested, confidence, irreversible, policy },
+    decision: action.decision,
+    reason: action.basis,
+    seats: action.state === "pending" ? action.routing?.seats : undefined,
+  });
+  if (hasPersonal) notePersonal(context, saved, { ...full, ...prose });
+  return saved;
+}
+
+/** Decides a call, unless its key or an identical open ask shows that it has been decided. */
+export function propose(context: Context, input: ProposeInput, key: string): Granted {
+  const { draft, actor } = context;
+  if (!keyHas(actor, "agent")) {
+    throw new AskfirstError("forbidden", "Proposing needs a key with the agent role.");
+  }
+  if (input.claim !== undefined && !mayExecute(actor, { agent: actor.name, tool: input.tool })) {
+    throw new AskfirstError("forbidden", "`claim` needs the executor role for that tool.");
+  }
+  const call = storedCall(context, input);
+  const alias = {
+    key: context.keyedHash("key", actor.name, key),
+    request:
+      call.user === undefined ? call.fingerprint : context.keyedHash(call.fingerprint, call.user),
+  };
+  const rejoin = (action: ActionRecord, event: string): Granted => {
+    draft.note({ event, actor, action: action.id, details: {} });
+    if (input.claim === undefined) return { action };
+    return grantIfFree(context, action, { attempt: input.claim, paths: input.paths });
+  };
+
+  const known = draft.alias(alias.key);
+  if (known) {
+    if (known.request === alias.request) {
+      return rejoin(findInTenant(context, known.action), "action.replayed");
+    }
+    const message = "This idempotency key was used for another tool, other arguments or user.";
+    throw new AskfirstError("idempotency_conflict", message);
+  }
+
+  const freeze = freezeOver(context, call);
+  const twin = freeze ? undefined : draft.openWithIdentity(identityOf(context, call));
+  if (twin) {
+    draft.putAlias({ ...alias, action: twin.id });
+    return rejoin(twin, "action.joined");
+  }
+
+  const judged = judge(context, call);
+  const judgement: Judgement = freeze
+    ? { ...judged, verdict: "block", reason: { code: "frozen", text: freeze.reason } }
+    : judged;
+  const action = saveProposal(context, newAction(context, call, input, judgement));
+  draft.putAlias({ ...alias, action: action.id });
+  if (input.claim === undefined || action.state !== "approved") return { action };
+  return startRun(context, action, input.claim);
+}

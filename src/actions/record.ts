@@ -1,0 +1,108 @@
+import type { Json, JsonObject } from "../json/value.ts";
+import type { Channel } from "../people/actor.ts";
+import type { Mode, Money, Risk, Routing, Verdict } from "../policy/decision.ts";
+import type { ResolvedPath } from "./inputs.ts";
+import type { Reason } from "./reason.ts";
+import type { State, Urgency } from "./state.ts";
+
+export interface Vote {
+  person: string;
+  email: string;
+  at: number;
+  channel: Channel;
+  reason?: string | undefined;
+}
+
+/** What an action takes from one budget's counter. The counter is named by a keyed hash. */
+export interface Reservation {
+  counter: string;
+  units: number;
+  window: number;
+}
+
+/** The call itself: everything that is needed to decide it again. */
+export interface StoredCall {
+  id: string;
+  tenant: string;
+  agent: string;
+  tool: string;
+  args: Json;
+  run?: string | undefined;
+  user?: string | undefined;
+  facts?: JsonObject | undefined;
+  factsDropped?: boolean | undefined;
+  attested: boolean;
+  confidence?: number | undefined;
+  irreversible?: boolean | undefined;
+  schema?: JsonObject | undefined;
+  paths?: ResolvedPath[] | undefined;
+  /** Where the gate resolved `paths` from. Absent if the side that has the files did. */
+  cwd?: string | undefined;
+  protect?: string[] | undefined;
+  /** A keyed hash of the tool and arguments. */
+  fingerprint: string;
+  charges: readonly Reservation[];
+  /** When the charges were dated. Until then they are an open reservation and always count. */
+  chargedAt?: number | undefined;
+}
+
+/** What the policy read from the call. A call that it could not read has only the empty lists. */
+export interface StoredReading {
+  class?: string | undefined;
+  risk?: Risk | undefined;
+  amount?: Money | undefined;
+  targets: readonly string[];
+  recipients: readonly string[];
+  /** Keyed hashes of `targets`, in the same order. */
+  marks: readonly string[];
+}
+
+/** An action as the store keeps it. Never changed in place. Times are epoch milliseconds. */
+export interface ActionRecord extends StoredCall, StoredReading {
+  /** Its first audit entry's number, which orders lists. */
+  seq: number;
+  /** Keeps the audit log's seal from confirming a guess at erased contents. */
+  salt: string;
+  policy: string;
+  state: State;
+  decision: Verdict;
+  basis: Reason;
+  /** Set when something other than `basis` explains the state. */
+  ending?: Reason | undefined;
+  revision: number;
+  originalArgs?: Json | undefined;
+  /** What the last editor said about the change. */
+  editNote?: string | undefined;
+  rationale?: string | undefined;
+  evidence?: Json | undefined;
+  urgency: Urgency;
+  mode: Mode;
+  routing?: Routing | undefined;
+  votes: readonly Vote[];
+  /** Editors who raised an amount or redirected money, and so may not approve. */
+  barred?: readonly string[] | undefined;
+  /** A keyed hash that an identical call would share. Set once it has asked. */
+  identity?: string | undefined;
+  askedAt?: number | undefined;
+  remindAt?: number | undefined;
+  escalateAt?: number | undefined;
+  escalated?: boolean | undefined;
+  approvedAt?: number | undefined;
+  expiresAt?: number | undefined;
+  /** `attempt` is a keyed hash of the claimant and its attempt id. */
+  claim?: { attempt: string; by: string; grant?: string | undefined } | undefined;
+  result?: Json | undefined;
+  createdAt: number;
+  updatedAt: number;
+}
+
+/** The next moment at which time alone changes the action. */
+export function dueAt(action: ActionRecord): number | undefined {
+  if (action.state !== "pending") return action.expiresAt;
+  const { expiresAt = Infinity, remindAt = Infinity, escalateAt = Infinity } = action;
+  return Math.min(expiresAt, remindAt, escalateAt);
+}
+
+export function scoresZero({ risk }: { risk?: Risk | undefined }): boolean {
+  return risk !== undefined && risk.irreversibility + risk.blastRadius + risk.cost === 0;
+}

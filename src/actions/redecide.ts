@@ -1,0 +1,96 @@
+import { system } from "../people/actor.ts";
+import { startAsk } from "./ask.ts";
+import type { Context } from "./context.ts";
+import { passDeadlines } from "./deadlines.ts";
+import type { ResolvedPath } from "./inputs.ts";
+import { type Judgement, judge } from "./judge.ts";
+import { pathsMoved, resolvePaths } from "./paths.ts";
+import type { ActionRecord, Reservation } from "./record.ts";
+import { save } from "./save.ts";
+import { emptySeats, holdsApproverRole, stricterRouting } from "./seats.ts";
+
+/** The roles that each voter holds today. */
+export function voterRoles(context: Context, action: ActionRecord): string[][] {
+  return action.votes.map((vote) => context.draft.person(vote.person)?.roles ?? []);
+}
+
+function underActivePolicy(
+  context: Context,
+  action: ActionRecord,
+  judgement: Judgement,
+  moved: boolean,
+): ActionRecord {
+  const { verdict, reason } = judgement;
+  if (verdict === "block") return { ...action, state: "blocked", ending: reason };
+  const current = { ...action, ...judgement.read };
+  if (action.askedAt === undefined || !action.routing) {
+    const { routing } = judgement.reading;
+    if (verdict === "ask") return startAsk(context, current, routing, reason);
+    return { ...current, routing, mode: judgement.mode, charges: judgement.unattended };
+  }
+
+  const routing = stricterRouting(action.routing, judgement.reading.routing, verdict === "ask");
+  const seating = { routing, escalated: action.escalated };
+  const roles = voterRoles(context, action);
+  const stale = moved || (routing.mode === "suggest") !== (action.mode === "suggest");
+  const votes = action.votes.filter(
+    (_, index) => !stale && holdsApproverRole(seating, roles[index] ?? []),
+  );
+  const revision = action.revision + (moved ? 1 : 0);
+  const next = { ...current, routing, mode: routing.mode, votes, revision };
+  if (action.state === "pending") {
+    return {
+      ...next,
+      expiresAt: Math.min(action.expiresAt ?? 0, action.askedAt + routing.timeout),
+    };
+  }
+  if (moved) return startAsk(context, next, routing, { code: "paths_changed" });
+  if (stale || emptySeats(seating, roles).length > 0) {
+    const lapsed = !stale && votes.length < action.votes.length;
+    const basis = verdict === "ask" ? reason : action.basis;
+    return startAsk(context, next, routing, lapsed ? { code: "votes_lapsed" } : basis);
+  }
+  return { ...next, charges: judgement.caps };
+}
+
+function withClaimDeadline(action: ActionRecord): ActionRecord {
+  const { state, approvedAt = 0, expiresAt = 0, routing } = action;
+  if (state !== "approved" || !routing) return action;
+  return { ...action, expiresAt: Math.min(expiresAt, approvedAt + routing.claimWithin) };
+}
+
+function outline(action: ActionRecord): string {
+  const { state, revision, mode, votes, routing, expiresAt, charges, marks } = action;
+  return JSON.stringify([state, revision, mode, votes.length, routing, expiresAt, charges, marks]);
+}
+
+/**
+ * Decides a waiting action again, under today's policy, budgets, holds and directory. The stricter
+ * result wins, and is kept even if the command that prompted it is then refused.
+ *
+ * `trusted` are the paths that need not be resolved again. Also returns what to reserve if a person
+ * now approves it.
+ */
+export function redecide(
+  context: Context,
+  stored: ActionRecord,
+  trusted: ResolvedPath[] | undefined,
+): { action: ActionRecord; caps: Reservation[] } {
+  const paths = resolvePaths(context, stored, { trusted });
+  const call = paths ? { ...stored, paths } : stored;
+  const judgement = judge(context, call);
+  const moved = pathsMoved(stored.paths, paths);
+  const next = withClaimDeadline(underActivePolicy(context, call, judgement, moved));
+  const caps = judgement.verdict === "block" ? [] : judgement.caps;
+  if (outline(next) === outline(stored)) return { action: next, caps };
+
+  const gate = { ...context, actor: system(stored.tenant) };
+  const details = {
+    reason: next.ending ?? next.basis,
+    seats: next.routing?.seats,
+    policy: context.policy().hash,
+  };
+  const action = passDeadlines(context, save(gate, next, details, "redecided"));
+  context.draft.keep();
+  return { action, caps };
+}

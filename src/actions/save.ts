@@ -1,0 +1,43 @@
+import type { Context } from "./context.ts";
+import type { Details } from "./draft.ts";
+import type { ActionRecord } from "./record.ts";
+import { isOpen, mayFollow, type State } from "./state.ts";
+
+/** In these states the effect may happen, or may have happened, so its budget stays taken. */
+const charged: ReadonlySet<State> = new Set([
+  "approved",
+  "running",
+  "succeeded",
+  "unknown",
+  "handled",
+]);
+
+/**
+ * The only way in which an action changes. A new state is audited as `action.<state>`; a change
+ * within a state is audited as `action.<event>`.
+ */
+export function save(
+  context: Context,
+  next: ActionRecord,
+  details: Details,
+  event = "updated",
+): ActionRecord {
+  const before = context.draft.action(next.id);
+  if (before && !mayFollow(before.state, next.state)) {
+    throw new Error(`An action cannot go from ${before.state} to ${next.state}.`);
+  }
+  const action: ActionRecord = { ...next, updatedAt: context.now };
+  if (action.state === "blocked") action.decision = "block";
+  if (!charged.has(action.state)) action.charges = [];
+  if (!isOpen(action.state)) {
+    action.expiresAt = undefined;
+    if (action.claim) action.claim = { attempt: action.claim.attempt, by: action.claim.by };
+  }
+  context.draft.putAction(action, {
+    event: `action.${before?.state === action.state ? event : action.state}`,
+    actor: context.actor,
+    action: action.id,
+    details: { revision: action.revision, ...details },
+  });
+  return action;
+}

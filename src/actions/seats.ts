@@ -1,0 +1,64 @@
+import type { Routing, Seat } from "../policy/decision.ts";
+import type { ActionRecord } from "./record.ts";
+
+type Seating = Pick<ActionRecord, "routing" | "escalated">;
+
+function rolesFor(seat: Seat, { routing, escalated }: Seating): string[] {
+  const backup = escalated && !seat.named ? routing?.escalate?.to : undefined;
+  return backup === undefined ? [seat.role] : [seat.role, backup];
+}
+
+/** The roles to which the action is routed. */
+export function approverRoles(action: Seating): string[] {
+  return [...new Set(action.routing?.seats.flatMap((seat) => rolesFor(seat, action)))];
+}
+
+export function holdsApproverRole(action: Seating, roles: readonly string[]): boolean {
+  return approverRoles(action).some((role) => roles.includes(role));
+}
+
+/**
+ * The seats that stay empty when each voter, given by their roles, takes at most one. Someone with
+ * two roles moves over to make room, so the order of the votes never matters.
+ */
+export function emptySeats(action: Seating, voters: readonly (readonly string[])[]): Seat[] {
+  const seats = action.routing?.seats ?? [];
+  const seated = new Map<number, readonly string[]>();
+  const place = (roles: readonly string[], tried: Set<number>): boolean =>
+    seats.some((seat, index) => {
+      if (tried.has(index) || !rolesFor(seat, action).some((role) => roles.includes(role))) {
+        return false;
+      }
+      tried.add(index);
+      const occupant = seated.get(index);
+      if (occupant && !place(occupant, tried)) return false;
+      seated.set(index, roles);
+      return true;
+    });
+  for (const roles of voters) place(roles, new Set());
+  return seats.filter((_, index) => !seated.has(index));
+}
+
+/**
+ * Merges an ask's routing with what the active policy gives it now. Named seats add up, the quorum
+ * never falls, and the class's seats follow the class to its new role.
+ */
+export function stricterRouting(before: Routing, now: Routing, stillAsks: boolean): Routing {
+  const named = before.seats.filter((seat) => seat.named);
+  const unmatched = named.map((seat) => seat.role);
+  for (const seat of now.seats.filter(({ named }) => named)) {
+    const index = unmatched.indexOf(seat.role);
+    if (index < 0) named.push(seat);
+    else unmatched.splice(index, 1);
+  }
+  const shared = now.seats.filter((seat) => !seat.named);
+  const seat = shared[0] ?? before.seats.find(({ named }) => !named);
+  const count = Math.max(before.seats.length - named.length, stillAsks ? shared.length : 0);
+  return {
+    ...now,
+    seats: seat ? [...named, ...Array.from({ length: count }, () => seat)] : named,
+    timeout: Math.min(before.timeout, now.timeout),
+    claimWithin: Math.min(before.claimWithin, now.claimWithin),
+    mode: before.mode === "suggest" ? before.mode : now.mode,
+  };
+}

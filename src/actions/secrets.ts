@@ -1,0 +1,106 @@
+import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { MASK, mask, secretsOf } from "../policy/masking.ts";
+import type { Tool } from "../policy/policy.ts";
+import { soundsSecret } from "../policy/warnings.ts";
+import type { Context } from "./context.ts";
+import type { Details } from "./draft.ts";
+import type { ActionRecord } from "./record.ts";
+
+export interface Contents {
+  args: Json;
+  facts?: JsonObject | undefined;
+}
+
+/** Replacing anything shorter would shred ordinary prose. */
+const SHORTEST_SCRUBBED = 4;
+
+/** The tool as it was declared when the action was proposed, whatever the policy says now. */
+export function toolOf(context: Context, action: ActionRecord): Tool | undefined {
+  return context.policyByHash(action.policy).tools.get(action.tool);
+}
+
+export function masked(
+  tool: Tool | undefined,
+  { args, facts }: Contents,
+  what: "secret" | "personal",
+): Contents {
+  if (!tool) return { args, facts };
+  const shownFacts = facts && mask(tool.facts, facts, what);
+  return {
+    args: mask(tool.args, args, what),
+    facts: isJsonObject(shownFacts) ? shownFacts : undefined,
+  };
+}
+
+/**
+ * What to store of a call that is blocked on arrival, and so never needs its secrets. In a call that
+ * the policy could not read, a secret may sit under a misspelt name, so more of it is hidden.
+ */
+export function withoutSecrets(tool: Tool | undefined, call: Contents, valid: boolean): Contents {
+  const contents = masked(tool, call, "secret");
+  if (valid) return contents;
+  const fields = tool ? [...tool.args.values(), ...tool.facts.values()] : [];
+  const sensitive = fields.some((field) => field.secret || field.personal);
+  const declared = new Set(fields.map((field) => field.steps[0]));
+  const hideStrays = (object: JsonObject): JsonObject =>
+    Object.fromEntries(
+      Object.entries(object).map(([name, value]) => {
+        const stray = !declared.has(name) && (sensitive || soundsSecret(name));
+        return [name, stray ? MASK : value];
+      }),
+    );
+  const { args, facts } = contents;
+  const whole = sensitive ? MASK : args;
+  return { args: isJsonObject(args) ? hideStrays(args) : whole, facts: facts && hideStrays(facts) };
+}
+
+/**
+ * Removes the call's secrets from free text that may repeat them. Other arguments are never
+ * scrubbed: a model could then hide part of a command from the reviewer by calling it a secret.
+ */
+export function scrubber(tool: Tool | undefined, { args, facts }: Contents) {
+  const secrets = (
+    tool ? [...secretsOf(tool.args, args), ...secretsOf(tool.facts, facts ?? {})] : []
+  )
+    .filter((secret) => secret.length >= SHORTEST_SCRUBBED)
+    .sort((a, b) => b.length - a.length);
+  const scrubText = (text: string): string =>
+    secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+  const scrub = (value: Json): Json => {
+    if (typeof value === "string") return scrubText(value);
+    if (typeof value === "number") return secrets.includes(String(value)) ? MASK : value;
+    if (Array.isArray(value)) return value.map(scrub);
+    if (!isJsonObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, inner]) => [scrubText(key), scrub(inner)]),
+    );
+  };
+  return {
+    text: (text: string | undefined) => text && scrubText(text),
+    json: (value: Json | undefined) =>
+      value === undefined || !secrets.length ? value : scrub(value),
+  };
+}
+
+/** A person's words about an action, without its secrets. Empty words count as none. */
+export function scrubbedReason(
+  context: Context,
+  action: ActionRecord,
+  reason: string | undefined,
+): string | undefined {
+  return reason ? scrubber(toolOf(context, action), action).text(reason) : undefined;
+}
+
+/**
+ * Notes what an entry had to mask as personal, in an entry of its own. An export can then withhold
+ * that one and still verify.
+ */
+export function notePersonal(context: Context, action: ActionRecord, details: Details): void {
+  const { draft, actor } = context;
+  draft.note({
+    event: "action.details",
+    actor,
+    action: action.id,
+    details: { revision: action.revision, ...details },
+  });
+}

@@ -1,0 +1,98 @@
+import { AskfirstError } from "../fault.ts";
+import type { PersonActor } from "../people/actor.ts";
+import { findInTenant, requireEligible, requirePerson, wrongState } from "./access.ts";
+import type { Context } from "./context.ts";
+import { liftDoubt } from "./holds.ts";
+import type { VoteInput } from "./inputs.ts";
+import type { ActionRecord, Reservation } from "./record.ts";
+import { redecide, voterRoles } from "./redecide.ts";
+import { save } from "./save.ts";
+import { emptySeats } from "./seats.ts";
+import { scrubbedReason } from "./secrets.ts";
+
+/** Checks that the actor may decide this action, and that it is still what they saw. */
+export function requireVoter(
+  context: Context,
+  action: ActionRecord,
+  revision: number,
+): PersonActor {
+  const person = requireEligible(context.actor, action);
+  if (action.state !== "pending") throw wrongState(action, "be decided");
+  if (action.revision !== revision) {
+    const message = `The action is at revision ${action.revision}, not ${revision}. Look at it again.`;
+    throw new AskfirstError("stale_revision", message);
+  }
+  return person;
+}
+
+export function fillsASeat(context: Context, action: ActionRecord): boolean {
+  const others = voterRoles(context, action);
+  const withActor = [...others, context.actor.roles];
+  return emptySeats(action, withActor).length < emptySeats(action, others).length;
+}
+
+/** Adds the actor's vote. The last one approves the action or, in suggest mode, ends it. */
+export function castVote(
+  context: Context,
+  action: ActionRecord,
+  caps: readonly Reservation[],
+  reason: string | undefined,
+): ActionRecord {
+  const { actor, now } = context;
+  const vote = { person: actor.id, email: actor.name, at: now, channel: actor.channel, reason };
+  const voted = { ...action, votes: [...action.votes, vote] };
+  const command = action.mode === "suggest" ? "done" : "approve";
+  const details = { command, reason, policy: context.policy().hash };
+  if (emptySeats(voted, voterRoles(context, voted)).length > 0) {
+    return save(context, voted, details, "voted");
+  }
+
+  const next: ActionRecord =
+    action.mode === "suggest"
+      ? { ...voted, state: "handled", ending: { code: "handled", text: reason }, chargedAt: now }
+      : { ...voted, state: "approved", expiresAt: now + (action.routing?.claimWithin ?? 0) };
+  const approvedBy = voted.votes.map(({ email }) => email);
+  const decided = save(
+    context,
+    { ...next, approvedAt: now, charges: caps },
+    { ...details, approvedBy },
+  );
+  liftDoubt(context, decided);
+  return decided;
+}
+
+function vote(context: Context, id: string, input: VoteInput, byHand: boolean): ActionRecord {
+  requirePerson(context.actor);
+  const stored = findInTenant(context, id);
+  const { action, caps } =
+    stored.state === "pending"
+      ? redecide(context, stored, stored.paths)
+      : { action: stored, caps: [] };
+  const person = requireVoter(context, action, input.revision);
+  if (byHand !== (action.mode === "suggest")) {
+    const message = byHand
+      ? "Only a suggestion can be marked done. Approve or reject this action."
+      : "This is a suggestion, which no agent may run. Do it by hand and mark it done.";
+    throw new AskfirstError("wrong_state", message);
+  }
+  if (action.votes.some((cast) => cast.person === person.id)) {
+    throw new AskfirstError("already_voted", "You have voted already; it needs another person.");
+  }
+  if (action.barred?.includes(person.id)) {
+    const message = "You raised the amount or changed who gets it, so others must approve.";
+    throw new AskfirstError("not_eligible", message);
+  }
+  if (!fillsASeat(context, action)) {
+    const roles = new Set(emptySeats(action, voterRoles(context, action)).map(({ role }) => role));
+    throw new AskfirstError("not_eligible", `It now needs the role ${[...roles].join(" and ")}.`);
+  }
+  return castVote(context, action, caps, scrubbedReason(context, action, input.reason));
+}
+
+export function approve(context: Context, id: string, input: VoteInput): ActionRecord {
+  return vote(context, id, input, false);
+}
+
+export function markDone(context: Context, id: string, input: VoteInput): ActionRecord {
+  return vote(context, id, input, true);
+}

@@ -1,0 +1,65 @@
+import type { LifecycleReason, Reason } from "../actions/reason.ts";
+import type { Locale } from "../policy/locale.ts";
+import { wordPolicyReason } from "./policy-reason.ts";
+import { visible } from "./visible.ts";
+
+type Wording = Record<LifecycleReason["code"] | "given", string>;
+
+const wordings: Record<Locale, Wording> = {
+  en: {
+    given: "Reason given",
+    rejected: "A reviewer rejected it.",
+    changes_requested: "A reviewer asked for changes.",
+    held: "A reviewer has already rejected this kind of action on this target.",
+    replaced_by_edit: "A reviewer changed this call, and the changed version replaces it.",
+    hold_needs_approval:
+      "A recent call like this one was refused or left in doubt, so a person must approve it.",
+    edited: "A reviewer changed the arguments, so a person must approve the new version.",
+    paths_changed: "A path now leads somewhere else, so it must be approved again.",
+    votes_lapsed: "Someone who approved it can no longer do so, and it needs another approval.",
+    no_approvers: "It would need a person's approval, and the policy names no approvers.",
+    frozen: "A person has frozen this run, agent or tenant.",
+    not_decided: "Nobody decided in time, which counts as a no.",
+    not_claimed: "It was cleared to run, but nothing ran it in time.",
+    not_reported: "It started, and its end was never reported.",
+    reported_unknown: "It started, and ended with an error that leaves its effect unknown.",
+    cancelled: "It was cancelled.",
+    handled: "A person did it by hand.",
+    resolved: "A person checked what happened and recorded the outcome.",
+  },
+  "pt-BR": {
+    given: "Motivo informado",
+    rejected: "Uma pessoa revisou e rejeitou a ação.",
+    changes_requested: "Uma pessoa revisou e pediu alterações.",
+    held: "Uma pessoa já rejeitou esse tipo de ação para este alvo.",
+    replaced_by_edit: "Uma pessoa alterou esta chamada, e a versão alterada a substitui.",
+    hold_needs_approval:
+      "Uma chamada recente como esta foi recusada ou ficou em dúvida, por isso uma pessoa precisa aprovar.",
+    edited: "Os argumentos foram alterados, por isso uma pessoa precisa aprovar a nova versão.",
+    paths_changed: "Um caminho agora leva a outro lugar, por isso é preciso aprovar de novo.",
+    votes_lapsed: "Quem aprovou não pode mais fazê-lo, e é preciso outra aprovação.",
+    no_approvers: "Seria preciso a aprovação de uma pessoa, e a política não indica quem aprova.",
+    frozen: "Uma pessoa congelou esta execução, este agente ou esta organização.",
+    not_decided: "Ninguém decidiu a tempo, o que vale como um não.",
+    not_claimed: "A ação foi liberada, mas nada a executou a tempo.",
+    not_reported: "A ação começou, e o seu fim nunca foi informado.",
+    reported_unknown: "A ação começou e terminou com um erro que deixa o efeito desconhecido.",
+    cancelled: "A ação foi cancelada.",
+    handled: "Uma pessoa fez isso manualmente.",
+    resolved: "Uma pessoa verificou o que aconteceu e registrou o resultado.",
+  },
+};
+
+function isLifecycle(reason: Reason): reason is LifecycleReason {
+  return Object.hasOwn(wordings.en, reason.code);
+}
+
+/** A person's own words, set apart from the gate's. */
+export function quoted(text: string | undefined, locale: Locale): string {
+  return text ? ` ${wordings[locale].given}: "${visible(text.replace(/\s+/g, " "))}"` : "";
+}
+
+export function wordReason(reason: Reason, locale: Locale): string {
+  if (!isLifecycle(reason)) return wordPolicyReason(reason, locale);
+  return wordings[locale][reason.code] + quoted("text" in reason ? reason.text : undefined, locale);
+}

@@ -1,0 +1,129 @@
+import { isProposer, mayExecute } from "../actions/access.ts";
+import type { Action, WordedReason } from "../actions/action.ts";
+import type { Reason } from "../actions/reason.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import { approverRoles } from "../actions/seats.ts";
+import { masked } from "../actions/secrets.ts";
+import type { Actor } from "../people/actor.ts";
+import type { Field } from "../policy/field.ts";
+import type { Reader } from "../policy/locale.ts";
+import { MASK } from "../policy/masking.ts";
+import type { Tool } from "../policy/policy.ts";
+import { nextStep } from "./next-step.ts";
+import { wordReason } from "./reason.ts";
+import { summarize } from "./summary.ts";
+
+/** The most sensitive values that a view includes. */
+export type Shown = "plain" | "personal" | "secrets";
+
+export interface ViewOptions {
+  reader: Reader;
+  shown: Shown;
+  publicUrl?: string | undefined;
+}
+
+export function isoTime(at: number): string {
+  return new Date(at).toISOString();
+}
+
+/** The programs that propose and run a call have its personal values anyway. */
+export function shownTo(actor: Actor, action: ActionRecord): Shown {
+  return isProposer(actor, action) || mayExecute(actor, action) ? "personal" : "plain";
+}
+
+function hasPersonalValues(action: ActionRecord, tool: Tool | undefined): boolean {
+  return [action.args, action.originalArgs ?? action.args].some((args) => {
+    const full = masked(tool, { args, facts: action.facts }, "secret");
+    const plain = masked(tool, full, "personal");
+    return JSON.stringify(plain) !== JSON.stringify(full);
+  });
+}
+
+/** Whether the plain view leaves anything out that is not a secret. A result counts as personal. */
+export function hidesPersonal(action: ActionRecord, tool: Tool | undefined): boolean {
+  return action.result !== undefined || hasPersonalValues(action, tool);
+}
+
+/** What the policy read from hidden fields is hidden with them. */
+function readingShown(action: ActionRecord, tool: Tool | undefined, plain: boolean) {
+  const hidden = (field: Field) => field.secret || (plain && field.personal);
+  const hiddenEmail = [...(tool?.args.values() ?? [])].some((f) => f.type === "email" && hidden(f));
+  const target = tool?.target?.field;
+  const hiddenTarget = target && (hidden(target) || (target.type === "email" && hiddenEmail));
+  return {
+    amount: tool?.amount.some(({ field }) => hidden(field)) ? undefined : action.amount,
+    targets: hiddenTarget ? action.targets.map(() => MASK) : action.targets,
+    recipients: hiddenEmail ? action.recipients.map(() => MASK) : action.recipients,
+  };
+}
+
+/** An action as one reader may see it. `tool` is from the policy under which it was proposed. */
+export function viewOf(action: ActionRecord, tool: Tool | undefined, options: ViewOptions): Action {
+  const { reader, shown, publicUrl } = options;
+  const plain = shown === "plain";
+  const what = plain ? "personal" : "secret";
+  const safe = masked(tool, action, what);
+  const { args, facts } = shown === "secrets" ? action : safe;
+  const { originalArgs: original, expiresAt } = action;
+  const worded = (reason: Reason): WordedReason => ({
+    code: reason.code,
+    message: wordReason(reason, reader.locale),
+  });
+  const basis = worded(action.basis);
+  const reason = action.ending ? worded(action.ending) : basis;
+  const summary = summarize(action.tool, tool, action, reader, { maskPersonal: plain });
+  const { message, userMessage } = nextStep(
+    action,
+    { summary, why: reason.message, args: safe.args },
+    reader,
+  );
+  const { amount, targets, recipients } = readingShown(action, tool, plain);
+  // The model's prose may repeat a personal value.
+  const prose = plain && hasPersonalValues(action, tool) ? undefined : action;
+
+  return {
+    id: action.id,
+    tenant: action.tenant,
+    agent: action.agent,
+    tool: action.tool,
+    args,
+    originalArgs: original === undefined ? undefined : masked(tool, { args: original }, what).args,
+    state: action.state,
+    decision: action.decision,
+    revision: action.revision,
+    mode: action.mode,
+    reason,
+    basis,
+    summary,
+    message,
+    userMessage,
+    expiresAt: expiresAt === undefined ? null : isoTime(expiresAt),
+    result: plain ? undefined : action.result,
+    url: publicUrl && `${publicUrl}/actions/${action.id}`,
+    class: action.class,
+    risk: action.risk && { ...action.risk },
+    amount,
+    targets,
+    recipients,
+    approvers: approverRoles(action),
+    quorum: action.askedAt === undefined ? 0 : (action.routing?.seats.length ?? 0),
+    votes: action.votes.map(({ email, at, channel, reason }) => ({
+      by: email,
+      at: isoTime(at),
+      channel,
+      reason,
+    })),
+    run: action.run,
+    user: action.user,
+    facts,
+    attested: action.attested,
+    rationale: prose?.rationale,
+    evidence: prose?.evidence,
+    confidence: action.confidence,
+    irreversible: action.irreversible,
+    urgency: action.urgency,
+    policy: action.policy,
+    createdAt: isoTime(action.createdAt),
+    updatedAt: isoTime(action.updatedAt),
+  };
+}

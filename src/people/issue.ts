@@ -1,0 +1,59 @@
+import type { z } from "zod";
+import { requireAdmin } from "../actions/access.ts";
+import type { Context } from "../actions/context.ts";
+import { AskfirstError } from "../fault.ts";
+import { type Credential, isLive, type Key, type PersonalCredential } from "./credential.ts";
+import type { keyInput } from "./inputs.ts";
+import { findPerson, type Person } from "./person.ts";
+
+export function createKey(context: Context, input: z.output<typeof keyInput>, digest: string): Key {
+  const { draft, actor, now } = context;
+  requireAdmin(actor);
+  const id = context.newId("key");
+  const key: Key = { ...input, kind: "key", id, tenant: actor.tenant, digest, createdAt: now };
+  draft.putCredential(key, { event: "key.created", actor, details: { key: id, ...input } });
+  return key;
+}
+
+/** For an admin, or for the person themselves. */
+export function issueTo(
+  context: Context,
+  email: string,
+  issued: { kind: PersonalCredential["kind"]; digest: string; lifetime?: number | undefined },
+): void {
+  const { draft, actor, now } = context;
+  const person = findPerson(draft, email);
+  if (actor.id !== person.id) requireAdmin(actor);
+  const { kind, digest, lifetime } = issued;
+  const id = context.newId("crd");
+  const expiresAt = lifetime === undefined ? undefined : now + lifetime;
+  draft.putCredential(
+    { kind, id, tenant: actor.tenant, person: person.id, digest, createdAt: now, expiresAt },
+    { event: "credential.issued", actor, details: { credential: id, kind, to: person.email } },
+  );
+}
+
+export function revoke(context: Context, credential: Credential): void {
+  const { draft, actor, now } = context;
+  if (!isLive(credential, now)) return;
+  const event = credential.kind === "key" ? "key.revoked" : "credential.revoked";
+  const details = { credential: credential.id, kind: credential.kind };
+  draft.putCredential({ ...credential, revokedAt: now }, { event, actor, details });
+}
+
+export function revokeKey(context: Context, id: string): void {
+  requireAdmin(context.actor);
+  const key = context.draft.credential(id);
+  if (key?.kind !== "key") throw new AskfirstError("not_found", "There is no key with that id.");
+  revoke(context, key);
+}
+
+export function revokeAllOf(context: Context, person: Person): void {
+  for (const credential of context.draft.credentialsOf(person.id)) revoke(context, credential);
+}
+
+export function revokeTokens(context: Context, email: string): void {
+  const { actor, draft } = context;
+  if (actor.kind !== "person" || actor.name !== email) requireAdmin(actor);
+  revokeAllOf(context, findPerson(draft, email));
+}
