@@ -1,0 +1,132 @@
+import type { z } from "zod";
+import { canSee } from "../actions/access.ts";
+import { cancel } from "../actions/cancel.ts";
+import { claim } from "../actions/claim.ts";
+import type { Context } from "../actions/context.ts";
+import type { Freeze } from "../actions/draft.ts";
+import { edit } from "../actions/edit.ts";
+import { freeze, stop, unfreeze } from "../actions/freeze.ts";
+import { liftHold } from "../actions/holds.ts";
+import * as inputs from "../actions/inputs.ts";
+import { propose } from "../actions/propose.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import { reject, requestChanges } from "../actions/reject.ts";
+import { heartbeat, report, resolve } from "../actions/report.ts";
+import { revealPersonal, revealSecrets } from "../actions/reveal.ts";
+import { approve, markDone } from "../actions/vote.ts";
+import type { Api, FreezeView, HoldView } from "../client/api.ts";
+import { hidesPersonal, isoTime, shownTo } from "../messages/view.ts";
+import { type Actor, seesTenant } from "../people/actor.ts";
+import { listActions, readAction, readFreezes, readHolds } from "../store/actions.ts";
+import { commandsOf } from "./commands.ts";
+import { directoryApi } from "./directory-api.ts";
+import type { Engine } from "./engine.ts";
+import { waitFor } from "./wait.ts";
+
+/** Everything that one actor can do. Each method checks its input, then runs one command or read. */
+export function apiFor(engine: Engine, actor: Actor): Api {
+  const { database, now, policies } = engine.environment;
+  const { command, commandOn } = commandsOf(engine, actor);
+  const view = (action: ActionRecord) => engine.view(actor, action);
+  const changes =
+    <Schema extends z.ZodType>(
+      name: string,
+      schema: Schema,
+      run: (context: Context, id: string, input: z.output<Schema>) => ActionRecord,
+    ) =>
+    (id: string, input?: unknown) =>
+      commandOn(name, id, schema, input, run).then(view);
+
+  return {
+    ...directoryApi(engine, actor),
+
+    async propose(proposal, key) {
+      const { action, grant } = await command(
+        "propose",
+        inputs.proposeInput,
+        proposal,
+        (context, input) =>
+          propose(context, input, inputs.check(inputs.identifier, key, "idempotency key")),
+      );
+      if (grant === undefined) return view(action);
+      return { ...(await engine.view(actor, action, "secrets")), grant };
+    },
+
+    async get(given, options = {}) {
+      const id = inputs.check(inputs.identifier, given, "id");
+      const action = await waitFor(engine, actor, id, options);
+      if (shownTo(actor, action) === "personal") return view(action);
+      const tool = (await policies.read(action.policy)).tools.get(action.tool);
+      if (!hidesPersonal(action, tool)) return view(action);
+      const revealed = await commandOn("get", id, inputs.noInput, {}, revealPersonal);
+      return engine.view(actor, revealed, "personal");
+    },
+
+    async list(query = {}) {
+      const checked = inputs.check(inputs.listInput, query);
+      await engine.sweep(actor.tenant);
+      const { items, next } = await listActions(database, actor, checked);
+      return { items: await Promise.all(items.map(view)), next };
+    },
+
+    cancel: changes("cancel", inputs.reasonInput, cancel),
+    approve: changes("approve", inputs.voteInput, approve),
+    reject: changes("reject", inputs.rejectInput, reject),
+    requestChanges: changes("request-changes", inputs.voteInput, requestChanges),
+    edit: changes("edit", inputs.editInput, edit),
+    markDone: changes("done", inputs.voteInput, markDone),
+    resolve: changes("resolve", inputs.resolveInput, resolve),
+    report: changes("report", inputs.reportInput, report),
+    reveal: (id) => commandOn("reveal", id, inputs.noInput, {}, revealSecrets),
+
+    async claim(id, input) {
+      const { action, grant } = await commandOn("claim", id, inputs.claimInput, input, claim);
+      return { grant, action: await engine.view(actor, action, "secrets") };
+    },
+
+    async heartbeat(id, input) {
+      const pulse = await commandOn("heartbeat", id, inputs.heartbeatInput, input, heartbeat);
+      const { expiresAt } = pulse.action;
+      return { stop: pulse.stop, expiresAt: expiresAt === undefined ? null : isoTime(expiresAt) };
+    },
+
+    async holds() {
+      await engine.sweep(actor.tenant);
+      const shown: HoldView[] = [];
+      for (const { id, effect, covers, ...hold } of await readHolds(
+        database,
+        actor.tenant,
+        now(),
+      )) {
+        const action = await readAction(database, actor.tenant, hold.action);
+        if (!action || !canSee(actor, action)) continue;
+        shown.push({
+          id,
+          effect,
+          covers,
+          action: await view(action),
+          expiresAt: isoTime(hold.expiresAt),
+        });
+      }
+      return shown;
+    },
+
+    liftHold: (id, input) => commandOn("lift-hold", id, inputs.reasonInput, input, liftHold),
+
+    async freezes() {
+      const seesAll = actor.kind === "person" || seesTenant(actor);
+      const freezes = await readFreezes(database, actor.tenant);
+      return freezes
+        .filter(({ agent = actor.name }) => seesAll || agent === actor.name)
+        .map(freezeView);
+    },
+
+    freeze: (input) => command("freeze", inputs.freezeInput, input, freeze).then(freezeView),
+    stop: (id, input) => commandOn("stop", id, inputs.reasonInput, input, stop).then(freezeView),
+    unfreeze: (id) => commandOn("unfreeze", id, inputs.noInput, {}, unfreeze),
+  };
+}
+
+function freezeView({ id, agent, run, reason, by, createdAt }: Freeze): FreezeView {
+  return { id, agent, run, reason, by: by.name, createdAt: isoTime(createdAt) };
+}

@@ -1,0 +1,94 @@
+import { type Checkpoint, signCheckpoint } from "../audit/checkpoint.ts";
+import { type AuditRecord, type Disclosure, exportLine } from "../audit/export-line.ts";
+import {
+  type ChainFailure,
+  type ChainReport,
+  type TenantReport,
+  verifyChain,
+} from "../audit/verify.ts";
+import { quote } from "../json/quote.ts";
+import { DEFAULT_TENANT } from "../people/actor.ts";
+import { findDisagreement } from "../store/agreement.ts";
+import { readEntries, readHead, readTenants, type StoredEntry } from "../store/audit-log.ts";
+import type { Engine } from "./engine.ts";
+
+export interface Audit {
+  tenants(): Promise<string[]>;
+  /** One JSON line an entry, of one tenant or all. Personal values are withheld unless asked for. */
+  export(options?: {
+    tenant?: string | undefined;
+    personal?: boolean | undefined;
+  }): AsyncIterable<string>;
+  /** Signs the chain's present head. Keep it away from the store, or it proves nothing. */
+  checkpoint(tenant?: string): Promise<string>;
+  /** Checks each chain, and that every action's row agrees with it. */
+  verify(options?: {
+    tenant?: string | undefined;
+    checkpoints?: readonly Checkpoint[] | undefined;
+  }): Promise<ChainReport>;
+}
+
+export function disclosureOf(entry: StoredEntry, personal: boolean): Disclosure {
+  const { event, payload, salt } = entry;
+  if (payload === null || salt === null) return "erased";
+  return event === "action.details" && !personal ? "withheld" : { payload, salt };
+}
+
+export function auditOf(engine: Engine): Audit {
+  const { database, keyring, now } = engine.environment;
+  const tenantsOf = async (only?: string) => (only === undefined ? readTenants(database) : [only]);
+
+  async function* records(tenant: string): AsyncGenerator<AuditRecord> {
+    for await (const entry of readEntries(database, tenant)) {
+      yield { entry, disclosure: disclosureOf(entry, true) };
+    }
+  }
+
+  async function verifyTenant(tenant: string, all: readonly Checkpoint[]): Promise<ChainReport> {
+    const head = await readHead(database, tenant);
+    const checkpoints = all.filter((checkpoint) => checkpoint.tenant === tenant);
+    const report = await verifyChain(records(tenant), checkpoints);
+    if (!report.ok) return report;
+    const last = report.tenants[0]?.head.seq ?? 0;
+    const problem = `the log ends at entry ${last}, but its head is at entry ${head.seq}`;
+    const found =
+      last < head.seq ? { seq: last + 1, problem } : await findDisagreement(database, tenant, head);
+    if (!found) return report;
+    const failure: ChainFailure = {
+      ok: false,
+      tenant,
+      message: `Tenant ${quote(tenant)}: ${found.problem}.`,
+    };
+    return found.seq === undefined ? failure : { ...failure, seq: found.seq };
+  }
+
+  return {
+    tenants: () => readTenants(database),
+
+    async *export({ tenant, personal = false } = {}) {
+      for (const name of await tenantsOf(tenant)) {
+        for await (const entry of readEntries(database, name)) {
+          yield exportLine(entry, disclosureOf(entry, personal));
+        }
+      }
+    },
+
+    async checkpoint(tenant = DEFAULT_TENANT) {
+      const head = await readHead(database, tenant);
+      return signCheckpoint(tenant, head, now(), keyring.signingKey("checkpoint"));
+    },
+
+    async verify({ tenant, checkpoints = [] } = {}) {
+      const names = new Set(await tenantsOf(tenant));
+      // A tenant that a checkpoint names is checked even if all trace of it is gone.
+      for (const checkpoint of checkpoints) names.add(checkpoint.tenant);
+      const tenants: TenantReport[] = [];
+      for (const name of names) {
+        const report = await verifyTenant(name, checkpoints);
+        if (!report.ok) return report;
+        tenants.push(...report.tenants);
+      }
+      return { ok: true, tenants };
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Context } from "../actions/context.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import { realPaths } from "../files/real-path.ts";
+import type { Keyring } from "../grants/keyring.ts";
+import { randomToken } from "../grants/random.ts";
+import { signGrant } from "../grants/sign.ts";
+import type { Actor } from "../people/actor.ts";
+import type { Database, Transaction } from "../store/database.ts";
+import { StoreDraft } from "../store/draft.ts";
+import { noPolicy, type Policies } from "../store/policies.ts";
+
+const ISSUER = "askfirst";
+
+/** What one open gate has of the outside world. */
+export interface Environment {
+  database: Database;
+  keyring: Keyring;
+  policies: Policies;
+  now(): number;
+  maxPending: number;
+  cwd: string;
+  /** Real paths that no argument may reach, besides the active policy's files. */
+  protect: readonly string[];
+}
+
+export function keyedHash(keyring: Keyring, tenant: string, parts: readonly string[]): string {
+  return keyring.keyedHash(JSON.stringify([tenant, ...parts]));
+}
+
+/** The time comes first, so that new rows sit together in every index. */
+function newId(prefix: string, now: number): string {
+  const random = randomToken().slice(0, 16).replace(/[-_]/g, "0").toLowerCase();
+  return `${prefix}_${now.toString(36).padStart(8, "0")}${random}`;
+}
+
+/** Starts a draft of the actor's tenant, with all else that a command may touch. */
+export function openContext(
+  environment: Environment,
+  tx: Transaction,
+  actor: Actor,
+  now: number,
+): Context & { draft: StoreDraft } {
+  const { keyring, policies, maxPending, cwd } = environment;
+  const { tenant } = actor;
+  const hashOf = (...parts: readonly string[]) => keyedHash(keyring, tenant, parts);
+  const draft = new StoreDraft(tx, { tenant, now, markOf: (text) => hashOf("subject", text) });
+  const active = () => {
+    const setting = draft.setting("policy");
+    if (!setting) throw noPolicy();
+    return setting;
+  };
+  const policy = () => policies.peek(tx, active().hash);
+
+  function grantFor({ id, tool, revision, args, expiresAt = now }: ActionRecord): string {
+    const audience = policy().tools.get(tool)?.audience ?? tool;
+    return signGrant(
+      { issuer: ISSUER, audience, action: id, tenant, tool, revision, args, now, expiresAt },
+      keyring.signingKey("grant"),
+    );
+  }
+
+  return {
+    draft,
+    actor,
+    now,
+    maxPending,
+    cwd,
+    policy,
+    policyByHash: (hash) => policies.peek(tx, hash),
+    protectedPaths: () => [...environment.protect, ...active().files],
+    realPaths,
+    keyedHash: hashOf,
+    newId: (prefix) => newId(prefix, now),
+    newSalt: randomToken,
+    signGrant: grantFor,
+  };
+}

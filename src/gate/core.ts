@@ -1,0 +1,72 @@
+import type { Api } from "../client/api.ts";
+import type { Keyring } from "../grants/keyring.ts";
+import type { Actor, Channel } from "../people/actor.ts";
+import type { PersonalCredential } from "../people/credential.ts";
+import type { Policy } from "../policy/policy.ts";
+import { dropExpiredHolds } from "../store/actions.ts";
+import type { Database } from "../store/database.ts";
+import { activate } from "./activate.ts";
+import { apiFor } from "./api.ts";
+import { type Audit, auditOf } from "./audit.ts";
+import type { Environment } from "./context.ts";
+import { authenticate, issue } from "./directory-api.ts";
+import { Engine } from "./engine.ts";
+import { type ActionChange, watch } from "./wait.ts";
+
+const SWEEP_EVERY_MS = 1000;
+
+/** An open gate as the server, the command line and the channels hold it. It is not public. */
+export class Core extends Engine {
+  readonly audit: Audit = auditOf(this);
+  readonly database: Database;
+  readonly keyring: Keyring;
+  readonly now: () => number;
+
+  constructor(environment: Environment) {
+    super(environment);
+    this.database = environment.database;
+    this.keyring = environment.keyring;
+    this.now = environment.now;
+    // Commands and reads check deadlines themselves, so a tidy that fails can wait for the next.
+    const tidy = () =>
+      this.#tidy()
+        .catch(() => {})
+        .finally(() => this.closed || timer.refresh());
+    const timer = setTimeout(tidy, SWEEP_EVERY_MS).unref();
+    this.onClose(() => clearTimeout(timer));
+  }
+
+  api(actor: Actor): Api {
+    return apiFor(this, actor);
+  }
+
+  authenticate(secret: string, channel: Channel): Promise<Actor> {
+    return authenticate(this, secret, channel);
+  }
+
+  issue(
+    by: Actor,
+    email: string,
+    kind: PersonalCredential["kind"],
+    lifetimeMs?: number,
+  ): Promise<string> {
+    return issue(this, by, email, kind, lifetimeMs);
+  }
+
+  applyPolicy(policy: Policy, channel: Channel): Promise<void> {
+    return activate(this, policy, channel);
+  }
+
+  policy(): Promise<Policy> {
+    return this.environment.policies.active();
+  }
+
+  watch(actor: Actor, listener: (change: ActionChange) => void): Promise<() => void> {
+    return watch(this, actor, listener);
+  }
+
+  async #tidy(): Promise<void> {
+    await this.sweep();
+    await dropExpiredHolds(this.database, this.now());
+  }
+}

@@ -1,0 +1,102 @@
+import { randomBytes } from "node:crypto";
+import { requireAdmin } from "../actions/access.ts";
+import { check, identifier, noInput } from "../actions/inputs.ts";
+import type { Api, KeyView } from "../client/api.ts";
+import { AskfirstError } from "../fault.ts";
+import { isoTime } from "../messages/view.ts";
+import { type Actor, type Channel, seesTenant } from "../people/actor.ts";
+import {
+  type Credential,
+  digestOf,
+  isLive,
+  type Key,
+  type PersonalCredential,
+} from "../people/credential.ts";
+import { keyInput, personInput, preferencesInput } from "../people/inputs.ts";
+import { createKey, issueTo, revokeKey, revokeTokens } from "../people/issue.ts";
+import { addPerson, removePerson, setPreferences } from "../people/manage.ts";
+import { actorOf } from "../people/person.ts";
+import { readCredential, readKeys, readPeople } from "../store/directory.ts";
+import { commandsOf } from "./commands.ts";
+import type { Engine } from "./engine.ts";
+
+type PeopleMethods = "people" | "addPerson" | "removePerson" | "revokeTokens" | "setPreferences";
+
+/** The prefix lets a person, and a secret scanner, tell what a leaked credential is. */
+export function newSecret(kind: Credential["kind"]): string {
+  return `af${kind[0]}_${randomBytes(32).toString("hex")}`;
+}
+
+export function directoryApi(
+  engine: Engine,
+  actor: Actor,
+): Pick<Api, "whoami" | PeopleMethods | "keys" | "createKey" | "revokeKey"> {
+  const { database } = engine.environment;
+  const { command, commandOn } = commandsOf(engine, actor);
+  const { kind, tenant, name, roles } = actor;
+  return {
+    whoami: async () => ({ kind, tenant, name, roles }),
+    async people() {
+      if (!seesTenant(actor)) requireAdmin(actor);
+      return readPeople(database, tenant);
+    },
+    addPerson: (input) => command("add-person", personInput, input, addPerson),
+    removePerson: (email) => commandOn("remove-person", email, noInput, {}, removePerson),
+    revokeTokens: (email) => commandOn("revoke-tokens", email, noInput, {}, revokeTokens),
+    setPreferences: (input) => command("set-preferences", preferencesInput, input, setPreferences),
+    async keys() {
+      if (!seesTenant(actor)) requireAdmin(actor);
+      return (await readKeys(database, tenant)).map(keyView);
+    },
+    async createKey(given) {
+      const key = newSecret("key");
+      const created = await command("create-key", keyInput, given, (context, input) =>
+        createKey(context, input, digestOf(key)),
+      );
+      return { ...keyView(created), key };
+    },
+    revokeKey: (id) => commandOn("revoke-key", id, noInput, {}, revokeKey),
+  };
+}
+
+function keyView({ id, name, roles, tools, createdAt, revokedAt }: Key): KeyView {
+  const revoked = revokedAt === undefined ? undefined : isoTime(revokedAt);
+  return { id, name, roles, tools, createdAt: isoTime(createdAt), revokedAt: revoked };
+}
+
+/** Returns the secret, which is shown this once and stored only as a hash. */
+export async function issue(
+  engine: Engine,
+  by: Actor,
+  email: string,
+  kind: PersonalCredential["kind"],
+  lifetime?: number,
+): Promise<string> {
+  const secret = newSecret(kind);
+  const to = check(identifier, email, "email");
+  await engine.write({
+    actor: by,
+    name: `issue-${kind}`,
+    run: (context) => issueTo(context, to, { kind, digest: digestOf(secret), lifetime }),
+  });
+  return secret;
+}
+
+/** A session counts only in the console, which takes nothing else. A link is no credential yet. */
+export async function authenticate(
+  engine: Engine,
+  secret: string,
+  channel: Channel,
+): Promise<Actor> {
+  const { database, now } = engine.environment;
+  const { credential, person } = (await readCredential(database, digestOf(secret.trim()))) ?? {};
+  const accepted = channel === "console" ? ["session"] : ["key", "token"];
+  if (credential && accepted.includes(credential.kind) && isLive(credential, now())) {
+    if (credential.kind === "key") {
+      const { id, tenant, name, roles, tools } = credential;
+      return { kind: "key", id, tenant, name, roles, tools, channel };
+    }
+    if (person && !person.removed) return actorOf(person, channel);
+  }
+  throw new AskfirstError("unauthorized", "The key or token is unknown, expired or revoked.");
+}

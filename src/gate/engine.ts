@@ -1,0 +1,91 @@
+import { canSee, noSuchAction } from "../actions/access.ts";
+import type { Action } from "../actions/action.ts";
+import { type ActionRecord, dueAt } from "../actions/record.ts";
+import { type Shown, shownTo, viewOf } from "../messages/view.ts";
+import { type Actor, system } from "../people/actor.ts";
+import type { Reader } from "../policy/locale.ts";
+import { type Policy, readerOf } from "../policy/policy.ts";
+import { readAction, tenantsDue } from "../store/actions.ts";
+import type { Environment } from "./context.ts";
+import { Feed } from "./feed.ts";
+import { type Command, Writer } from "./writer.ts";
+
+/** Writes, reads and shows actions. Every surface is built on these few operations. */
+export class Engine {
+  readonly environment: Environment;
+  readonly feed: Feed;
+  /** Where people reach this gate; links start with it. */
+  publicUrl: string | undefined;
+  readonly #writer: Writer;
+  readonly #closing = new Set<() => void>();
+  #closed = false;
+
+  constructor(environment: Environment) {
+    this.environment = environment;
+    this.feed = new Feed(environment.database);
+    this.#writer = new Writer(environment, (tenant, entries) =>
+      this.feed.committed(tenant, entries),
+    );
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  write<Result>(command: Command<Result>): Promise<Result> {
+    return this.#writer.submit(command);
+  }
+
+  /** Applies the deadlines that have passed, in one tenant or in all. */
+  async sweep(only?: string): Promise<void> {
+    const { database, now } = this.environment;
+    const tenants = await tenantsDue(database, now(), only);
+    // Every batch begins by passing deadlines, so an empty command is enough.
+    const sweep = (tenant: string) =>
+      this.write({ actor: system(tenant), name: "sweep", run() {} });
+    await Promise.all(tenants.map(sweep));
+  }
+
+  /** The action as of now. Throws `not_found` unless the actor may see it. */
+  async read(actor: Actor, id: string): Promise<ActionRecord> {
+    const { database, now } = this.environment;
+    let action = await readAction(database, actor.tenant, id);
+    if (action && (dueAt(action) ?? Infinity) <= now()) {
+      await this.sweep(actor.tenant);
+      action = await readAction(database, actor.tenant, id);
+    }
+    if (!action || !canSee(actor, action)) throw noSuchAction();
+    return action;
+  }
+
+  /** Showing more than the default needs a grant, or an entry in the log that says who looked. */
+  async view(actor: Actor, action: ActionRecord, shown?: Shown): Promise<Action> {
+    const policy = await this.environment.policies.read(action.policy);
+    return viewOf(action, policy.tools.get(action.tool), {
+      reader: readerFor(actor, policy),
+      shown: shown ?? shownTo(actor, action),
+      publicUrl: this.publicUrl,
+    });
+  }
+
+  /** Calls back as the gate begins to close. Returns a function that cancels that. */
+  onClose(listener: () => void): () => void {
+    this.#closing.add(listener);
+    return () => this.#closing.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const listener of this.#closing) listener();
+    await this.#writer.close();
+    this.feed.close();
+    await this.environment.database.close();
+  }
+}
+
+/** A person's own language and time zone, or else the tenant's. */
+export function readerFor(actor: Actor, policy: Policy): Reader {
+  const tenant = readerOf(policy, actor.tenant);
+  if (actor.kind !== "person") return tenant;
+  return { locale: actor.locale ?? tenant.locale, timeZone: actor.timeZone ?? tenant.timeZone };
+}

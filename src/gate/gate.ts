@@ -1,0 +1,101 @@
+import { check } from "../actions/inputs.ts";
+import type { Api } from "../client/api.ts";
+import { type Client, clientOver } from "../client/client.ts";
+import type { Jwks } from "../grants/signing-key.ts";
+import { DEFAULT_TENANT, type KeyActor, operator } from "../people/actor.ts";
+import { label } from "../people/inputs.ts";
+import type { Policy } from "../policy/policy.ts";
+import type { Audit } from "./audit.ts";
+import { keyedHash } from "./context.ts";
+import type { Core } from "./core.ts";
+
+export interface InTenant {
+  /** `default` if not given. */
+  tenant?: string | undefined;
+}
+
+/** A gate embedded in this process. Whoever holds it is trusted as its operator. */
+export interface Gate {
+  /** Proposes under this name and runs its own calls. Its facts and `user` count as attested. */
+  agent(name: string, options?: InTenant): Client;
+  /** Claims and runs any agent's approved actions, or only those of `tools`. */
+  executor(name?: string, options?: InTenant & { tools?: readonly string[] | undefined }): Client;
+  /** Acts as the person whose token this is. The token is checked on every call. */
+  reviewer(token: string): Client;
+  /** Manages people, keys, holds and freezes. It is no person, so it cannot vote. */
+  admin(options?: InTenant): Client;
+  /** Issues a token to someone in the directory. */
+  token(email: string, options?: InTenant): Promise<string>;
+  /** Activates a policy for every process on this store. An invalid one changes nothing. */
+  applyPolicy(policy: string | Policy): Promise<void>;
+  /** The active policy. */
+  policy(): Promise<Policy>;
+  /** The public keys that verify grants and checkpoints. */
+  jwks(): Jwks;
+  readonly audit: Audit;
+  /** Applies deadlines that have passed. The gate does this by itself too. */
+  sweep(): Promise<void>;
+  /** Ends waits, finishes the writes in hand and closes the store. */
+  close(): Promise<void>;
+}
+
+const cores = new WeakMap<Gate, Core>();
+
+export function coreOf(gate: Gate): Core {
+  const core = cores.get(gate);
+  if (!core) throw new TypeError("This is not a gate from openGate.");
+  return core;
+}
+
+export async function policyFrom(policy: string | Policy): Promise<Policy> {
+  if (typeof policy !== "string") return policy;
+  const { loadPolicy } = await import("../files/load-policy.ts");
+  return loadPolicy(policy);
+}
+
+export function gateOver(core: Core): Gate {
+  const tenantOf = (options?: InTenant) =>
+    check(label, options?.tenant ?? DEFAULT_TENANT, "tenant");
+  const operatorOf = (options?: InTenant) => operator(tenantOf(options), "embedded");
+
+  function program(
+    given: string,
+    rights: Pick<KeyActor, "roles" | "tools" | "ownOnly">,
+    options?: InTenant,
+  ): Client {
+    const name = check(label, given, "name");
+    const tenant = tenantOf(options);
+    const id = `emb_${keyedHash(core.keyring, tenant, ["embedded", name])}`;
+    return clientOver(core.api({ kind: "key", id, tenant, name, channel: "embedded", ...rights }));
+  }
+
+  function reviewer(token: string): Client {
+    const checked =
+      (method: string) =>
+      async (...args: unknown[]) => {
+        const api = core.api(await core.authenticate(token, "embedded"));
+        return Reflect.apply(Reflect.get(api, method), api, args);
+      };
+    const methods = Object.keys(core.api(operatorOf())).map((method) => [method, checked(method)]);
+    const api: Api = Object.fromEntries(methods);
+    return clientOver(api);
+  }
+
+  const gate: Gate = {
+    agent: (name, options) =>
+      program(name, { roles: ["agent", "executor", "attest"], ownOnly: true }, options),
+    executor: (name = "executor", options) =>
+      program(name, { roles: ["executor"], tools: options?.tools }, options),
+    reviewer,
+    admin: (options) => clientOver(core.api(operatorOf(options))),
+    token: (email, options) => core.issue(operatorOf(options), email, "token"),
+    applyPolicy: async (policy) => core.applyPolicy(await policyFrom(policy), "embedded"),
+    policy: () => core.policy(),
+    jwks: () => core.keyring.jwks(),
+    audit: core.audit,
+    sweep: () => core.sweep(),
+    close: () => core.close(),
+  };
+  cores.set(gate, core);
+  return gate;
+}

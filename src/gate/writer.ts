@@ -1,0 +1,162 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Context } from "../actions/context.ts";
+import { passDeadlines } from "../actions/deadlines.ts";
+import type { AuditEntry } from "../audit/entry.ts";
+import { AskfirstError, messageOf } from "../fault.ts";
+import { type Actor, system } from "../people/actor.ts";
+import { actorOf } from "../people/person.ts";
+import type { Transaction } from "../store/database.ts";
+import type { StoreDraft } from "../store/draft.ts";
+import { refuseNewer } from "../store/migrate.ts";
+import { type Environment, openContext } from "./context.ts";
+
+const LARGEST_BATCH = 256;
+const DEADLINES_PER_BATCH = 500;
+const MOST_QUEUED = 10_000;
+
+export interface Command<Result> {
+  actor: Actor;
+  /** Names the command in the log if it is refused. */
+  name: string;
+  /** The id of the action that it is about. */
+  action?: string | undefined;
+  /** Find out what it would return, and keep none of its changes. */
+  rehearsal?: boolean;
+  /** May run more than once before it is committed, so it must change nothing but the draft. */
+  run(context: Context & { draft: StoreDraft }): Result;
+}
+
+type Outcome = { value: unknown } | { error: unknown };
+
+interface Job {
+  command: Command<unknown>;
+  settle(outcome: Outcome): void;
+}
+
+/** The one path of every write. Commands that arrive together share a commit and fail one by one. */
+export class Writer {
+  readonly #queues = new Map<string, Job[]>();
+  readonly #draining = new Set<Promise<void>>();
+  readonly #environment: Environment;
+  readonly #committed: (tenant: string, entries: readonly AuditEntry[]) => void;
+  #queued = 0;
+  #closed = false;
+
+  constructor(
+    environment: Environment,
+    committed: (tenant: string, entries: readonly AuditEntry[]) => void,
+  ) {
+    this.#environment = environment;
+    this.#committed = committed;
+  }
+
+  /** Settles only after the command's changes, or the entry for its refusal, are durable. */
+  submit<Result>(command: Command<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      if (this.#closed) throw new AskfirstError("store_unavailable", "The gate has been closed.");
+      if (this.#queued >= MOST_QUEUED) {
+        throw new AskfirstError("overloaded", `${MOST_QUEUED} writes are waiting, the limit.`);
+      }
+      this.#queued++;
+      this.#queueOf(command.actor.tenant).push({
+        command,
+        settle: (outcome) =>
+          "error" in outcome ? reject(outcome.error) : resolve(outcome.value as Result),
+      });
+    });
+  }
+
+  /** Takes no more commands, and finishes those that it has. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all(this.#draining);
+  }
+
+  #queueOf(tenant: string): Job[] {
+    const known = this.#queues.get(tenant);
+    if (known) return known;
+    const queue: Job[] = [];
+    this.#queues.set(tenant, queue);
+    const draining = this.#drain(tenant, queue).finally(() => this.#draining.delete(draining));
+    this.#draining.add(draining);
+    return queue;
+  }
+
+  async #drain(tenant: string, queue: Job[]): Promise<void> {
+    // The pause lets every command that arrived in this turn of the event loop join the batch.
+    for (await nextTurn(); queue.length > 0; await nextTurn()) {
+      const jobs = queue.splice(0, LARGEST_BATCH);
+      const commands = jobs.map((job) => job.command);
+      const outcomes = await this.#commit(tenant, commands).catch((error) =>
+        jobs.map(() => ({ error })),
+      );
+      this.#queued -= jobs.length;
+      for (const [index, outcome] of outcomes.entries()) jobs[index]?.settle(outcome);
+    }
+    this.#queues.delete(tenant);
+  }
+
+  async #commit(tenant: string, commands: readonly Command<unknown>[]): Promise<Outcome[]> {
+    for (;;) {
+      const { outcomes, entries } = await this.#environment.database.transact(tenant, (tx) =>
+        this.#runBatch(tx, tenant, commands),
+      );
+      this.#committed(tenant, entries);
+      if (outcomes) return outcomes;
+      await nextTurn();
+    }
+  }
+
+  /** Gives no outcomes if so many deadlines had passed that they need a commit of their own. */
+  async #runBatch(tx: Transaction, tenant: string, commands: readonly Command<unknown>[]) {
+    const now = this.#environment.now();
+    for (;;) {
+      const context = openContext(this.#environment, tx, system(tenant), now);
+      const { draft } = context;
+      refuseNewer(draft.setting("version") ?? 0);
+      const due = draft.due(DEADLINES_PER_BATCH);
+      for (const { action } of commands) if (action !== undefined) draft.action(action);
+      if (await tx.load()) continue;
+
+      for (const action of due) passDeadlines(context, action);
+      draft.keep();
+      const caughtUp = due.length < DEADLINES_PER_BATCH;
+      const outcomes = caughtUp ? commands.map((command) => run(context, command)) : undefined;
+      const entries = await draft.commit();
+      if (entries) return { outcomes, entries };
+    }
+  }
+}
+
+function run(context: Context & { draft: StoreDraft }, command: Command<unknown>): Outcome {
+  const { draft } = context;
+  const { actor, name, action, rehearsal } = command;
+  try {
+    const value = command.run({ ...context, actor: asOfNow(draft, actor) });
+    if (rehearsal) draft.rollBack();
+    return { value };
+  } catch (cause) {
+    draft.rollBack();
+    const error =
+      cause instanceof AskfirstError
+        ? cause
+        : new AskfirstError("internal", `The gate failed: ${messageOf(cause)}`, { cause });
+    if (!rehearsal) {
+      // An id that names nothing is the caller's own text, and stays out of the lasting part.
+      const about = action === undefined ? undefined : draft.action(action)?.id;
+      const details = { command: name, code: error.code };
+      draft.note({ event: "command.refused", actor, action: about, details });
+    }
+    return { error };
+  } finally {
+    draft.keep();
+  }
+}
+
+/** A person acts with the roles that they hold at the commit, not those that they signed in with. */
+function asOfNow(draft: StoreDraft, actor: Actor): Actor {
+  if (actor.kind !== "person") return actor;
+  const person = draft.person(actor.id);
+  if (person && !person.removed) return actorOf(person, actor.channel);
+  throw new AskfirstError("unauthorized", "You are no longer in the directory.");
+}

@@ -1,0 +1,12 @@
+export type { Action, WordedReason } from "./actions/action.ts";
+export type { State, Urgency } from "./actions/state.ts";
+export type { Client } from "./client/client.ts";
+export type { CallOptions, Guarded, GuardOptions } from "./client/guard.ts";
+export { NoEffectError, type Outcome } from "./client/outcome.ts";
+export type { Handler, HandlerContext } from "./client/run.ts";
+export { AskfirstError, type FaultCode } from "./fault.ts";
+export { definePolicy, loadPolicy, type PolicyDocument } from "./files/load-policy.ts";
+export type { Gate } from "./gate/gate.ts";
+export { type GateOptions, openGate } from "./gate/open.ts";
+export type { Policy } from "./policy/policy.ts";
+export { PolicyError } from "./policy/problem.ts";

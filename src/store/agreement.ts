@@ -1,0 +1,58 @@
+import type { ActionRecord } from "../actions/record.ts";
+import type { ChainHead } from "../audit/entry.ts";
+import { sha256 } from "../grants/digest.ts";
+import type { Queries, Row } from "./database.ts";
+import { actionShape } from "./shapes.ts";
+
+const PAGE = 200;
+
+/** One statement reads a row with its seal, so a write that lands meanwhile raises no alarm. */
+const SEALED_ACTIONS = `
+  SELECT actions.*, (SELECT seal FROM audit WHERE action = actions.id AND seal IS NOT NULL
+    ORDER BY seq DESC LIMIT 1) AS seal
+  FROM actions WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ${PAGE}`;
+
+const MISSING_ACTION = `
+  SELECT action, seq FROM audit WHERE tenant = ? AND seq > ? AND seq <= ? AND seal IS NOT NULL
+    AND NOT EXISTS (SELECT 1 FROM actions WHERE id = audit.action AND tenant = audit.tenant)
+  ORDER BY seq LIMIT 1`;
+
+export interface Disagreement {
+  seq?: number;
+  problem: string;
+}
+
+/** Finds the first place where a tenant's actions are not what its log, up to `head`, says. */
+export async function findDisagreement(
+  queries: Queries,
+  tenant: string,
+  head: ChainHead,
+): Promise<Disagreement | undefined> {
+  for (let last = -Number.MAX_SAFE_INTEGER, full = true; full; ) {
+    const page = await queries.all(SEALED_ACTIONS, [tenant, last]);
+    for (const row of page) {
+      const problem = problemWith(row);
+      if (problem) return { problem: `the row of action ${JSON.stringify(row.id)} ${problem}` };
+      last = Number(row.seq);
+    }
+    full = page.length === PAGE;
+  }
+  const step = PAGE * 25;
+  for (let from = 0; from < head.seq; from += step) {
+    const [lost] = await queries.all(MISSING_ACTION, [tenant, from, from + step]);
+    if (lost) {
+      const problem = `entry ${lost.seq} is about action ${lost.action}, whose row was removed`;
+      return { seq: Number(lost.seq), problem };
+    }
+  }
+  return undefined;
+}
+
+function problemWith(row: Row): string | undefined {
+  if (row.seal === null) return "has no entry in the log";
+  if (sha256(String(row.body)) !== row.seal) return "was altered after its last entry";
+  const action: ActionRecord = JSON.parse(String(row.body));
+  const expected = Object.entries({ ...actionShape.columnsOf(action), tenant: action.tenant });
+  const [column] = expected.find(([name, value]) => row[name] !== value) ?? [];
+  return column && `has an altered ${column}`;
+}

@@ -1,0 +1,55 @@
+import { type AuditEntry, type ChainHead, emptyHead } from "../audit/entry.ts";
+import { HEAD } from "./chain.ts";
+import type { Queries } from "./database.ts";
+
+/** An entry with its payload and salt, which are null once erased. */
+export interface StoredEntry extends AuditEntry {
+  salt: string | null;
+  payload: string | null;
+}
+
+const PAGE = 200;
+
+export async function readHead(queries: Queries, tenant: string): Promise<ChainHead> {
+  const [head] = await queries.all<ChainHead>(HEAD, [tenant]);
+  return head ? { seq: head.seq, hash: head.hash } : emptyHead(tenant);
+}
+
+/** Steps through each table's index, so that a tenant is found even if its head was deleted. */
+export async function readTenants(queries: Queries): Promise<string[]> {
+  const found = new Set<string>();
+  for (const table of ["tenants", "audit", "actions"]) {
+    const sql = `SELECT MIN(tenant) AS tenant FROM ${table} WHERE tenant > ?`;
+    for (let last = ""; ; found.add(last)) {
+      const [row] = await queries.all<{ tenant: string | null }>(sql, [last]);
+      if (!row?.tenant) break;
+      last = row.tenant;
+    }
+  }
+  return [...found].sort();
+}
+
+/** A tenant's entries in order, a page in memory at a time. */
+export async function* readEntries(
+  queries: Queries,
+  tenant: string,
+  after = 0,
+): AsyncGenerator<StoredEntry> {
+  const sql = `SELECT * FROM audit WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ${PAGE}`;
+  for (let last = after; ; ) {
+    const page = await queries.all<StoredEntry>(sql, [tenant, last]);
+    yield* page;
+    if (page.length < PAGE) return;
+    last = page.at(-1)?.seq ?? Infinity;
+  }
+}
+
+/** Everything that the log says about one action, oldest first. */
+export function readEntriesOf(
+  queries: Queries,
+  tenant: string,
+  action: string,
+): Promise<StoredEntry[]> {
+  const sql = "SELECT * FROM audit WHERE action = ? AND tenant || '' = ? ORDER BY seq";
+  return queries.all(sql, [action, tenant]);
+}

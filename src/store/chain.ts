@@ -1,0 +1,86 @@
+import type { Note } from "../actions/draft.ts";
+import {
+  type AuditEntry,
+  appendEntry,
+  type ChainHead,
+  emptyHead,
+  payloadText,
+} from "../audit/entry.ts";
+import { sha256 } from "../grants/digest.ts";
+import { randomToken } from "../grants/random.ts";
+import type { JsonObject } from "../json/value.ts";
+import type { Write } from "./collection.ts";
+import type { Table, Transaction } from "./database.ts";
+import type { Journal } from "./journal.ts";
+
+const tenants: Table = { name: "tenants", key: ["tenant"], fixed: [], changing: ["seq", "hash"] };
+
+/** With no changing column, a second entry under one number fails, so the chain cannot fork. */
+const audit: Table = {
+  name: "audit",
+  key: ["tenant", "seq"],
+  fixed: [
+    "at",
+    "event",
+    "action",
+    "actor",
+    "seal",
+    "commitment",
+    "prev",
+    "hash",
+    "salt",
+    "payload",
+  ],
+  changing: [],
+};
+
+export const HEAD = "SELECT seq, hash FROM tenants WHERE tenant = ?";
+
+/** The audit entries that a batch adds to one tenant's chain. */
+export class Chain {
+  readonly #notes: { note: Note; body: string | undefined }[] = [];
+  readonly #head: ChainHead;
+  readonly #tenant: string;
+  readonly #journal: Journal;
+
+  constructor(tx: Transaction, tenant: string, journal: Journal) {
+    this.#head = tx.peek<ChainHead>(HEAD, [tenant])[0] ?? emptyHead(tenant);
+    this.#tenant = tenant;
+    this.#journal = journal;
+  }
+
+  get nextSeq(): number {
+    return this.#head.seq + this.#notes.length + 1;
+  }
+
+  /** `body` is the action's row after the event, if the event changed it. */
+  add(note: Note, body?: string): void {
+    this.#journal.push(this.#notes, { note, body });
+  }
+
+  seal(at: number): { entries: AuditEntry[]; writes: Write[] } {
+    const tenant = this.#tenant;
+    let head = this.#head;
+    const entries = this.#notes.map(({ note: { event, actor, action = null, details }, body }) => {
+      const seal = body === undefined ? null : sha256(body);
+      const payload = payloadText({
+        ...details,
+        by: actor.name,
+        channel: actor.channel,
+      } as JsonObject);
+      const salt = randomToken();
+      const fields = { tenant, at, event, action, actor: actor.id, seal };
+      const entry = appendEntry(head, fields, payload, salt);
+      head = entry;
+      return { ...entry, salt, payload };
+    });
+    const moved = entries.length > 0 ? [{ tenant, seq: head.seq, hash: head.hash }] : [];
+    return {
+      entries,
+      writes: [
+        { table: audit, put: entries },
+        { table: tenants, put: moved },
+      ],
+    };
+  }
+}

@@ -1,0 +1,101 @@
+import type { Row, Table, Transaction } from "./database.ts";
+import type { Journal } from "./journal.ts";
+
+/** A table that keeps each item whole as JSON in `body`, beside the columns that find it. */
+export interface Shape<Item> {
+  table: Table;
+  keyOf(item: Item): string;
+  /** Every column but `tenant` and `body`. */
+  columnsOf(item: Item): Row;
+}
+
+/** Rows to write to, and keys to remove from, one table. */
+export interface Write {
+  table: Table;
+  put: Row[];
+  remove?: Row[];
+}
+
+interface Changed<Item> {
+  item: Item;
+  columns: Row;
+  /** Null once it is removed. */
+  body: string | null;
+}
+
+/** One tenant's rows of a table, as they would be if the batch so far were committed. */
+export class Collection<Item> {
+  readonly #changed = new Map<string, Changed<Item>>();
+  readonly #stored = new Map<string, readonly Item[]>();
+  readonly #shape: Shape<Item>;
+  readonly #tx: Transaction;
+  readonly #tenant: string;
+  readonly #journal: Journal;
+
+  constructor(shape: Shape<Item>, tx: Transaction, tenant: string, journal: Journal) {
+    this.#shape = shape;
+    this.#tx = tx;
+    this.#tenant = tenant;
+    this.#journal = journal;
+  }
+
+  /** For a table whose items are keyed by their `id`. */
+  get(id: string): Item | undefined {
+    const changed = this.#changed.get(id);
+    if (changed) return changed.body === null ? undefined : changed.item;
+    return this.#storedWhere("id", id)[0];
+  }
+
+  where(column: string, value: string): Item[] {
+    const stored = this.#storedWhere(column, value);
+    return this.merged(stored, (_, columns) => column === "tenant" || columns[column] === value);
+  }
+
+  /** Lays the batch's changes over stored items. `matches` must mean what their query did. */
+  merged(stored: readonly Item[], matches: (item: Item, columns: Row) => boolean): Item[] {
+    const found = stored.filter((item) => !this.#changed.has(this.#shape.keyOf(item)));
+    for (const { item, columns, body } of this.#changed.values()) {
+      if (body !== null && matches(item, columns)) found.push(item);
+    }
+    return found;
+  }
+
+  /** Returns the text that will be stored. */
+  put(item: Item): string {
+    const body = JSON.stringify(item);
+    this.#change(item, body);
+    return body;
+  }
+
+  remove(item: Item): void {
+    this.#change(item, null);
+  }
+
+  write(): Write {
+    const write = { table: this.#shape.table, put: [] as Row[], remove: [] as Row[] };
+    for (const { columns, body } of this.#changed.values()) {
+      (body === null ? write.remove : write.put).push({ ...columns, tenant: this.#tenant, body });
+    }
+    return write;
+  }
+
+  #change(item: Item, body: string | null): void {
+    const { keyOf, columnsOf } = this.#shape;
+    this.#journal.set(this.#changed, keyOf(item), { item, columns: columnsOf(item), body });
+  }
+
+  #storedWhere(column: string, value: string): readonly Item[] {
+    const key = `${column} ${value}`;
+    let items = this.#stored.get(key);
+    if (items === undefined) {
+      const sql = `SELECT body FROM ${this.#shape.table.name} WHERE tenant = ? AND ${column} = ?`;
+      items = bodies(this.#tx.peek(sql, [this.#tenant, value]));
+      this.#stored.set(key, items);
+    }
+    return items;
+  }
+}
+
+export function bodies<Item>(rows: readonly Row[]): Item[] {
+  return rows.map(({ body }) => JSON.parse(String(body)));
+}

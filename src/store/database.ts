@@ -1,0 +1,55 @@
+export type Value = string | number | null;
+export type Row = Record<string, Value>;
+
+/** What a bulk write needs to know of a table. */
+export interface Table {
+  name: string;
+  key: readonly string[];
+  /** Set on insert only. Leaving them out of an update spares their indexes. */
+  fixed: readonly string[];
+  /** Replaced when a row with that key exists. With none, an existing key is an error. */
+  changing: readonly string[];
+}
+
+/** SQL that both databases take, with `?` for each parameter and for nothing else. */
+export interface Queries {
+  all<Found = Row>(sql: string, params?: readonly Value[]): Promise<Found[]>;
+}
+
+export interface Transaction extends Queries {
+  /**
+   * A read for code that cannot wait. A database across a network answers with no rows until
+   * `load` has fetched them, so the caller repeats its work for as long as `load` returns true.
+   */
+  peek<Found = Row>(sql: string, params: readonly Exclude<Value, null>[]): readonly Found[];
+  /** Fetches what `peek` could not answer, and says whether any of its answers was wrong. */
+  load(): Promise<boolean>;
+  put(table: Table, rows: readonly Row[]): Promise<void>;
+  remove(table: Table, keys: readonly Row[]): Promise<void>;
+  /** Runs statements that have no parameters. */
+  script(sql: string): Promise<void>;
+}
+
+export interface Database extends Queries {
+  readonly dialect: "sqlite" | "postgres";
+  /** The clock that all processes on this database share, in epoch milliseconds. */
+  now(): number;
+  /**
+   * Resolves once the work is durably committed. No two transactions with the same `lock` overlap,
+   * in any process. Inside, use only the transaction, and wait for nothing else.
+   */
+  transact<Result>(lock: string, work: (tx: Transaction) => Promise<Result>): Promise<Result>;
+  /** Calls back when another process may have committed, with the `lock` if it is known. */
+  onChange(listener: (lock?: string) => void): () => void;
+  close(): Promise<void>;
+}
+
+export function columnsOf(table: Table): string[] {
+  return [...table.key, ...table.fixed, ...table.changing];
+}
+
+export function onConflict({ key, changing }: Table): string {
+  if (changing.length === 0) return "";
+  const updates = changing.map((column) => `${column} = excluded.${column}`);
+  return `ON CONFLICT (${key.join(", ")}) DO UPDATE SET ${updates.join(", ")}`;
+}

@@ -1,0 +1,234 @@
+import type { Alias, Draft, Freeze, Hold, Note } from "../actions/draft.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import { isWaiting } from "../actions/state.ts";
+import type { AuditEntry } from "../audit/entry.ts";
+import type { Credential } from "../people/credential.ts";
+import type { Person } from "../people/person.ts";
+import { Chain } from "./chain.ts";
+import { bodies, Collection, type Shape, type Write } from "./collection.ts";
+import { Counters } from "./counters.ts";
+import type { Row, Table, Transaction } from "./database.ts";
+import { Journal } from "./journal.ts";
+import { marksTable, newMarks, WAITING_WITH_MARK } from "./marks.ts";
+import { type Settings, settingsTable } from "./settings.ts";
+import { actionShape, credentialShape, freezeShape, holdShape, personShape } from "./shapes.ts";
+
+const aliasTable: Table = {
+  name: "aliases",
+  key: ["id"],
+  fixed: ["request", "action"],
+  changing: [],
+};
+
+export interface DraftScope {
+  tenant: string;
+  now: number;
+  /** The keyed hash by which a target or recipient is found. */
+  markOf(subject: string): string;
+}
+
+/** A tenant's stored state under one batch's changes. Nothing is written until `commit`. */
+export class StoreDraft implements Draft {
+  readonly tx: Transaction;
+  readonly #scope: DraftScope;
+  readonly #journal = new Journal();
+  readonly #chain: Chain;
+  readonly #counters: Counters;
+  readonly #collections = new Map<unknown, { write(): Write }>();
+  readonly #aliases = new Map<string, Alias>();
+  readonly #settings = new Map<string, unknown>();
+  /** By table and key, so that the last write of a row wins. */
+  readonly #rows = new Map<string, { table: Table; row: Row }>();
+
+  constructor(tx: Transaction, scope: DraftScope) {
+    this.tx = tx;
+    this.#scope = scope;
+    this.#chain = new Chain(tx, scope.tenant, this.#journal);
+    this.#counters = new Counters(tx, scope.now, this.#journal);
+    for (const { name, value } of tx.peek("SELECT name, value FROM settings", [])) {
+      this.#settings.set(String(name), JSON.parse(String(value)));
+    }
+  }
+
+  get nextSeq(): number {
+    return this.#chain.nextSeq;
+  }
+
+  collection<Item>(shape: Shape<Item>): Collection<Item> {
+    const known = this.#collections.get(shape) as Collection<Item> | undefined;
+    const collection = known ?? new Collection(shape, this.tx, this.#scope.tenant, this.#journal);
+    if (!known) this.#collections.set(shape, collection);
+    return collection;
+  }
+
+  action(id: string): ActionRecord | undefined {
+    return this.collection(actionShape).get(id);
+  }
+
+  /** Stored actions that time has changed, the longest overdue first. */
+  due(limit: number): ActionRecord[] {
+    const sql = `SELECT body FROM actions WHERE tenant = ? AND due_at <= ? ORDER BY due_at LIMIT ${limit}`;
+    return bodies(this.tx.peek(sql, [this.#scope.tenant, this.#scope.now]));
+  }
+
+  alias(key: string): Alias | undefined {
+    const sql = "SELECT id AS key, request, action FROM aliases WHERE id = ?";
+    return this.#aliases.get(key) ?? this.tx.peek<Alias>(sql, [key])[0];
+  }
+
+  openWithIdentity(identity: string): ActionRecord | undefined {
+    return this.collection(actionShape).where("identity", identity)[0];
+  }
+
+  waitingWithMark(agent: string, mark: string): ActionRecord[] {
+    const { tenant } = this.#scope;
+    const stored = ["pending", "approved"].flatMap((state) =>
+      bodies<ActionRecord>(this.tx.peek(WAITING_WITH_MARK, [mark, tenant, state, state])),
+    );
+    const matches = (action: ActionRecord) =>
+      isWaiting(action.state) &&
+      action.agent === agent &&
+      (action.marks.includes(mark) || action.fingerprint === mark);
+    return this.collection(actionShape).merged(stored.filter(matches), matches);
+  }
+
+  pendingCount(agent: string): number {
+    return this.#counters.pending(this.#scope.tenant, agent);
+  }
+
+  usage(counter: string, window: number): number {
+    return this.#counters.usage(counter, window);
+  }
+
+  holdsOn(scope: string): Hold[] {
+    return this.#holdsWhere("scope", scope);
+  }
+
+  holdsWithId(id: string): Hold[] {
+    return this.#holdsWhere("id", id);
+  }
+
+  freezes(): Freeze[] {
+    return this.collection(freezeShape).where("tenant", this.#scope.tenant);
+  }
+
+  person(id: string): Person | undefined {
+    return this.collection(personShape).get(id);
+  }
+
+  personByEmail(email: string): Person | undefined {
+    return this.collection(personShape).where("email", email)[0];
+  }
+
+  credential(id: string): Credential | undefined {
+    return this.collection(credentialShape).get(id);
+  }
+
+  credentialsOf(person: string): Credential[] {
+    return this.collection(credentialShape).where("person", person);
+  }
+
+  setting<Name extends keyof Settings>(name: Name): Settings[Name] | undefined {
+    return this.#settings.get(name) as Settings[Name] | undefined;
+  }
+
+  note(note: Note): void {
+    this.#chain.add(note);
+  }
+
+  putAction(action: ActionRecord, note: Note): void {
+    const before = this.action(action.id);
+    this.#counters.follow(before, action);
+    for (const row of newMarks(before, action, this.#scope.markOf)) this.putRow(marksTable, row);
+    this.#chain.add(note, this.collection(actionShape).put(action));
+  }
+
+  putAlias(alias: Alias): void {
+    this.#journal.set(this.#aliases, alias.key, alias);
+  }
+
+  putHolds(holds: readonly Hold[], note: Note): void {
+    for (const hold of holds) this.collection(holdShape).put(hold);
+    this.note(note);
+  }
+
+  dropHolds(holds: readonly Hold[], note: Note): void {
+    for (const hold of holds) this.collection(holdShape).remove(hold);
+    this.note(note);
+  }
+
+  putFreeze(freeze: Freeze, note: Note): void {
+    this.collection(freezeShape).put(freeze);
+    this.note(note);
+  }
+
+  dropFreeze(freeze: Freeze, note: Note): void {
+    this.collection(freezeShape).remove(freeze);
+    this.note(note);
+  }
+
+  putPerson(person: Person, note: Note): void {
+    this.collection(personShape).put(person);
+    this.note(note);
+  }
+
+  putCredential(credential: Credential, note: Note): void {
+    this.collection(credentialShape).put(credential);
+    this.note(note);
+  }
+
+  putSetting<Name extends keyof Settings>(name: Name, value: Settings[Name], note: Note): void {
+    this.#journal.set(this.#settings, name, value);
+    this.putRow(settingsTable, { name, value: JSON.stringify(value) });
+    this.note(note);
+  }
+
+  /** For a row that no command reads back. It goes with a note that the caller takes. */
+  putRow(table: Table, row: Row): void {
+    const key = `${table.name} ${table.key.map((column) => row[column]).join("\t")}`;
+    this.#journal.set(this.#rows, key, { table, row });
+  }
+
+  keep(): void {
+    this.#journal.keep();
+  }
+
+  rollBack(): void {
+    this.#journal.rollBack();
+  }
+
+  /** Writes the batch and returns its entries, unless it was built on reads still to be loaded. */
+  async commit(): Promise<AuditEntry[] | undefined> {
+    const counters = this.#counters.writes();
+    if (await this.tx.load()) return undefined;
+    const chain = this.#chain.seal(this.#scope.now);
+    const aliases = [...this.#aliases.values()].map(({ key, ...rest }) => ({ id: key, ...rest }));
+    const writes: Write[] = [
+      ...[...this.#collections.values()].map((collection) => collection.write()),
+      { table: aliasTable, put: aliases },
+      ...this.#otherWrites(),
+      ...counters,
+      ...chain.writes,
+    ];
+    for (const { table, put, remove } of writes) {
+      if (remove?.length) await this.tx.remove(table, remove);
+      if (put.length > 0) await this.tx.put(table, put);
+    }
+    return chain.entries;
+  }
+
+  #otherWrites(): Iterable<Write> {
+    const writes = new Map<Table, Write>();
+    for (const { table, row } of this.#rows.values()) {
+      const write = writes.get(table) ?? { table, put: [] };
+      write.put.push(row);
+      writes.set(table, write);
+    }
+    return writes.values();
+  }
+
+  #holdsWhere(column: string, value: string): Hold[] {
+    const holds = this.collection(holdShape).where(column, value);
+    return holds.filter((hold) => hold.expiresAt > this.#scope.now);
+  }
+}

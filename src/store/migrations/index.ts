@@ -1,0 +1,5 @@
+import { gate } from "./001-gate.ts";
+import type { Migration } from "./migration.ts";
+
+/** A store's version is how many of these it has run. A released one is never edited. */
+export const migrations: readonly Migration[] = [gate];

@@ -1,0 +1,170 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  DatabaseSync,
+  type DatabaseSyncInstance,
+  type StatementSyncInstance,
+} from "@photostructure/sqlite";
+import { AskfirstError, messageOf } from "../fault.ts";
+import {
+  columnsOf,
+  type Database,
+  onConflict,
+  type Row,
+  type Table,
+  type Transaction,
+  type Value,
+} from "./database.ts";
+
+const BUSY_FOR_MS = 15_000;
+const POLL_EVERY_MS = 20;
+const MOST_STATEMENTS = 500;
+
+const SQLITE_BUSY = 5;
+const SQLITE_IOERR = 10;
+const SQLITE_FULL = 13;
+
+export async function openSqlite(file: string): Promise<Database> {
+  const database = new Sqlite(file);
+  await database.configure().catch(async (error) => {
+    await database.close();
+    throw error;
+  });
+  return database;
+}
+
+class Sqlite implements Database {
+  readonly dialect = "sqlite";
+  readonly now = (): number => Date.now();
+  readonly #connection: DatabaseSyncInstance;
+  readonly #statements = new Map<string, StatementSyncInstance>();
+  readonly #inserts = new Map<Table, string>();
+  /** One connection serves everything, so a read waits rather than see an open transaction. */
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(file: string) {
+    try {
+      this.#connection = new DatabaseSync(file);
+    } catch (cause) {
+      const message = `Cannot open the store ${file}: ${messageOf(cause)}.`;
+      throw new AskfirstError("store_unavailable", message, { cause });
+    }
+  }
+
+  configure(): Promise<void> {
+    return this.#inTurn(() =>
+      this.#connection.exec(`
+        PRAGMA journal_mode = WAL;
+        PRAGMA synchronous = FULL;
+        PRAGMA fullfsync = ON;
+        PRAGMA secure_delete = ON;
+        PRAGMA cache_size = -32000;
+        PRAGMA wal_autocheckpoint = 4000;`),
+    );
+  }
+
+  all<Found>(sql: string, params: readonly Value[] = []): Promise<Found[]> {
+    return this.#inTurn(() => this.#all<Found>(sql, params));
+  }
+
+  transact<Result>(_lock: string, work: (tx: Transaction) => Promise<Result>): Promise<Result> {
+    return this.#inTurn(async () => {
+      // A deferred transaction that reads first cannot wait for the write lock; it can only fail.
+      this.#prepared("BEGIN IMMEDIATE").run();
+      try {
+        const result = await work(this.#transaction);
+        this.#prepared("COMMIT").run();
+        return result;
+      } finally {
+        if (this.#connection.isTransaction) this.#connection.exec("ROLLBACK");
+      }
+    });
+  }
+
+  onChange(listener: () => void): () => void {
+    let seen: Value | undefined;
+    const timer = setInterval(async () => {
+      const [row] = await this.all<Row>("PRAGMA data_version").catch(() => []);
+      if (row === undefined || row.data_version === seen) return;
+      seen = row.data_version;
+      listener();
+    }, POLL_EVERY_MS).unref();
+    return () => clearInterval(timer);
+  }
+
+  async close(): Promise<void> {
+    await this.#inTurn(() => this.#connection.isOpen && this.#connection.close());
+  }
+
+  readonly #transaction: Transaction = {
+    all: async (sql, params = []) => this.#all(sql, params),
+    peek: (sql, params) => this.#all(sql, params),
+    load: async () => false,
+    script: async (sql) => this.#connection.exec(sql),
+    put: async (table, rows) => {
+      const columns = columnsOf(table);
+      const insert = this.#prepared(this.#insertInto(table));
+      for (const row of rows) insert.run(...columns.map((column) => row[column] ?? null));
+    },
+    remove: async ({ name, key }, rows) => {
+      const remove = this.#prepared(`DELETE FROM ${name} WHERE ${key.join(" = ? AND ")} = ?`);
+      for (const row of rows) remove.run(...key.map((column) => row[column] ?? null));
+    },
+  };
+
+  #insertInto(table: Table): string {
+    let sql = this.#inserts.get(table);
+    if (sql === undefined) {
+      const columns = columnsOf(table);
+      const values = columns.map(() => "?");
+      sql = `INSERT INTO ${table.name} (${columns}) VALUES (${values}) ${onConflict(table)}`;
+      this.#inserts.set(table, sql);
+    }
+    return sql;
+  }
+
+  #all<Found>(sql: string, params: readonly Value[]): Found[] {
+    return this.#prepared(sql).all(...params);
+  }
+
+  #prepared(sql: string): StatementSyncInstance {
+    let statement = this.#statements.get(sql);
+    if (statement === undefined) {
+      if (this.#statements.size >= MOST_STATEMENTS) this.#statements.clear();
+      statement = this.#connection.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  /** SQLite's own busy time-out would stop the event loop, so the waiting is done here. */
+  async #inTurn<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    const giveUpAt = performance.now() + BUSY_FOR_MS;
+    for (;;) {
+      const result = this.#turn.then(work);
+      this.#turn = result.catch(() => {});
+      try {
+        return await result;
+      } catch (error) {
+        if (codeOf(error) !== SQLITE_BUSY || performance.now() > giveUpAt) throw faultOf(error);
+      }
+      await sleep(1 + Math.random() * 3);
+    }
+  }
+}
+
+function codeOf(error: unknown): number | undefined {
+  const code = error instanceof Error && "errcode" in error ? error.errcode : undefined;
+  return typeof code === "number" ? code & 0xff : undefined;
+}
+
+function faultOf(cause: unknown): AskfirstError {
+  if (cause instanceof AskfirstError) return cause;
+  const code = codeOf(cause);
+  if (code === SQLITE_FULL) {
+    const message = "The store's disk is full, so nothing was stored and nothing may run.";
+    return new AskfirstError("store_full", message, { cause });
+  }
+  const hint = code === SQLITE_IOERR ? " Check that its disk has space." : "";
+  const message = `The store cannot be used: ${messageOf(cause)}.${hint}`;
+  return new AskfirstError("store_unavailable", message, { cause });
+}
