@@ -25,6 +25,12 @@ export interface Source {
 
 const largestFile = 4 * 1024 * 1024;
 
+/** For the errors whose own message is written for a programmer. */
+const causes: Partial<Record<YAMLError["code"], string>> = {
+  MULTIPLE_DOCS: "The file holds several documents.",
+  RESOURCE_EXHAUSTION: "The file is nested too deeply.",
+};
+
 const fixes: Partial<Record<YAMLError["code"], string>> = {
   DUPLICATE_KEY: "Keep one of the two, or merge them.",
   TAB_AS_INDENT: "Indent with spaces.",
@@ -55,11 +61,7 @@ export function readSource(file: string): Source {
   const errors = [...document.errors, ...document.warnings];
   for (const { code, pos, message } of errors.filter((e, i) => !i || e.code === "DUPLICATE_KEY")) {
     const fix = fixes[code] ?? "Check the indentation, quotes and brackets here and just above.";
-    refuse(
-      pos[0],
-      code === "MULTIPLE_DOCS" ? "The file holds several documents." : `${message}.`,
-      fix,
-    );
+    refuse(pos[0], causes[code] ?? `${message}.`, fix);
   }
   if (errors.length === 0) refuseAmbiguous(document, refuse);
   if (problems.length === 0) {

@@ -14,8 +14,8 @@ const longestSummary = 400;
 const mostItems = 10;
 
 const wordings = {
-  en: { none: "(none)", shortened: "(shortened)" },
-  "pt-BR": { none: "(nenhum)", shortened: "(abreviado)" },
+  en: { none: "(none)", shortened: "(shortened)", unverified: "(unverified)" },
+  "pt-BR": { none: "(nenhum)", shortened: "(abreviado)", unverified: "(não verificado)" },
 } satisfies Record<Locale, Record<string, string>>;
 
 interface Draft {
@@ -23,6 +23,7 @@ interface Draft {
   /** With secrets, and perhaps personal values, already masked. */
   args: Json;
   facts: Json;
+  attested: boolean;
   locale: Locale;
   hidden(field: Field): boolean;
   shortened: boolean;
@@ -32,7 +33,7 @@ interface Draft {
 export function summarize(
   toolName: string,
   tool: Tool | undefined,
-  call: { args: Json; facts?: JsonObject | undefined },
+  call: { args: Json; facts?: JsonObject | undefined; attested?: boolean | undefined },
   { locale }: Reader,
   options?: { maskPersonal?: boolean },
 ): string {
@@ -46,6 +47,7 @@ export function summarize(
     tool,
     args: mask(tool.args, call.args, what),
     facts: mask(tool.facts, call.facts ?? {}, what),
+    attested: call.attested ?? true,
     locale,
     hidden: (field) => field.secret || (field.personal && what === "personal"),
     shortened: false,
@@ -70,11 +72,11 @@ function fill(template: Template, draft: Draft): string {
   let text = "";
   for (const part of template) {
     if (typeof part === "string") text += part;
-    else if ("total" in part) text += showTotal(draft);
+    else if ("total" in part) text += showSaid(totalItems(draft), draft.tool.amount, draft);
     else {
       for (const { field } of part.values) shown.add(field);
       const items = part.values.flatMap((reference) => itemsOf(reference, draft));
-      text += join(items, draft) || wordings[draft.locale].none;
+      text += showSaid(items, part.values, draft);
     }
   }
   // A template that names only `to` must not hide who is in `bcc`.
@@ -84,6 +86,13 @@ function fill(template: Template, draft: Draft): string {
     if (others) text += ` (${field.path}: ${others})`;
   }
   return text;
+}
+
+function showSaid(items: readonly string[], from: readonly Reference[], draft: Draft): string {
+  const { none, unverified } = wordings[draft.locale];
+  if (items.length === 0) return none;
+  const claimed = !draft.attested && from.some(({ source }) => source === "facts");
+  return claimed ? `${join(items, draft)} ${unverified}` : join(items, draft);
 }
 
 /** The default: the tool's name as words, then its arguments, the target and money first. */
@@ -149,16 +158,15 @@ function plainItems(value: Json | undefined): string[] {
   return items.map((item) => (typeof item === "string" ? item || '""' : JSON.stringify(item)));
 }
 
-function showTotal(draft: Draft): string {
+function totalItems(draft: Draft): string[] {
   const { amount } = draft.tool;
-  if (amount.some(({ field }) => draft.hidden(field))) return MASK;
+  if (amount.some(({ field }) => draft.hidden(field))) return [MASK];
   const reads = amount.map(({ source, field }) =>
     readValues(field, draft[source], { lenient: true }),
   );
-  const items = reads.every((read) => Array.isArray(read))
+  return reads.every((read) => Array.isArray(read))
     ? totalsOf(reads.flat()).map((total) => formatMoney(total, draft.locale))
     : amount.flatMap((reference) => itemsOf(reference, draft));
-  return join(items, draft) || wordings[draft.locale].none;
 }
 
 function join(items: readonly string[], draft: Draft): string {

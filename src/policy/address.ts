@@ -50,6 +50,8 @@ function splitAddresses(text: string): { local: string; domain: string }[] | und
   if (text.length > longestParsed || /\([^)]*\(/.test(text) || text.split("(").length > 50) {
     return undefined;
   }
+  // The parser drops the route of `<@outside:ana@inside>`, which an old relay would follow.
+  if (/^[^<]*<.*:/.test(text)) return undefined;
   return emailAddresses
     .parseAddressList({ input: text, rfc6532: true })
     ?.flatMap((entry) => (entry.type === "group" ? entry.addresses : [entry]));

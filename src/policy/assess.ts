@@ -68,14 +68,11 @@ function toolReason({ decision, reason }: Tool, verdict: "ask" | "block") {
 function assessTyped(typed: TypedCall): Assessment {
   const { tool, call, totals } = typed;
   const matches = tool.rules.map((rule) => matchRule(rule, typed));
-  const rulesThat = (verdict: Rule["verdict"], match: Match) =>
-    tool.rules.filter((rule, index) => rule.verdict === verdict && matches[index] === match);
+  const { allowing, asking, claimed, blocking, failed } = sortRules(tool.rules, matches);
 
   const targets = normalForms(typed.target);
   const { caps, uncapped } = capsOf(typed, targets);
   const { reached, unresolvedPath } = checkPaths(typed);
-  const blocking = rulesThat("block", "yes")[0] ?? rulesThat("block", "claimed")[0];
-  const failed = tool.rules.find((_, index) => matches[index] === "failed");
   let block: PolicyReason | undefined = toolReason(tool, "block");
   if (reached !== undefined) block ??= { code: "protected_path", argument: reached };
   if (blocking) block ??= ruleReason(blocking);
@@ -84,9 +81,6 @@ function assessTyped(typed: TypedCall): Assessment {
     block ??= { code: "decision_error", detail: `rule ${failed.id} could not be evaluated` };
   if (uncapped) block ??= { code: "currency_not_capped", currency: uncapped };
 
-  const asking = rulesThat("ask", "yes");
-  const claimed = rulesThat("ask", "claimed");
-  const allowing = rulesThat("allow", "yes");
   const askRule = strictestRule(asking) ?? strictestRule(claimed);
   const { mode } = settingsFor(tool, call.tenant);
   const allowances = drawOn(tool.budgets, typed, targets);
@@ -122,6 +116,23 @@ function assessTyped(typed: TypedCall): Assessment {
     allowRules,
     copilot: mode === "copilot",
   };
+}
+
+function sortRules(rules: readonly Rule[], matches: readonly Match[]) {
+  const allowing: Rule[] = [];
+  const asking: Rule[] = [];
+  const claimed: Rule[] = [];
+  let blocking: Rule | undefined;
+  let failed: Rule | undefined;
+  rules.forEach((rule, index) => {
+    const match = matches[index];
+    if (match === "no") return;
+    if (match === "failed") failed ??= rule;
+    else if (rule.verdict === "block") blocking ??= rule;
+    else if (rule.verdict === "allow") allowing.push(rule);
+    else (match === "claimed" ? claimed : asking).push(rule);
+  });
+  return { allowing, asking, claimed, blocking, failed };
 }
 
 function requiredFact({ facts }: Tool): string | undefined {
@@ -174,9 +185,9 @@ function amountsOf({ tool, values }: TypedCall): Map<string, Money> {
 function checkPaths({ tool, call, values }: TypedCall) {
   let reached: string | undefined;
   let unresolvedPath: string | undefined;
-  const reaches = (path: string) => reachesProtected(path, call.protectedPaths, tool.score > 0);
   for (const field of tool.args.values()) {
     if (field.type !== "path" || call.protectedPaths.length === 0) continue;
+    const reaches = (path: string) => reachesProtected(path, call.protectedPaths, tool.score > 0);
     for (const value of values.get(field) ?? []) {
       if (value.kind === "path" && value.real.some(reaches)) reached ??= field.path;
       if (value.kind !== "unreadable") continue;

@@ -20,8 +20,9 @@ export function holds(condition: Condition, values: readonly Value[], allowing: 
   }
   if (values.length === 0) return condition.test === "present" && !allowing;
 
-  const passes = (value: Value) => answer(condition, value, allowing) ?? !allowing;
-  return allowing && condition.test !== "has" ? values.every(passes) : values.some(passes);
+  if (!allowing) return values.some((value) => answer(condition, value, false) !== false);
+  if (condition.test === "has") return values.some((value) => answer(condition, value, true));
+  return values.every((value) => answer(condition, value, true));
 }
 
 function inDoubt({ currency }: Condition, value: Value): boolean {

@@ -17,6 +17,10 @@ function block(reason: PolicyReason): Decision {
   return { verdict: "block", reason, charges: [], mode: "approve" };
 }
 
+function ask({ caps, routing }: ValidAssessment, reason: PolicyReason): Decision {
+  return { verdict: "ask", reason, charges: caps, mode: routing.mode };
+}
+
 /** The first budget without room. Use that is not a number leaves none. */
 function exceeded({ charges, unmeasured }: Draw, usage: Usage): string | undefined {
   return unmeasured ?? charges.find((c) => !(usage(c) + c.units <= c.limit))?.budget;
@@ -24,31 +28,24 @@ function exceeded({ charges, unmeasured }: Draw, usage: Usage): string | undefin
 
 function decideValid(call: ValidAssessment, usage: Usage): Decision {
   const { caps, allowances, allowRules, score, risk } = call;
-  const ask = (reason: PolicyReason): Decision => ({
-    verdict: "ask",
-    reason,
-    charges: caps,
-    mode: call.routing.mode,
-  });
-
   if (call.block) return block(call.block);
   const cap = exceeded({ charges: caps }, usage);
   if (cap !== undefined) return block({ code: "cap_exceeded", budget: cap });
-  if (call.ask) return ask(call.ask);
+  if (call.ask) return ask(call, call.ask);
 
   const hasAllowance = allowances.charges.length > 0 || allowances.unmeasured !== undefined;
   if (allowRules.length === 0 && (score === 2 || (score === 1 && !hasAllowance))) {
-    return ask({ code: "score", verdict: "ask", class: call.class, risk });
+    return ask(call, { code: "score", verdict: "ask", class: call.class, risk });
   }
   const full = allowRules.map(({ draw }) => exceeded(draw, usage));
   const withRoom = allowRules.filter((_, index) => full[index] === undefined);
   const [first] = withRoom;
   const budget = (first ? undefined : full[0]) ?? exceeded(allowances, usage);
-  if (budget !== undefined) return ask({ code: "allowance_exceeded", budget });
+  if (budget !== undefined) return ask(call, { code: "allowance_exceeded", budget });
 
   // Leaving the fact out blocks, so making one up must not be enough to run unattended.
   if (call.unverifiedFact !== undefined) {
-    return ask({ code: "unverified_fact", fact: call.unverifiedFact });
+    return ask(call, { code: "unverified_fact", fact: call.unverifiedFact });
   }
   // A person can judge a path that the gate could not resolve; nothing else can.
   if (call.unresolvedPath !== undefined) {

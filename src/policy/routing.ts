@@ -28,14 +28,6 @@ export function route(
   const base = settingsFor(tool, tenant);
   const firm = matched.length > 0 ? matched.map((rule) => rule.routing) : [{}];
   const layers: RoutingSettings[] = [...firm, ...claimed.map((rule) => rule.routing)];
-  const strictest = (key: keyof typeof routingDefaults, pick: (a: number, b: number) => number) => {
-    let value: number | undefined;
-    for (const layer of layers) {
-      const own = layer[key] ?? base[key] ?? routingDefaults[key];
-      value = value === undefined ? own : pick(value, own);
-    }
-    return value ?? routingDefaults[key];
-  };
 
   // A hold can make any call ask, even of a tool whose only approvers are in its rules.
   const approvers = base.approvers ?? rolesOf(tool.rules.map((rule) => rule.routing))[0];
@@ -45,13 +37,25 @@ export function route(
   return {
     seats,
     approvers,
-    timeout: strictest("timeout", Math.min),
-    claimWithin: strictest("claimWithin", Math.min),
-    reportWithin: strictest("reportWithin", Math.min),
-    holdFor: strictest("holdFor", Math.max),
+    timeout: strictest(layers, base, "timeout", Math.min),
+    claimWithin: strictest(layers, base, "claimWithin", Math.min),
+    reportWithin: strictest(layers, base, "reportWithin", Math.min),
+    holdFor: strictest(layers, base, "holdFor", Math.max),
     escalate: escalationOf(firm, base),
     mode: layers.some((layer) => (layer.mode ?? base.mode) === "suggest") ? "suggest" : "approve",
   };
+}
+
+function strictest(
+  layers: readonly RoutingSettings[],
+  base: RoutingSettings,
+  key: keyof typeof routingDefaults,
+  pick: (a: number, b: number) => number,
+): number {
+  const inherited = base[key] ?? routingDefaults[key];
+  let value = layers[0]?.[key] ?? inherited;
+  for (const layer of layers) value = pick(value, layer[key] ?? inherited);
+  return value;
 }
 
 /** Sorted, so that the order of the rules does not matter. */
@@ -73,10 +77,7 @@ function fillSeats(
     const taken = seats.findIndex((seat) => seat.role === role);
     seats[taken < 0 ? seats.length : taken] = { role, named: true };
   }
-  let quorum = 0;
-  for (const layer of layers) {
-    quorum = Math.max(quorum, layer.quorum ?? base.quorum ?? routingDefaults.quorum);
-  }
+  const quorum = strictest(layers, base, "quorum", Math.max);
   const [named] = rolesOf(layers.filter((layer) => layer.quorum === quorum));
   const role = named ?? base.approvers ?? seats[0]?.role ?? approvers;
   while (role !== undefined && seats.length < quorum)

@@ -13,10 +13,29 @@ export function nearest(word: string, known: Iterable<string>): string | undefin
   return best;
 }
 
+/** What other policy languages call our words. */
+const synonyms = new Map(
+  Object.entries({
+    block: "deny reject forbid",
+    allow: "permit",
+    max: "maximum lte",
+    min: "minimum gte",
+    above: "gt",
+    below: "lt",
+    equals: "eq is",
+    has: "contains",
+    matches: "regex pattern",
+    if: "when",
+    number: "integer int float",
+    boolean: "bool",
+    list: "array",
+  }).flatMap(([ours, theirs]) => theirs.split(" ").map((word) => [word, ours])),
+);
+
 /** A fix that names the nearest known word, or else lists them. */
 export function suggest(word: string, known: Iterable<string>, ifNone = "Remove it."): string {
   const names = [...known];
-  const near = nearest(word, names);
+  const near = names.find((name) => name === synonyms.get(word)) ?? nearest(word, names);
   if (near !== undefined) return `Did you mean "${near}"?`;
   if (names.length === 0) return ifNone;
   return `Use one of: ${names.slice(0, 24).join(", ")}${names.length > 24 ? ", …" : "."}`;
