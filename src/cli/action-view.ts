@@ -1,4 +1,5 @@
 import type { Action } from "../actions/action.ts";
+import { isOpen } from "../actions/state.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
 import { formatMoney, formatTime } from "../messages/format.ts";
 import { card, type Row } from "./card.ts";
@@ -17,8 +18,8 @@ export function briefView(action: Action): string {
   return card(`${action.id}  ${action.state}, revision ${action.revision}`, [
     ["Summary", action.summary],
     ["Agent", action.agent],
-    ["Approvers", approvers(action)],
-    ["Until", action.expiresAt ? localTime(action.expiresAt) : undefined],
+    isOpen(action.state) ? ["Approvers", approvers(action)] : ["Outcome", action.reason.message],
+    deadline(action),
   ]);
 }
 
@@ -39,7 +40,7 @@ export function fullView(action: Action): string {
     [attested ? "User" : "User (unverified)", action.user],
     ["Approvers", approvers(action)],
     ...action.votes.map((vote): Row => ["Approved by", [vote.by, vote.reason ?? []].flat()]),
-    ["Until", action.expiresAt ? localTime(action.expiresAt) : undefined],
+    deadline(action),
     ["Link", action.url],
   ]);
   const { rationale, evidence, confidence, irreversible } = action;
@@ -64,6 +65,11 @@ const modeNotes = {
   suggest: 'suggest: do it by hand, then mark it with "askfirst done"',
   copilot: "copilot: it runs unless someone stops it",
 };
+
+function deadline({ state, expiresAt }: Action): Row {
+  const label = state === "pending" ? "Decide by" : state === "approved" ? "Start by" : "Report by";
+  return [label, expiresAt ? localTime(expiresAt) : undefined];
+}
 
 function approvers({ approvers, quorum, votes }: Action): string | undefined {
   return quorum > 0 ? `${approvers.join(", ")} (${votes.length} of ${quorum})` : undefined;

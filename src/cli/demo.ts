@@ -36,7 +36,8 @@ async function play(stage: Stage, auto: boolean, stop: AbortController): Promise
       print(hanging("  > ", "  > ", [text]).join("\n"));
     },
     held: async (action) => {
-      step("held", "yellow", action.summary, action.basis.message);
+      const why = `It waits for ${action.approvers.join(", ")}. The model says: "${action.rationale}"`;
+      step("held", "yellow", action.summary, why);
       await (auto ? reviewByScript(reviewer, action) : reviewInTerminal(reviewer, action, stop));
     },
     ended: narrateEnd,
@@ -65,8 +66,9 @@ async function reviewInTerminal(reviewer: Api, action: Action, stop: AbortContro
   }
 }
 
-function narrateEnd({ state, decision, summary, message }: Outcome): void {
-  if (state !== "succeeded") step(state, "red", summary, `The agent hears: ${message}`);
+function narrateEnd({ state, decision, summary, reason, message }: Outcome): void {
+  if (state === "blocked") step(state, "red", summary, reason.message);
+  else if (state !== "succeeded") step(state, "red", summary, `The agent hears: ${message}`);
   else step(decision === "allow" ? "allowed" : "approved", "green", summary);
 }
 

@@ -14,7 +14,7 @@ export const freeze: Define = (command) => {
     .option("--reason <text>", "why; the agent is told")
     .action(async ({ agent, run, reason }) => {
       const made = await withApi(command, (api) => api.freeze({ agent, run, reason }));
-      note(`Froze ${describe(made)}. To end it: askfirst unfreeze ${made.id}`);
+      note(`Froze ${describe(made)}. "askfirst unfreeze" with this id ends it.`);
       print(made.id);
     });
 };

@@ -15,10 +15,10 @@ export const holds: Define = (group) => {
       const cards = all.map(({ id, effect, covers, action, expiresAt }) => {
         const calls =
           covers === "call"
-            ? "the identical call"
+            ? `the identical call${action.originalArgs === undefined ? "" : ", as first proposed"}`
             : `${action.class} calls on ${action.targets.join(", ") || "no target"}`;
         return card(id, [
-          [effect === "block" ? "Blocks" : "Asks for", calls],
+          [effect === "block" ? "Blocks" : "Must ask", calls],
           ["Agent", action.agent],
           ["After", `${action.summary} (${action.state})`],
           ["Until", localTime(expiresAt)],

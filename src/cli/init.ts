@@ -14,6 +14,7 @@ import { describeDraft, draftFromFile } from "./init-draft.ts";
 import { note, print } from "./output.ts";
 import type { Globals } from "./program.ts";
 import { ask, onTerminal } from "./questions.ts";
+import { approverRoles } from "./roles.ts";
 import { starterPolicy } from "./starter-policy.ts";
 import { withStore } from "./store.ts";
 
@@ -78,7 +79,8 @@ async function setUpStore(
   const by = operator(tenant, "cli");
   const { data } = command.optsWithGlobals<Globals>();
   // The folder will hold private keys. One that exists already may hold files that belong in Git.
-  if (data !== ":memory:" && mkdirSync(data, { recursive: true, mode: 0o700 })) {
+  if (data !== ":memory:" && !existsSync(data)) {
+    mkdirSync(data, { recursive: true, mode: 0o700 });
     writeFileSync(join(data, ".gitignore"), "*\n");
   }
   const next: [line: string, purpose: string][] = [];
@@ -107,16 +109,6 @@ async function setUpStore(
   note(
     ["\nNext:", ...next.map(([line, purpose]) => `  ${line.padEnd(53)}# ${purpose}`)].join("\n"),
   );
-}
-
-function approverRoles(policy: Policy, tenant: string): string[] {
-  return [...policy.tools.values()]
-    .flatMap((tool) => [
-      tool.tenantRouting.get(tenant) ?? tool.routing,
-      ...tool.rules.map((rule) => rule.routing),
-    ])
-    .flatMap(({ approvers }) => approvers ?? [])
-    .sort();
 }
 
 function refusal(message: string): AskfirstError {

@@ -1,7 +1,7 @@
 import { check } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
-import { keyRoles } from "../people/actor.ts";
+import { type KeyRole, keyRoles } from "../people/actor.ts";
 import { keyInput } from "../people/inputs.ts";
 import { withAccessOptions, withApi } from "./access.ts";
 import type { Define } from "./commands.ts";
@@ -15,6 +15,11 @@ export const keys: Define = (group) => {
     .requiredOption("--roles <list>", `some of ${keyRoles.join(", ")}`, commaList)
     .option("--tools <list>", "the only tools that it may execute", commaList)
     .action(async (name, { roles, tools }, command) => {
+      const wrong = roles.find((role: KeyRole) => !keyRoles.includes(role));
+      if (wrong !== undefined) {
+        const problem = `A key has no role ${quote(wrong)}. Its roles are ${keyRoles.join(", ")}.`;
+        throw new AskfirstError("invalid_request", problem);
+      }
       const input = check(keyInput, { name, roles, tools });
       const access = { administers: true, create: true };
       print((await withApi(command, (api) => api.createKey(input), access)).key);

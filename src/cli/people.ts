@@ -2,14 +2,17 @@ import { Option } from "commander";
 import { check } from "../actions/inputs.ts";
 import type { Api } from "../client/api.ts";
 import { AskfirstError } from "../fault.ts";
+import { loadPolicy } from "../files/load-policy.ts";
 import { quote } from "../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { personInput } from "../people/inputs.ts";
 import { normalName, type Person } from "../people/person.ts";
 import { locales } from "../policy/locale.ts";
+import { nearest } from "../policy/suggest.ts";
 import { tenantOption, withAccessOptions, withApi } from "./access.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printList } from "./output.ts";
+import { approverRoles } from "./roles.ts";
 import { withStore } from "./store.ts";
 import { commaList } from "./values.ts";
 
@@ -27,6 +30,7 @@ export const people: Define = (group) => {
       const access = { ...administers, create: true };
       const person = await withApi(command, (api) => api.addPerson(input), access);
       note(`${person.email} has the roles: ${person.roles.join(", ") || "none"}.`);
+      await warnOfMisspeltRoles(person, command.optsWithGlobals().policy);
     });
 
   withAccessOptions(group.command("list"))
@@ -46,7 +50,7 @@ export const people: Define = (group) => {
     .argument("<email>")
     .action(async (email, _options, command) => {
       await withApi(command, (api) => api.removePerson(email), administers);
-      note(`Removed ${email}.`);
+      note(`Removed ${quote(email)}.`);
     });
 
   group
@@ -64,7 +68,7 @@ export const people: Define = (group) => {
     .argument("<email>")
     .action(async (email, _options, command) => {
       await withApi(command, (api) => api.revokeTokens(email), administers);
-      note(`Revoked every token of ${email}.`);
+      note(`Revoked every token of ${quote(email)}.`);
     });
 
   withAccessOptions(group.command("away"))
@@ -79,6 +83,16 @@ export const people: Define = (group) => {
       note(`${person.email} is ${away ? "away" : "back"}.`);
     });
 };
+
+/** Any role is legal, so a slip would otherwise show only as asks that nobody can decide. */
+async function warnOfMisspeltRoles({ roles, tenant }: Person, policyFile: string): Promise<void> {
+  const policy = await loadPolicy(policyFile).catch(() => undefined);
+  const known = ["admin", "auditor", ...(policy ? approverRoles(policy, tenant) : [])];
+  for (const role of roles.filter((each) => !known.includes(each))) {
+    const meant = nearest(role, known);
+    if (meant) note(`warning: Nothing is routed to ${quote(role)}. Did you mean ${quote(meant)}?`);
+  }
+}
 
 async function setAway(api: Api, email: string, away: boolean): Promise<Person> {
   const person = (await api.people()).find((each) => each.email === normalName(email));

@@ -18,6 +18,7 @@ interface Ballot {
   verb: string;
   /** Shown after the action, before they confirm. */
   preview?: string;
+  caution?: string;
   cast(vote: VoteInput): Promise<Action>;
 }
 
@@ -56,7 +57,8 @@ export const edit: Define = (command) => {
     const base = await api.get(id);
     const args = text === undefined ? (set ?? []).reduce(assign, base.args) : parseJson(text);
     return {
-      verb: "Edit, which may also approve,",
+      verb: "Edit",
+      caution: "Your edit can count as your approval.",
       preview: valueView("New arguments", args),
       cast: (vote) => {
         if (vote.revision > base.revision) {
@@ -102,7 +104,8 @@ async function castSeen(ballot: Ballot, action: Action, reason: string | undefin
   }
   note(fullView(action));
   if (ballot.preview) note(ballot.preview);
-  const agreed = await confirm(`\n${ballot.verb} revision ${revision}?`);
+  note(ballot.caution ? `\n${ballot.caution}` : "");
+  const agreed = await confirm(`${ballot.verb} revision ${revision}?`);
   return agreed ? ballot.cast({ revision, reason }) : undefined;
 }
 

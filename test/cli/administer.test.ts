@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { createServer } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
 import { askfirst, enterEmptyFolder, json, ok, project } from "./shell.ts";
 
 test("a key is printed alone and once, and can be revoked by name", async () => {
@@ -115,4 +117,21 @@ test("init --from reads a list as Windows saves it, and the policy finds it from
   await ok("init --policy conf/gate.yaml --from", "my tools.json");
   expect(readFileSync("conf/gate.yaml", "utf8")).toContain('schemas: "../my tools.json"');
   expect(await ok("policy prompt --policy conf/gate.yaml")).toContain("every call: delete_user.");
+});
+
+test("a role that is nearly one of the policy's gets a warning", async () => {
+  await project();
+  const add = async (roles) =>
+    (await askfirst(`people add bo@shop.example --roles ${roles}`)).stderr;
+  expect(await add("finanec")).toContain('Did you mean "finance"?');
+  expect(await add("finance,on-call")).not.toContain("warning");
+});
+
+test("serve names a port that is taken", async () => {
+  await project();
+  const other = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => other.close());
+  await once(other, "listening");
+  const { code, stderr } = await askfirst(`serve --port ${other.address().port}`);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/already in use.*--port/)]);
 });

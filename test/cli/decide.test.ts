@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { askfirst, json, ok, project } from "./shell.ts";
 
@@ -118,4 +119,26 @@ test("a model's text cannot act on the terminal or forge a row", async () => {
   }
   expect(await ok(`show ${id}`)).toMatch(/\\u\{1B\}\[2J.*the catch/s);
   expect((await json(`show ${id}`)).args).toEqual(args);
+});
+
+test("a secret is shown only by reveal, and survives an edit of another argument", async () => {
+  const { token, propose } = await project();
+  vi.stubEnv("ASKFIRST_TOKEN", token);
+  const args = "{ user: string, note: string, password: { type: string, secret: true } }";
+  appendFileSync("askfirst.yaml", `  reset: { class: destructive, quorum: 2, args: ${args} }\n`);
+  await ok("policy apply");
+  const { id } = await propose("reset", { user: "u", note: "a", password: "hunter2" });
+  await ok(`edit ${id} --set note=b`);
+  for (const line of [`show ${id}`, "pending --json", "audit export --personal"]) {
+    expect(await ok(line)).not.toContain("hunter2");
+  }
+  expect((await json(`reveal ${id}`)).args).toEqual({ user: "u", note: "b", password: "hunter2" });
+});
+
+test("done closes a suggestion", async () => {
+  const { token, propose } = await project();
+  appendFileSync("askfirst.yaml", "  file_report: { class: destructive, mode: suggest }\n");
+  await ok("policy apply");
+  const { id } = await propose("file_report", {});
+  expect((await json(`done ${id} --token ${token}`)).state).toBe("handled");
 });
