@@ -21,7 +21,7 @@ const charges: Table = {
  * A counter's `total` is its open reservations plus its charges dated after `since`. Moving `since`
  * to the window's start reads only the charges in between, however many the window holds.
  */
-const USAGE = `
+export const USAGE = `
   SELECT CAST(total
     + COALESCE((SELECT SUM(units) FROM charges
         WHERE counter = counters.counter AND at > ? AND at <= counters.since), 0)
