@@ -32,17 +32,31 @@ const causes: Partial<Record<YAMLError["code"], string>> = {
 };
 
 const fixes: Partial<Record<YAMLError["code"], string>> = {
-  DUPLICATE_KEY: "Keep one of the two, or merge them.",
   TAB_AS_INDENT: "Indent with spaces.",
+  DUPLICATE_KEY: "Keep one of the two, or merge them.",
   MULTIPLE_DOCS: 'Remove the "---" line and join the parts.',
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put text that holds ": " in quotes.',
   TAG_RESOLVE_FAILED: "Put a value that starts with ! in quotes.",
 };
 
+const noBreakSpace = [
+  "This line has a no-break space.",
+  "Type an ordinary space instead.",
+] as const;
+
+/** Slips of pasting and typing that the parser reports as something else, or somewhere else. */
+const slips: [pattern: RegExp, cause: string, fix: string][] = [
+  [/(?:^|:) *\u00a0/m, ...noBreakSpace],
+  [/^```/m, "This line is a Markdown fence.", "Remove it, and the one that closes it."],
+  [/^ *\/[/*]/m, "Neither JSON nor YAML has // or /* comments.", "Start a comment with #."],
+];
+
 /** Throws a `PolicyError` if the file cannot be read or parsed. JSON is read as the YAML it is. */
 export function readSource(file: string): Source {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readText(file), {
+  // YAML takes a lone CR for a line break, and this parser would let a comment run past it.
+  const text = readText(file).replace(/\r(?!\n)/g, "\n");
+  const document = parseDocument(text, {
     lineCounter,
     merge: true,
     stringKeys: true,
@@ -57,13 +71,20 @@ export function readSource(file: string): Source {
     problems.push({ severity: "error", path: [], message, fix, ...at(offset) });
   };
 
-  // What follows a syntax error is mostly its echo.
   const errors = [...document.errors, ...document.warnings];
-  for (const { code, pos, message } of errors.filter((e, i) => !i || e.code === "DUPLICATE_KEY")) {
+  const slip = errors.length > 0 && slips.find(([pattern]) => pattern.test(text));
+  if (slip) refuse(text.search(slip[0]), slip[1], slip[2]);
+  // What follows a syntax error is mostly its echo.
+  const duplicates = errors.every(({ code }) => code === "DUPLICATE_KEY");
+  const distinct = duplicates ? errors : errors.slice(0, 1);
+  for (const { code, pos, message } of slip ? [] : distinct) {
     const fix = fixes[code] ?? "Check the indentation, quotes and brackets here and just above.";
     refuse(pos[0], causes[code] ?? `${message}.`, fix);
   }
   if (errors.length === 0) refuseAmbiguous(document, refuse);
+  if (errors.length === 0 && document.contents === null) {
+    refuse(0, "The file is empty, or holds only comments.", "Check that it was saved.");
+  }
   if (problems.length === 0) {
     try {
       return {
@@ -111,6 +132,9 @@ function refuseAmbiguous(
         const fix = "Put text that starts with * in quotes.";
         if (!anchors.has(node.source)) refuse(start, `There is no anchor "${node.source}".`, fix);
         return;
+      }
+      if (isScalar(node) && node.type === "PLAIN" && /^\u00a0|:\u00a0/.test(node.source ?? "")) {
+        refuse(start, ...noBreakSpace);
       }
       if (node.anchor) anchors.add(node.anchor);
       if (isScalar(node) && typeof node.value === "number") {

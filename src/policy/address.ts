@@ -10,8 +10,12 @@ export interface Mailbox {
 
 const plainAddress = /^[\w+-]+(?:\.[\w+-]+)*@[a-z\d-]+(?:\.[a-z\d-]+)*$/i;
 
-/** The full grammar is slow, so text that needs it is bounded. */
-const longestParsed = 4000;
+const plainName = /^[\p{L}\d '-]*<([^<>]+)>$/u;
+
+/** The full grammar is slow, so all the values of one argument share a bound on text that needs it. */
+export class ParsingQuota {
+  left = 2000;
+}
 
 /** A host name in lower-case ASCII. Undefined if it reaches that form only by being rewritten. */
 export function readDomain(text: string): string | undefined {
@@ -23,10 +27,10 @@ export function readDomain(text: string): string | undefined {
 }
 
 /** Every mailbox in an RFC 5322 address list. Undefined if mail software could disagree on it. */
-export function readMailboxes(text: string): Mailbox[] | undefined {
+export function readMailboxes(text: string, quota = new ParsingQuota()): Mailbox[] | undefined {
   if (/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u.test(text)) return undefined;
   if (text.trim() === "") return [];
-  const parts = splitAddresses(text);
+  const parts = splitAddresses(text, quota);
   const mailboxes: Mailbox[] = [];
   for (const { local, domain: written } of parts ?? []) {
     const domain = readDomain(written);
@@ -38,16 +42,29 @@ export function readMailboxes(text: string): Mailbox[] | undefined {
   return parts && mailboxes;
 }
 
-function splitAddresses(text: string): { local: string; domain: string }[] | undefined {
-  const pieces = text.split(",").map((piece) => piece.trim());
-  if (pieces.every((piece) => piece.length <= 320 && plainAddress.test(piece))) {
+/** The addresses that lenient mail software might find in text that cannot be read. */
+export function guessAddresses(text: string): string[] {
+  return text.split(/[^\w.+@-]+/).filter(isPlain);
+}
+
+function isPlain(text: string): boolean {
+  return text.length <= 320 && plainAddress.test(text);
+}
+
+function splitAddresses(
+  text: string,
+  quota: ParsingQuota,
+): { local: string; domain: string }[] | undefined {
+  const pieces = text.split(",").map((piece) => plainName.exec(piece.trim())?.[1] ?? piece.trim());
+  if (pieces.every(isPlain)) {
     return pieces.map((piece) => {
       const at = piece.indexOf("@");
       return { local: piece.slice(0, at), domain: piece.slice(at + 1) };
     });
   }
+  quota.left -= text.length;
   // Comments nest, and the parser recurses into each.
-  if (text.length > longestParsed || /\([^)]*\(/.test(text) || text.split("(").length > 50) {
+  if (quota.left < 0 || /\([^)]*\(/.test(text) || text.split("(").length > 50) {
     return undefined;
   }
   // The parser drops the route of `<@outside:ana@inside>`, which an old relay would follow.

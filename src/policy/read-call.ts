@@ -94,6 +94,8 @@ export function normalForms(values: readonly Value[]): string[] {
   for (const value of values) {
     if (value.kind === "path") forms.push(...value.real.map(normalForm));
     else if ("value" in value) forms.push(normalForm(String(value.value)));
+    if (value.kind === "unreadable")
+      for (const guess of value.guesses ?? []) forms.push(normalForm(guess));
   }
   return forms.length > 1 ? [...new Set(forms)] : forms;
 }

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from "../json/value.ts";
-import { readMailboxes, readUrl } from "./address.ts";
+import { guessAddresses, ParsingQuota, readMailboxes, readUrl } from "./address.ts";
 import type { Call } from "./call.ts";
 import type { Money } from "./decision.ts";
 import { childOf, type Field, type Found, find, type Location, pathText } from "./field.ts";
@@ -18,7 +18,8 @@ export type Value =
   | { kind: "path"; real: readonly string[] }
   /** `words` is absent for anything more than one simple command. */
   | { kind: "command"; value: string; words: readonly Word[] | undefined }
-  | { kind: "unreadable"; value: string };
+  /** `guesses` are the addresses that it may reach, which holds and budgets must still see. */
+  | { kind: "unreadable"; value: string; guesses?: readonly string[] };
 
 export const absent: Value = { kind: "absent" };
 
@@ -42,11 +43,14 @@ export interface ReadOptions {
   lenient?: boolean | undefined;
 }
 
+type Context = ReadOptions & { quota: ParsingQuota };
+
 /** Every value of a field in `root`, with lists spread out, or what is wrong with the first. */
 export function readValues(field: Field, root: Json, options: ReadOptions): Value[] | Invalid {
   const values: Value[] = [];
+  const context = { paths: options.paths, lenient: options.lenient, quota: new ParsingQuota() };
   for (const found of find(root, field.steps)) {
-    const invalid = readFound(field, found, root, options, values);
+    const invalid = readFound(field, found, root, context, values);
     if (invalid && !field.inferred) return invalid;
     if (invalid) values.push({ kind: "unreadable", value: JSON.stringify(found.value) });
   }
@@ -57,7 +61,7 @@ function readFound(
   field: Field,
   { value, location }: Found,
   root: Json,
-  options: ReadOptions,
+  options: Context,
   values: Value[],
 ): Invalid | undefined {
   if (value === undefined || value === null) {
@@ -83,7 +87,7 @@ function isScalar(value: Json): value is Scalar {
 }
 
 /** Adds the value to `values` and says so, unless it has the wrong JSON type. */
-function readTyped(field: Field, value: Json, options: ReadOptions, values: Value[]): boolean {
+function readTyped(field: Field, value: Json, options: Context, values: Value[]): boolean {
   switch (field.type) {
     case "string":
     case "number":
@@ -105,8 +109,9 @@ function readTyped(field: Field, value: Json, options: ReadOptions, values: Valu
     case "email":
       for (const text of Array.isArray(value) ? value : [value]) {
         if (typeof text !== "string") return false;
-        const mailboxes = readMailboxes(text);
-        if (!mailboxes) values.push({ kind: "unreadable", value: text });
+        const mailboxes = readMailboxes(text, options.quota);
+        if (!mailboxes)
+          values.push({ kind: "unreadable", value: text, guesses: guessAddresses(text) });
         for (const { address, domain } of mailboxes ?? []) {
           values.push({ kind: "address", value: address, domain });
         }

@@ -23,6 +23,7 @@ describe("a policy file", () => {
   test.each([
     ["a BOM", `\ufeff${clean}`],
     ["CRLF", clean.replaceAll("\n", "\r\n")],
+    ["CR", clean.replaceAll("\n", "\r")],
     ["document markers", `---\n${clean}...\n`],
     ["JSON", JSON.stringify(parse(clean))],
     ["JSON with tabs and a BOM", `\ufeff${JSON.stringify(parse(clean), null, "\t")}`],
@@ -79,6 +80,10 @@ describe("a policy file", () => {
     ["optional: true", "optional: yes", "true or false"],
     ["[books.example]", "[*.books.example]", "in quotes"],
     ["    target: order", "\ttarget: order", "Indent with spaces"],
+    ["version: 1", "version:\u00a01", "no-break space"],
+    ["    target: order", "\u00a0 \u00a0 target: order", "no-break space"],
+    ["version: 1", "```yaml\nversion: 1", "Markdown fence"],
+    ["version: 1", "// ours\nversion: 1", "Start a comment with #"],
   ])("with %j as %j names the line and the cause", async (before, after, cause) => {
     const line = clean.slice(0, clean.indexOf(before)).split("\n").length;
     const [first] = await refusal(clean.replace(before, () => after));
@@ -88,7 +93,8 @@ describe("a policy file", () => {
 
   const bomb = Array.from({ length: 30 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}]`);
   test.each([
-    ["nothing", "", "A policy is a map"],
+    ["nothing", "", "is empty"],
+    ["a list", "- a", "A policy is a map"],
     ["UTF-16", Buffer.from(`\ufeff${clean}`, "utf16le"), "UTF-8"],
     ["two documents", `${clean}---\n${clean}`, "several documents"],
     ["a cycle", "version: 1\ntools: &t { a: *t }", "not plain data"],
@@ -150,4 +156,14 @@ describe.skipIf(!existsSync(shared))(`the policies in ${shared} (skipped if abse
     }
     expect(counts).toEqual({ allow: 374, ask: 176, block: 0 });
   });
+});
+
+test("the policy that opens the reference loads and decides as it reads", async () => {
+  const [, text] = /```yaml\n(.*?)```/s.exec(readFileSync("docs/policy.md", "utf8"));
+  const policy = await loadText(text);
+  const verdicts = [30, 31].map(
+    (amount) => run(policy, "refund_order", { order: "a", amount }).verdict,
+  );
+  expect(verdicts).toEqual(["allow", "ask"]);
+  expect(policy.warnings).toEqual([]);
 });

@@ -133,6 +133,20 @@ describe("subjects", () => {
     expect(run(policy, "t", args).targets).toEqual(["ana@x.example", "rui@x.example"]);
   });
 
+  test("a malformed address list still has the targets that it may reach", () => {
+    const policy = oneTool({ args: { to: "email" }, target: "to" });
+    expect(run(policy, "t", { to: "Eve@x.example;" }).targets).toContain("eve@x.example");
+  });
+
+  test("past 2,000 characters of intricate addresses, recipients are in doubt", () => {
+    const tool = { args: { "mails[].to": "email" } };
+    const outside = { recipients: { domains: ["out.example"] } };
+    const mails = (to, length) => ({ mails: Array.from({ length }, () => ({ to })) });
+    expect(blocks(tool, outside, mails('"Lima, Ana" <a@x.example>', 80))).toBe(false);
+    expect(blocks(tool, outside, mails('"Lima, Ana" <a@x.example>', 81))).toBe(true);
+    expect(blocks(tool, outside, mails("João Lima <a@x.example>", 500))).toBe(false);
+  });
+
   test.each([
     [{ agent: { equals: "other" } }, { agent: "other" }],
     [{ tenant: { in: ["other"] } }, { tenant: "other" }],
