@@ -16,6 +16,7 @@ import type { Json, JsonObject } from "../json/value.ts";
 import type { KeyRole } from "../people/actor.ts";
 import type { KeyInput, PersonInput, PreferencesInput } from "../people/inputs.ts";
 import type { Person } from "../people/person.ts";
+import type { ToolView } from "./tool-view.ts";
 
 /** Callers pass their own types for JSON fields; the gate copies and checks them. */
 type Loose<Input, Field extends keyof Input> = Omit<Input, Field> & { [Name in Field]?: unknown };
@@ -89,6 +90,8 @@ export interface Identity {
  */
 export interface Api {
   whoami(): Promise<Identity>;
+  /** The tools that the active policy declares. Any other is blocked. */
+  tools(): Promise<ToolView[]>;
 
   /** `key` is the idempotency key. The reply has a `grant` only if `claim` took effect. */
   propose(proposal: Proposal, key: string): Promise<Action & { grant?: string }>;

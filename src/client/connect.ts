@@ -57,6 +57,7 @@ export function connect(options: ConnectOptions): Client {
 
   return clientOver({
     whoami: () => call("whoami"),
+    tools: () => items("tools"),
     propose: async (body, key) => call("propose", { body, headers: idempotencyHeader(key) }),
     get: (id, wait) => longPoll(call, id, wait),
     list: (query) => call("list", { query }),
@@ -126,6 +127,7 @@ function callerOf(options: ConnectOptions): Call {
 /** A long wait is a series of short ones, and outlasts a restart of the gate. */
 async function longPoll(call: Call, id: string, options: WaitOptions = {}): Promise<Action> {
   const { until, signal } = options;
+  signal?.throwIfAborted();
   const deadline = performance.now() + waitMs(options.wait);
   const left = () => Math.max(0, Math.ceil(deadline - performance.now()));
   const waiting = ({ state }: Action) => (until === "ended" ? isOpen(state) : state === "pending");

@@ -23,3 +23,4 @@ export { type Executor, type ExecutorOptions, runExecutor, runExecutorOnce } fro
 export type { CallOptions, Guarded, GuardOptions } from "./guard.ts";
 export { NoEffectError, type Outcome } from "./outcome.ts";
 export type { Handler, HandlerContext } from "./run.ts";
+export type { ToolView } from "./tool-view.ts";

@@ -11,6 +11,7 @@ export interface Route {
 /** Where each method of the API lives. The server, the client and the OpenAPI document read it. */
 export const routes = {
   whoami: { method: "GET", path: "/v1/whoami", repeatable: true },
+  tools: { method: "GET", path: "/v1/tools", repeatable: true },
 
   propose: { method: "POST", path: "/v1/actions", repeatable: true },
   list: { method: "GET", path: "/v1/actions", repeatable: true },

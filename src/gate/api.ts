@@ -21,6 +21,7 @@ import { listActions, readAction, readFreezes, readHolds } from "../store/action
 import { commandsOf } from "./commands.ts";
 import { directoryApi } from "./directory-api.ts";
 import type { Engine } from "./engine.ts";
+import { toolViews } from "./tools.ts";
 import { waitFor } from "./wait.ts";
 
 /** Everything that one actor can do. Each method checks its input, then runs one command or read. */
@@ -39,6 +40,8 @@ export function apiFor(engine: Engine, actor: Actor): Api {
 
   return {
     ...directoryApi(engine, actor),
+
+    tools: async () => toolViews(await policies.active(), actor.tenant),
 
     async propose(proposal, key) {
       const { action, grant } = await command(

@@ -1,6 +1,6 @@
 import { escapeHidden } from "../json/quote.ts";
-import type { Policy, Tool } from "../policy/policy.ts";
-import { settingsFor } from "../policy/routing.ts";
+import type { Policy } from "../policy/policy.ts";
+import { treatmentOf } from "../policy/treatment.ts";
 
 export interface PromptOptions {
   /** Whose routing applies. A tenant can put a tool in suggest mode. */
@@ -34,7 +34,7 @@ export function promptFor(policy: Policy, options: PromptOptions = {}): string {
   const tools = [...policy.tools.values()];
   const lists = Object.entries(headings).flatMap(([group, heading]) => {
     const names = tools
-      .filter((tool) => groupOf(tool, options.tenant ?? "default") === group)
+      .filter((tool) => treatmentOf(tool, options.tenant ?? "default") === group)
       .map(({ name }) => (/^[\w.:/-]+$/.test(name) ? name : escapeHidden(JSON.stringify(name))));
     // Sorted, so that the text, and with it a provider's prompt cache, survives a reordered file.
     return names.length === 0 ? [] : [`${heading}: ${names.sort().join(", ")}.`];
@@ -44,21 +44,4 @@ export function promptFor(policy: Policy, options: PromptOptions = {}): string {
     ...lists,
     instructions.map((line) => `- ${line}`).join("\n"),
   ].join("\n\n");
-}
-
-function groupOf(tool: Tool, tenant: string): keyof typeof headings | undefined {
-  const { decision, score, rules } = tool;
-  const some = (verdict: string) => rules.some((rule) => rule.verdict === verdict);
-  const always = (verdict: string) =>
-    decision === verdict ||
-    rules.some((rule) => rule.verdict === verdict && rule.conditions.length === 0 && !rule.cel);
-  if (always("block")) return "blocked";
-
-  const hasAllowance = tool.budgets.some(({ cap }) => !cap);
-  const canPass = some("allow") || score === 0 || (score === 1 && hasAllowance);
-  if (always("ask") || !canPass) {
-    return settingsFor(tool, tenant).mode === "suggest" ? "suggests" : "asks";
-  }
-  const budgeted = hasAllowance || rules.some(({ budgets }) => budgets.length > 0);
-  return score > 0 || budgeted || some("ask") ? "mayAsk" : undefined;
 }

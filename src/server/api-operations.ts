@@ -16,6 +16,8 @@ interface Incoming {
   id: string;
   /** Fits every method, because each method checks its own input. */
   body: never;
+  /** The idempotency key, for a method that takes one. */
+  key: string;
 }
 
 interface Method
@@ -24,6 +26,8 @@ interface Method
 }
 
 const APPROVER = "An eligible person";
+const OVERSEER = "An eligible person, or an admin";
+const ANYONE = "Any credential, in its own scope";
 
 const methods: Record<keyof Api, Method> = {
   whoami: {
@@ -32,24 +36,30 @@ const methods: Record<keyof Api, Method> = {
     reply: reply.identity,
     call: (api) => api.whoami(),
   },
+  tools: {
+    summary: "List the declared tools, and whether each can ask",
+    who: "Any credential",
+    reply: reply.itemsOf(reply.tool),
+    call: async (api) => ({ items: await api.tools() }),
+  },
   propose: {
     summary: "Propose a tool call; a blocked one is a reply too",
     who: "An agent key; `claim` needs the executor role too",
     headers: z.object({ "Idempotency-Key": input.identifier }),
     body: input.proposeInput,
     reply: reply.proposed,
-    call: (api, { c, body }) => api.propose(body, idempotencyKey(c)),
+    call: (api, { body, key }) => api.propose(body, key),
   },
   list: {
     summary: "List actions",
-    who: "Any credential, in its own scope",
+    who: ANYONE,
     query: input.listInput,
     reply: reply.actionPage,
     call: (api, { c }) => api.list(listQuery(c)),
   },
   get: {
     summary: "Read an action, or wait for it",
-    who: "Any credential, in its own scope",
+    who: ANYONE,
     query: longPollQuery,
     reply: reply.action,
     call: (api, { c, id }) => longPoll(c, api, id),
@@ -60,10 +70,10 @@ const methods: Record<keyof Api, Method> = {
   requestChanges: onAction("requestChanges", input.voteInput, "Send it back", APPROVER),
   edit: onAction("edit", input.editInput, "Replace the arguments in a new revision", APPROVER),
   markDone: onAction("markDone", input.voteInput, "Say that a suggestion was done", APPROVER),
-  resolve: onAction("resolve", input.resolveInput, "Say what came of an unknown run", APPROVER),
+  resolve: onAction("resolve", input.resolveInput, "Say what came of an unknown run", OVERSEER),
   stop: {
     summary: "Freeze the action's run or agent, which aborts a running handler",
-    who: "A person who sees the action, or an admin",
+    who: "A person to whom it is routed, or an admin",
     body: input.reasonInput,
     reply: reply.freeze,
     call: (api, { id, body }) => api.stop(id, body),
@@ -91,30 +101,34 @@ const methods: Record<keyof Api, Method> = {
   report: onAction("report", input.reportInput, "Say how the run ended", "The claimant"),
   holds: {
     summary: "List the holds in force",
-    who: "A person, an admin or an auditor",
+    who: ANYONE,
     reply: reply.itemsOf(reply.hold),
     call: async (api) => ({ items: await api.holds() }),
   },
   liftHold: {
     summary: "Lift a hold",
-    who: APPROVER,
+    who: OVERSEER,
     body: input.reasonInput,
     call: (api, { id, body }) => api.liftHold(id, body),
   },
   freezes: {
     summary: "List the freezes in force",
-    who: "A person, an admin or an auditor",
+    who: ANYONE,
     reply: reply.itemsOf(reply.freeze),
     call: async (api) => ({ items: await api.freezes() }),
   },
   freeze: {
     summary: "Freeze a run, an agent or the whole tenant",
-    who: "A person or an admin",
+    who: "A reviewer; for the whole tenant, an admin",
     body: input.freezeInput,
     reply: reply.freeze,
     call: (api, { body }) => api.freeze(body),
   },
-  unfreeze: { summary: "End a freeze", who: "An admin", call: (api, { id }) => api.unfreeze(id) },
+  unfreeze: {
+    summary: "End a freeze",
+    who: "Whoever placed it, or an admin",
+    call: (api, { id }) => api.unfreeze(id),
+  },
   people: {
     summary: "List the tenant's people",
     who: "An admin or an auditor",
@@ -135,7 +149,7 @@ const methods: Record<keyof Api, Method> = {
   },
   revokeTokens: {
     summary: "End every token, link and sign-in of a person",
-    who: "An admin",
+    who: "That person, or an admin",
     call: (api, { id }) => api.revokeTokens(id),
   },
   setPreferences: {
@@ -172,14 +186,30 @@ function onAction(
   return { summary, who, body, reply: reply.action, call: (api, to) => api[name](to.id, to.body) };
 }
 
+async function readInput(
+  c: RequestContext,
+  method: Pick<Method, "body" | "headers">,
+): Promise<{ body: unknown; key: string }> {
+  try {
+    const body = method.body && (await readJson(c));
+    return { body, key: method.headers ? idempotencyKey(c) : "" };
+  } catch (fault) {
+    // The gate meets the fault as it copies this body, and audits it like any refused attempt.
+    const toJSON = (): never => {
+      throw fault;
+    };
+    return { body: { toJSON }, key: "" };
+  }
+}
+
 /** One operation for each method of the API. */
 export function apiOperations(core: Core): Operation[] {
   return (Object.keys(methods) as (keyof Api)[]).map((name) => {
     const { call, ...described } = methods[name];
     const handle = async (c: RequestContext) => {
-      const body = (described.body && (await readJson(c))) as never;
+      const { body, key } = await readInput(c, described);
       const id = c.req.param("id") ?? c.req.param("email") ?? "";
-      const value = await call(core.api(c.var.actor), { c, id, body });
+      const value = await call(core.api(c.var.actor), { c, id, body: body as never, key });
       return described.reply ? c.json(value) : c.body(null, 204);
     };
     return { name, ...routes[name], ...described, handle };

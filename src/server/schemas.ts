@@ -10,11 +10,13 @@ import type {
   KeyView,
   Pulse,
 } from "../client/api.ts";
+import type { ToolView } from "../client/tool-view.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import { type Channel, keyRoles } from "../people/actor.ts";
 import type { Person } from "../people/person.ts";
 import type { Money, Risk } from "../policy/decision.ts";
 import { locales } from "../policy/locale.ts";
+import { treatments } from "../policy/treatment.ts";
 import { type Problem, type ProblemCode, problemStatus } from "./problem.ts";
 
 // These only describe replies, for the OpenAPI document. Nothing is parsed with them.
@@ -137,6 +139,14 @@ export const identity = objectOf<Identity>({
   tenant: text,
   name: text,
   roles: texts,
+});
+
+export const tool = objectOf<ToolView>({
+  name: text,
+  treatment: z.enum(treatments),
+  paths: texts.describe("The arguments and facts of type path, such as `args.path`."),
+  sensitive: z.boolean().describe("Whether an argument or a fact is secret or personal."),
+  schemaDigest: text.optional().describe("Base64url SHA-256 of its schema's RFC 8785 form."),
 });
 
 export const person = objectOf<Person>({

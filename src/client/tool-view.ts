@@ -1,0 +1,31 @@
+import { createHash } from "node:crypto";
+import { canonical } from "../json/canonical.ts";
+import type { Json, JsonObject } from "../json/value.ts";
+import { find, parseSteps } from "../policy/field.ts";
+import type { Treatment } from "../policy/treatment.ts";
+
+/** What a tool's host needs to know of the policy. It holds no limit and no rule. */
+export interface ToolView {
+  name: string;
+  treatment: Treatment;
+  /** The arguments and facts of type `path`, such as `args.files[].path` or `facts.root`. */
+  paths: string[];
+  /** Whether an argument or a fact is marked secret or personal. */
+  sensitive: boolean;
+  /** The digest of the schema that the policy holds for it, if it holds one. */
+  schemaDigest?: string | undefined;
+}
+
+/** Base64url SHA-256 of the schema's RFC 8785 form. */
+export function schemaDigestOf(schema: JsonObject): string {
+  return createHash("sha256").update(canonical(schema)).digest("base64url");
+}
+
+/** A call's path values as written, for the side that has the files to resolve. */
+export function pathsWrittenIn(tool: ToolView, call: { args: Json; facts?: Json }): string[] {
+  const root = { args: call.args, facts: call.facts ?? {} };
+  const values = tool.paths
+    .flatMap((path) => find(root, parseSteps(path) ?? []))
+    .map(({ value }) => value);
+  return [...new Set(values.filter((value) => typeof value === "string"))];
+}
