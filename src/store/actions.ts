@@ -56,7 +56,7 @@ export async function readAction(
   tenant: string,
   id: string,
 ): Promise<ActionRecord | undefined> {
-  const sql = "SELECT body FROM actions WHERE id = ? AND tenant = ?";
+  const sql = "SELECT body FROM actions WHERE id = ? AND tenant || '' = ?";
   return bodies<ActionRecord>(await queries.all(sql, [id, tenant]))[0];
 }
 

@@ -88,7 +88,13 @@ export class Collection<Item> {
     const key = `${column} ${value}`;
     let items = this.#stored.get(key);
     if (items === undefined) {
-      const sql = `SELECT body FROM ${this.#shape.table.name} WHERE tenant = ? AND ${column} = ?`;
+      const {
+        name,
+        key: [first],
+      } = this.#shape.table;
+      // Where the tenant is only a check, the expression keeps the planner off its indexes.
+      const tenant = first === "tenant" || column === "tenant" ? "tenant" : "tenant || ''";
+      const sql = `SELECT body FROM ${name} WHERE ${tenant} = ? AND ${column} = ?`;
       items = bodies(this.#tx.peek(sql, [this.#tenant, value]));
       this.#stored.set(key, items);
     }

@@ -1,5 +1,6 @@
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
+import { AskfirstError } from "../fault.ts";
 import type { Database } from "./database.ts";
 import { migrate } from "./migrate.ts";
 
@@ -9,9 +10,9 @@ export function sqliteFile(data: string): string {
   return join(data, "askfirst.db");
 }
 
-/** Opens the SQLite file in the data directory, which must exist, and brings it up to date. */
-export async function openDatabase(data: string, _url?: string): Promise<Database> {
-  const database = await connect(data);
+/** Opens PostgreSQL, or else the SQLite file in the data directory, and brings it up to date. */
+export async function openDatabase(data: string, url?: string): Promise<Database> {
+  const database = await (url === undefined ? openFile(data) : openUrl(url));
   try {
     await migrate(database);
     return database;
@@ -21,7 +22,16 @@ export async function openDatabase(data: string, _url?: string): Promise<Databas
   }
 }
 
-async function connect(data: string): Promise<Database> {
+async function openUrl(url: string): Promise<Database> {
+  // The URL may hold a password, so no message repeats it.
+  if (!/^postgres(ql)?:\/\//.test(url)) {
+    throw new AskfirstError("invalid_request", "database: give a URL that starts with postgres://");
+  }
+  const { openPostgres } = await import("./postgres/database.ts");
+  return openPostgres(url);
+}
+
+async function openFile(data: string): Promise<Database> {
   const { openSqlite } = await import("./sqlite.ts");
   if (data === IN_MEMORY) return openSqlite(IN_MEMORY);
   createPrivately(sqliteFile(data));

@@ -44,7 +44,7 @@ export const gate: Migration = ({ narrow }) => `
   CREATE INDEX actions_by_agent ON actions (tenant, agent, seq);
   CREATE INDEX actions_by_tool ON actions (tenant, tool, seq);
   CREATE INDEX actions_by_run ON actions (tenant, run, seq) WHERE run IS NOT NULL;
-  CREATE INDEX actions_by_identity ON actions (tenant, identity) WHERE identity IS NOT NULL;
+  CREATE INDEX actions_by_identity ON actions (identity) WHERE identity IS NOT NULL;
   CREATE INDEX actions_due ON actions (tenant, due_at) WHERE due_at IS NOT NULL;
   CREATE INDEX actions_inbox ON actions (tenant, inbox_rank, seq) WHERE inbox_rank IS NOT NULL;
 
@@ -98,8 +98,9 @@ export const gate: Migration = ({ narrow }) => `
     tenant TEXT NOT NULL,
     email TEXT NOT NULL,
     body TEXT NOT NULL,
-    UNIQUE (tenant, email)
+    UNIQUE (email, tenant)
   );
+  CREATE INDEX people_by_tenant ON people (tenant);
 
   CREATE TABLE credentials (
     id TEXT PRIMARY KEY,
@@ -108,5 +109,6 @@ export const gate: Migration = ({ narrow }) => `
     person TEXT,
     body TEXT NOT NULL
   );
-  CREATE INDEX credentials_by_person ON credentials (tenant, person);
+  CREATE INDEX credentials_by_person ON credentials (person) WHERE person IS NOT NULL;
+  CREATE INDEX credentials_keys ON credentials (tenant) WHERE person IS NULL;
 `;

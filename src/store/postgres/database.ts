@@ -1,0 +1,106 @@
+import pg from "pg";
+import type { Database, Transaction, Value } from "../database.ts";
+import { Changes } from "./changes.ts";
+import { faultOf, numbered, types } from "./sql.ts";
+import { PostgresTransaction } from "./transaction.ts";
+
+const CLOCK = "SELECT CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT) AS now";
+
+/**
+ * A node that hangs loses its lock, and a commit is on disk whatever the server's default. Every
+ * statement here reads by key, so a plan made while a table was small must still use its index.
+ */
+const BEGIN = `
+  BEGIN ISOLATION LEVEL READ COMMITTED;
+  SELECT set_config('lock_timeout', '20s', true),
+    set_config('idle_in_transaction_session_timeout', '15s', true),
+    set_config('enable_seqscan', 'off', true),
+    set_config('jit', 'off', true),
+    set_config('plan_cache_mode', 'force_generic_plan', true),
+    set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)`;
+
+export async function openPostgres(url: string): Promise<Database> {
+  const database = new Postgres(url);
+  await database.readClock().catch(async (error) => {
+    await database.close();
+    throw error;
+  });
+  return database;
+}
+
+class Postgres implements Database {
+  readonly dialect = "postgres";
+  readonly #pool: pg.Pool;
+  readonly #changes: Changes;
+  /** The server's clock less this process's monotonic one, as of the last transaction. */
+  #offset = 0;
+
+  constructor(connectionString: string) {
+    const config = {
+      connectionString,
+      types,
+      fallback_application_name: "askfirst",
+      connectionTimeoutMillis: 10_000,
+      query_timeout: 120_000,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000,
+    };
+    this.#changes = new Changes(config);
+    this.#pool = new pg.Pool({ ...config, pipeline: true, allowExitOnIdle: true });
+    // A dropped connection fails the statement that is using it, and the pool then replaces it.
+    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  }
+
+  readonly now = (): number => performance.now() + this.#offset;
+
+  async readClock(): Promise<void> {
+    this.#setClock(await this.all(CLOCK));
+  }
+
+  async all<Found>(sql: string, params: readonly Value[] = []): Promise<Found[]> {
+    try {
+      return (await this.#pool.query(numbered(sql), [...params])).rows;
+    } catch (error) {
+      throw faultOf(error);
+    }
+  }
+
+  async transact<Result>(
+    lock: string,
+    work: (tx: Transaction) => Promise<Result>,
+  ): Promise<Result> {
+    let client: pg.PoolClient | undefined;
+    try {
+      client = await this.#pool.connect();
+      const key = `hashtextextended(concat(current_schema(), ' ', ${pg.escapeLiteral(lock)}), 0)`;
+      const replies = await client.query(
+        `${BEGIN}; SELECT pg_advisory_xact_lock(${key}); ${CLOCK}`,
+      );
+      this.#setClock([replies].flat().at(-1)?.rows ?? []);
+      const tx = new PostgresTransaction(client);
+      const result = await work(tx);
+      await tx.commit();
+      if (tx.wrote) this.#changes.announce(client, lock).catch(() => {});
+      client.release();
+      return result;
+    } catch (error) {
+      // Ending the connection rolls back, whatever state it was left in.
+      client?.release(true);
+      throw faultOf(error);
+    }
+  }
+
+  onChange(listener: (lock?: string) => void): () => void {
+    return this.#changes.listen(listener);
+  }
+
+  async close(): Promise<void> {
+    if (this.#pool.ending) return;
+    await Promise.all([this.#changes.close(), this.#pool.end()]);
+  }
+
+  #setClock([row]: readonly { now: number }[]): void {
+    if (!row) throw new Error("it did not give the time");
+    this.#offset = row.now - performance.now();
+  }
+}
