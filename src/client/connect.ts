@@ -3,12 +3,13 @@ import type { Action } from "../actions/action.ts";
 import { isOpen } from "../actions/state.ts";
 import { AskfirstError } from "../fault.ts";
 import { snapshot } from "../json/snapshot.ts";
+import { isJsonObject, type Json } from "../json/value.ts";
 import type { Api, WaitOptions } from "./api.ts";
 import { type Client, clientOver } from "./client.ts";
 import { isTransient, pause, retryAfterOf, retrying } from "./retry.ts";
 import { PARAMETER, type Route, routes } from "./routes.ts";
-import { exchange } from "./transport.ts";
-import { waitMs } from "./wait.ts";
+import { type Exchange, exchange } from "./transport.ts";
+import { timerMs, waitMs } from "./wait.ts";
 
 /** Under the idle time-outs of common proxies and load balancers. */
 const LONG_POLL_MS = 25_000;
@@ -37,6 +38,21 @@ interface Parts {
   holdMs?: number;
   signal?: AbortSignal | undefined;
 }
+
+const isAction = (reply: Json | undefined) =>
+  isJsonObject(reply) && typeof reply.id === "string" && typeof reply.state === "string";
+
+const isGranted = (grant: Json | undefined, action: Json | undefined) =>
+  typeof grant === "string" && isJsonObject(action) && action.state === "running";
+
+/** A handler runs on these replies, so a mere success from something else must not pass for one. */
+const shapes: Partial<Record<keyof Api, Exchange["fits"]>> = {
+  whoami: (reply) => Array.isArray(reply.roles),
+  propose: (reply) => isAction(reply) && (!("grant" in reply) || isGranted(reply.grant, reply)),
+  get: isAction,
+  claim: (reply) => isGranted(reply.grant, reply.action),
+  report: isAction,
+};
 
 type Call = <Reply>(name: keyof Api, parts?: Parts) => Promise<Reply>;
 
@@ -99,8 +115,8 @@ function callerOf(options: ConnectOptions): Call {
   if (!/^[!-~]+$/.test(key)) {
     throw new AskfirstError("unauthorized", "key: give an API key or a personal token");
   }
-  const timeoutMs = waitMs(options.timeout ?? 10);
-  const retryMs = waitMs(options.retryFor ?? 2);
+  const timeoutMs = timerMs(options.timeout ?? 10, "timeout");
+  const retryMs = waitMs(options.retryFor ?? 2, "retryFor");
   const common = { authorization: `Bearer ${key}`, "content-type": "application/json" };
 
   return async <Reply>(name: keyof Api, parts: Parts = {}) => {
@@ -113,6 +129,7 @@ function callerOf(options: ConnectOptions): Call {
       body: body === undefined ? undefined : Buffer.from(JSON.stringify(snapshot(body))),
       timeoutMs: timeoutMs + (parts.holdMs ?? 0),
       agent: options.agent,
+      fits: shapes[name],
       signal,
     };
     const forMs = route.repeatable ? retryMs : 0;
@@ -148,9 +165,11 @@ async function longPoll(call: Call, id: string, options: WaitOptions = {}): Prom
 }
 
 function segment(id: unknown): string {
-  if (typeof id !== "string") throw new AskfirstError("invalid_request", "id: must be text");
+  if (typeof id !== "string" || id === "") {
+    throw new AskfirstError("invalid_request", "id: must be text that is not empty");
+  }
   // A URL drops these segments, which would send the request to another route.
-  if (/^\.{0,2}$/.test(id)) throw new AskfirstError("not_found", "Nothing has that id.");
+  if (id === "." || id === "..") throw new AskfirstError("not_found", "Nothing has that id.");
   return encodeURIComponent(id.toWellFormed());
 }
 

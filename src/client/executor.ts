@@ -6,8 +6,8 @@ import type { Api } from "./api.ts";
 import { type ConnectOptions, connect } from "./connect.ts";
 import type { Outcome } from "./outcome.ts";
 import { hasCode, pause, retryAfterOf } from "./retry.ts";
-import { claimAndRun, type Handler, type RunOptions, timingOf } from "./run.ts";
-import { waitMs } from "./wait.ts";
+import { claimAndRun, type Handler, type RunOptions, requireHandler, timingOf } from "./run.ts";
+import { timerMs } from "./wait.ts";
 
 /** Each refused claim is audited, so an action that cannot be had is tried ever less often. */
 const LONGEST_DEFERRAL_MS = 30_000;
@@ -86,7 +86,8 @@ class Worker<Tools> {
     this.#api = "client" in options ? options.client : connect(options);
     this.#handlers = new Map(Object.entries(options.handlers));
     this.#concurrency = options.concurrency ?? 4;
-    this.#pollMs = waitMs(options.poll ?? 1);
+    this.#pollMs = timerMs(options.poll ?? 1, "poll");
+    for (const [tool, handler] of this.#handlers) requireHandler(handler, `handlers.${tool}`);
     if (this.#handlers.size === 0) {
       throw new AskfirstError("invalid_request", "handlers: name at least one tool");
     }

@@ -6,7 +6,14 @@ import { snapshot } from "../json/snapshot.ts";
 import type { Api, Proposal } from "./api.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 import { hasCode, isTransient } from "./retry.ts";
-import { claimAndRun, type Handler, type RunOptions, runClaimed, timingOf } from "./run.ts";
+import {
+  claimAndRun,
+  type Handler,
+  type RunOptions,
+  requireHandler,
+  runClaimed,
+  timingOf,
+} from "./run.ts";
 import { waitMs } from "./wait.ts";
 
 type Lookup<Args, Value> = (args: Args) => Value | undefined | Promise<Value | undefined>;
@@ -53,6 +60,7 @@ export function guardOver(api: Api): Guard {
     options: GuardOptions<Args> = {},
   ): Guarded<Args, Result> => {
     timingOf(options);
+    requireHandler(handler, "handler");
 
     return async (given, call = {}) => {
       const { key = randomUUID(), wait = options.wait, signal, ...context } = call;

@@ -26,7 +26,7 @@ export function hasCode(error: unknown, ...codes: FaultCode[]): error is Askfirs
 export function isTransient(error: unknown): boolean {
   return (
     error instanceof RetryLaterError ||
-    hasCode(error, "unreachable", "store_unavailable", "internal")
+    hasCode(error, "unreachable", "store_unavailable", "overloaded", "internal")
   );
 }
 

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { Action } from "../actions/action.ts";
 import type { ReportInput, ResolvedPath } from "../actions/inputs.ts";
+import { AskfirstError } from "../fault.ts";
 import { snapshot } from "../json/snapshot.ts";
 import type { Api, Claimed } from "./api.ts";
 import { NoEffectError, type Outcome, outcomeOf } from "./outcome.ts";
 import { hasCode, isTransient, retrying } from "./retry.ts";
-import { waitMs } from "./wait.ts";
+import { timerMs, waitMs } from "./wait.ts";
 
 export interface HandlerContext {
   /** The action's id. Pass it to a service that takes an idempotency key. */
@@ -33,7 +34,17 @@ export interface RunOptions {
 
 /** Milliseconds. Read before any claim, so that a mistyped option cannot strand an action. */
 export function timingOf(options: RunOptions): { heartbeat: number; reportFor: number } {
-  return { heartbeat: waitMs(options.heartbeat ?? 1), reportFor: waitMs(options.reportFor ?? 30) };
+  return {
+    heartbeat: timerMs(options.heartbeat ?? 1, "heartbeat"),
+    reportFor: waitMs(options.reportFor ?? 30, "reportFor"),
+  };
+}
+
+/** Found only after the claim, a missing handler would leave an action `unknown` that never ran. */
+export function requireHandler(handler: unknown, name: string): void {
+  if (typeof handler !== "function") {
+    throw new AskfirstError("invalid_request", `${name}: must be a function`);
+  }
 }
 
 /**

@@ -1,7 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 import { AskfirstError, type FaultCode, faultStatus } from "../fault.ts";
-import { isJsonObject, type Json } from "../json/value.ts";
+import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import { RetryLaterError } from "./retry.ts";
 
 export interface Exchange {
@@ -13,6 +13,8 @@ export interface Exchange {
   timeoutMs: number;
   signal?: AbortSignal | undefined;
   agent?: http.Agent | undefined;
+  /** Whether a successful reply is what a gate would send. */
+  fits?: ((reply: JsonObject) => boolean) | undefined;
 }
 
 interface Reply {
@@ -28,9 +30,9 @@ export async function exchange(gate: URL, request: Exchange): Promise<Json | und
     const message = `The gate at ${gate.origin} cannot be reached (${cause.code ?? cause.message}).`;
     throw new AskfirstError("unreachable", message, { cause });
   });
-  if (reply.status === 204) return undefined;
+  if (reply.status === 204 && !request.fits) return undefined;
   const body = jsonIn(reply);
-  if (reply.status < 300 && isJsonObject(body)) return body;
+  if (reply.status < 300 && isJsonObject(body) && (request.fits?.(body) ?? true)) return body;
   throw faultIn(gate, reply, body);
 }
 

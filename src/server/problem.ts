@@ -37,7 +37,7 @@ export function problemResponse(body: Problem, headers: Record<string, string> =
       "cache-control": "no-store",
       "x-content-type-options": "nosniff",
       ...(body.status === 401 && { "www-authenticate": "Bearer" }),
-      ...(body.code === "store_unavailable" && { "retry-after": "1" }),
+      ...(["store_unavailable", "overloaded"].includes(body.code) && { "retry-after": "1" }),
       ...headers,
     },
   });

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
+import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener, RequestError } from "@hono/node-server";
 import type { Core } from "../gate/core.ts";
@@ -38,6 +38,10 @@ export async function startServer(core: Core, options: ServerOptions = {}): Prom
   const listener = getRequestListener(app.fetch, { errorHandler, overrideGlobalObjects: false });
   const limits = { keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: MAX_HEADER_KIB * 1024 };
   const server = createServer(limits, listener).on("clientError", refuseMalformed);
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => {
+    sockets.add(socket.on("close", () => sockets.delete(socket)));
+  });
   await once(server.listen(port, host), "listening");
 
   const url = urlOf(server.address() as AddressInfo);
@@ -47,7 +51,7 @@ export async function startServer(core: Core, options: ServerOptions = {}): Prom
     url,
     close() {
       closing.abort();
-      closed ??= drain(server, graceMs);
+      closed ??= drain(server, sockets, graceMs);
       return closed;
     },
   };
@@ -59,7 +63,9 @@ function urlOf({ address, port }: AddressInfo): string {
   return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
-async function drain(server: Server, graceMs: number): Promise<void> {
+async function drain(server: Server, sockets: Set<Socket>, graceMs: number): Promise<void> {
+  // Browsers and pools open connections ahead of need, and Node does not count those as idle.
+  for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
   // Node closes only the connections that are idle now, not those that finish a request later.
   const idle = setInterval(() => server.closeIdleConnections(), 10);
   const cut = setTimeout(() => server.closeAllConnections(), graceMs);

@@ -1,0 +1,37 @@
+// One executor process of the evaluation. Its tools do nothing but tell the parent that they ran.
+import { once } from "node:events";
+import { type Handler, runExecutor, usedGrantsInMemory, verifyGrant } from "../src/client/index.ts";
+import { messageOf } from "../src/fault.ts";
+
+export interface Assignment {
+  url: string;
+  key: string;
+  tools: string[];
+  /** The grant's audience, for the tools that name one. */
+  audiences: Record<string, string | undefined>;
+}
+
+export interface Run {
+  id: string;
+  args: unknown;
+  /** From `process.hrtime`, which is one clock for every process of a machine. */
+  at: bigint;
+  grantFault: string | undefined;
+}
+
+const [{ url, key, tools, audiences }] = (await once(process, "message")) as [Assignment];
+const keys = `${url}/.well-known/jwks.json`;
+const used = usedGrantsInMemory();
+
+const handler: Handler<unknown, void> = async (args, { action: { id, tool, tenant }, grant }) => {
+  const at = process.hrtime.bigint();
+  const expected = { keys, used, tenant, tool, args, audience: audiences[tool] ?? tool };
+  const grantFault = await verifyGrant(grant, expected).then(() => undefined, messageOf);
+  await new Promise((sent) => process.send?.({ id, args, at, grantFault } satisfies Run, sent));
+};
+
+const handlers = Object.fromEntries(tools.map((tool) => [tool, handler]));
+const executor = runExecutor({ url, key, handlers, poll: 0.01 });
+process.once("message", executor.stop).once("disconnect", executor.stop);
+await executor.done;
+if (process.connected) process.disconnect();
