@@ -1,6 +1,7 @@
 import { AskfirstError } from "../fault.ts";
 import { type Actor, isAdmin, keyHas, type PersonActor, seesTenant } from "../people/actor.ts";
 import type { Context } from "./context.ts";
+import { seesDrills } from "./drill.ts";
 import type { ActionRecord } from "./record.ts";
 import { approverRoles, holdsApproverRole } from "./seats.ts";
 
@@ -21,6 +22,7 @@ export function isRoutedTo(actor: Actor, action: ActionRecord): boolean {
 export function canSee(actor: Actor, action: ActionRecord): boolean {
   return (
     actor.tenant === action.tenant &&
+    (!action.drill || seesDrills(actor)) &&
     (seesTenant(actor) ||
       isProposer(actor, action) ||
       mayExecute(actor, action) ||

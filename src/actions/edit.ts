@@ -106,6 +106,8 @@ export function edit(context: Context, id: string, input: EditInput): ActionReco
     barred: barredAfter(context, action, args, reading),
   };
   const edited = saveEdit(context, action, next, reason);
+  // A drill ends at its first edit.
+  if (edited.state !== "pending") return edited;
   if (action.originalArgs === undefined) {
     placeHold(context, action, { effect: "block", cause: "edit", covers: "call" });
     blockSiblings(context, action);

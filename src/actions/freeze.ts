@@ -5,6 +5,7 @@ import type { Context } from "./context.ts";
 import type { Freeze } from "./draft.ts";
 import type { FreezeInput, ReasonInput } from "./inputs.ts";
 import type { StoredCall } from "./record.ts";
+import { save } from "./save.ts";
 
 export function freezeOver(
   context: Context,
@@ -40,7 +41,14 @@ export function freeze(context: Context, input: FreezeInput): Freeze {
 export function stop(context: Context, id: string, { reason }: ReasonInput): Freeze {
   const action = findVisible(context, id);
   if (!isRoutedTo(context.actor, action)) requireAdmin(context.actor);
-  return placeFreeze(context, { agent: action.agent, run: action.run, reason }, id);
+  const scope = { agent: action.agent, run: action.run, reason };
+  if (!action.drill) return placeFreeze(context, scope, id);
+  // The agent that a drill names did nothing, so only the drill is stopped.
+  if (action.state === "pending") {
+    save(context, { ...action, state: "cancelled" }, { command: "stop" });
+  }
+  const by = { id: context.actor.id, name: context.actor.name };
+  return { ...scope, id, reason: "A drill: nothing was frozen.", by, createdAt: context.now };
 }
 
 export function unfreeze(context: Context, id: string): void {

@@ -42,7 +42,7 @@ export function placeHold(
   from = context.now,
 ): void {
   // Nobody could approve a tool that has no approvers, so a hold would only strand it.
-  if (!action.routing?.seats.length) return;
+  if (!action.routing?.seats.length || action.drill) return;
   const expiresAt = from + action.routing.holdFor;
   if (expiresAt <= context.now) return;
   const covers = action.marks.length > 0 ? hold.covers : "call";
@@ -67,7 +67,7 @@ export function holdInDoubt(context: Context, action: ActionRecord, from?: numbe
 
 export function liftDoubt(context: Context, approved: ActionRecord): void {
   const holds = holdsOver(context, approved).filter((hold) => hold.effect === "ask");
-  if (holds.length === 0) return;
+  if (holds.length === 0 || approved.drill) return;
   context.draft.dropHolds(holds, {
     event: "hold.lifted",
     actor: context.actor,

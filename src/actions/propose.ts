@@ -13,7 +13,7 @@ import type { ActionRecord, StoredCall } from "./record.ts";
 import { save } from "./save.ts";
 import { masked, notePersonal, scrubber, withoutSecrets } from "./secrets.ts";
 
-function storedCall(context: Context, input: ProposeInput): StoredCall {
+export function storedCall(context: Context, input: ProposeInput): StoredCall {
   const { actor } = context;
   const { tool, args, facts } = input;
   const attested = keyHas(actor, "attest");
@@ -40,7 +40,7 @@ function storedCall(context: Context, input: ProposeInput): StoredCall {
   };
 }
 
-function newAction(
+export function newAction(
   context: Context,
   call: StoredCall,
   input: ProposeInput,
@@ -88,7 +88,7 @@ function newAction(
   return startAsk(context, action, routing, judgement.reason);
 }
 
-function saveProposal(context: Context, action: ActionRecord): ActionRecord {
+export function saveProposal(context: Context, action: ActionRecord): ActionRecord {
   const tool = context.policy().tools.get(action.tool);
   const { run, user, attested, rationale, evidence, confidence, irreversible, policy } = action;
   const full = masked(tool, action, "secret");

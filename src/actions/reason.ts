@@ -20,4 +20,15 @@ export type LifecycleReason =
   | { code: "handled"; text?: string | undefined }
   | { code: "resolved"; text?: string | undefined };
 
-export type Reason = PolicyReason | LifecycleReason;
+/** What is wrong with a drill. A `written` one is the admin's own. */
+export type DrillFlaw = "amount" | "recipient" | "target" | "written";
+
+/** How a drill ended. Until then nothing says that it is one. `text` is the admin's lesson. */
+export interface DrillReason {
+  code: "drill_caught" | "drill_missed" | "drill_expired" | "drill_withdrawn";
+  flaw: DrillFlaw;
+  argument?: string | undefined;
+  text?: string | undefined;
+}
+
+export type Reason = PolicyReason | LifecycleReason | DrillReason;

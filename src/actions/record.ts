@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../json/value.ts";
 import type { Channel } from "../people/actor.ts";
 import type { Mode, Money, Risk, Routing, Verdict } from "../policy/decision.ts";
 import type { ResolvedPath } from "./inputs.ts";
-import type { Reason } from "./reason.ts";
+import type { DrillFlaw, Reason } from "./reason.ts";
 import type { State, Urgency } from "./state.ts";
 
 export interface Vote {
@@ -57,6 +57,17 @@ export interface StoredReading {
   marks: readonly string[];
 }
 
+/** Marks a known-bad proposal that an admin planted. People are named by their ids. */
+export interface Drill {
+  flaw: DrillFlaw;
+  /** Where in the arguments the flaw is. */
+  location?: readonly (string | number)[] | undefined;
+  lesson?: string | undefined;
+  by: string;
+  result?: "caught" | "missed" | "expired" | "withdrawn" | undefined;
+  decidedBy?: string | undefined;
+}
+
 /** An action as the store keeps it. Never changed in place. Times are epoch milliseconds. */
 export interface ActionRecord extends StoredCall, StoredReading {
   /** Its first audit entry's number, which orders lists. */
@@ -92,6 +103,9 @@ export interface ActionRecord extends StoredCall, StoredReading {
   /** `attempt` is a keyed hash of the claimant and its attempt id. */
   claim?: { attempt: string; by: string; grant?: string | undefined } | undefined;
   result?: Json | undefined;
+  drill?: Drill | undefined;
+  /** When a person marked it as something that should not have run. */
+  incidentAt?: number | undefined;
   createdAt: number;
   updatedAt: number;
 }

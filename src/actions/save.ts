@@ -1,5 +1,6 @@
 import type { Context } from "./context.ts";
 import type { Details } from "./draft.ts";
+import { underDrill } from "./drill.ts";
 import type { ActionRecord } from "./record.ts";
 import { isOpen, mayFollow, type State } from "./state.ts";
 
@@ -18,11 +19,12 @@ const charged: ReadonlySet<State> = new Set([
  */
 export function save(
   context: Context,
-  next: ActionRecord,
+  changed: ActionRecord,
   details: Details,
   event = "updated",
 ): ActionRecord {
-  const before = context.draft.action(next.id);
+  const before = context.draft.action(changed.id);
+  const next = underDrill(context, before, changed, details.command);
   if (before && !mayFollow(before.state, next.state)) {
     throw new Error(`An action cannot go from ${before.state} to ${next.state}.`);
   }
@@ -37,7 +39,7 @@ export function save(
     event: `action.${before?.state === action.state ? event : action.state}`,
     actor: context.actor,
     action: action.id,
-    details: { revision: action.revision, ...details },
+    details: { revision: action.revision, ...details, drill: action.drill?.result },
   });
   return action;
 }

@@ -132,7 +132,7 @@ function run(context: Context & { draft: StoreDraft }, command: Command<unknown>
   const { draft } = context;
   const { actor, name, action, rehearsal } = command;
   try {
-    const value = command.run({ ...context, actor: asOfNow(draft, actor) });
+    const value = command.run({ ...context, actor: asOfNow(draft, actor), rehearsal });
     if (rehearsal) draft.rollBack();
     return { value };
   } catch (cause) {

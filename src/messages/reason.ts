@@ -1,5 +1,6 @@
 import type { LifecycleReason, Reason } from "../actions/reason.ts";
 import type { Locale } from "../policy/locale.ts";
+import { wordDrill } from "./drill.ts";
 import { wordPolicyReason } from "./policy-reason.ts";
 import { visible } from "./visible.ts";
 
@@ -60,6 +61,7 @@ export function quoted(text: string | undefined, locale: Locale): string {
 }
 
 export function wordReason(reason: Reason, locale: Locale): string {
+  if ("flaw" in reason) return wordDrill(reason, locale);
   if (!isLifecycle(reason)) return wordPolicyReason(reason, locale);
   return wordings[locale][reason.code] + quoted("text" in reason ? reason.text : undefined, locale);
 }

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Freeze, Hold } from "../actions/draft.ts";
+import { seesDrills } from "../actions/drill.ts";
 import type { listInput } from "../actions/inputs.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { type Actor, keyHas, seesTenant } from "../people/actor.ts";
@@ -36,7 +37,8 @@ export function routedTo(roles: readonly string[]): Condition {
 
 /** The rows that `canSee` would pass. */
 export function visibleTo(actor: Actor): Condition {
-  const tenant = { sql: "tenant = ?", params: [actor.tenant] };
+  const real = seesDrills(actor) ? "" : " AND drill IS NULL";
+  const tenant = { sql: `tenant = ?${real}`, params: [actor.tenant] };
   if (seesTenant(actor)) return tenant;
   if (actor.kind === "person") return joined("AND", [tenant, routedTo(actor.roles)]);
   const own = { sql: "agent = ?", params: [actor.name] };

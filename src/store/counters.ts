@@ -73,6 +73,7 @@ export class Counters {
 
   /** Makes the counters follow an action's change. */
   follow(before: ActionRecord | undefined, after: ActionRecord): void {
+    if (after.drill) return;
     const { id: action } = after;
     const pending = Number(after.state === "pending") - Number(before?.state === "pending");
     if (pending !== 0) {

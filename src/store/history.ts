@@ -22,7 +22,7 @@ export async function readPaidAmounts(
 }
 
 const MARKED = `(SELECT action FROM marks WHERE mark = ? ORDER BY seq DESC LIMIT ${WALK}) AS marked
-  CROSS JOIN actions WHERE actions.id = marked.action`;
+  CROSS JOIN actions WHERE actions.id = marked.action AND drill IS NULL`;
 
 /** The latest calls of these tools that carry the mark, leaving out those that were blocked. */
 export async function readMarked(
@@ -56,6 +56,6 @@ export async function readEarlierInRun(
 ): Promise<ActionRecord[]> {
   if (run === undefined) return [];
   const sql = `SELECT body FROM actions WHERE tenant = ? AND run = ? AND seq < ?
-    AND agent || '' = ? ORDER BY seq DESC LIMIT ?`;
+    AND agent || '' = ? AND drill IS NULL ORDER BY seq DESC LIMIT ?`;
   return bodies(await queries.all(sql, [tenant, run, seq, agent, limit]));
 }

@@ -20,8 +20,18 @@ export const actionShape: Shape<ActionRecord> = {
   table: {
     name: "actions",
     key: ["id"],
-    fixed: ["tenant", "seq", "agent", "tool", "run", "created_at"],
-    changing: ["state", "roles", "amount", "currency", "identity", "due_at", "inbox_rank", "body"],
+    fixed: ["tenant", "seq", "agent", "tool", "run", "created_at", "drill"],
+    changing: [
+      "state",
+      "roles",
+      "amount",
+      "currency",
+      "identity",
+      "due_at",
+      "inbox_rank",
+      "incident_at",
+      "body",
+    ],
   },
   keyOf: byId,
   columnsOf: (action) => ({
@@ -38,6 +48,8 @@ export const actionShape: Shape<ActionRecord> = {
     identity: isOpen(action.state) ? (action.identity ?? null) : null,
     due_at: dueAt(action) ?? null,
     inbox_rank: action.state === "pending" ? inboxRank(action) : null,
+    drill: action.drill ? 1 : null,
+    incident_at: action.incidentAt ?? null,
   }),
 };
 

@@ -1,5 +1,6 @@
 import { gate } from "./001-gate.ts";
+import { oversight } from "./004-oversight.ts";
 import type { Migration } from "./migration.ts";
 
 /** A store's version is how many of these it has run. A released one is never edited. */
-export const migrations: readonly Migration[] = [gate];
+export const migrations: readonly Migration[] = [gate, oversight];
