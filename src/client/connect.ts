@@ -18,8 +18,8 @@ const PAUSE_BETWEEN_POLLS_MS = 50;
 export interface ConnectOptions {
   /** The gate's address, such as `http://127.0.0.1:8080`. It may end in a path. */
   url: string | URL;
-  /** An API key, or a person's token. */
-  key: string;
+  /** An API key, or a person's token. Undefined, as from an unset variable, throws at once. */
+  key: string | undefined;
   /** How long one request may take, beyond any wait that it asks for. Default 10 s. */
   timeout?: number | string | undefined;
   /** How long to keep repeating a request that is safe to repeat. Default 2 s. */

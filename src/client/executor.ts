@@ -6,16 +6,25 @@ import type { Api } from "./api.ts";
 import { type ConnectOptions, connect } from "./connect.ts";
 import type { Outcome } from "./outcome.ts";
 import { hasCode, pause, retryAfterOf } from "./retry.ts";
-import { claimAndRun, type Handler, type RunOptions, requireHandler, timingOf } from "./run.ts";
+import {
+  claimAndRun,
+  type HandlerContext,
+  type RunOptions,
+  requireHandler,
+  timingOf,
+} from "./run.ts";
 import { timerMs } from "./wait.ts";
 
 /** Each refused claim is audited, so an action that cannot be had is tried ever less often. */
 const LONGEST_DEFERRAL_MS = 30_000;
 
-export type ExecutorOptions<Tools> = ({ client: Api } | ConnectOptions) &
+/** Written as a method, so that each handler may declare its own tool's type of arguments. */
+type ToolHandler = { run(args: unknown, context: HandlerContext): unknown }["run"];
+
+export type ExecutorOptions = ({ client: Api } | ConnectOptions) &
   Omit<RunOptions, "signal"> & {
     /** By tool name. Only these tools' actions are claimed. */
-    handlers: { [Tool in keyof Tools]: Handler<Tools[Tool], unknown> };
+    handlers: Record<string, ToolHandler>;
     /** How many handlers run at once. Default 4. */
     concurrency?: number | undefined;
     /** The time between looks for work when there is none. Default 1 s. */
@@ -44,7 +53,7 @@ export interface Executor {
  * process.once("SIGTERM", executor.stop);
  * await executor.done;
  */
-export function runExecutor<Tools>(options: ExecutorOptions<Tools>): Executor {
+export function runExecutor(options: ExecutorOptions): Executor {
   const worker = new Worker(options);
   const done = worker.until(() => worker.passes());
   return {
@@ -57,7 +66,7 @@ export function runExecutor<Tools>(options: ExecutorOptions<Tools>): Executor {
 }
 
 /** Runs what is approved now and returns the outcomes. Throws if the gate cannot be reached. */
-export async function runExecutorOnce<Tools>(options: ExecutorOptions<Tools>): Promise<Outcome[]> {
+export async function runExecutorOnce(options: ExecutorOptions): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const onOutcome = (outcome: Outcome) => {
     outcomes.push(outcome);
@@ -68,10 +77,10 @@ export async function runExecutorOnce<Tools>(options: ExecutorOptions<Tools>): P
   return outcomes;
 }
 
-class Worker<Tools> {
-  readonly #options: ExecutorOptions<Tools>;
+class Worker {
+  readonly #options: ExecutorOptions;
   readonly #api: Api;
-  readonly #handlers: Map<string, Handler<never, unknown>>;
+  readonly #handlers: Map<string, ToolHandler>;
   readonly #concurrency: number;
   readonly #pollMs: number;
   readonly #stopping = new AbortController();
@@ -80,7 +89,7 @@ class Worker<Tools> {
   #slotFreed = () => {};
   #roleChecked = false;
 
-  constructor(options: ExecutorOptions<Tools>) {
+  constructor(options: ExecutorOptions) {
     timingOf(options);
     this.#options = options;
     this.#api = "client" in options ? options.client : connect(options);
