@@ -23,6 +23,7 @@ interface Tail {
 /** Tells listeners of each audit entry, once and in order, whichever process wrote it. */
 export class Feed {
   readonly #tails = new Map<string, Tail>();
+  readonly #onCommit = new Set<() => void>();
   readonly #database: Database;
   #stopListening: (() => void) | undefined;
 
@@ -48,8 +49,19 @@ export class Feed {
     return stop;
   }
 
+  /** Calls back when any process may have committed, in any tenant. Returns how to stop. */
+  onCommit(listener: () => void): () => void {
+    const stop = this.#database.onChange(listener);
+    this.#onCommit.add(listener);
+    return () => {
+      this.#onCommit.delete(listener);
+      stop();
+    };
+  }
+
   /** This process's own commits need no query, unless another's came before them. */
   committed(tenant: string, entries: readonly Change[]): void {
+    for (const listener of this.#onCommit) listener();
     const tail = this.#tails.get(tenant);
     if (!tail || !entries[0]) return;
     if (tail.seq === entries[0].seq - 1) deliver(tail, entries);

@@ -57,6 +57,11 @@ export function summarize(
   return finish(text, draft.shortened, locale);
 }
 
+/** Whether a summary says that it leaves something out. */
+export function isShortened(summary: string, locale: Locale): boolean {
+  return summary.endsWith(wordings[locale].shortened);
+}
+
 function finish(text: string, shortened: boolean, locale: Locale): string {
   const shown = visible(text.slice(0, longestSummary + 1));
   if (shown.length <= longestSummary && !shortened) return shown;

@@ -10,6 +10,7 @@ import { Counters } from "./counters.ts";
 import type { Row, Table, Transaction } from "./database.ts";
 import { Journal } from "./journal.ts";
 import { marksTable, newMarks, WAITING_WITH_MARK } from "./marks.ts";
+import { outboxWrite } from "./outbox.ts";
 import { type Settings, settingsTable } from "./settings.ts";
 import { actionShape, credentialShape, freezeShape, holdShape, personShape } from "./shapes.ts";
 
@@ -209,6 +210,7 @@ export class StoreDraft implements Draft {
       ...this.#otherWrites(),
       ...counters,
       ...chain.writes,
+      outboxWrite(this.setting("channels"), chain.entries, (id) => this.action(id)),
     ];
     for (const { table, put, remove } of writes) {
       if (remove?.length) await this.tx.remove(table, remove);

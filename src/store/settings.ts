@@ -1,5 +1,6 @@
 import { AskfirstError } from "../fault.ts";
 import type { Database, Queries, Table } from "./database.ts";
+import type { Subscription } from "./outbox.ts";
 
 /** What holds for the whole store, whatever the tenant. Each value is kept as JSON. */
 export interface Settings {
@@ -8,6 +9,8 @@ export interface Settings {
   keys: string;
   /** The active policy, and the real paths of the files that it came from. */
   policy: { hash: string; files: readonly string[] };
+  /** The channels that `serve` sends through. Whichever process commits writes their notices. */
+  channels: readonly Subscription[];
 }
 
 export const settingsTable: Table = {

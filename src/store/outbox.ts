@@ -1,0 +1,84 @@
+import type { ActionRecord } from "../actions/record.ts";
+import type { AuditEntry } from "../audit/entry.ts";
+import type { Write } from "./collection.ts";
+import type { Table } from "./database.ts";
+
+export const channelNames = ["slack", "email", "webhook"] as const;
+
+export type ChannelName = (typeof channelNames)[number];
+
+export interface Subscription {
+  channel: ChannelName;
+  events: readonly string[];
+  /** Leaves out calls that never came before a person, unless their outcome is unknown. */
+  asksOnly: boolean;
+}
+
+/** One row of the outbox. It holds ids only, so erasing a person's data need not touch it. */
+export type Notice = {
+  id: string;
+  tenant: string;
+  channel: ChannelName;
+  event: string;
+  action: string | null;
+  /** The audit entry that it tells of. */
+  seq: number;
+  at: number;
+  /** A person's id or a role. Null until the channel has worked out who must hear of it. */
+  recipient: string | null;
+  /** Notices that share this are sent as one message. */
+  digest: string | null;
+  /** When to try it, or when its lease ends. Null makes it a dead letter. */
+  due_at: number | null;
+  lease: string | null;
+  attempts: number;
+  /** When an admin last revived it. */
+  retried_at: number | null;
+  error: string | null;
+};
+
+export const outboxTable: Table = {
+  name: "outbox",
+  key: ["id"],
+  fixed: ["tenant", "channel", "event", "action", "seq", "at", "recipient", "digest"],
+  changing: ["due_at", "lease", "attempts", "retried_at", "error"],
+};
+
+type Cause = Pick<AuditEntry, "tenant" | "event" | "action" | "seq" | "at" | "hash">;
+
+export function newNotice(channel: ChannelName, cause: Cause): Notice {
+  const { tenant, event, action, seq, at, hash } = cause;
+  const unique = hash.slice(0, 20).replace(/[-_]/g, "0");
+  return {
+    id: `ntc_${at.toString(36).padStart(8, "0")}${channel[0]}${unique}`,
+    ...{ tenant, channel, event, action, seq, at },
+    recipient: null,
+    digest: null,
+    due_at: at,
+    lease: null,
+    attempts: 0,
+    retried_at: null,
+    error: null,
+  };
+}
+
+/** The rows that commit together with these entries. */
+export function outboxWrite(
+  subscriptions: readonly Subscription[] | undefined,
+  entries: readonly AuditEntry[],
+  actionOf: (id: string) => ActionRecord | undefined,
+): Write {
+  const put: Notice[] = [];
+  for (const { channel, events, asksOnly } of subscriptions ?? []) {
+    for (const entry of entries) {
+      if (entry.action === null || !events.includes(entry.event)) continue;
+      if (asksOnly && !concernsPeople(entry.event, actionOf(entry.action))) continue;
+      put.push(newNotice(channel, entry));
+    }
+  }
+  return { table: outboxTable, put };
+}
+
+function concernsPeople(event: string, action: ActionRecord | undefined): boolean {
+  return action?.askedAt !== undefined || event === "action.unknown";
+}
