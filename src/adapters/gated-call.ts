@@ -1,0 +1,167 @@
+import { createHash, randomUUID } from "node:crypto";
+import type { Action } from "../actions/action.ts";
+import type { Client } from "../client/client.ts";
+import type { Outcome } from "../client/outcome.ts";
+import type { Handler } from "../client/run.ts";
+import { waitMs } from "../client/wait.ts";
+import { messageOf } from "../fault.ts";
+import { canonical } from "../json/canonical.ts";
+import { escapeHidden } from "../json/quote.ts";
+import { snapshot } from "../json/snapshot.ts";
+import { isJsonObject, type Json } from "../json/value.ts";
+import { running } from "./current-call.ts";
+import { type Notice, noticeOf, unavailable } from "./notice.ts";
+import { resolvedHere } from "./real-paths.ts";
+
+/** How long a call waits for the result of an executor, or of a process that won the claim. */
+const OTHER_CLAIMANT = "30s";
+
+export interface ToolCall<Context = unknown> {
+  tool: string;
+  args: unknown;
+  /** The framework's own context for this run. */
+  context: Context;
+}
+
+type PerCall<Value, Context> =
+  Value | ((call: ToolCall<Context>) => Value | undefined | Promise<Value | undefined>) | undefined;
+
+export interface AdapterOptions<Context = unknown> {
+  /** The conversation's id. It scopes call ids, so a resume must give the same one. */
+  run?: PerCall<string, Context>;
+  /** The person whom the agent acts for. */
+  user?: PerCall<string, Context>;
+  /** Looks a call's facts up in the host's code. */
+  facts?: PerCall<Record<string, unknown>, Context>;
+  /** How long to wait for a decision before pausing: seconds, or `30s`. The default is not to. */
+  wait?: number | string | undefined;
+  /** Hears of a tool that threw, a lost report or a gate that is down. Default: stderr. */
+  onError?: ((error: unknown, call: ToolCall<Context>) => void) | undefined;
+}
+
+export interface FrameworkCall<Context> extends ToolCall<Context> {
+  /** The model's id for the call. */
+  id: string;
+  /** The framework's id for the conversation, if it has one. */
+  thread?: string | undefined;
+  schema?: object | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export type Ending<Result> =
+  { result: Result } | { notice: Notice<Result>; pending?: Action | undefined };
+
+/**
+ * What the three frameworks share. Their pauses only suspend and wake: whether a call runs is read
+ * from the gate's record each time, and never from a history, a saved state or a resume value.
+ */
+export class GatedCalls<Context> {
+  readonly #client: Client;
+  readonly #options: AdapterOptions<Context>;
+
+  constructor(client: Client, options: AdapterOptions<Context>) {
+    waitMs(options.wait);
+    this.#client = client;
+    this.#options = options;
+  }
+
+  /** Proposes the call, or finds it again, without running it. */
+  async look(call: FrameworkCall<Context>, wait?: number | string): Promise<Action> {
+    const { key, paths, ...context } = await this.#describe(call);
+    const { tool, schema, signal } = call;
+    const proposal = { ...context, tool, schema, paths: paths(context.args) };
+    const action = await this.#client.propose(proposal, key);
+    if (action.state !== "pending" || waitMs(wait) === 0) return action;
+    return this.#client.get(action.id, { wait, signal });
+  }
+
+  /** A fault is no reason to pause: `run` meets it again, runs nothing and tells the model. */
+  mustPause(call: FrameworkCall<Context>): Promise<boolean> {
+    return this.look(call, this.#options.wait).then(
+      ({ state }) => state === "pending",
+      () => false,
+    );
+  }
+
+  /** Runs the handler if the gate grants the call now. Nothing is thrown at the model. */
+  async run<Result>(
+    call: FrameworkCall<Context>,
+    handler: Handler<Json, Result>,
+    wait?: number | string,
+  ): Promise<Ending<Result>> {
+    let ranHere = false;
+    let outcome: Outcome<Result>;
+    try {
+      const { args, paths, ...described } = await this.#describe(call);
+      const guarded = this.#client.guard<Json, Result>(
+        call.tool,
+        (stored, context) => {
+          ranHere = true;
+          return running.run(context, handler, stored, context);
+        },
+        { paths, schema: call.schema },
+      );
+      const options = { ...described, wait, signal: call.signal };
+      outcome = await guarded(args, options);
+      if (outcome.state === "approved" || outcome.state === "running") {
+        outcome = await guarded(args, { ...options, wait: OTHER_CLAIMANT });
+      }
+      if (!ranHere && isSpentRead(outcome)) {
+        outcome = await guarded(args, { ...options, key: randomUUID() });
+      }
+    } catch (error) {
+      call.signal?.throwIfAborted();
+      this.#complain(error, call);
+      return { notice: unavailable(error) };
+    }
+    if (outcome.state === "unknown" && "error" in outcome) this.#complain(outcome.error, call);
+    if (outcome.reportError) this.#complain(outcome.reportError, call);
+    return endingOf(outcome, ranHere);
+  }
+
+  async #describe(call: FrameworkCall<Context>) {
+    const args = snapshot(call.args ?? {});
+    const asked = { tool: call.tool, args: structuredClone(args), context: call.context };
+    const read = <Value extends string | Record<string, unknown>>(
+      option: PerCall<Value, Context>,
+    ) => (typeof option === "function" ? option(asked) : option);
+    const run = (await read(this.#options.run)) ?? call.thread;
+    const user = await read(this.#options.user);
+    const found = await read(this.#options.facts);
+    const facts = found && snapshot(found);
+    const view = (await this.#client.tools()).find(({ name }) => name === call.tool);
+    // Some providers number their calls afresh in each turn, so an id alone is not one call.
+    const identity = canonical([call.thread ?? null, run ?? null, call.id, call.tool, args]);
+    return {
+      key: createHash("sha256").update(identity).digest("base64url"),
+      paths: (stored: Json) => resolvedHere(view, { args: stored, facts }, process.cwd()),
+      facts: isJsonObject(facts) ? facts : undefined,
+      ...{ args, run, user },
+    };
+  }
+
+  #complain(error: unknown, { tool, args, context }: ToolCall<Context>): void {
+    if (this.#options.onError) this.#options.onError(error, { tool, args, context });
+    else console.error(escapeHidden(`askfirst: ${tool}: ${messageOf(error)}`));
+  }
+}
+
+/** The gate keeps no result of a plain read, so a replayed turn has to read again. */
+function isSpentRead({ state, quorum, class: name, risk }: Outcome): boolean {
+  const plain = name === "read" && quorum === 0 && !Object.values(risk ?? {}).some(Boolean);
+  return plain && (state === "succeeded" || state === "failed");
+}
+
+function endingOf<Result>(outcome: Outcome<Result>, ranHere: boolean): Ending<Result> {
+  const notice = noticeOf<Result>(outcome);
+  if (outcome.state === "succeeded") {
+    const { result } = outcome;
+    if (!ranHere && result === undefined) return { notice };
+    return outcome.originalArgs === undefined ? { result } : { notice: { ...notice, result } };
+  }
+  if (outcome.state === "failed") {
+    const error = outcome.error ?? (isJsonObject(outcome.result) ? outcome.result.error : null);
+    if (error) notice.error = messageOf(error);
+  }
+  return { notice, pending: outcome.state === "pending" ? outcome : undefined };
+}
