@@ -1,12 +1,16 @@
 import type { Define } from "./commands.ts";
 import { addPolicyApply } from "./policy-apply.ts";
+import { addPolicyBacktest } from "./policy-backtest.ts";
 import { addPolicyCheck } from "./policy-check.ts";
 import { addPolicyExplain } from "./policy-explain.ts";
+import { addPolicyExposure } from "./policy-exposure.ts";
 import { addPolicyPrompt } from "./policy-prompt.ts";
 
 export const policy: Define = (group) => {
   addPolicyCheck(group);
   addPolicyExplain(group);
+  addPolicyBacktest(group);
+  addPolicyExposure(group);
   addPolicyApply(group);
   addPolicyPrompt(group);
 };

@@ -1,0 +1,47 @@
+import { byWritten } from "../../actions/paths.ts";
+import type { ActionRecord } from "../../actions/record.ts";
+import type { Queries } from "../../store/database.ts";
+import { readPeople } from "../../store/directory.ts";
+import { actionsInOrder, readTenantHeads } from "../../store/recorded-calls.ts";
+import type { RecordedCall } from "./recorded.ts";
+
+export interface HistoryOptions {
+  /** Every tenant, one after another, if not given. */
+  tenant?: string | undefined;
+  /** Epoch milliseconds. */
+  since?: number | undefined;
+}
+
+/** The calls that agents proposed to a gate, before any edit, each with what came of it. */
+export async function* readHistory(
+  queries: Queries,
+  { tenant, since = 0 }: HistoryOptions = {},
+): AsyncGenerator<RecordedCall & { action: ActionRecord }> {
+  for (const head of await readTenantHeads(queries)) {
+    if (tenant !== undefined && head.tenant !== tenant) continue;
+    const people = await readPeople(queries, head.tenant);
+    const roles = new Map(people.map((person) => [person.email, person.roles]));
+    for await (const action of actionsInOrder(queries, head, since)) {
+      yield {
+        action,
+        tenant: action.tenant,
+        agent: action.agent,
+        tool: action.tool,
+        args: action.originalArgs ?? action.args,
+        run: action.run,
+        user: action.user,
+        userRoles: roles.get(action.user ?? ""),
+        facts: action.facts,
+        factsDropped: action.factsDropped,
+        attested: action.attested,
+        confidence: action.confidence,
+        irreversible: action.irreversible,
+        schema: action.schema,
+        paths: action.paths && byWritten(action.paths),
+        protectedPaths: action.protect,
+        at: action.createdAt,
+        declined: ["rejected", "expired", "cancelled"].includes(action.state),
+      };
+    }
+  }
+}

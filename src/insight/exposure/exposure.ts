@@ -1,0 +1,141 @@
+import { toMajor } from "../../policy/money.ts";
+import type { Budget, Policy, Tool } from "../../policy/policy.ts";
+import { anyCurrency, currenciesOf, largestCall, smallestCall } from "./amounts.ts";
+import { isBounded, mostGained, type Use } from "./bounds.ts";
+import { type Caller, holdersOf, type Opening, openingsOf } from "./openings.ts";
+import { type Reach, reachOf } from "./reach.ts";
+
+export interface ExposureOptions extends Caller {
+  /** Take an amount that comes from a fact as true. By default it may be forged. */
+  trustFacts?: boolean | undefined;
+}
+
+/** Upper bounds on what runs unattended in 24 hours. Null is unbounded. */
+export interface Bounds {
+  calls: number | null;
+  /** Major units by currency. The key `*` is a currency that the policy does not pin down. */
+  money: Record<string, number | null>;
+  reach: Reach;
+}
+
+export interface ToolExposure extends Bounds {
+  tool: string;
+  class: string;
+  score: Tool["score"];
+}
+
+/** One reason why a bound is null. */
+export interface Unbounded {
+  tool: string;
+  /** Absent if the tool's score allows the calls. */
+  rule?: string | undefined;
+  what: "calls" | "money";
+  currency?: string | undefined;
+  why: string;
+}
+
+/** The totals count a budget that several tools share once. */
+export interface Exposure extends Bounds {
+  /** The calls of the tools that score above 0. */
+  writes: number | null;
+  tools: ToolExposure[];
+  unbounded: Unbounded[];
+}
+
+const day = 86_400_000;
+
+/**
+ * The most that one hijacked agent can do in any 24 hours with nobody looking. It picks its
+ * arguments, runs and targets, and forges its `user` and facts.
+ */
+export function exposureOf(policy: Policy, options: ExposureOptions = {}): Exposure {
+  const tools = [...policy.tools.values()].map((tool) => ({
+    tool,
+    openings: openingsOf(tool, options),
+  }));
+  const all = tools.flatMap(({ openings }) => openings);
+  const writing = all.filter(({ tool }) => tool.score > 0);
+  const { calls, money, reach } = boundsOf([...policy.tools.values()], all, options);
+  return {
+    calls,
+    writes: mostGained(writing.map(forCalls), day),
+    money,
+    reach,
+    tools: tools.map(({ tool, openings }) => ({
+      tool: tool.name,
+      class: tool.class,
+      score: tool.score,
+      ...boundsOf([tool], openings, options),
+    })),
+    unbounded: all.flatMap((opening) => unboundedIn(opening, options)),
+  };
+}
+
+function boundsOf(tools: Tool[], openings: Opening[], options: ExposureOptions): Bounds {
+  const fixed = tools
+    .flatMap(({ amount }) => amount)
+    .flatMap(({ field }) => (typeof field.currency === "string" ? field.currency : []));
+  const uses = openings.flatMap((opening) => forMoney(opening, options));
+  const money: Bounds["money"] = {};
+  for (const currency of [...new Set([...fixed, ...uses.map((use) => use.currency)])].sort()) {
+    const own = uses.filter((use) => use.currency === currency || use.currency === anyCurrency);
+    const minor = mostGained(own, day);
+    money[currency] = minor && majorOf(minor, currency);
+  }
+  return { calls: mostGained(openings.map(forCalls), day), money, reach: reachOf(openings) };
+}
+
+function majorOf(minor: number, currency: string): number | null {
+  return Number.isSafeInteger(minor) ? Number(toMajor({ minor, currency })) : null;
+}
+
+function forCalls(opening: Opening): Use {
+  const takes = ({ currency }: Budget) => (currency ? smallestCall(opening, currency) : 1);
+  return { opening, gain: 1, takes };
+}
+
+function forMoney(opening: Opening, options: ExposureOptions): (Use & { currency: string })[] {
+  const blind = whyUnmeasured(opening.tool, options) !== undefined;
+  const unknown = blind && opening.tool.amount.length === 0;
+  return (unknown ? [anyCurrency] : currenciesOf(opening)).map((currency) => {
+    const gain = blind ? Infinity : largestCall(opening, currency);
+    const takes = (budget: Budget) => {
+      if (budget.currency === undefined) return 1;
+      return budget.currency === currency ? gain : 0;
+    };
+    return { opening, currency, gain, takes };
+  });
+}
+
+function whyUnmeasured(tool: Tool, { trustFacts }: ExposureOptions): string | undefined {
+  if (tool.amount.length === 0) {
+    return tool.class === "money" ? "it moves money, but declares no amount" : undefined;
+  }
+  const forged = !trustFacts && tool.amount.some(({ source }) => source === "facts");
+  return forged ? "its amount is a fact, and a forged fact can understate it" : undefined;
+}
+
+function unboundedIn(opening: Opening, options: ExposureOptions): Unbounded[] {
+  const place = { tool: opening.tool.name, rule: opening.rule?.id };
+  const found = forMoney(opening, options)
+    .filter((use) => !isBounded(use))
+    .map((use): Unbounded => {
+      const perCall = Number.isFinite(use.gain) ? undefined : "nothing limits the amount of a call";
+      const why = whyUnmeasured(opening.tool, options) ?? perCall ?? whyEndless(use);
+      return { ...place, what: "money", currency: use.currency, why };
+    });
+  const calls = forCalls(opening);
+  return isBounded(calls) ? found : [...found, { ...place, what: "calls", why: whyEndless(calls) }];
+}
+
+function whyEndless({ opening, takes }: Use): string {
+  const { budgets } = opening;
+  const multiplied = budgets.filter((b) => takes(b) > 0 && holdersOf(opening, b) === undefined);
+  if (multiplied.length > 0) {
+    const each = multiplied.map(({ name, per }) => `${name} starts afresh for each ${per}`);
+    return `${each.join(" and ")}, and no overall budget applies`;
+  }
+  return budgets.length > 0
+    ? "its budgets count only money, and a call for 0 takes none"
+    : "no budget applies";
+}

@@ -1,0 +1,27 @@
+import type { ActionRecord } from "../actions/record.ts";
+import { bodies } from "./collection.ts";
+import type { Queries } from "./database.ts";
+
+const pageSize = 200;
+
+/** Each tenant with the number of its last audit entry, which no action so far is past. */
+export function readTenantHeads(queries: Queries): Promise<{ tenant: string; seq: number }[]> {
+  return queries.all("SELECT tenant, seq FROM tenants ORDER BY tenant");
+}
+
+/** A tenant's actions up to `head`, oldest first, a page at a time. */
+export async function* actionsInOrder(
+  queries: Queries,
+  head: { tenant: string; seq: number },
+  since: number,
+): AsyncGenerator<ActionRecord> {
+  // Dates have no index. Leaving old bodies out, and not their rows, keeps each page's scan short.
+  const sql = `SELECT seq, CASE WHEN created_at >= ? THEN body END AS body FROM actions
+    WHERE tenant = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?`;
+  for (let after = 0; ; ) {
+    const rows = await queries.all(sql, [since, head.tenant, after, head.seq, pageSize]);
+    yield* bodies<ActionRecord>(rows.filter(({ body }) => body !== null));
+    if (rows.length < pageSize) return;
+    after = Number(rows.at(-1)?.seq);
+  }
+}
