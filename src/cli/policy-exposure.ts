@@ -54,7 +54,7 @@ function readLimit(text: string, earlier: Limits = {}): Limits {
   return { ...earlier, [currency]: Number(amount) };
 }
 
-function numberText(number: number | null): string {
+export function numberText(number: number | null): string {
   return number?.toLocaleString("en", { maximumFractionDigits: 4 }) ?? "unbounded";
 }
 
