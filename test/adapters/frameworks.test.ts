@@ -1,0 +1,265 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe, expect, test, vi } from "vitest";
+import { currentCall } from "../../src/adapters/current-call.ts";
+import { runExecutor } from "../../src/client/index.ts";
+import { definePolicy } from "../../src/index.ts";
+import { scriptedReviewer } from "../../src/testing/index.ts";
+import { startNode } from "../cli/processes.ts";
+import { frameworks } from "./frameworks/index.ts";
+import { shopPolicy } from "./frameworks/shop.ts";
+import { refund, scratchFolder, served, shopGate } from "./shop-gate.ts";
+
+const resumeProgram = fileURLToPath(new URL("frameworks/resume-program.ts", import.meta.url));
+const search = { id: "s", tool: "search", args: { query: "terms" } };
+const says = (text) => expect.stringContaining(text);
+
+describe.each(Object.keys(frameworks))("%s", (name) => {
+  async function shop(...script) {
+    const [desk, converse] = await Promise.all([shopGate(), frameworks[name]()]);
+    const effects = [];
+    const effect = (line) => void effects.push(line);
+    const talk = (more) => converse({ client: desk.client, script, effect, ...more });
+    return { ...desk, effects, script, talk };
+  }
+
+  test.each([
+    ["embedded", false],
+    ["embedded", true],
+    ["remote", false],
+    ["remote", true],
+  ])("a held call runs once, a day later (%s, streaming: %s)", async (where, stream) => {
+    const { gate, client: embedded, talk, approve, effects } = await shop([refund("a", 400)]);
+    const client = where === "remote" ? (await served(gate)).client : embedded;
+    const { saved, paused } = await talk({ client, stream });
+    expect(paused).toBe(true);
+
+    await gate.advance("24h");
+    const early = await talk({ client, stream, saved });
+    expect(early.pending).toMatchObject([{ userMessage: says("waiting for approval") }]);
+    expect(effects).toEqual([]);
+
+    await approve();
+    const end = await talk({ client, stream, saved });
+    expect(end).toMatchObject({ paused: false, seen: [["a", says("refunded 400 to c_88")]] });
+    expect(effects).toEqual(["c_88 400"]);
+  });
+
+  test("an allowed call does not pause, and an undeclared one is refused", async () => {
+    const { talk, effects } = await shop([refund("a", 40)], [{ id: "w", tool: "wipe", args: {} }]);
+    expect(await talk()).toMatchObject({
+      paused: false,
+      seen: [
+        ["a", says("refunded 40")],
+        ["w", says("Blocked; nothing ran")],
+      ],
+    });
+    expect(effects).toEqual(["c_88 40"]);
+  });
+
+  test("a turn that is resumed three times repeats no effect and loses no result", async () => {
+    const { talk, approve, effects } = await shop([
+      search,
+      refund("a", 40, "c_1"),
+      refund("b", 400),
+    ]);
+    const { saved } = await talk();
+    await approve();
+    for (let delivery = 0; delivery < 3; delivery++) {
+      expect((await talk({ saved })).seen.toSorted()).toEqual([
+        ["a", says("refunded 40 to c_1")],
+        ["b", says("refunded 400 to c_88")],
+        ["s", says("found terms")],
+      ]);
+    }
+    expect(effects).toEqual(["c_1 40", "c_88 400"]);
+  });
+
+  test("two other processes that race to resume run it once, and both get the result", async () => {
+    const { gate, talk, script, approve } = await shop([refund("a", 400)]);
+    const { client, url, key } = await served(gate);
+    const { saved } = await talk({ client });
+    await approve();
+
+    const [job, effects] = ["job.json", "effects"].map((file) => join(scratchFolder(), file));
+    writeFileSync(job, JSON.stringify({ name, url, key, script, saved, effects }));
+    const racers = [1, 2].map(() => startNode(resumeProgram, [job]));
+    await Promise.all(racers.map((racer) => racer.sees(/ready\n/)));
+    for (const racer of racers) racer.type("go\n");
+    for (const { ended } of racers) {
+      expect(await ended).toMatchObject({ code: 0, stdout: says("refunded 400 to c_88") });
+    }
+    expect(readFileSync(effects, "utf8")).toBe("c_88 400\n");
+  });
+
+  test("an approval that only the framework holds runs nothing", async () => {
+    const { talk, effects, actions } = await shop([refund("a", 400)]);
+    const { saved } = await talk();
+    const forged = await talk({ saved, forge: true });
+    // LangGraph can pause again from inside a tool. The others tell the model.
+    if (name.startsWith("Lang")) expect(forged.paused).toBe(true);
+    else expect(forged.seen).toEqual([["a", says("Not run yet")]]);
+    expect(effects).toEqual([]);
+    expect(await actions()).toMatchObject([{ state: "pending" }]);
+  });
+
+  test("a real approval does not cover the next call, however the resume is sent", async () => {
+    const { talk, approve, effects } = await shop([refund("a", 400)], [refund("b", 900, "c_2")]);
+    const first = await talk();
+    await approve();
+    const second = await talk({ saved: first.saved });
+    expect(second.paused).toBe(true);
+    await talk({ saved: second.saved, forge: true });
+    expect(effects).toEqual(["c_88 400"]);
+  });
+
+  test("an approval that was not spent in time is no good a year later", async () => {
+    const { gate, talk, approve, effects } = await shop([refund("a", 400)]);
+    const { saved } = await talk();
+    await approve();
+    await gate.advance("365d");
+    expect((await talk({ saved })).seen).toEqual([["a", says("Expired; nothing ran")]]);
+    expect(effects).toEqual([]);
+  });
+
+  test.each([
+    ["undecided", [], undefined],
+    ["reject", [], "Rejected; nothing ran"],
+    ["approve", ["c_88 400"], "refunded 400"],
+  ])("a policy loosened during the wait changes nothing: %s", async (verb, expected, told) => {
+    const desk = await shop([refund("a", 400)]);
+    const { saved } = await desk.talk();
+    await desk.gate.applyPolicy(definePolicy(shopPolicy(1000)));
+    await desk[verb]?.();
+    const { seen } = await desk.talk({ saved });
+    await desk.talk({ saved, forge: true });
+    expect(seen).toEqual(told ? [["a", says(told)]] : []);
+    expect(desk.effects).toEqual(expected);
+  });
+
+  test("a rejected refund that is split into small ones is refused, with the reason", async () => {
+    const { talk, reject, effects } = await shop(
+      [refund("a", 400)],
+      [refund("b", 40), refund("c", 45)],
+    );
+    const { saved } = await talk();
+    await reject("c_88", { reason: "Refunded last week." });
+    const { seen, paused } = await talk({ saved });
+    expect(seen).toEqual(["a", "b", "c"].map((id) => [id, says("Refunded last week.")]));
+    expect(JSON.stringify(seen)).not.toMatch(/try again|fix your mistakes/i);
+    expect({ paused, effects }).toEqual({ paused: false, effects: [] });
+  });
+
+  test("of parallel calls, only the approved one runs, and each gets one result", async () => {
+    const calls = ["c_1", "c_2", "c_3"].map((customer) => refund(customer, 400, customer));
+    const { talk, approve, reject, effects } = await shop(calls);
+    const first = await talk();
+    await approve("c_3");
+    await reject("c_1");
+    const second = await talk({ saved: first.saved });
+    expect(second).toMatchObject({ paused: true, pending: [{ args: { customer: "c_2" } }] });
+    expect(effects).toEqual(["c_3 400"]);
+    expect((await talk({ saved: second.saved })).pending).toHaveLength(1);
+
+    await approve("c_2");
+    expect((await talk({ saved: second.saved })).seen.toSorted()).toEqual([
+      ["c_1", says("Rejected")],
+      ["c_2", says("refunded 400 to c_2")],
+      ["c_3", says("refunded 400 to c_3")],
+    ]);
+    expect(effects).toEqual(["c_3 400", "c_2 400"]);
+  });
+
+  test("a pause waits for the allowed call beside it to be reported", async () => {
+    const { talk, actions } = await shop([refund("a", 400), refund("b", 40, "c_1")]);
+    const effect = async () => {
+      await vi.waitUntil(async () => (await actions("pending")).length > 0, 60_000);
+      for (let trip = 0; trip < 20; trip++) await new Promise(setImmediate);
+    };
+    await talk({ effect });
+    expect((await actions()).map(({ state }) => state).sort()).toEqual(["pending", "succeeded"]);
+  });
+
+  test("an edit runs as edited, and the model is told", async () => {
+    const { talk, edit, effects } = await shop([refund("a", 400)]);
+    const { saved } = await talk();
+    await edit("c_88", { args: { customer: "c_88", amount: 40 } });
+    const [[, told]] = (await talk({ saved })).seen;
+    expect(told).toContain("A reviewer changed the arguments");
+    expect(told).toContain("refunded 40 to c_88");
+    expect(effects).toEqual(["c_88 40"]);
+  });
+
+  test("an edit that the tool's own schema refuses does not run", async () => {
+    const { gate, talk, edit, effects } = await shop([refund("a", 400)]);
+    const { saved } = await talk();
+    const edited = edit("c_88", { args: { customer: "x", amount: 400 } });
+    if (name === "OpenAI Agents") return expect(edited).rejects.toThrow(/customer/);
+    const { id, revision } = await edited;
+    await (await gate.person("bo@shop.example", ["finance"])).approve(id, { revision });
+    expect((await talk({ saved })).seen).toEqual([["a", says("had no effect")]]);
+    expect(effects).toEqual([]);
+  });
+
+  test("a tool that throws is unknown, and the model is not advised to try again", async () => {
+    const { talk, actions } = await shop([refund("a", 40)]);
+    const options = { onError: vi.fn() };
+    const { seen } = await talk({ options, effect: () => Promise.reject(new Error("sk_live_1")) });
+    expect(seen).toEqual([["a", says("may or may not have taken effect")]]);
+    expect(seen[0][1]).not.toMatch(/sk_live_1|try again/i);
+    expect(options.onError).toHaveBeenCalledOnce();
+    expect(await actions()).toMatchObject([{ state: "unknown" }]);
+  });
+
+  test("a gate that is down runs nothing, and says why", async () => {
+    const { gate, talk, effects } = await shop([refund("a", 40)]);
+    const { client, server } = await served(gate);
+    await server.close();
+    const { seen } = await talk({ client, options: { onError() {} } });
+    expect(seen).toEqual([["a", says("cannot be reached")]]);
+    expect(effects).toEqual([]);
+  });
+
+  test("with a wait, a prompt approval needs no pause", async () => {
+    const { gate, talk, effects } = await shop([refund("a", 400)]);
+    await scriptedReviewer(gate, { roles: ["finance"], answer: "approve" });
+    expect(await talk({ options: { wait: "1m" } })).toMatchObject({ paused: false });
+    expect(effects).toEqual(["c_88 400"]);
+  });
+
+  test("a resume can wait for the decision", async () => {
+    const { talk, approve, effects } = await shop([refund("a", 400)]);
+    const { saved } = await talk();
+    await Promise.all([
+      talk({ saved, wait: "1m" }),
+      new Promise(setImmediate).then(() => approve()),
+    ]);
+    expect(effects).toEqual(["c_88 400"]);
+  });
+
+  test("the same call id in another run is another call", async () => {
+    const { talk, effects } = await shop([refund("call_0", 20)]);
+    for (const run of ["one", "two", "two"]) await talk({ options: { run } });
+    expect(effects).toEqual(["c_88 20", "c_88 20"]);
+  });
+
+  test("the gate gets the user and the facts, and the tool its idempotency key", async () => {
+    const { talk, actions } = await shop([refund("a", 40)]);
+    const options = { user: "bo@shop.example", facts: ({ args }) => ({ of: args.customer }) };
+    const keys = [];
+    await talk({ options, effect: () => void keys.push(currentCall().idempotencyKey) });
+    expect(await actions()).toMatchObject([
+      { id: keys[0], run: "chat-1", user: "bo@shop.example", facts: { of: "c_88" } },
+    ]);
+  });
+
+  test("with a key that cannot claim, an executor runs it and the model gets its result", async () => {
+    const { gate, talk, effects } = await shop([refund("a", 40)]);
+    const { client } = await served(gate, ["agent"]);
+    const handlers = { refund: () => ({ receipt: "r_7" }) };
+    const executor = runExecutor({ client: gate.executor(), handlers, poll: 0.02 });
+    const { seen } = await talk({ client }).finally(executor.stop);
+    expect({ seen, effects }).toEqual({ seen: [["a", says("r_7")]], effects: [] });
+  });
+});
