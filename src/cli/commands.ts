@@ -12,6 +12,7 @@ export const commands: Record<string, Entry[]> = {
     ["demo", "watch a scripted agent meet a real gate", async () => (await import("./demo.ts")).demo],
     ["init", "write a first policy and add the first person", async () => (await import("./init.ts")).init],
     ["serve", "run the gate's HTTP server", async () => (await import("./serve.ts")).serve],
+    ["mcp", "put the gate in front of an MCP server", async () => (await import("./mcp.ts")).mcp],
   ],
   "Decide:": [
     ["pending", "list what waits for a decision", async () => (await import("./actions.ts")).pending],

@@ -11,6 +11,8 @@ import type { Policy } from "../policy/policy.ts";
 import { tenantOption } from "./access.ts";
 import type { Define } from "./commands.ts";
 import { describeDraft, draftFromFile } from "./init-draft.ts";
+import { draftFromServer } from "./mcp-init.ts";
+import { withUpstreamOptions } from "./mcp-upstream.ts";
 import { note, print } from "./output.ts";
 import type { Globals } from "./program.ts";
 import { ask, onTerminal } from "./questions.ts";
@@ -20,22 +22,33 @@ import { withStore } from "./store.ts";
 
 interface InitOptions {
   from?: string;
+  mcp?: boolean;
+  upstream?: string;
   email?: string;
   tenant?: string;
   print?: boolean;
 }
 
 export const init: Define = (command) => {
-  command
+  withUpstreamOptions(command)
+    .option("--mcp", "draft the policy from the tools of that MCP server")
     .option("--from <file>", "draft the policy from a tool list in OpenAI, Anthropic or MCP form")
     .option("--email <address>", "the first person, whose token is printed")
     .addOption(tenantOption())
     .option("--print", "only print the policy; write nothing")
-    .action(async (options: InitOptions) => {
+    .action(async (words: string[], options: InitOptions) => {
       const file = command.optsWithGlobals<Globals>().policy;
+      if (options.mcp && options.from !== undefined)
+        throw refusal("Give --mcp or --from, not both.");
+      if (!options.mcp && (words.length > 0 || options.upstream !== undefined)) {
+        throw refusal("A server's command or address needs --mcp. A tool list needs --from.");
+      }
+      const served = options.mcp
+        ? await draftFromServer(command, options.print ? undefined : file)
+        : undefined;
       const draft =
         options.from === undefined
-          ? undefined
+          ? served
           : draftFromFile(options.from, relative(dirname(file), options.from).replaceAll(sep, "/"));
       const text = draft?.text ?? starterPolicy;
       if (options.print) return print(text.trimEnd());
@@ -50,12 +63,14 @@ export const init: Define = (command) => {
       const email = await firstEmail(options.email);
       if (!kept) {
         mkdirSync(dirname(file), { recursive: true });
+        served?.saveList();
         writeFileSync(file, text, { flag: "wx" });
       }
       const policy = await loadPolicy(file);
       note(escapeHidden(kept ? `Kept ${file}.` : `Wrote ${file}.`));
       if (draft) note(describeDraft(draft));
       await setUpStore(command, policy, email, options.tenant ?? DEFAULT_TENANT);
+      if (served) note('\nThen have your MCP client start "askfirst mcp" with this same server.');
     });
 };
 

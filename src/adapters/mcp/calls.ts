@@ -1,0 +1,178 @@
+import { ProtocolError } from "@modelcontextprotocol/client";
+import type { Action } from "../../actions/action.ts";
+import { isOpen } from "../../actions/state.ts";
+import type { Api } from "../../client/api.ts";
+import { hasCode, isTransient } from "../../client/retry.ts";
+import { AskfirstError } from "../../fault.ts";
+import { snapshot } from "../../json/snapshot.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import { childOf } from "../../policy/field.ts";
+import { RATIONALE, STATUS_TOOL } from "./listing.ts";
+import { within } from "./patience.ts";
+import { isFree, type Prepared, type Proposed, type Proposer } from "./proposer.ts";
+import { isAbandoned, type Receipt, type Receipts } from "./receipts.ts";
+import { replyTo, replyToFault, type Standing } from "./replies.ts";
+import type { Relay, Runner } from "./runner.ts";
+
+/** How far past the wait an approved call may run before the client is told that it is running. */
+const GRACE_MS = 5000;
+
+/** The client's side of one request. */
+export interface Caller extends Relay {
+  /** Aborts when the client cancels or goes. */
+  signal: AbortSignal;
+  /** Hears once that the call has to wait for a person. */
+  held(action: Action, isNew: boolean): void;
+}
+
+export interface CallsParts {
+  api: Api;
+  proposer: Proposer;
+  runner: Runner;
+  receipts: Receipts;
+  run: string;
+  user: string | undefined;
+  /** The agent's tenant and name. Rejects if its key cannot do a proxy's work. */
+  identity(): Promise<{ tenant: string; name: string }>;
+  waitMs: number;
+}
+
+interface Begun extends Proposed {
+  receipts: Receipt[];
+  isRetry: boolean;
+}
+
+/** Answers `tools/call`: with the result, or with where the action stands when time is up. */
+export class Calls {
+  readonly #parts: CallsParts;
+
+  constructor(parts: CallsParts) {
+    this.#parts = parts;
+  }
+
+  async answer(tool: string, args: unknown, caller: Caller): Promise<JsonObject> {
+    const deadline = performance.now() + this.#parts.waitMs;
+    const isStatus = tool === STATUS_TOOL;
+    let begun: Begun;
+    try {
+      const given = snapshot(args ?? {});
+      begun = await (isStatus ? this.#lookUp(given) : this.#begin(tool, given, caller));
+    } catch (error) {
+      return replyToFault(error, isStatus ? "No status." : undefined);
+    }
+    const { action, run, receipts, isRetry } = begun;
+    if (action.state === "pending") caller.held(action, !isRetry);
+    // A call that nobody had to approve takes as long as it would with no proxy.
+    const standing = await (run && action.quorum === 0
+      ? run
+      : this.#follow(begun, caller, deadline));
+
+    // A client that times out need not say so. A late answer may be going to nobody.
+    const heard = !caller.signal.aborted && performance.now() <= deadline + GRACE_MS;
+    for (const receipt of isOpen(standing.action.state) ? [] : receipts) {
+      if (heard) this.#parts.receipts.collect(receipt);
+      else this.#parts.receipts.keep({ ...receipt, id: action.id });
+    }
+    const cause = standing.error instanceof Error ? (standing.error.cause ?? standing.error) : {};
+    // The client may know what to do with it, as with a demand to sign in.
+    if (standing.action.state === "failed" && cause instanceof ProtocolError) throw cause;
+    return replyTo(standing, isRetry && !isStatus && !run && !isOpen(action.state));
+  }
+
+  async #begin(tool: string, given: Json, caller: Caller): Promise<Begun> {
+    const { args, rationale } = withoutRationale(given);
+    const { tenant, name } = await this.#parts.identity();
+    const call = await this.#parts.proposer.prepare(tool, args);
+    const likeness = [tenant, name, this.#parts.user ?? null, tool, call.args];
+    for (;;) {
+      const { receipt, isRetry } = this.#parts.receipts.of(likeness);
+      const earlier = receipt.id === undefined ? undefined : await this.#find(receipt.id);
+      if (earlier && !isAbandoned(receipt, earlier)) {
+        return { action: earlier, receipts: [receipt], isRetry };
+      }
+      if (receipt.id !== undefined) {
+        this.#parts.receipts.collect(receipt);
+        continue;
+      }
+      try {
+        return { ...(await this.#propose(call, receipt, rationale, caller)), isRetry };
+      } catch (error) {
+        // After a fault in transit the gate may hold the proposal all the same.
+        if (!isRetry && !isTransient(error)) this.#parts.receipts.collect(receipt);
+        throw error;
+      }
+    }
+  }
+
+  async #propose(call: Prepared, receipt: Receipt, rationale: string | undefined, caller: Caller) {
+    const { proposer, receipts } = this.#parts;
+    // Kept before the gate hears of the call, so that a retry after any crash finds the same action.
+    const changesThings = call.view !== undefined && !isFree(call.view);
+    if (changesThings) receipts.keep(receipt);
+    const facts = await proposer.facts(call);
+    const proposed = await proposer.propose(call, { key: receipt.key, facts, rationale }, caller);
+    const { action, run } = proposed;
+    if (!run && isOpen(action.state)) receipts.keep({ ...receipt, id: action.id });
+    return { ...proposed, receipts: changesThings || !run ? [receipt] : [] };
+  }
+
+  async #lookUp(args: Json): Promise<Begun> {
+    const id = childOf(args, "id");
+    const { name } = await this.#parts.identity();
+    const action = typeof id === "string" ? await this.#find(id.trim()) : undefined;
+    // An executor's key can read other agents' actions, which this client must not.
+    const { run, user } = this.#parts;
+    if (action?.agent !== name || action.run !== run || action.user !== user) {
+      throw new AskfirstError(
+        "not_found",
+        "Give the id of a call that was made through this server.",
+      );
+    }
+    return { action, receipts: this.#parts.receipts.ofAction(action.id), isRetry: true };
+  }
+
+  #find(id: string): Promise<Action | undefined> {
+    return this.#parts.api.get(id).catch((error) => {
+      if (hasCode(error, "not_found", "invalid_request")) return undefined;
+      throw error;
+    });
+  }
+
+  /** Follows an action until it ends or the time is up, and runs it if it is approved meanwhile. */
+  async #follow(begun: Begun, caller: Caller, deadline: number): Promise<Standing> {
+    const { api, runner } = this.#parts;
+    const { signal, onprogress } = caller;
+    const left = () => deadline - performance.now();
+    let { action, run } = begun;
+    try {
+      for (; isOpen(action.state); run = undefined) {
+        const { id, state } = action;
+        run ??= state === "approved" ? runner.claim(action, { onprogress }) : runner.running(id);
+        if (run) {
+          const ended = await within(left() + GRACE_MS, run, signal).catch((error) => {
+            if (!hasCode(error, "wrong_state")) throw error;
+          });
+          if (ended) return ended.value;
+          action = await api.get(id);
+          if (action.state === "approved" || runner.running(id)) break;
+        } else {
+          if (left() <= 0 || signal.aborted) break;
+          const until = state === "pending" ? "decided" : "ended";
+          action = await api.get(id, { wait: left() / 1000, until, signal });
+          if (action.state === state) break;
+        }
+      }
+      return runner.standing(action);
+    } catch (error) {
+      // The action is stored, so the client is better served by its id than by a fault.
+      return { action, error };
+    }
+  }
+}
+
+/** The rationale is for the reviewer. It is no part of the call, and never reaches the server. */
+function withoutRationale(given: Json): { args: Json; rationale?: string | undefined } {
+  if (!isJsonObject(given)) return { args: given };
+  const { [RATIONALE]: rationale, ...args } = given;
+  return { args, rationale: typeof rationale === "string" ? rationale : undefined };
+}

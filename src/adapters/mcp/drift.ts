@@ -1,0 +1,50 @@
+import { schemaDigestOf, type ToolView } from "../../client/tool-view.ts";
+import { suggestArguments } from "../../insight/draft-arguments.ts";
+import { quote } from "../../json/quote.ts";
+import { isJsonObject, type JsonObject } from "../../json/value.ts";
+import { compileHostSchema } from "../../policy/schema.ts";
+import type { Tools } from "./catalog.ts";
+import type { Notebook } from "./notebook.ts";
+
+const SEEN = "schemas";
+const RESCORE = "Check its class, arguments and rules again.";
+
+/** Where the server's tools have moved away from what the policy was written for. */
+export function driftOf({ offered, views }: Tools, notebook: Notebook): string[] {
+  const page = notebook.read(SEEN);
+  const seen = new Map(Object.entries(page ?? {}));
+  const findings: string[] = [];
+  for (const { name, inputSchema } of offered.values()) {
+    const view = views.get(name);
+    if (!view) {
+      findings.push(`${quote(name)} is not in the policy, so it is hidden. Give it a class.`);
+    }
+    if (!view || view.treatment === "blocked" || !isJsonObject(inputSchema)) continue;
+    const digest = schemaDigestOf(inputSchema);
+    if (view.schemaDigest !== undefined && view.schemaDigest !== digest) {
+      findings.push(`The schema of ${quote(name)} differs from the policy's. ${RESCORE}`);
+    } else if (view.schemaDigest === undefined && (seen.get(name) ?? digest) !== digest) {
+      findings.push(`The schema of ${quote(name)} has changed. ${RESCORE}`);
+    }
+    seen.set(name, digest);
+    for (const argument of untypedPaths(view, inputSchema)) {
+      findings.push(
+        `${quote(argument)} of ${quote(name)} looks like a path. If it names a file here, give it the type path, or the gate's own files are not protected from it.`,
+      );
+    }
+  }
+  const now = Object.fromEntries(seen);
+  if (JSON.stringify(now) !== JSON.stringify(page)) notebook.write(SEEN, now);
+  return findings;
+}
+
+function untypedPaths(view: ToolView, schema: JsonObject): string[] {
+  try {
+    return suggestArguments(view.name, compileHostSchema(schema))
+      .args.filter(({ type, path }) => type === "path" && !view.paths.includes(`args.${path}`))
+      .map(({ path }) => path);
+  } catch {
+    // The gate blocks every call under a schema that it cannot compile, and says so.
+    return [];
+  }
+}

@@ -1,0 +1,88 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { check, identifier } from "../../actions/inputs.ts";
+import type { Api } from "../../client/api.ts";
+import { waitMs } from "../../client/wait.ts";
+import { AskfirstError } from "../../fault.ts";
+import { realPaths } from "../../files/real-path.ts";
+import { escapeHidden, quote } from "../../json/quote.ts";
+import { normalName } from "../../people/person.ts";
+import type { McpFacts } from "./facts.ts";
+import { notebookIn, notebookInMemory } from "./notebook.ts";
+import { digestOf } from "./receipts.ts";
+import { type UpstreamServer, urlOf } from "./upstream-transport.ts";
+
+const LONGEST_WAIT_MS = 24 * 60 * 60 * 1000;
+
+export interface McpProxyOptions {
+  /** `gate.agent(name)`, or `connect` with a key that has the roles agent, executor and attest. */
+  client: Api;
+  upstream: UpstreamServer;
+  /**
+   * Tells this server from the agent's others, so that an approved call runs on no other. The
+   * default is a digest of the command and its folder, or of the URL. A function needs a name.
+   */
+  name?: string | undefined;
+  /** How long a held call waits before it answers "pending": seconds, or `45s`, the default. */
+  wait?: number | string | undefined;
+  facts?: McpFacts | undefined;
+  /** The person for whom the agent acts, who then cannot approve its calls. */
+  user?: string | undefined;
+  /** The folder that relative path arguments start from. */
+  base?: string | undefined;
+  /** More files and folders that no path argument may reach. */
+  protect?: readonly string[] | undefined;
+  /** Vouches that a tool which answers with an error has changed nothing. */
+  cleanErrors?: boolean | undefined;
+  /** Where retries are remembered across a restart; `.askfirst` by default, or `:memory:`. */
+  data?: string | undefined;
+  /** Hears of tools that need scoring, a gate that is down and the like. Default: stderr. */
+  onNotice?: ((message: string) => void) | undefined;
+}
+
+/** The options, checked and with their defaults. */
+export function settingsOf(options: McpProxyOptions) {
+  const { data = ".askfirst", protect = [], onNotice = printNotice } = options;
+  const wait = waitMs(options.wait ?? 45);
+  if (wait > LONGEST_WAIT_MS) throw new AskfirstError("invalid_request", "wait: at most 24h");
+  const base = options.base === undefined ? undefined : resolve(options.base);
+  if (base !== undefined && !statSync(base, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new AskfirstError("invalid_request", `base: ${quote(base)} is not a folder`);
+  }
+  const { user } = options;
+  const run = check(identifier, `mcp:${nameOf(options)}`, "name");
+  const inMemory = data === ":memory:";
+  return {
+    api: options.client,
+    run,
+    user: user === undefined ? undefined : normalName(check(identifier, user, "user")),
+    base,
+    waitMs: wait,
+    facts: options.facts,
+    cleanErrors: options.cleanErrors ?? false,
+    protect: [...(inMemory ? [] : [data]), ...protect].flatMap((path) =>
+      realPaths(path, process.cwd()),
+    ),
+    notebook: inMemory ? notebookInMemory() : notebookIn(resolve(data, "mcp", shortDigest([run]))),
+    notice: (message: string) => onNotice(escapeHidden(message)),
+  };
+}
+
+function nameOf({ name, upstream }: McpProxyOptions): string {
+  const url = "url" in upstream ? urlOf(upstream).href : undefined;
+  if (name !== undefined) return check(identifier, name, "name");
+  if (typeof upstream === "function") {
+    throw new AskfirstError("invalid_request", "name: give one when upstream is a function");
+  }
+  // A digest, because command lines and addresses often hold a credential.
+  if ("url" in upstream) return shortDigest([url ?? ""]);
+  return shortDigest([resolve(upstream.cwd ?? "."), upstream.command, ...(upstream.args ?? [])]);
+}
+
+function shortDigest(words: string[]): string {
+  return digestOf(words).slice(0, 16);
+}
+
+function printNotice(message: string): void {
+  console.error(`askfirst mcp: ${message}`);
+}

@@ -1,0 +1,137 @@
+import { randomUUID } from "node:crypto";
+import type { Action } from "../../actions/action.ts";
+import type { Api } from "../../client/api.ts";
+import type { ToolView } from "../../client/tool-view.ts";
+import { AskfirstError, messageOf } from "../../fault.ts";
+import { quote } from "../../json/quote.ts";
+import { snapshot } from "../../json/snapshot.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import type { Catalog, Tools } from "./catalog.ts";
+import { fileFacts, type McpCall, type McpFacts } from "./facts.ts";
+import { requireClearPaths, resolvedPaths, withAbsolutePaths } from "./paths.ts";
+import { within } from "./patience.ts";
+import { type Standing, textOf } from "./replies.ts";
+import { noSuchTool, type Relay, type Runner } from "./runner.ts";
+import type { Upstream } from "./upstream.ts";
+
+const LOOKUP_SECONDS = 20;
+const LIST_FOLDERS = "list_allowed_directories";
+
+export interface ProposerParts {
+  api: Api;
+  upstream: Upstream;
+  catalog: Catalog;
+  runner: Runner;
+  /** Marks the actions that are this server's to run. */
+  run: string;
+  user: string | undefined;
+  base: string | undefined;
+  protect: string[];
+  facts: McpFacts | undefined;
+  notice(message: string): void;
+}
+
+/** A call as the gate is to see it. */
+export interface Prepared extends McpCall {
+  /** Absent if the tool is hidden. Such a call is still proposed, so that its refusal is audited. */
+  view: ToolView | undefined;
+  tools: Tools;
+}
+
+export interface Proposed {
+  action: Action;
+  /** Its run, if it could start at once. */
+  run?: Promise<Standing> | undefined;
+}
+
+/** Turns an MCP call into a proposal: with its schema, its real paths and its facts. */
+export class Proposer {
+  readonly #parts: ProposerParts;
+
+  constructor(parts: ProposerParts) {
+    this.#parts = parts;
+  }
+
+  async prepare(tool: string, given: Json): Promise<Prepared> {
+    const { catalog } = this.#parts;
+    let tools = await catalog.tools();
+    if (!shownView(tools, tool) || !tools.offered.has(tool)) tools = await catalog.fresh();
+    const view = shownView(tools, tool);
+    if (view && !tools.offered.has(tool)) throw noSuchTool(tool);
+    const args = view ? await withAbsolutePaths(view, given, () => this.#base(tools)) : given;
+    return { tool, args, view, tools };
+  }
+
+  async facts({ tool, args, view, tools }: Prepared): Promise<JsonObject | undefined> {
+    const { facts, notice } = this.#parts;
+    if (!view || (!facts && view.treatment === "allows")) return undefined;
+    const upstream = { read: (name: string, given: object = {}) => this.#read(name, given) };
+    const canRead = (name: string) => tools.offered.has(name) && isFree(tools.views.get(name));
+    const lookUp = async () => {
+      const diff = await fileFacts(view, args, upstream, canRead);
+      const found = await facts?.({ tool, args: snapshot(args) }, upstream);
+      const own = snapshot(found ?? {});
+      if (!isJsonObject(own)) throw new Error("The function must return an object, or nothing.");
+      return diff || found ? { ...diff, ...own } : undefined;
+    };
+    try {
+      const done = await within(LOOKUP_SECONDS * 1000, lookUp());
+      if (!done) throw new Error(`It took more than ${LOOKUP_SECONDS} seconds.`);
+      return done.value;
+    } catch (cause) {
+      // The operator's error may quote a credential, so the model does not hear it.
+      notice(`The facts for ${quote(tool)} could not be looked up: ${messageOf(cause)}`);
+      throw new AskfirstError("internal", "The facts for this call could not be looked up.");
+    }
+  }
+
+  async propose(
+    { tool, args, view, tools }: Prepared,
+    more: { key: string; facts?: JsonObject | undefined; rationale?: string | undefined },
+    relay: Relay,
+  ): Promise<Proposed> {
+    const { api, runner, run, user, protect } = this.#parts;
+    const { key, facts, rationale } = more;
+    const paths = view ? resolvedPaths(view, { args, facts }) : [];
+    if (view) requireClearPaths(view, args, paths);
+    const listed = tools.offered.get(tool)?.inputSchema;
+    // The policy's own schema wins, so the server's would be stored for nothing.
+    const schema = view && !view.schemaDigest && isJsonObject(listed) ? listed : undefined;
+    const attempt = view && randomUUID();
+    const proposal = { tool, args, run, user, facts, rationale, schema, paths, protect };
+    const { grant, ...action } = await api.propose({ ...proposal, claim: attempt }, key);
+    if (grant === undefined || attempt === undefined) return { action };
+    // A person saw the arguments and nothing else, so nothing else goes with an approved call.
+    const passed = action.quorum === 0 ? relay : { ...relay, meta: undefined };
+    return { action, run: runner.granted({ action, grant, attempt }, paths, passed) };
+  }
+
+  async #read(tool: string, args: object): Promise<JsonObject> {
+    const call = await this.prepare(tool, snapshot(args));
+    if (!isFree(call.view)) {
+      throw new Error(`${quote(tool)} is not a tool that the policy allows without asking.`);
+    }
+    const { action, run } = await this.propose(call, { key: randomUUID() }, {});
+    const { result, error } = (await run) ?? {};
+    if (result) return result;
+    throw error ?? new Error(`${quote(tool)} did not run. ${action.reason.message}`);
+  }
+
+  /** The reference file server reads a relative path against the first of its folders. */
+  async #base({ offered }: Tools): Promise<string | undefined> {
+    const { base, upstream } = this.#parts;
+    if (base !== undefined || !offered.has(LIST_FOLDERS)) return base;
+    const request = { method: "tools/call", params: { name: LIST_FOLDERS, arguments: {} } };
+    const text = textOf(await upstream.request(request, { timeout: LOOKUP_SECONDS * 1000 }));
+    return /^Allowed directories:\n(.+)/.exec(text)?.[1];
+  }
+}
+
+function shownView({ views }: Tools, tool: string): ToolView | undefined {
+  const view = views.get(tool);
+  return view?.treatment === "blocked" ? undefined : view;
+}
+
+export function isFree(view: ToolView | undefined): boolean {
+  return view?.treatment === "allows";
+}

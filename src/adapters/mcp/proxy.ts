@@ -1,0 +1,158 @@
+import { type Notification, ProtocolError, type Transport } from "@modelcontextprotocol/server";
+import type { Api, Identity } from "../../client/api.ts";
+import { AskfirstError } from "../../fault.ts";
+import { Calls } from "./calls.ts";
+import { Catalog } from "./catalog.ts";
+import { driftOf } from "./drift.ts";
+import { type Era, faceFor } from "./face.ts";
+import type { Listener, McpListenOptions } from "./http.ts";
+import { Line } from "./line.ts";
+import { type McpProxyOptions, settingsOf } from "./options.ts";
+import { within } from "./patience.ts";
+import { Proposer } from "./proposer.ts";
+import { Receipts } from "./receipts.ts";
+import { Rounds } from "./rounds.ts";
+import { Runner } from "./runner.ts";
+import { StrictStdio } from "./stdio.ts";
+import { Upstream } from "./upstream.ts";
+
+const TOOLS_CHANGED = "notifications/tools/list_changed";
+/** How long closing lets running calls finish. One that is cut off is reported as unknown. */
+const CLOSING_MS = 30_000;
+
+export interface McpProxy {
+  /** Serves one client on stdin and stdout. Resolves when that client has gone. */
+  serveStdio(): Promise<void>;
+  /** The same on any transport of the MCP SDK, such as an in-memory one. */
+  serve(transport: Transport): Promise<void>;
+  /** Serves any number of clients over Streamable HTTP. They all act as the one agent. */
+  listen(options: McpListenOptions): Promise<{ url: string }>;
+  /** Lets running calls finish and report, then stops the guarded server. The gate stays open. */
+  close(): Promise<void>;
+}
+
+/**
+ * Puts the gate in front of an MCP server. From now until `close`, it also runs that server's
+ * approved calls whose clients have gone.
+ *
+ * @example
+ * const proxy = mcpProxy({ client: gate.agent("files"), upstream: { command: "my-server" } });
+ * await proxy.serveStdio();
+ * await proxy.close();
+ */
+export function mcpProxy(options: McpProxyOptions): McpProxy {
+  const settings = settingsOf(options);
+  const { api, notebook, notice } = settings;
+  const lines = new Set<Line>();
+  const listeners = new Set<Listener>();
+  const reported = new Set<string>();
+  const closing = new AbortController();
+  let connections = 0;
+
+  const upstream = new Upstream(options.upstream, {
+    connected() {
+      catalog.forgetOffered();
+      if (connections++ > 0) toolsChanged();
+    },
+    notified(notification) {
+      if (notification.method !== TOOLS_CHANGED) return announce(notification);
+      catalog.forgetOffered();
+      toolsChanged();
+    },
+    async asked(request, signal) {
+      // With several clients there is no telling whom the server means.
+      const [line, another] = lines;
+      if (line && !another && listeners.size === 0) return line.ask(request, signal);
+      throw new ProtocolError(-32601, "No single client is there to ask.");
+    },
+  });
+  const catalog = new Catalog(api, upstream);
+  const parts = { ...settings, upstream, catalog, identity: identityOf(api, notice) };
+  const runner = new Runner(parts);
+  const proposer = new Proposer({ ...parts, runner });
+  const calls = new Calls({ ...parts, runner, proposer, receipts: new Receipts(notebook) });
+  const rounds = new Rounds({ ...parts, runner, policyChanged: toolsChanged });
+  const working = rounds.until(closing.signal);
+
+  function announce(notification: Notification): void {
+    for (const audience of [...lines, ...listeners]) audience.announce(notification);
+  }
+
+  function toolsChanged(): void {
+    announce({ method: TOOLS_CHANGED });
+    if (connections > 0) void reportDrift();
+  }
+
+  async function reportDrift(): Promise<void> {
+    try {
+      for (const finding of driftOf(await catalog.tools(), notebook)) {
+        if (!reported.has(finding)) notice(finding);
+        reported.add(finding);
+      }
+    } catch {
+      // A gate or a server that is down is reported by whatever needs it next.
+    }
+  }
+
+  async function list() {
+    const tools = await catalog.list();
+    await reportDrift();
+    return tools;
+  }
+
+  const face = (era: Era) => faceFor(era, { ...parts, calls, list });
+
+  async function serve(transport: Transport): Promise<void> {
+    const line = new Line(transport, { face, declare: (able) => upstream.declare(able) });
+    lines.add(line);
+    await line.ended.finally(() => lines.delete(line));
+  }
+
+  let closed: Promise<void> | undefined;
+  async function close(): Promise<void> {
+    closing.abort();
+    await Promise.allSettled([...lines, ...listeners].map((audience) => audience.close()));
+    await working;
+    await within(CLOSING_MS, runner.idle());
+    await upstream.close();
+    await runner.idle();
+  }
+
+  return {
+    serve,
+    serveStdio: () => serve(new StrictStdio(process.stdin, process.stdout, notice)),
+    async listen(listenOptions) {
+      const { listenOn } = await import("./http.ts");
+      const listener = await listenOn(listenOptions, face);
+      listeners.add(listener);
+      await upstream.connection();
+      await reportDrift();
+      return { url: listener.url };
+    },
+    close() {
+      closed ??= close();
+      return closed;
+    },
+  };
+}
+
+/** Asks once who the key is, and again only if the gate could not say. */
+function identityOf(api: Api, notice: (message: string) => void): () => Promise<Identity> {
+  let known: Identity | undefined;
+  return async () => {
+    if (known) return known;
+    const identity = await api.whoami();
+    requireProxyRoles(identity);
+    if (!known && !identity.roles.includes("attest")) {
+      notice("The key lacks the attest role, so facts, schemas and paths from here only tighten.");
+    }
+    known = identity;
+    return known;
+  };
+}
+
+export function requireProxyRoles({ kind, roles }: Identity): void {
+  if (kind === "key" && roles.includes("agent") && roles.includes("executor")) return;
+  const message = "The proxy needs a key with the roles agent, executor and attest.";
+  throw new AskfirstError("forbidden", message);
+}

@@ -1,0 +1,157 @@
+import { randomUUID } from "node:crypto";
+import { ProtocolError, type RequestOptions } from "@modelcontextprotocol/client";
+import type { Action } from "../../actions/action.ts";
+import type { ResolvedPath } from "../../actions/inputs.ts";
+import type { Api, Claimed } from "../../client/api.ts";
+import { NoEffectError } from "../../client/outcome.ts";
+import { type HandlerContext, runClaimed } from "../../client/run.ts";
+import { AskfirstError, messageOf } from "../../fault.ts";
+import type { Json, JsonObject } from "../../json/value.ts";
+import { childOf } from "../../policy/field.ts";
+import type { Catalog } from "./catalog.ts";
+import { requireClearPaths, resolvedPaths } from "./paths.ts";
+import type { Standing } from "./replies.ts";
+import type { Upstream } from "./upstream.ts";
+import { wasTurnedAway } from "./upstream-transport.ts";
+
+const MOST_KEPT = 32;
+
+/** An unknown method, and a demand that the user sign in first: both come before a tool starts. */
+const REFUSALS = [-32601, -32042];
+
+/** What a waiting client adds to a run. */
+export interface Relay extends Pick<RequestOptions, "onprogress" | "signal"> {
+  meta?: JsonObject | undefined;
+}
+
+export interface RunnerParts {
+  api: Api;
+  upstream: Upstream;
+  catalog: Catalog;
+  cleanErrors: boolean;
+  notice(message: string): void;
+}
+
+/** Sends claimed actions to the server, each once, and reports how they ended. */
+export class Runner {
+  readonly #parts: RunnerParts;
+  readonly #running = new Map<string, Promise<Standing>>();
+  /** The latest answers, for a retry. The gate keeps no error, and no very large result. */
+  readonly #kept = new Map<string, Omit<Standing, "action">>();
+  #policySeen: string | undefined;
+
+  constructor(parts: RunnerParts) {
+    this.#parts = parts;
+  }
+
+  running(id: string): Promise<Standing> | undefined {
+    return this.#running.get(id);
+  }
+
+  standing(action: Action): Standing {
+    return { ...this.#kept.get(action.id), action };
+  }
+
+  async idle(): Promise<void> {
+    while (this.#running.size > 0) await Promise.allSettled(this.#running.values());
+  }
+
+  /** Runs what was claimed along with its proposal. `paths` are those that the gate judged. */
+  granted(claim: Claimed & { attempt: string }, paths: ResolvedPath[], relay: Relay) {
+    return this.#track(claim.action.id, this.#run(claim, paths, relay));
+  }
+
+  /** Claims and runs an approved action. Rejects only if it has not run. */
+  claim(action: Action, relay: Relay = {}): Promise<Standing> {
+    return this.running(action.id) ?? this.#track(action.id, this.#claim(action, relay));
+  }
+
+  #track(id: string, run: Promise<Standing>): Promise<Standing> {
+    const tracked = run.finally(() => this.#running.delete(id));
+    this.#running.set(id, tracked);
+    return tracked;
+  }
+
+  async #claim(action: Action, relay: Relay): Promise<Standing> {
+    const { api, catalog } = this.#parts;
+    // This shows that the server is up, so that an approval is not spent on one that is down.
+    // If it has restarted, the first try only finds that the old session has ended.
+    const { offered, views } = await catalog.fresh().catch(() => catalog.fresh());
+    if (!offered.has(action.tool)) throw noSuchTool(action.tool);
+    const view = views.get(action.tool);
+    const paths = view ? resolvedPaths(view, action) : [];
+    const attempt = randomUUID();
+    const claimed = await api.claim(action.id, { attempt, paths });
+    return this.#run({ ...claimed, attempt }, paths, relay);
+  }
+
+  async #run(claim: Claimed & { attempt: string }, paths: ResolvedPath[], relay: Relay) {
+    const { api, cleanErrors, notice } = this.#parts;
+    const answer: Omit<Standing, "action"> = {};
+    const harmless = isHarmless(claim.action);
+    const handler = async (args: Json, context: HandlerContext) => {
+      await this.#requireJudged(claim.action, paths).catch(asNoEffect);
+      answer.result = await this.#send(args, context, relay);
+      // The gate would not keep a read's result, so it is spared the copy.
+      if (!answer.result.isError) return harmless ? undefined : answer.result;
+      // Servers turn whatever a tool throws into such a result, even half way through an effect.
+      throw new (cleanErrors ? NoEffectError : Error)("The tool answered with an error.");
+    };
+    // A client that gives up does not break off an effect half way. Only a person's Stop does.
+    const signal = harmless ? relay.signal : undefined;
+    const action = await runClaimed(api, claim, handler, { signal });
+    if ("error" in action && !answer.result) answer.error = action.error;
+    if (action.state === "unknown") notice(`It is not known whether ${action.id} took effect.`);
+    if (action.reportError) {
+      notice(`The outcome of ${action.id} was not recorded. ${messageOf(action.reportError)}`);
+    }
+    if (!harmless || action.decision !== "allow") this.#keep(action.id, answer);
+    return { ...answer, action: action as Action };
+  }
+
+  /** A reviewer's edit or a new policy can bring in a path that was never resolved here. */
+  async #requireJudged(action: Action, paths: ResolvedPath[]): Promise<void> {
+    const { catalog } = this.#parts;
+    if (action.policy !== this.#policySeen) await catalog.readPolicy();
+    this.#policySeen = action.policy;
+    const view = (await catalog.tools()).views.get(action.tool);
+    if (view) requireClearPaths(view, action.args, paths);
+  }
+
+  async #send(args: Json, context: HandlerContext, relay: Relay): Promise<JsonObject> {
+    const { upstream, catalog } = this.#parts;
+    const { action, grant, signal } = context;
+    const tool = (await catalog.tools().catch(asNoEffect)).offered.get(action.tool);
+    const _meta = { ...relay.meta, askfirst: { id: action.id, grant } };
+    const params = { name: action.tool, arguments: args, _meta };
+    const options = { signal, onprogress: relay.onprogress };
+    const asTask = childOf(tool?.execution, "taskSupport") === "required";
+    const request = { method: "tools/call", params: asTask ? { ...params, task: {} } : params };
+    const result = await upstream.request(request, options).catch((error) => {
+      const refused = error instanceof ProtocolError && REFUSALS.includes(error.code);
+      if (refused || wasTurnedAway(error)) asNoEffect(error);
+      throw error;
+    });
+    const taskId = asTask ? childOf(result.task, "taskId") : undefined;
+    if (taskId === undefined) return result;
+    return upstream.request({ method: "tasks/result", params: { taskId } }, options);
+  }
+
+  #keep(id: string, answer: Omit<Standing, "action">): void {
+    this.#kept.set(id, answer);
+    const [oldest] = this.#kept.keys();
+    if (this.#kept.size > MOST_KEPT && oldest !== undefined) this.#kept.delete(oldest);
+  }
+}
+
+export function noSuchTool(name: string): AskfirstError {
+  return new AskfirstError("not_found", `The MCP server has no tool called ${name}.`);
+}
+
+function isHarmless({ risk }: Action): boolean {
+  return risk !== undefined && Object.values(risk).every((score) => score === 0);
+}
+
+function asNoEffect(cause: unknown): never {
+  throw new NoEffectError(messageOf(cause), { cause });
+}

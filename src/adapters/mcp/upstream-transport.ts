@@ -1,0 +1,79 @@
+import {
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { AskfirstError } from "../../fault.ts";
+
+/** The SDK's own limit, 10 MB, would end the connection on a large file. */
+const LONGEST_REPLY_BYTES = 256 * 1024 * 1024;
+
+/** The error code of a request whose connection broke. MCP's first SDK gives it that meaning. */
+const CONNECTION_LOST = -32000;
+
+export interface UpstreamCommand {
+  command: string;
+  args?: readonly string[] | undefined;
+  /** Added to this process's environment, from which every `ASKFIRST_` variable is removed. */
+  env?: Record<string, string> | undefined;
+  cwd?: string | undefined;
+}
+
+export interface UpstreamUrl {
+  /** A Streamable HTTP endpoint. */
+  url: string | URL;
+  headers?: Record<string, string> | undefined;
+}
+
+/** The server to guard. A function makes a new transport for each connection. */
+export type UpstreamServer = UpstreamCommand | UpstreamUrl | (() => Transport | Promise<Transport>);
+
+export async function transportTo(server: UpstreamServer): Promise<Transport> {
+  if (typeof server === "function") return server();
+  if ("url" in server) {
+    const requestInit = { headers: server.headers };
+    return new HttpTransport(urlOf(server), { requestInit });
+  }
+  // The gate's key and database must not reach the program that is being guarded.
+  const inherited = Object.entries(process.env).filter(
+    (entry): entry is [string, string] => entry[1] !== undefined && !/^ASKFIRST_/i.test(entry[0]),
+  );
+  return new StdioClientTransport({
+    command: server.command,
+    args: [...(server.args ?? [])],
+    env: { ...Object.fromEntries(inherited), ...server.env },
+    cwd: server.cwd,
+    maxBufferSize: LONGEST_REPLY_BYTES,
+  });
+}
+
+export function urlOf({ url }: UpstreamUrl): URL {
+  const parsed = URL.canParse(String(url)) ? new URL(url) : undefined;
+  if (parsed?.protocol !== "http:" && parsed?.protocol !== "https:") {
+    throw new AskfirstError("invalid_request", "upstream: give an http:// or https:// address");
+  }
+  if (parsed.username || parsed.password) {
+    throw new AskfirstError("invalid_request", "upstream: put the credential in a header");
+  }
+  return parsed;
+}
+
+/** Whether an HTTP request certainly never reached a tool. */
+export function wasTurnedAway(error: unknown): boolean {
+  if (error instanceof SdkHttpError) return [401, 403, 404].includes(error.status);
+  const cause = error instanceof Error ? error.cause : undefined;
+  return (cause as NodeJS.ErrnoException | undefined)?.code === "ECONNREFUSED";
+}
+
+/** The SDK waits for ever on a request whose stream ends with no answer. This one fails it. */
+class HttpTransport extends StreamableHTTPClientTransport {
+  override send(...[message, options]: Parameters<StreamableHTTPClientTransport["send"]>) {
+    const id = "method" in message && "id" in message ? message.id : undefined;
+    if (id === undefined || options?.onRequestStreamEnd) return super.send(message, options);
+    // After a real answer the id is spent, and the client drops this one.
+    const error = { code: CONNECTION_LOST, message: "The connection ended with no answer." };
+    const onRequestStreamEnd = () => this.onmessage?.({ jsonrpc: "2.0", id, error });
+    return super.send(message, { ...options, onRequestStreamEnd });
+  }
+}

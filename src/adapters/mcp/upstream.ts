@@ -1,0 +1,182 @@
+import {
+  Client,
+  type ClientCapabilities,
+  type Notification,
+  ProtocolError,
+  type Request,
+  type RequestOptions,
+  SdkHttpError,
+} from "@modelcontextprotocol/client";
+import { z } from "zod";
+import { AskfirstError, messageOf } from "../../fault.ts";
+import { isJsonObject, type JsonObject } from "../../json/value.ts";
+import { transportTo, type UpstreamServer } from "./upstream-transport.ts";
+
+/** Whoever asked decides how long to wait. This is the longest that a timer can be. */
+export const NO_TIMEOUT = 2 ** 31 - 1;
+
+const MOST_PAGES = 1000;
+
+/** Passes a result on as it came, with the fields that this SDK does not know. */
+export const anyResult = z.custom<JsonObject>(isJsonObject);
+
+export interface UpstreamTool extends JsonObject {
+  name: string;
+}
+
+export interface UpstreamListener {
+  notified?(notification: Notification): void;
+  /** A request for the client, such as for its roots. */
+  asked?(request: Request, signal: AbortSignal): Promise<JsonObject>;
+  /** A new connection, whose tools may differ from the last one's. */
+  connected?(): void;
+}
+
+/** The guarded server. It is started on first use, and again after it has gone. */
+export class Upstream {
+  readonly #server: UpstreamServer;
+  readonly #listener: UpstreamListener;
+  /** Each connection not yet closed, with the number of requests that it has in hand. */
+  readonly #inHand = new Map<Client, number>();
+  #current: Promise<Client> | undefined;
+  #capabilities: ClientCapabilities = {};
+  #closed = false;
+
+  constructor(server: UpstreamServer, listener: UpstreamListener = {}) {
+    this.#server = server;
+    this.#listener = listener;
+  }
+
+  /** What the client can do. A server hears this only as a connection opens. */
+  declare(capabilities: ClientCapabilities): void {
+    if (JSON.stringify(capabilities) === JSON.stringify(this.#capabilities)) return;
+    this.#capabilities = capabilities;
+    this.#retire(this.#current);
+  }
+
+  connection(): Promise<Client> {
+    if (this.#closed) return Promise.reject(unreachable("the proxy is closing"));
+    if (this.#current) return this.#current;
+    const forget = () => {
+      if (this.#current === opening) this.#current = undefined;
+    };
+    const opening = this.#open(forget);
+    opening.catch(forget);
+    this.#current = opening;
+    return opening;
+  }
+
+  /** Sends a request once. Nothing is ever sent again on a new connection. */
+  async request(request: Request, options: RequestOptions = {}): Promise<JsonObject> {
+    const connection = this.connection();
+    const client = await connection;
+    this.#count(client, 1);
+    try {
+      return await client.request(request, anyResult, { timeout: NO_TIMEOUT, ...options });
+    } catch (error) {
+      // An HTTP server that has restarted has forgotten the session.
+      if (error instanceof SdkHttpError || error instanceof TypeError) this.#retire(connection);
+      throw error;
+    } finally {
+      this.#count(client, -1);
+      if (this.#current !== connection) this.#closeIfIdle(client);
+    }
+  }
+
+  /** Every page of the server's tools. */
+  async tools(): Promise<UpstreamTool[]> {
+    if (!(await this.connection()).getServerCapabilities()?.tools) return [];
+    const tools: UpstreamTool[] = [];
+    let params: { cursor?: string } = {};
+    for (let pages = 0; pages < MOST_PAGES; pages++) {
+      const page = await this.request({ method: "tools/list", params }, { timeout: 30_000 });
+      for (const tool of Array.isArray(page.tools) ? page.tools : []) {
+        if (isJsonObject(tool) && typeof tool.name === "string") tools.push(tool as UpstreamTool);
+      }
+      if (typeof page.nextCursor !== "string" || page.nextCursor === params.cursor) return tools;
+      params = { cursor: page.nextCursor };
+    }
+    throw unreachable(`its list of tools runs past the limit of ${MOST_PAGES} pages`);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled([...this.#inHand.keys()].map((client) => client.close()));
+  }
+
+  async #open(forget: () => void): Promise<Client> {
+    try {
+      // The handshake comes first: probing for 2026-07-28 would start every server twice.
+      const client = await this.#connect("legacy").catch((error) => {
+        const refused = error instanceof ProtocolError || error instanceof SdkHttpError;
+        if (!refused) throw error;
+        return this.#connect("auto").catch(() => Promise.reject(error));
+      });
+      client.onclose = () => {
+        this.#inHand.delete(client);
+        forget();
+      };
+      this.#listener.connected?.();
+      return client;
+    } catch (error) {
+      throw error instanceof AskfirstError ? error : unreachable(causesOf(error));
+    }
+  }
+
+  async #connect(mode: "legacy" | "auto"): Promise<Client> {
+    const client = new Client(
+      { name: "askfirst", version: "1" },
+      { capabilities: mode === "legacy" ? this.#capabilities : {}, versionNegotiation: { mode } },
+    );
+    const { asked, notified } = this.#listener;
+    client.fallbackNotificationHandler = async (notification) => notified?.(notification);
+    if (asked) {
+      client.fallbackRequestHandler = ({ method, params }, { mcpReq }) =>
+        asked({ method, params }, mcpReq.signal);
+    }
+    const transport = await transportTo(this.#server);
+    if (this.#closed) throw unreachable("the proxy is closing");
+    this.#inHand.set(client, 0);
+    try {
+      await client.connect(transport);
+      if (client.getProtocolEra() === "modern" && notified) await client.listen(LIST_CHANGES);
+      return client;
+    } catch (error) {
+      this.#closeIfIdle(client);
+      throw error;
+    }
+  }
+
+  /** Later requests get a new connection. Those in hand finish on the old one. */
+  #retire(connection: Promise<Client> | undefined): void {
+    if (this.#current === connection) this.#current = undefined;
+    connection?.then((client) => this.#closeIfIdle(client)).catch(() => {});
+  }
+
+  #count(client: Client, change: number): void {
+    const count = this.#inHand.get(client);
+    if (count !== undefined) this.#inHand.set(client, count + change);
+  }
+
+  #closeIfIdle(client: Client): void {
+    if (this.#inHand.get(client) !== 0) return;
+    this.#inHand.delete(client);
+    client.close().catch(() => {});
+  }
+}
+
+const LIST_CHANGES = {
+  toolsListChanged: true,
+  promptsListChanged: true,
+  resourcesListChanged: true,
+};
+
+function unreachable(why: string): AskfirstError {
+  return new AskfirstError("unreachable", `The MCP server cannot be reached: ${why}.`);
+}
+
+/** `fetch` says only that it failed, and keeps the reason in the cause. */
+function causesOf(error: unknown): string {
+  const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
+  return (messageOf(error) + cause).slice(0, 300).replace(/\.$/, "");
+}
