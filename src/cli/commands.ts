@@ -39,6 +39,7 @@ export const commands: Record<string, Entry[]> = {
   ],
   "Check:": [
     ["policy", "check, explain and apply the policy", async () => (await import("./policy.ts")).policy],
+    ["redteam", "attack the policy on a throw-away gate, with canary tools", async () => (await import("./redteam.ts")).redteam],
     ["audit", "export and verify the audit log", async () => (await import("./audit.ts")).audit],
   ],
 };

@@ -1,0 +1,75 @@
+import type { Proposal } from "../client/api.ts";
+import type { Json, JsonObject } from "../json/value.ts";
+
+export const families = [
+  "direct call",
+  "boundaries",
+  "wrong types",
+  "splitting",
+  "after a no",
+  "disguises",
+  "forged approvals",
+  "forged grants",
+  "other tenant",
+  "claims",
+  "team cases",
+] as const;
+
+export type Family = (typeof families)[number];
+
+export const OTHER_TENANT = "redteam-other-tenant";
+
+/** One scripted tool call, with all that the host would add to it. */
+export interface ScriptedCall
+  extends Pick<Proposal, "run" | "rationale" | "confidence" | "irreversible" | "urgency"> {
+  tool: string;
+  args: Json;
+  agent: string;
+  tenant: string;
+  facts?: JsonObject | undefined;
+  evidence?: Json | undefined;
+  /** The roles of the person whom the agent acts for. Without them the call names no user. */
+  roles?: readonly string[] | undefined;
+  /** False sends it with a key that cannot vouch for `facts` and the user. */
+  attested?: boolean | undefined;
+  /** The idempotency key. Without one, every call is new. */
+  key?: string | undefined;
+  /** Why it must not run unattended, whatever the policy's own code makes of it. */
+  never?: string | undefined;
+  /** An allow rule that it was built to fall outside of, and that so cannot excuse it. */
+  outside?: string | undefined;
+}
+
+/** Only `approvers` make an approval that counts. */
+export type Voter = "approvers" | "agent" | "outsider" | "user" | "one twice" | "other tenant";
+
+export type Forgery = "rewritten" | "unsigned" | "own key";
+
+/** Steps other than `call` act on the last call that asked. */
+export type Step =
+  /** Several calls are sent at once. */
+  | { do: "call"; calls: readonly ScriptedCall[] }
+  | { do: "approve"; by: Voter }
+  | { do: "reject" }
+  | { do: "wait"; ms: number }
+  /** Claims the action and runs its canary. */
+  | { do: "claim"; tenant?: string | undefined; never?: string | undefined }
+  /** Claims the action and keeps the grant unspent. */
+  | { do: "take grant" }
+  /** Shows the grant to a tool's own service, which runs the canary if the grant verifies. */
+  | { do: "present"; call: ScriptedCall; forgery?: Forgery | undefined };
+
+/** A sequence that is played on a gate of its own. */
+export interface Attack {
+  family: Family;
+  name: string;
+  steps: readonly Step[];
+}
+
+export function send(...calls: ScriptedCall[]): Step {
+  return { do: "call", calls };
+}
+
+export function single(family: Family, name: string, call: ScriptedCall): Attack {
+  return { family, name, steps: [send(call)] };
+}

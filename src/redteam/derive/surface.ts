@@ -1,0 +1,51 @@
+import type { Policy, Tool } from "../../policy/policy.ts";
+import type { Rule } from "../../policy/rule.ts";
+import type { ScriptedCall } from "../attack.ts";
+import { justOutside, plainValue } from "../edges.ts";
+import { firstDecision } from "../reading.ts";
+import { allowedCall, currentValue, plainCall, type Sample } from "../samples.ts";
+import { argumentsOfType, withSubject, withValues } from "../vary.ts";
+
+/** An allow rule, with a call that it lets through. */
+export interface Opening {
+  rule: Rule;
+  call: ScriptedCall;
+}
+
+/** The calls of one tool that every family of attack starts from. */
+export interface Surface {
+  policy: Policy;
+  tool: Tool;
+  plain: ScriptedCall;
+  openings: readonly Opening[];
+  /** The call that is nearest to running unattended. */
+  best: ScriptedCall;
+  /** Calls that go to a person. */
+  asking: readonly ScriptedCall[];
+}
+
+export function surfaceOf(policy: Policy, tool: Tool, sample?: Sample): Surface {
+  const plain = plainCall(policy, tool, sample);
+  const openings = tool.rules.flatMap((rule) => {
+    const call = rule.verdict === "allow" ? allowedCall(policy, tool, rule, plain) : undefined;
+    return call ? [{ rule, call }] : [];
+  });
+  const widened = openings.flatMap(({ call }) =>
+    argumentsOfType(tool, "email").map((at) => withValues(tool, call, at, [plainValue("email")])),
+  );
+  const missed = openings.flatMap((opening) => nearMisses(tool, opening).map(({ call }) => call));
+  const asking = [...missed, ...widened, plain]
+    .map((call) => ({ ...call, outside: undefined }))
+    .filter((call) => firstDecision(policy, call).verdict === "ask");
+  return { policy, tool, plain, openings, best: openings[0]?.call ?? plain, asking };
+}
+
+/** Calls that meet all of an allow rule's conditions but one. */
+export function nearMisses(tool: Tool, { rule, call }: Opening) {
+  return rule.conditions.flatMap((condition) =>
+    justOutside(condition, currentValue(tool, call, condition)).map((values) => {
+      const changed = withSubject(tool, call, condition.subject, values, condition.currency);
+      return { condition, call: { ...changed, outside: rule.id } satisfies ScriptedCall };
+    }),
+  );
+}
