@@ -35,6 +35,7 @@ export const commands: Record<string, Entry[]> = {
   "Administer:": [
     ["people", "manage reviewers and their tokens", async () => (await import("./people.ts")).people],
     ["keys", "manage the keys of agents and executors", async () => (await import("./keys.ts")).keys],
+    ["channels", "test Slack, email and webhooks, and retry what failed", async () => (await import("./channels.ts")).channels],
     ["signing-keys", "rotate and publish the gate's own keys", async () => (await import("./signing-keys.ts")).signingKeys],
   ],
   "Check:": [

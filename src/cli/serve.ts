@@ -1,7 +1,11 @@
 import { once } from "node:events";
 import { Option } from "commander";
+import { readChannelsConfig } from "../channels/config.ts";
+import { openChannels } from "../channels/open.ts";
 import { AskfirstError, messageOf } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
+import type { Extension } from "../server/app.ts";
+import { stderrLog } from "../server/log.ts";
 import { type RunningServer, startServer } from "../server/start.ts";
 import type { Define } from "./commands.ts";
 import { note, print } from "./output.ts";
@@ -42,8 +46,11 @@ async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOption
   // Whatever runs beside the server goes on this list. They close in reverse, before the store.
   const running: { close(): Promise<void> }[] = [];
   try {
-    const server = await listen(core, options);
+    const channels = await openChannels(core, readChannelsConfig(process.env), stderrLog());
+    running.push(channels);
+    const server = await listen(core, options, [channels.extension]);
     running.push(server);
+    for (const warning of await channels.start()) note(`warning: ${warning}`);
     print(`askfirst is listening on ${server.url}`);
     if (!stopped.aborted) await once(stopped, "abort");
     note("Stopping.");
@@ -52,9 +59,13 @@ async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOption
   }
 }
 
-async function listen(core: Core, { port, host }: ServeOptions): Promise<RunningServer> {
+async function listen(
+  core: Core,
+  { port, host }: ServeOptions,
+  extensions: Extension[],
+): Promise<RunningServer> {
   try {
-    return await startServer(core, { port, host });
+    return await startServer(core, { port, host, extensions });
   } catch (cause) {
     if (!(cause instanceof Error && "syscall" in cause)) throw cause;
     const message = `Cannot listen (${messageOf(cause)}). Choose another --port or --host.`;

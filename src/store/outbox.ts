@@ -10,8 +10,7 @@ export type ChannelName = (typeof channelNames)[number];
 export interface Subscription {
   channel: ChannelName;
   events: readonly string[];
-  /** Leaves out calls that never came before a person, unless their outcome is unknown. */
-  asksOnly: boolean;
+  reaches: "people" | "programs";
 }
 
 /** One row of the outbox. It holds ids only, so erasing a person's data need not touch it. */
@@ -69,16 +68,18 @@ export function outboxWrite(
   actionOf: (id: string) => ActionRecord | undefined,
 ): Write {
   const put: Notice[] = [];
-  for (const { channel, events, asksOnly } of subscriptions ?? []) {
+  for (const { channel, events, reaches } of subscriptions ?? []) {
     for (const entry of entries) {
       if (entry.action === null || !events.includes(entry.event)) continue;
-      if (asksOnly && !concernsPeople(entry.event, actionOf(entry.action))) continue;
-      put.push(newNotice(channel, entry));
+      const action = actionOf(entry.action);
+      if (action && concerns(reaches, action)) put.push(newNotice(channel, entry));
     }
   }
   return { table: outboxTable, put };
 }
 
-function concernsPeople(event: string, action: ActionRecord | undefined): boolean {
-  return action?.askedAt !== undefined || event === "action.unknown";
+/** People hear of asks and of unknown outcomes. No program hears of a drill, so none acts on one. */
+function concerns(reaches: Subscription["reaches"], action: ActionRecord): boolean {
+  if (reaches === "programs") return !action.drill;
+  return action.askedAt !== undefined || action.state === "unknown";
 }

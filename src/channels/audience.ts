@@ -1,0 +1,102 @@
+import type { ActionRecord } from "../actions/record.ts";
+import { approverRoles, emptySeats, holdsApproverRole } from "../actions/seats.ts";
+import type { Core } from "../gate/core.ts";
+import { readerFor } from "../gate/engine.ts";
+import { actorOf, type Person } from "../people/person.ts";
+import type { Reader } from "../policy/locale.ts";
+import { readAction } from "../store/actions.ts";
+import { readPeople } from "../store/directory.ts";
+import type { Notice } from "../store/outbox.ts";
+import type { Addressee } from "./courier.ts";
+
+/** Brings a message up to date, and alerts nobody. */
+export const REFRESH = "message.refresh";
+/** Tells an admin of an ask that the people who are present cannot approve. */
+export const UNSTAFFED = "action.unstaffed";
+
+/** The events that people are alerted to, each with the state in which that is still worth it. */
+export const alerts = {
+  "action.pending": "pending",
+  "action.edited": "pending",
+  "action.redecided": "pending",
+  "action.reminded": "pending",
+  "action.escalated": "pending",
+  [UNSTAFFED]: "pending",
+  "action.expired": "expired",
+  "action.unknown": "unknown",
+} as const;
+
+export type Alert = keyof typeof alerts;
+
+export function isAlert(event: string, { state }: ActionRecord): event is Alert {
+  return Object.hasOwn(alerts, event) && alerts[event as Alert] === state;
+}
+
+/** An action with the directory of its tenant, both as they are now. */
+export interface Situation {
+  record: ActionRecord;
+  people: readonly Person[];
+}
+
+/** Undefined if the action has been removed since. */
+export async function situationOf(core: Core, notice: Notice): Promise<Situation | undefined> {
+  const record = await readAction(core.database, notice.tenant, notice.action ?? "");
+  return record && { record, people: await readPeople(core.database, notice.tenant) };
+}
+
+export async function readerOfPerson(core: Core, person: Person): Promise<Reader> {
+  return readerFor(actorOf(person, "system"), await core.policy());
+}
+
+function voterRoles({ record, people }: Situation): string[][] {
+  return record.votes.map((vote) => people.find(({ id }) => id === vote.person)?.roles ?? []);
+}
+
+function mayStillVote({ record }: Situation, { id, email, away }: Person): boolean {
+  const hasVoted = record.votes.some((vote) => vote.person === id);
+  return !away && !hasVoted && email !== record.user && !record.barred?.includes(id);
+}
+
+/** The roles that an event alerts: while it waits, those that can fill an empty seat. */
+export function rolesToAlert(situation: Situation, event: string): string[] {
+  const { record } = situation;
+  if (!isAlert(event, record)) return [];
+  if (record.state !== "pending") return approverRoles(record);
+  const voters = voterRoles(situation);
+  const empty = emptySeats(record, voters).length;
+  return approverRoles(record)
+    .filter((role) => emptySeats(record, [...voters, [role]]).length < empty)
+    .filter((role) => event !== "action.escalated" || role === record.routing?.escalate?.to);
+}
+
+export function peopleToAlert(situation: Situation, roles: readonly string[]): Person[] {
+  const waits = situation.record.state === "pending";
+  return situation.people.filter(
+    (person) =>
+      person.roles.some((role) => roles.includes(role)) &&
+      (waits ? mayStillVote(situation, person) : !person.away),
+  );
+}
+
+/** The roles of the seats that stay empty even if everyone who is present approves. */
+export function missingRoles(situation: Situation): string[] {
+  const { record, people } = situation;
+  if (record.state !== "pending") return [];
+  const present = people.filter(
+    (person) => holdsApproverRole(record, person.roles) && mayStillVote(situation, person),
+  );
+  const empty = emptySeats(record, [...voterRoles(situation), ...present.map((p) => p.roles)]);
+  return [...new Set(empty.map(({ role }) => role))];
+}
+
+export function adminsToWarn(situation: Situation, event: string): Addressee[] {
+  if (!isAlert(event, situation.record) || missingRoles(situation).length === 0) return [];
+  return situation.people
+    .filter(({ roles, away }) => roles.includes("admin") && !away)
+    .map(({ id }) => ({ recipient: id, event: UNSTAFFED }));
+}
+
+/** Checked again at each attempt, since a retry may come after the person lost the role. */
+export function maySee(person: Person, record: ActionRecord): boolean {
+  return person.roles.includes("admin") || holdsApproverRole(record, person.roles);
+}

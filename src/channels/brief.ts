@@ -1,0 +1,202 @@
+import type { Action } from "../actions/action.ts";
+import type { Reason } from "../actions/reason.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import { masked } from "../actions/secrets.ts";
+import type { Core } from "../gate/core.ts";
+import { needsActiveAcceptance, signalsFor } from "../insight/signals.ts";
+import { isJsonObject, type Json } from "../json/value.ts";
+import { formatMoney, formatTime } from "../messages/format.ts";
+import { wordSignal } from "../messages/signals.ts";
+import { isShortened } from "../messages/summary.ts";
+import { hidesPersonal, viewOf } from "../messages/view.ts";
+import { visible } from "../messages/visible.ts";
+import type { Reader } from "../policy/locale.ts";
+import { MASK } from "../policy/masking.ts";
+import type { Tool } from "../policy/policy.ts";
+import { readEntriesOf } from "../store/audit-log.ts";
+import { type Words, words } from "./words.ts";
+
+export type Line = readonly [label: string, text: string];
+
+/** A heading of ours over text that may be a model's. */
+export interface Part {
+  heading: string;
+  /** A name is a model's text too. Prose has none. */
+  entries: readonly { name?: string | undefined; text: string }[];
+}
+
+/** What a person is told of an action, before any channel's markup. Hidden marks are not escaped. */
+export interface Brief {
+  action: Action;
+  tool: Tool | undefined;
+  reader: Reader;
+  title: string;
+  /** What the gate read from the call: amount, target, recipients. */
+  reading: readonly Line[];
+  /** The gate's own facts: agent, deadline, votes. */
+  standing: readonly Line[];
+  why: Line;
+  signals: readonly string[];
+  parts: readonly Part[];
+  masked: boolean;
+  needsAcceptance: boolean;
+}
+
+/** An action as it may leave the gate: never with secrets, and with personal values if asked. */
+export async function outwardView(
+  core: Core,
+  record: ActionRecord,
+  reader: Reader,
+  personal: boolean,
+): Promise<{ action: Action; tool: Tool | undefined; withheld: boolean }> {
+  const tool = (await core.environment.policies.read(record.policy)).tools.get(record.tool);
+  const withheld = !personal && hidesPersonal({ ...record, result: undefined }, tool);
+  const action = viewOf(withheld ? withoutProse(record) : record, tool, {
+    reader,
+    shown: personal ? "personal" : "plain",
+    publicUrl: core.publicUrl,
+  });
+  return { action, tool, withheld };
+}
+
+/** A reviewer's words, or an error's, may repeat a personal value just as a model's may. */
+function withoutProse(record: ActionRecord): ActionRecord {
+  const bare = (reason: Reason): Reason => {
+    if (reason.code === "decision_error") return { ...reason, detail: MASK };
+    const isPolicy = reason.code === "rule" || reason.code === "tool_decision";
+    return "text" in reason && !isPolicy ? { ...reason, text: undefined } : reason;
+  };
+  return {
+    ...record,
+    basis: bare(record.basis),
+    ending: record.ending && bare(record.ending),
+    editNote: undefined,
+    votes: record.votes.map((vote) => ({ ...vote, reason: undefined })),
+  };
+}
+
+export async function briefOf(
+  core: Core,
+  record: ActionRecord,
+  reader: Reader,
+  personal: boolean,
+): Promise<Brief> {
+  const { locale } = reader;
+  const say = words[locale];
+  const { action, tool, withheld } = await outwardView(core, record, reader, personal);
+  const waits = action.state === "pending";
+  const signals = waits ? await signalsFor(core, record) : [];
+  const { args, facts } = record;
+  const hasSecrets =
+    JSON.stringify(masked(tool, record, "secret")) !== JSON.stringify({ args, facts });
+  const { amount, targets, recipients, revision, votes } = action;
+  const others = recipients.some((recipient) => !targets.includes(recipient));
+  const deadline = waits ? record.expiresAt : undefined;
+
+  return {
+    action,
+    tool,
+    reader,
+    title: waits && action.mode === "suggest" ? say.suggestion : say.states[action.state],
+    reading: present([
+      [say.amount, amount && formatMoney(amount, locale)],
+      [say.target, targets.join(", ")],
+      [say.recipients, others ? recipients.join(", ") : undefined],
+    ]),
+    standing: present([
+      [say.agent, action.agent],
+      [say.deadline, deadline === undefined ? undefined : formatTime(deadline, reader)],
+      [say.needs, waits ? say.approvals(action.quorum, action.approvers) : undefined],
+      [say.approvedBy, votes.map(({ by }) => by).join(", ")],
+      [say.rejectedBy, await rejecterOf(core, record)],
+      [say.revision, revision > 1 ? say.edited(revision) : undefined],
+    ]),
+    why: [record.ending ? say.outcome : say.why, action.reason.message],
+    signals: signals.map((signal) => `${signal.flagged ? "⚠ " : ""}${wordSignal(signal, locale)}`),
+    parts: partsOf(action, withheld ? undefined : record.editNote, say),
+    masked: withheld || hasSecrets,
+    needsAcceptance: needsActiveAcceptance(record, signals),
+  };
+}
+
+function present(lines: readonly (readonly [string, string | undefined])[]): Line[] {
+  return lines.filter((line): line is Line => Boolean(line[1]));
+}
+
+async function rejecterOf(core: Core, record: ActionRecord): Promise<string | undefined> {
+  if (record.state !== "rejected") return undefined;
+  const entries = await readEntriesOf(core.database, record.tenant, record.id);
+  const payload = entries.find(({ event }) => event === "action.rejected")?.payload;
+  return payload ? JSON.parse(payload).by : undefined;
+}
+
+function partsOf(action: Action, editNote: string | undefined, say: Words): Part[] {
+  const entriesOf = (value: Json | undefined): Part["entries"] => {
+    if (value === undefined) return [];
+    if (!isJsonObject(value)) return [{ text: textOf(value) }];
+    return Object.entries(value).map(([name, inner]) => ({ name, text: textOf(inner) }));
+  };
+  return [
+    { heading: say.arguments, entries: entriesOf(action.args) },
+    {
+      heading: action.attested ? say.facts : say.unverifiedFacts,
+      entries: entriesOf(action.facts),
+    },
+    { heading: say.editNote, entries: entriesOf(editNote) },
+    { heading: say.rationale, entries: entriesOf(action.rationale || undefined) },
+    { heading: say.evidence, entries: entriesOf(action.evidence) },
+  ].filter(({ entries }) => entries.length > 0);
+}
+
+/** Space at either end would not be seen without quotes. */
+function textOf(value: Json): string {
+  const isBare = typeof value === "string" && value !== "" && value === value.trim();
+  return isBare ? value : JSON.stringify(value);
+}
+
+const LONGEST_ENTRY = 500;
+const LONGEST_PART = 2000;
+export const LONGEST_LINE = 300;
+
+/** Fits a brief's texts into a message, each on one line, and remembers whether any was cut. */
+export class Trimmer {
+  shortened: boolean;
+
+  constructor({ action, reader }: Brief) {
+    this.shortened = isShortened(action.summary, reader.locale);
+  }
+
+  line(text: string, length = LONGEST_LINE): string {
+    const shown = visible(text.slice(0, length + 1).replace(/\r?\n/g, "↵ "));
+    if (text.length <= length && shown.length <= length) return shown;
+    this.shortened = true;
+    return cut(shown, length - 1);
+  }
+
+  part({ entries }: Pick<Part, "entries">): string[] {
+    const lines: string[] = [];
+    let room = LONGEST_PART;
+    for (const { name, text } of entries) {
+      const line = this.line(name === undefined ? text : `${name}: ${text}`, LONGEST_ENTRY);
+      room -= line.length + 1;
+      if (room < 0) {
+        this.shortened = true;
+        return [...lines, "…"];
+      }
+      lines.push(line);
+    }
+    return lines;
+  }
+}
+
+export function cut(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, "")}…` : text;
+}
+
+/** Mail and chat programs make links out of bare addresses, so those are broken up visibly. */
+export function unlinked(text: string): string {
+  return text
+    .replace(/:(?=\/\/)|(?<=\b(?:mailto|tel|sms)):/gi, "[:]")
+    .replace(/(?<=[\p{L}\p{N}])[.。](?=\p{L}{2})/gu, "[.]")
+    .replace(/(?<=\b\d{1,3}\.\d{1,3}\.\d{1,3})\.(?=\d{1,3}\b(?![,.]\d))/g, "[.]");
+}

@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { requireAdmin } from "../actions/access.ts";
+import { check, identifier } from "../actions/inputs.ts";
+import { AskfirstError } from "../fault.ts";
+import type { Core } from "../gate/core.ts";
+import { isoTime } from "../messages/view.ts";
+import type { Actor } from "../people/actor.ts";
+import type { Operation } from "../server/operation.ts";
+import { readJson } from "../server/request.ts";
+import { readPeople } from "../store/directory.ts";
+import { channelNames, outboxTable } from "../store/outbox.ts";
+import { peekDeadLetter, readDeadLetters } from "../store/outbox-upkeep.ts";
+
+const PAGE = 100;
+
+const deadLetter = z.object({
+  id: z.string(),
+  channel: z.enum(channelNames),
+  event: z.string(),
+  action: z.string().nullable(),
+  recipient: z.string().nullable().describe("A person's address, a role or a Slack channel."),
+  at: z.iso.datetime().describe("When the event happened."),
+  attempts: z.int(),
+  error: z.string(),
+});
+const deadLetterPage = z.object({ items: z.array(deadLetter), next: z.string().nullable() });
+const pageQuery = z.object({ cursor: identifier.optional() });
+const retryInput = z.strictObject({ ids: z.array(identifier).min(1).max(PAGE) });
+
+export type DeadLetter = z.output<typeof deadLetter>;
+
+/** The notices of the actor's tenant that were given up, newest first. */
+export async function listDeadLetters(
+  core: Core,
+  actor: Actor,
+  cursor?: string,
+): Promise<z.output<typeof deadLetterPage>> {
+  requireAdmin(actor);
+  const rows = await readDeadLetters(core.database, actor.tenant, { cursor, limit: PAGE + 1 });
+  const people = await readPeople(core.database, actor.tenant);
+  const emails = new Map(people.map(({ id, email }) => [id, email]));
+  const items = rows.slice(0, PAGE).map(({ id, channel, event, action, attempts, ...row }) => ({
+    ...{ id, channel, event, action, attempts },
+    recipient: row.recipient && (emails.get(row.recipient) ?? row.recipient),
+    at: isoTime(row.at),
+    error: row.error ?? "",
+  }));
+  return { items, next: rows.length > PAGE ? (items.at(-1)?.id ?? null) : null };
+}
+
+/** Puts dead letters back in the outbox, and returns how many of those named were dead. */
+export function retryDeadLetters(core: Core, actor: Actor, input: unknown): Promise<number> {
+  return core.write({
+    actor,
+    name: "retry-notices",
+    run({ draft, actor, now }) {
+      requireAdmin(actor);
+      const ids = new Set(check(retryInput, input).ids);
+      const dead = [...ids].flatMap((id) => peekDeadLetter(draft.tx, actor.tenant, id));
+      if (dead.length === 0) {
+        throw new AskfirstError(
+          "not_found",
+          "There is no such dead letter. It may have been retried.",
+        );
+      }
+      for (const notice of dead) {
+        draft.putRow(outboxTable, { ...notice, due_at: now, retried_at: now, attempts: 0 });
+      }
+      draft.note({
+        event: "notice.retried",
+        actor,
+        details: { notices: dead.map(({ id }) => id) },
+      });
+      return dead.length;
+    },
+  });
+}
+
+export function deadLetterOperations(core: Core): Operation[] {
+  const who = "An admin, for their own tenant";
+  return [
+    {
+      name: "listDeadLetters",
+      method: "GET",
+      path: "/v1/dead-letters",
+      summary: "List the notifications that could not be delivered",
+      who,
+      query: pageQuery,
+      reply: deadLetterPage,
+      async handle(c) {
+        const { cursor } = check(pageQuery, { cursor: c.req.query("cursor") || undefined });
+        return c.json(await listDeadLetters(core, c.var.actor, cursor));
+      },
+    },
+    {
+      name: "retryDeadLetters",
+      method: "POST",
+      path: "/v1/dead-letters/retry",
+      summary: "Send undelivered notifications again",
+      who,
+      body: retryInput,
+      reply: z.object({ retried: z.int() }),
+      handle: async (c) =>
+        c.json({ retried: await retryDeadLetters(core, c.var.actor, await readJson(c)) }),
+    },
+  ];
+}

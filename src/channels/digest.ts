@@ -1,0 +1,45 @@
+import type { Action } from "../actions/action.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import type { Core } from "../gate/core.ts";
+import type { Reader } from "../policy/locale.ts";
+import { readAction } from "../store/actions.ts";
+import { isAlert } from "./audience.ts";
+import { outwardView } from "./brief.ts";
+import type { Delivery } from "./courier.ts";
+import { words } from "./words.ts";
+
+const MOST_LISTED = 15;
+
+export interface Digest {
+  title: string;
+  /** Those that wait come first, the nearest deadline at the top. */
+  listed: readonly { status: string; action: Action }[];
+  unlisted: number;
+}
+
+/** Undefined if every action in it has been settled since. */
+export async function digestOf(
+  core: Core,
+  delivery: Delivery,
+  audience: { reader: Reader; personal: boolean; sees(record: ActionRecord): boolean },
+): Promise<Digest | undefined> {
+  const say = words[audience.reader.locale];
+  const items = new Map<string, { status: string; record: ActionRecord }>();
+  for (const { tenant, action, event } of delivery) {
+    const record = await readAction(core.database, tenant, action ?? "");
+    if (!record || !isAlert(event, record) || !audience.sees(record)) continue;
+    items.set(record.id, { status: say.alerts[event], record });
+  }
+  const deadline = ({ record }: { record: ActionRecord }) =>
+    record.expiresAt ?? Number.MAX_SAFE_INTEGER;
+  const sorted = [...items.values()].sort((a, b) => deadline(a) - deadline(b));
+  if (!sorted[0]) return undefined;
+  const listed = await Promise.all(
+    sorted.slice(0, MOST_LISTED).map(async ({ status, record }) => {
+      const { action } = await outwardView(core, record, audience.reader, audience.personal);
+      return { status, action };
+    }),
+  );
+  const title = say.digest(sorted.length, sorted[0].record.agent);
+  return { title, listed, unlisted: sorted.length - listed.length };
+}

@@ -1,0 +1,73 @@
+import type { Button, KnownBlock, PlainTextElement } from "@slack/web-api";
+import { z } from "zod";
+import { cut, type Line, unlinked } from "../brief.ts";
+
+export type Block = KnownBlock;
+
+export const LONGEST_SECTION = 3000;
+
+export const verbs = ["approve", "review", "edit", "reject"] as const;
+
+export type Verb = (typeof verbs)[number];
+
+/** What a button or a form is about. It names the revision that the person was shown. */
+export const subjectShape = z.object({ tenant: z.string(), id: z.string(), revision: z.int() });
+
+export type Subject = z.output<typeof subjectShape>;
+
+export function subjectText({ tenant, id, revision }: Subject): string {
+  return JSON.stringify({ tenant, id, revision });
+}
+
+/** Slack finds no mention, link, markup or emoji in this. All text that is not ours goes here. */
+export function plain(text: string): PlainTextElement {
+  return { type: "plain_text", text, emoji: false };
+}
+
+export function section(text: string): Block {
+  return { type: "section", text: plain(text) };
+}
+
+export function note(text: string): Block {
+  return { type: "context", elements: [plain(text)] };
+}
+
+/** For our own words only. A model's text cannot be bold, and so cannot pass for a heading. */
+export function heading(text: string): Block {
+  return { type: "context", elements: [{ type: "mrkdwn", text: `*${text}*`, verbatim: true }] };
+}
+
+export function fields(lines: readonly Line[]): Block {
+  return { type: "section", fields: lines.map(([label, text]) => plain(`${label}\n${text}`)) };
+}
+
+export function button(verb: Verb, label: string, subject: Subject): Button {
+  const style = (
+    { approve: "primary", reject: "danger", review: undefined, edit: undefined } as const
+  )[verb];
+  return {
+    type: "button",
+    action_id: verb,
+    text: plain(label),
+    value: subjectText(subject),
+    style,
+  };
+}
+
+export function linkButton(label: string, url: string): Button {
+  return { type: "button", action_id: "link", text: plain(label), url };
+}
+
+export interface Message {
+  text: string;
+  blocks: Block[];
+}
+
+/** `text` is what a phone's notification shows. Slack parses it, so nothing in it may be markup. */
+export function message(text: string, blocks: Block[]): Message {
+  const inert = cut(unlinked(text), 500)
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;");
+  return { text: inert, blocks };
+}

@@ -1,0 +1,205 @@
+import type { WebClient } from "@slack/web-api";
+import type { ActionRecord } from "../../actions/record.ts";
+import type { Core } from "../../gate/core.ts";
+import type { Person } from "../../people/person.ts";
+import type { Reader } from "../../policy/locale.ts";
+import { readerOf } from "../../policy/policy.ts";
+import { readPeople } from "../../store/directory.ts";
+import type { Notice } from "../../store/outbox.ts";
+import { readSlackMessages, saveSlackMessage } from "../../store/outbox-slack.ts";
+import {
+  adminsToWarn,
+  isAlert,
+  maySee,
+  missingRoles,
+  peopleToAlert,
+  REFRESH,
+  readerOfPerson,
+  rolesToAlert,
+  type Situation,
+  situationOf,
+  UNSTAFFED,
+} from "../audience.ts";
+import { briefOf } from "../brief.ts";
+import type { SlackConfig } from "../config.ts";
+import {
+  type Addressee,
+  type Check,
+  type Courier,
+  type Delivery,
+  DeliveryFailure,
+} from "../courier.ts";
+import { digestOf } from "../digest.ts";
+import { words } from "../words.ts";
+import { type Message, message, section } from "./blocks.ts";
+import { slackChecks } from "./checks.ts";
+import { explain, slackCode } from "./client.ts";
+import type { Members } from "./members.ts";
+import { alertOf, cardOf, digestMessage } from "./message.ts";
+import { slackWords } from "./words.ts";
+
+/** A role's channel is looked up at each attempt, so that a retry follows a corrected setting. */
+const ROLE = "role:";
+const KEEP_MESSAGES_MS = 90 * 86_400_000;
+const inert = { parse: "none", link_names: false } as const;
+
+interface Destination {
+  /** A person's id, or a channel as the operator named it. */
+  name: string;
+  person?: Person | undefined;
+  reader: Reader;
+  sees(record: ActionRecord): boolean;
+}
+
+/** Keeps one message for each action and destination, and alerts people in its thread. */
+export class SlackCourier implements Courier {
+  readonly concurrency = 4;
+  readonly #core: Core;
+  readonly #config: SlackConfig;
+  readonly #web: WebClient;
+  readonly #members: Members;
+
+  constructor(core: Core, config: SlackConfig, web: WebClient, members: Members) {
+    this.#core = core;
+    this.#config = config;
+    this.#web = web;
+    this.#members = members;
+  }
+
+  async address(notice: Notice): Promise<Addressee[]> {
+    const situation = await situationOf(this.#core, notice);
+    if (!situation) return [];
+    const { event, tenant } = notice;
+    const byDestination = new Map<string, Addressee>();
+    for (const { destination } of await this.#posted(situation.record.id)) {
+      byDestination.set(destination, { recipient: destination, event: REFRESH });
+    }
+    for (const role of rolesToAlert(situation, event)) {
+      const channel = this.#channelOf(tenant, role);
+      if (channel) byDestination.set(channel, { recipient: ROLE + role, event });
+      for (const { id } of channel ? [] : peopleToAlert(situation, [role])) {
+        byDestination.set(id, { recipient: id, event });
+      }
+    }
+    return [...byDestination.values(), ...adminsToWarn(situation, event)];
+  }
+
+  async send(delivery: Delivery): Promise<void> {
+    const [notice] = delivery;
+    const to = await this.#destinationOf(notice);
+    const work = delivery.length > 1 ? this.#sendDigest(delivery, to) : this.#sendOne(notice, to);
+    await work.catch(explain);
+  }
+
+  checks(tenant: string, person: Pick<Person, "email"> | undefined): Check[] {
+    const post = (channel: string) =>
+      this.#post(channel, message(words.en.test, [section(words.en.test)]));
+    return slackChecks(this.#config, this.#web, this.#members, { tenant, person, post });
+  }
+
+  async #sendDigest(delivery: Delivery, to: Destination): Promise<void> {
+    const digest = await digestOf(this.#core, delivery, { ...to, personal: this.#config.personal });
+    if (!digest) return;
+    const summary = digestMessage(digest, to.reader.locale, this.#core.publicUrl);
+    await this.#post(await this.#conversationOf(to), summary);
+    // Some of them may have messages from before the flood.
+    for (const notice of delivery) await this.#refresh(notice, to);
+  }
+
+  async #sendOne(notice: Notice, to: Destination): Promise<void> {
+    const { event } = notice;
+    const thread = event === UNSTAFFED ? undefined : await this.#refresh(notice, to);
+    const situation = await situationOf(this.#core, notice);
+    if (!situation || thread?.notice === notice.id) return;
+    const { record } = situation;
+    if (!isAlert(event, record) || !to.sees(record)) return;
+    const say = words[to.reader.locale];
+    const brief = await briefOf(this.#core, record, to.reader, this.#config.personal);
+    const missing = missingRoles(situation);
+
+    if (event === UNSTAFFED) {
+      if (missing.length === 0) return;
+      const warning = alertOf(say.alerts[event], brief, say.unstaffed(missing));
+      await this.#post(await this.#conversationOf(to), warning);
+    } else if (thread) {
+      await this.#post(thread.conversation, alertOf(say.alerts[event], brief), thread.ts);
+    } else {
+      const title = event === "action.pending" ? brief.title : say.alerts[event];
+      const card = cardOf({ ...brief, title }, missing);
+      const { channel = "", ts = "" } = await this.#post(await this.#conversationOf(to), card);
+      const posted = { destination: to.name, conversation: channel, ts, notice: notice.id };
+      const keepUntil = (record.expiresAt ?? this.#core.now()) + KEEP_MESSAGES_MS;
+      await saveSlackMessage(this.#core.database, record.id, posted, keepUntil);
+      await this.#refresh(notice, to, record);
+    }
+  }
+
+  /**
+   * Updates the action's message here until it shows the stored state. A change that came while a
+   * request was under way is thus never lost, even if another node's update overtook it.
+   * Returns the message, if there is one.
+   */
+  async #refresh(notice: Notice, to: Destination, showing?: ActionRecord) {
+    const posted = (await this.#posted(notice.action)).find((m) => m.destination === to.name);
+    for (let shown = showing; posted; ) {
+      const situation = await situationOf(this.#core, notice);
+      if (!situation || JSON.stringify(situation.record) === JSON.stringify(shown)) break;
+      const { text, blocks } = await this.#currentMessage(situation, to);
+      try {
+        const { conversation: channel, ts } = posted;
+        await this.#web.chat.update({ channel, ts, text, blocks, ...inert });
+      } catch (error) {
+        if (slackCode(error) === "message_not_found") return undefined;
+        throw error;
+      }
+      shown = situation.record;
+    }
+    return posted;
+  }
+
+  async #currentMessage(situation: Situation, to: Destination): Promise<Message> {
+    const { noLongerYours } = slackWords[to.reader.locale];
+    if (!to.sees(situation.record)) return message(noLongerYours, [section(noLongerYours)]);
+    const brief = await briefOf(this.#core, situation.record, to.reader, this.#config.personal);
+    return cardOf(brief, missingRoles(situation));
+  }
+
+  #post(channel: string, { text, blocks }: Message, thread?: string) {
+    const quiet = { ...inert, mrkdwn: false, unfurl_links: false, unfurl_media: false };
+    const post = { channel, text, blocks, ...quiet };
+    // A reply that stayed in its thread would alert nobody.
+    return this.#web.chat.postMessage(
+      thread ? { ...post, thread_ts: thread, reply_broadcast: true } : post,
+    );
+  }
+
+  #posted(action: string | null) {
+    return readSlackMessages(this.#core.database, action ?? "");
+  }
+
+  #channelOf(tenant: string, role: string): string | undefined {
+    return this.#config.channels.find((each) => each.tenant === tenant && each.role === role)
+      ?.channel;
+  }
+
+  async #conversationOf({ name, person }: Destination): Promise<string> {
+    return person ? this.#members.idOf(person.email) : name;
+  }
+
+  async #destinationOf({ tenant, recipient }: Notice): Promise<Destination> {
+    const isRole = recipient?.startsWith(ROLE);
+    const name = isRole ? this.#channelOf(tenant, recipient?.slice(ROLE.length) ?? "") : recipient;
+    if (!name) {
+      const message = "ASKFIRST_SLACK_CHANNELS no longer has a channel for this role.";
+      throw new DeliveryFailure(message, { permanent: true });
+    }
+    const person = (await readPeople(this.#core.database, tenant)).find(({ id }) => id === name);
+    if (person) {
+      const reader = await readerOfPerson(this.#core, person);
+      return { name, person, reader, sees: (record) => maySee(person, record) };
+    }
+    // Neither a person who was removed nor a channel that was given up is told any more.
+    const named = this.#config.channels.some((c) => c.tenant === tenant && c.channel === name);
+    return { name, reader: readerOf(await this.#core.policy(), tenant), sees: () => named };
+  }
+}

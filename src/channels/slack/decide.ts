@@ -1,0 +1,186 @@
+import { findInTenant } from "../../actions/access.ts";
+import type { Action } from "../../actions/action.ts";
+import type { ActionRecord } from "../../actions/record.ts";
+import { revealPersonal } from "../../actions/reveal.ts";
+import { approverRoles, holdsApproverRole } from "../../actions/seats.ts";
+import { toolOf } from "../../actions/secrets.ts";
+import { requireVoter } from "../../actions/vote.ts";
+import { AskfirstError } from "../../fault.ts";
+import { keyedHash } from "../../gate/context.ts";
+import type { Core } from "../../gate/core.ts";
+import { hidesPersonal } from "../../messages/view.ts";
+import type { Actor } from "../../people/actor.ts";
+import { actorOf, type Person } from "../../people/person.ts";
+import type { Reader } from "../../policy/locale.ts";
+import { readAction } from "../../store/actions.ts";
+import { type Brief, briefOf } from "../brief.ts";
+import type { SlackConfig } from "../config.ts";
+import { signInLink } from "../link.ts";
+import { words } from "../words.ts";
+import type { Subject, Verb } from "./blocks.ts";
+import { inputsOf, readForm, type Typed } from "./edit-form.ts";
+import { cardOf } from "./message.ts";
+import { consoleModal, editModal, type Modal, notice, rejectModal, reviewModal } from "./modal.ts";
+import { slackWords } from "./words.ts";
+
+const LINK_LASTS_MS = 15 * 60_000;
+
+/** Whoever pressed a button. With no `person`, they are not in the tenant's directory. */
+export interface Clicker {
+  slackId: string;
+  person: Person | undefined;
+  reader: Reader;
+}
+
+/** One member's dealings with one revision of an action. The lifecycle's own rules decide. */
+export class Deciding {
+  readonly #core: Core;
+  readonly #config: SlackConfig;
+  readonly #clicker: Clicker;
+  readonly #subject: Subject;
+  readonly #actor: Actor;
+
+  constructor(core: Core, config: SlackConfig, clicker: Clicker, subject: Subject) {
+    this.#core = core;
+    this.#config = config;
+    this.#clicker = clicker;
+    this.#subject = subject;
+    const { person, slackId } = clicker;
+    const { tenant } = subject;
+    const id = `slk_${keyedHash(core.keyring, tenant, ["slack", slackId])}`;
+    this.#actor = person
+      ? actorOf(person, "slack")
+      : { kind: "key", id, tenant, name: `Slack member ${slackId}`, roles: [], channel: "slack" };
+  }
+
+  /** The button on a message. Returns what to tell them, if the updated message will not. */
+  async approveAtOnce(): Promise<string | undefined> {
+    const record = await this.#admit("approve");
+    const brief = await briefOf(this.#core, record, this.#clicker.reader, this.#config.personal);
+    // A signal may have arisen since the message was posted.
+    if (!cardOf(brief).approvable) return this.#say.needsReview;
+    const action = await this.#approve(brief);
+    return action.state === "pending" ? this.#say.recorded : undefined;
+  }
+
+  async open(verb: Exclude<Verb, "approve">): Promise<Modal> {
+    if (verb === "reject") {
+      const record = await this.#admit(verb);
+      return rejectModal(
+        await briefOf(this.#core, record, this.#clicker.reader, this.#config.personal),
+      );
+    }
+    const brief = await this.#whole(verb, { shows: true });
+    const modal = verb === "review" ? reviewModal(brief) : editModal(brief, { typed: {} });
+    return modal && !brief.needsAcceptance ? modal : this.#toConsole(brief);
+  }
+
+  /** Returns what the modal shows next. */
+  async submit(verb: Verb, typed: Typed): Promise<Modal> {
+    const { id, revision } = this.#subject;
+    const api = this.#core.api(this.#actor);
+    const { reason, scope } = typed;
+    if (verb === "reject") {
+      if (scope === "changes")
+        return this.#receipt(await api.requestChanges(id, { revision, reason }));
+      const covers = scope === "call" ? scope : "target";
+      return this.#receipt(await api.reject(id, { revision, reason, scope: covers }));
+    }
+
+    const brief = await this.#whole(verb, { shows: false });
+    if (brief.needsAcceptance || !reviewModal(brief)) return this.#toConsole(brief);
+    if (verb !== "edit") return this.#receipt(await this.#approve(brief));
+    const inputs = inputsOf(brief);
+    if (!inputs) return this.#toConsole(brief);
+    const again = (problem: string) =>
+      editModal(brief, { typed, problem }) ?? this.#toConsole(brief);
+    const read = readForm(brief, inputs, typed);
+    if ("problem" in read) return again(read.problem);
+    try {
+      return this.#receipt(await api.edit(id, { revision, reason, args: read.args }));
+    } catch (error) {
+      if (error instanceof AskfirstError && error.code === "edit_refused")
+        return again(error.message);
+      throw error;
+    }
+  }
+
+  /** Why the gate said no, in the member's language. Undefined for a fault that is no refusal. */
+  async whyRefused(error: unknown): Promise<string | undefined> {
+    if (!(error instanceof AskfirstError)) return undefined;
+    const { person, reader } = this.#clicker;
+    const say = this.#say;
+    if (!person || error.code === "unauthorized") return say.stranger;
+    const record = await readAction(this.#core.database, person.tenant, this.#subject.id);
+    if (!record) return undefined;
+    switch (error.code) {
+      case "stale_revision":
+        return say.stale;
+      case "already_voted":
+        return say.voted;
+      case "wrong_state":
+        if (record.state === "pending") return say.stale;
+        return say.settled(words[reader.locale].states[record.state]);
+      case "not_eligible":
+        if (!holdsApproverRole(record, person.roles)) return say.needsRole(approverRoles(record));
+        if (record.user === person.email) return say.actedForYou;
+        return record.barred?.includes(person.id) ? say.raised : say.otherRole;
+      default:
+        return undefined;
+    }
+  }
+
+  get #say() {
+    return slackWords[this.#clicker.reader.locale];
+  }
+
+  /** A command, so that a refusal is audited, and so is the showing of personal values. */
+  #admit(name: Verb, shows = false): Promise<ActionRecord> {
+    const { id, revision } = this.#subject;
+    return this.#core.write({
+      actor: this.#actor,
+      name,
+      action: id,
+      run(context) {
+        const record = findInTenant(context, id);
+        // Review shows the present revision, and its form then names that one.
+        requireVoter(context, record, name === "review" ? record.revision : revision);
+        if (shows && hidesPersonal(record, toolOf(context, record))) revealPersonal(context, id);
+        return record;
+      },
+    });
+  }
+
+  async #whole(name: Verb, { shows }: { shows: boolean }): Promise<Brief> {
+    return briefOf(this.#core, await this.#admit(name, shows), this.#clicker.reader, true);
+  }
+
+  #approve({ action: { id, revision, mode } }: Brief): Promise<Action> {
+    const api = this.#core.api(this.#actor);
+    return mode === "suggest" ? api.markDone(id, { revision }) : api.approve(id, { revision });
+  }
+
+  #receipt({ state, summary, reason, basis, quorum, approvers }: Action): Modal {
+    const { locale } = this.#clicker.reader;
+    const say = words[locale];
+    const status =
+      state === "pending"
+        ? `${this.#say.recorded} ${say.needs}: ${say.approvals(quorum, approvers)}.`
+        : say.states[state];
+    return notice(locale, status, summary, reason.code === basis.code ? "" : reason.message);
+  }
+
+  async #toConsole(brief: Brief): Promise<Modal> {
+    const { person } = this.#clicker;
+    const path = `/actions/${brief.action.id}`;
+    const url =
+      person && this.#config.signInLinks
+        ? await signInLink(this.#core, person, path, LINK_LASTS_MS)
+        : `${this.#core.publicUrl}${path}`;
+    return consoleModal(
+      brief,
+      this.#say[brief.needsAcceptance ? "needsAcceptance" : "tooLong"],
+      url,
+    );
+  }
+}

@@ -1,0 +1,150 @@
+import type { ModalView } from "@slack/web-api";
+import { visible } from "../../messages/visible.ts";
+import type { Locale } from "../../policy/locale.ts";
+import type { Brief } from "../brief.ts";
+import { words } from "../words.ts";
+import {
+  type Block,
+  button,
+  fields,
+  heading,
+  LONGEST_SECTION,
+  linkButton,
+  note,
+  plain,
+  type Subject,
+  section,
+  subjectText,
+  type Verb,
+} from "./blocks.ts";
+import { inputBlocks, inputsOf, type Typed, textInput } from "./edit-form.ts";
+import { slackWords } from "./words.ts";
+
+export type Modal = ModalView;
+
+/** Slack takes 100 blocks. The rest are for a form. */
+const MOST_BLOCKS = 70;
+const MOST_CHARACTERS = 30_000;
+
+/** A form that was sent back, with what the person had typed. */
+export interface Returned {
+  typed: Typed;
+  problem?: string | undefined;
+}
+
+export function notice(locale: Locale, ...texts: readonly string[]): Modal {
+  const blocks = texts.flatMap(sections);
+  return {
+    type: "modal",
+    title: plain("askfirst"),
+    close: plain(slackWords[locale].close),
+    blocks,
+  };
+}
+
+function form(
+  verb: Verb,
+  labels: { title: string; submit: string; close: string },
+  subject: Subject,
+  blocks: Block[],
+): Modal {
+  return {
+    type: "modal",
+    callback_id: verb,
+    private_metadata: subjectText(subject),
+    title: plain(labels.title),
+    submit: plain(labels.submit),
+    close: plain(labels.close),
+    blocks,
+  };
+}
+
+/** As many as the text needs, never splitting a character. */
+function sections(text: string): Block[] {
+  const blocks: Block[] = [];
+  for (let rest = text; rest !== ""; ) {
+    const piece = rest.slice(0, LONGEST_SECTION).replace(/\p{Cs}$/u, "");
+    blocks.push(section(piece));
+    rest = rest.slice(piece.length);
+  }
+  return blocks;
+}
+
+/** Every character of the action, or undefined if that does not fit in a modal. */
+export function wholeAction(brief: Brief): Block[] | undefined {
+  const { action, reader, reading, parts, why, signals } = brief;
+  if (JSON.stringify([reading, parts]).length > MOST_CHARACTERS) return undefined;
+  const blocks = [
+    section(action.summary),
+    fields(brief.standing.map(([label, text]) => [label, text.slice(0, 1000)])),
+    ...reading.flatMap(([label, text]) => sections(`${label}: ${visible(text)}`)),
+    heading(why[0]),
+    ...sections(why[1]),
+    ...(signals.length > 0 ? [heading(words[reader.locale].signals)] : []),
+    ...sections(signals.join("\n")),
+  ];
+  for (const part of parts) {
+    blocks.push(heading(part.heading));
+    for (const { name, text } of part.entries) {
+      // Further lines start with a bar, so that none can pass for another argument.
+      const lines = visible(text, { multiline: true }).replace(/\r?\n/g, "\n│ ");
+      blocks.push(...sections(name === undefined ? lines : `${visible(name)}: ${lines}`));
+    }
+  }
+  if (brief.masked) blocks.push(note(slackWords[reader.locale].secrets));
+  const fits = blocks.length <= MOST_BLOCKS && JSON.stringify(blocks).length <= 2 * MOST_CHARACTERS;
+  return fits ? blocks : undefined;
+}
+
+export function reviewModal(brief: Brief): Modal | undefined {
+  const whole = wholeAction(brief);
+  if (!whole) return undefined;
+  const { action, reader } = brief;
+  const say = slackWords[reader.locale];
+  const others = [button("edit", say.edit, action), button("reject", say.reject, action)];
+  const submit = action.mode === "suggest" ? say.done : say.approve;
+  const labels = { title: words[reader.locale].review, submit, close: say.close };
+  return form("approve", labels, action, [...whole, { type: "actions", elements: others }]);
+}
+
+/** An edit counts as a vote, so its form shows the whole action too. */
+export function editModal(brief: Brief, { typed, problem }: Returned): Modal | undefined {
+  const [whole, inputs] = [wholeAction(brief), inputsOf(brief)];
+  if (!whole || !inputs) return undefined;
+  const { action, reader } = brief;
+  const say = slackWords[reader.locale];
+  return form("edit", { title: say.edit, submit: say.save, close: say.close }, action, [
+    ...(problem === undefined ? [] : [section(`⚠ ${problem.slice(0, 2000)}`)]),
+    ...whole,
+    { type: "divider" },
+    ...inputBlocks(inputs, typed),
+    textInput("reason", say.reason, typed.reason, { optional: true }),
+    ...(action.mode === "suggest" ? [] : [note(say.editCounts)]),
+  ]);
+}
+
+export function rejectModal({ action, reader }: Brief): Modal {
+  const say = slackWords[reader.locale];
+  const options = Object.entries(say.scopes).map(([value, text]) => ({ value, text: plain(text) }));
+  return form("reject", { title: say.reject, submit: say.reject, close: say.close }, action, [
+    section(action.summary),
+    textInput("reason", say.reason, undefined, { optional: false }),
+    {
+      type: "input",
+      block_id: "scope",
+      label: plain(say.scope),
+      element: { type: "radio_buttons", action_id: "value", options, initial_option: options[0] },
+    },
+  ]);
+}
+
+/** Has no way to approve. Rejecting needs no closer look, so that stays on offer. */
+export function consoleModal({ action, reader }: Brief, why: string, url: string): Modal {
+  const { locale } = reader;
+  const modal = notice(locale, action.summary, why);
+  const elements = [
+    linkButton(words[locale].open, url),
+    button("reject", slackWords[locale].reject, action),
+  ];
+  return { ...modal, blocks: [...modal.blocks, { type: "actions", elements }] };
+}
