@@ -71,3 +71,8 @@ export function message(text: string, blocks: Block[]): Message {
     .replaceAll(">", "&gt;");
   return { text: inert, blocks };
 }
+
+/** A message of one sentence. */
+export function remark(text: string, accessory?: Button): Message {
+  return message(text, [{ type: "section", text: plain(text), accessory }]);
+}

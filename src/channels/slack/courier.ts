@@ -31,7 +31,7 @@ import {
 } from "../courier.ts";
 import { digestOf } from "../digest.ts";
 import { words } from "../words.ts";
-import { type Message, message, section } from "./blocks.ts";
+import { type Message, remark } from "./blocks.ts";
 import { slackChecks } from "./checks.ts";
 import { explain, slackCode } from "./client.ts";
 import type { Members } from "./members.ts";
@@ -92,8 +92,7 @@ export class SlackCourier implements Courier {
   }
 
   checks(tenant: string, person: Pick<Person, "email"> | undefined): Check[] {
-    const post = (channel: string) =>
-      this.#post(channel, message(words.en.test, [section(words.en.test)]));
+    const post = (channel: string) => this.#post(channel, remark(words.en.test));
     return slackChecks(this.#config, this.#web, this.#members, { tenant, person, post });
   }
 
@@ -159,7 +158,7 @@ export class SlackCourier implements Courier {
 
   async #currentMessage(situation: Situation, to: Destination): Promise<Message> {
     const { noLongerYours } = slackWords[to.reader.locale];
-    if (!to.sees(situation.record)) return message(noLongerYours, [section(noLongerYours)]);
+    if (!to.sees(situation.record)) return remark(noLongerYours);
     const brief = await briefOf(this.#core, situation.record, to.reader, this.#config.personal);
     return cardOf(brief, missingRoles(situation));
   }

@@ -17,7 +17,7 @@ import { type Brief, briefOf } from "../brief.ts";
 import type { SlackConfig } from "../config.ts";
 import { signInLink } from "../link.ts";
 import { words } from "../words.ts";
-import type { Subject, Verb } from "./blocks.ts";
+import { button, type Message, remark, type Subject, type Verb } from "./blocks.ts";
 import { inputsOf, readForm, type Typed } from "./edit-form.ts";
 import { cardOf } from "./message.ts";
 import { consoleModal, editModal, type Modal, notice, rejectModal, reviewModal } from "./modal.ts";
@@ -54,13 +54,16 @@ export class Deciding {
   }
 
   /** The button on a message. Returns what to tell them, if the updated message will not. */
-  async approveAtOnce(): Promise<string | undefined> {
+  async approveAtOnce(): Promise<Message | undefined> {
     const record = await this.#admit("approve");
     const brief = await briefOf(this.#core, record, this.#clicker.reader, this.#config.personal);
     // A signal may have arisen since the message was posted.
-    if (!cardOf(brief).approvable) return this.#say.needsReview;
+    if (!cardOf(brief).approvable) {
+      const review = button("review", words[brief.reader.locale].review, record);
+      return remark(this.#say.needsReview, review);
+    }
     const action = await this.#approve(brief);
-    return action.state === "pending" ? this.#say.recorded : undefined;
+    return action.state === "pending" ? remark(this.#say.recorded) : undefined;
   }
 
   async open(verb: Exclude<Verb, "approve">): Promise<Modal> {

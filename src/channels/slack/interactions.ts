@@ -14,7 +14,7 @@ import { countMemo } from "../../store/outbox-memos.ts";
 import { readerOfPerson } from "../audience.ts";
 import type { SlackConfig } from "../config.ts";
 import { DeliveryFailure } from "../courier.ts";
-import { message, type Subject, section, subjectShape, verbs } from "./blocks.ts";
+import { remark, type Subject, subjectShape, verbs } from "./blocks.ts";
 import { explained } from "./client.ts";
 import { Deciding } from "./decide.ts";
 import type { Members } from "./members.ts";
@@ -134,10 +134,9 @@ export class Interactions {
     const { user, channel, trigger_id, actions } = event;
     const [{ action_id: verb, value: subject }] = actions;
     if (verb === "approve") {
-      const say = (_locale: Locale, text: string) => text;
-      const text = await this.#as(user.id, subject, say, (deciding) => deciding.approveAtOnce());
-      if (text === undefined || !channel) return;
-      const reply = message(text, [section(text)]);
+      const say = (_locale: Locale, text: string) => remark(text);
+      const reply = await this.#as(user.id, subject, say, (deciding) => deciding.approveAtOnce());
+      if (!reply || !channel) return;
       await web.chat.postEphemeral({ channel: channel.id, user: user.id, ...reply });
       return;
     }

@@ -12,6 +12,7 @@ import {
   message,
   note,
   plain,
+  remark,
   section,
 } from "./blocks.ts";
 import { slackWords } from "./words.ts";
@@ -68,7 +69,7 @@ export function cardOf(brief: Brief, missingRoles: readonly string[] = []): Card
 /** A line that draws attention to an action, and decides nothing. */
 export function alertOf(title: string, { action, reader }: Brief, more?: string): Message {
   const text = `${title}: ${action.summary}`;
-  if (more === undefined) return message(text, [section(text)]);
+  if (more === undefined) return remark(text);
   const accessory = action.url ? linkButton(words[reader.locale].open, action.url) : undefined;
   return message(text, [section(text), { type: "section", text: plain(more), accessory }]);
 }
