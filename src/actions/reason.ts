@@ -16,6 +16,7 @@ export type LifecycleReason =
   | { code: "not_claimed" }
   | { code: "not_reported" }
   | { code: "reported_unknown" }
+  | { code: "restored" }
   | { code: "cancelled"; text?: string | undefined }
   | { code: "handled"; text?: string | undefined }
   | { code: "resolved"; text?: string | undefined };

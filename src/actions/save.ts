@@ -25,7 +25,9 @@ export function save(
 ): ActionRecord {
   const before = context.draft.action(changed.id);
   const next = underDrill(context, before, changed, details.command);
-  if (before && !mayFollow(before.state, next.state)) {
+  // Only a restore can leave in doubt what was never seen to start.
+  const restored = details.command === "restore" && next.state === "unknown";
+  if (before && !restored && !mayFollow(before.state, next.state)) {
     throw new Error(`An action cannot go from ${before.state} to ${next.state}.`);
   }
   const action: ActionRecord = { ...next, updatedAt: context.now };

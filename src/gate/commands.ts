@@ -34,7 +34,8 @@ export function commandsOf(engine: Engine, actor: Actor): Commands {
     try {
       action = id === undefined ? undefined : check(identifier, id, "id");
       const input = read();
-      return engine.write({ actor, name, action, run: (context) => run(context, input) });
+      const bytes = Buffer.byteLength(JSON.stringify(input) ?? "");
+      return engine.write({ actor, name, action, bytes, run: (context) => run(context, input) });
     } catch (error) {
       // A malformed attempt is still an attempt, and goes to the log as refused.
       const refuse = (): never => {

@@ -8,6 +8,7 @@ import type { Actor } from "../people/actor.ts";
 import type { Database, Transaction } from "../store/database.ts";
 import { StoreDraft } from "../store/draft.ts";
 import { noPolicy, type Policies } from "../store/policies.ts";
+import type { QueueLimits } from "./backlog.ts";
 
 const ISSUER = "askfirst";
 
@@ -18,6 +19,9 @@ export interface Environment {
   policies: Policies;
   now(): number;
   maxPending: number;
+  queue?: QueueLimits | undefined;
+  /** The id of the store's closure, if this is the restore or move that holds it. */
+  closure?: string | undefined;
   cwd: string;
   /** Real paths that no argument may reach, besides the active policy's files. */
   protect: readonly string[];

@@ -8,7 +8,7 @@ import { type Policy, readerOf } from "../policy/policy.ts";
 import { readAction, tenantsDue } from "../store/actions.ts";
 import type { Environment } from "./context.ts";
 import { Feed } from "./feed.ts";
-import { type Command, Writer } from "./writer.ts";
+import { type Command, type Observer, Writer } from "./writer.ts";
 
 /** Writes, reads and shows actions. Every surface is built on these few operations. */
 export class Engine {
@@ -34,6 +34,12 @@ export class Engine {
 
   write<Result>(command: Command<Result>): Promise<Result> {
     return this.#writer.submit(command);
+  }
+
+  /** Returns how to stop. The observer must not throw. */
+  observe(observer: Observer): () => void {
+    this.#writer.observers.add(observer);
+    return () => this.#writer.observers.delete(observer);
   }
 
   /** Applies the deadlines that have passed, in one tenant or in all. */

@@ -6,10 +6,12 @@ import { realPaths } from "../files/real-path.ts";
 import { keyringInMemory } from "../grants/keyring.ts";
 import type { Channel } from "../people/actor.ts";
 import type { Policy } from "../policy/policy.ts";
+import { readClosure, refuseClosed } from "../store/closure.ts";
 import { IN_MEMORY, openDatabase } from "../store/open.ts";
 import { Policies } from "../store/policies.ts";
 import { bindToKeys } from "../store/settings.ts";
 import { activateIfNew } from "./activate.ts";
+import { defaultQueueLimits } from "./backlog.ts";
 import { Core } from "./core.ts";
 import { type Gate, gateOver, policyFrom } from "./gate.ts";
 
@@ -24,6 +26,10 @@ export interface GateOptions {
   publicUrl?: string | undefined;
   /** How many pending actions one agent may have; 1,000 by default. */
   maxPending?: number | undefined;
+  /** How many writes may wait in this process before more get `overloaded`; 10,000 by default. */
+  maxQueued?: number | undefined;
+  /** The same for the bytes of their input; 64 MiB by default. */
+  maxQueuedBytes?: number | undefined;
   /** More files and folders that no path argument may reach. */
   protect?: readonly string[] | undefined;
   /** A clock in epoch milliseconds, for tests. The default is the database's. */
@@ -37,6 +43,8 @@ export interface CoreOptions extends GateOptions {
 
 const limits = z.object({
   maxPending: z.int().min(1).default(1000),
+  maxQueued: z.int().min(1).default(defaultQueueLimits.writes),
+  maxQueuedBytes: z.int().min(1).default(defaultQueueLimits.bytes),
   publicUrl: z
     .url({ protocol: /^https?$/, error: "must start with http:// or https://" })
     .optional(),
@@ -49,7 +57,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
     protect = [],
     channel = "embedded",
   } = options;
-  const { maxPending, publicUrl } = check(limits, options);
+  const { maxPending, maxQueued, maxQueuedBytes, publicUrl } = check(limits, options);
   // Read first, so that a policy with a mistake leaves no store behind.
   const toActivate = policy === null ? undefined : await policyFrom(policy);
   const keyring = data === IN_MEMORY ? keyringInMemory() : openKeyring(join(data, "keys"));
@@ -62,6 +70,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
     policies: new Policies(database),
     now: () => Math.floor(clock()),
     maxPending,
+    queue: { writes: maxQueued, bytes: maxQueuedBytes },
     cwd,
     protect: [...(data === IN_MEMORY ? [] : [data]), ...protect].flatMap((path) =>
       realPaths(path, cwd),
@@ -69,6 +78,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
   });
   core.publicUrl = publicUrl?.replace(/\/+$/, "");
   try {
+    refuseClosed(await readClosure(database));
     await bindToKeys(database, keyring.fingerprint);
     if (toActivate) await activateIfNew(core, toActivate, channel);
     return core;

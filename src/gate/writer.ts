@@ -1,18 +1,20 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Context } from "../actions/context.ts";
 import { passDeadlines } from "../actions/deadlines.ts";
+import type { ActionRecord } from "../actions/record.ts";
 import type { AuditEntry } from "../audit/entry.ts";
 import { AskfirstError, messageOf } from "../fault.ts";
 import { type Actor, system } from "../people/actor.ts";
 import { actorOf } from "../people/person.ts";
+import { refuseClosed } from "../store/closure.ts";
 import type { Transaction } from "../store/database.ts";
 import type { StoreDraft } from "../store/draft.ts";
 import { refuseNewer } from "../store/migrate.ts";
+import { Backlog } from "./backlog.ts";
 import { type Environment, openContext } from "./context.ts";
 
 const LARGEST_BATCH = 256;
 const DEADLINES_PER_BATCH = 500;
-const MOST_QUEUED = 10_000;
 
 export interface Command<Result> {
   actor: Actor;
@@ -22,9 +24,14 @@ export interface Command<Result> {
   action?: string | undefined;
   /** Find out what it would return, and keep none of its changes. */
   rehearsal?: boolean;
+  /** The size of the input that it holds in memory while it waits. */
+  bytes?: number | undefined;
   /** May run more than once before it is committed, so it must change nothing but the draft. */
   run(context: Context & { draft: StoreDraft }): Result;
 }
+
+/** Hears of each change to an action that this process commits, with the action as committed. */
+export type Observer = (entry: AuditEntry, action: ActionRecord) => void;
 
 type Outcome = { value: unknown } | { error: unknown };
 
@@ -35,11 +42,12 @@ interface Job {
 
 /** The one path of every write. Commands that arrive together share a commit and fail one by one. */
 export class Writer {
+  readonly observers = new Set<Observer>();
   readonly #queues = new Map<string, Job[]>();
   readonly #draining = new Set<Promise<void>>();
   readonly #environment: Environment;
   readonly #committed: (tenant: string, entries: readonly AuditEntry[]) => void;
-  #queued = 0;
+  readonly #backlog: Backlog;
   #closed = false;
 
   constructor(
@@ -48,16 +56,14 @@ export class Writer {
   ) {
     this.#environment = environment;
     this.#committed = committed;
+    this.#backlog = new Backlog(environment.queue);
   }
 
   /** Settles only after the command's changes, or the entry for its refusal, are durable. */
   submit<Result>(command: Command<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       if (this.#closed) throw new AskfirstError("store_unavailable", "The gate has been closed.");
-      if (this.#queued >= MOST_QUEUED) {
-        throw new AskfirstError("overloaded", `${MOST_QUEUED} writes are waiting, the limit.`);
-      }
-      this.#queued++;
+      this.#backlog.enter(command);
       this.#queueOf(command.actor.tenant).push({
         command,
         settle: (outcome) =>
@@ -90,7 +96,7 @@ export class Writer {
       const outcomes = await this.#commit(tenant, commands).catch((error) =>
         jobs.map(() => ({ error })),
       );
-      this.#queued -= jobs.length;
+      for (const command of commands) this.#backlog.leave(command);
       for (const [index, outcome] of outcomes.entries()) jobs[index]?.settle(outcome);
     }
     this.#queues.delete(tenant);
@@ -98,10 +104,11 @@ export class Writer {
 
   async #commit(tenant: string, commands: readonly Command<unknown>[]): Promise<Outcome[]> {
     for (;;) {
-      const { outcomes, entries } = await this.#environment.database.transact(tenant, (tx) =>
+      const { outcomes, entries, draft } = await this.#environment.database.transact(tenant, (tx) =>
         this.#runBatch(tx, tenant, commands),
       );
       this.#committed(tenant, entries);
+      for (const observer of this.observers) tell(observer, entries, draft);
       if (outcomes) return outcomes;
       await nextTurn();
     }
@@ -114,7 +121,10 @@ export class Writer {
       const context = openContext(this.#environment, tx, system(tenant), now);
       const { draft } = context;
       refuseNewer(draft.setting("version") ?? 0);
-      const due = draft.due(DEADLINES_PER_BATCH);
+      const closure = draft.setting("closure");
+      refuseClosed(closure, this.#environment.closure);
+      // A restore must meet each action as it was, not as one that has expired without running.
+      const due = closure ? [] : draft.due(DEADLINES_PER_BATCH);
       for (const { action } of commands) if (action !== undefined) draft.action(action);
       if (await tx.load()) continue;
 
@@ -123,8 +133,15 @@ export class Writer {
       const caughtUp = due.length < DEADLINES_PER_BATCH;
       const outcomes = caughtUp ? commands.map((command) => run(context, command)) : undefined;
       const entries = await draft.commit();
-      if (entries) return { outcomes, entries };
+      if (entries) return { outcomes, entries, draft };
     }
+  }
+}
+
+function tell(observer: Observer, entries: readonly AuditEntry[], draft: StoreDraft): void {
+  for (const entry of entries) {
+    const action = entry.seal !== null && entry.action !== null && draft.action(entry.action);
+    if (action) observer(entry, action);
   }
 }
 

@@ -24,6 +24,8 @@ const wordings: Record<Locale, Wording> = {
     not_claimed: "It was cleared to run, but nothing ran it in time.",
     not_reported: "It started, and its end was never reported.",
     reported_unknown: "It started, and ended with an error that leaves its effect unknown.",
+    restored:
+      "The store was restored from a backup in which this was unfinished, so it may have run already.",
     cancelled: "It was cancelled.",
     handled: "A person did it by hand.",
     resolved: "A person checked what happened and recorded the outcome.",
@@ -45,6 +47,8 @@ const wordings: Record<Locale, Wording> = {
     not_claimed: "A ação foi liberada, mas nada a executou a tempo.",
     not_reported: "A ação começou, e o seu fim nunca foi informado.",
     reported_unknown: "A ação começou e terminou com um erro que deixa o efeito desconhecido.",
+    restored:
+      "Os dados foram restaurados de um backup em que esta ação não tinha terminado, por isso ela pode já ter sido executada.",
     cancelled: "A ação foi cancelada.",
     handled: "Uma pessoa fez isso manualmente.",
     resolved: "Uma pessoa verificou o que aconteceu e registrou o resultado.",

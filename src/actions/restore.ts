@@ -1,0 +1,41 @@
+import type { Context } from "./context.ts";
+import { freeze } from "./freeze.ts";
+import { holdInDoubt } from "./holds.ts";
+import { judge } from "./judge.ts";
+import type { ActionRecord, Reservation } from "./record.ts";
+import { save } from "./save.ts";
+import { isOpen } from "./state.ts";
+
+/** Records that the tenant's log was cut back, and stops its proposals and claims. */
+export function freezeRestored(context: Context, backupAt: string | undefined): void {
+  context.draft.note({ event: "store.restored", actor: context.actor, details: { backupAt } });
+  freeze(context, { reason: "The store was restored from a backup." });
+}
+
+/**
+ * What was unfinished in a backup may have been approved and run since. As `unknown` it can never
+ * be claimed, no deadline or agent can end it, and it waits for a person to say what happened.
+ */
+export function doubtRestored(context: Context, id: string): ActionRecord | undefined {
+  const action = context.draft.action(id);
+  if (!action || !isOpen(action.state)) return undefined;
+  const doubted = save(
+    context,
+    {
+      ...action,
+      state: "unknown",
+      ending: { code: "restored" },
+      charges: chargesIfRun(context, action),
+      chargedAt: action.chargedAt ?? context.now,
+    },
+    { command: "restore", reason: { code: "restored" }, was: action.state },
+  );
+  holdInDoubt(context, doubted);
+  return doubted;
+}
+
+function chargesIfRun(context: Context, action: ActionRecord): readonly Reservation[] {
+  if (action.state !== "pending") return action.charges;
+  const judgement = judge(context, action);
+  return judgement.verdict === "block" ? [] : judgement.caps;
+}
