@@ -13,6 +13,7 @@ export const commands: Record<string, Entry[]> = {
     ["init", "write a first policy and add the first person", async () => (await import("./init.ts")).init],
     ["serve", "run the gate's HTTP server", async () => (await import("./serve.ts")).serve],
     ["mcp", "put the gate in front of an MCP server", async () => (await import("./mcp.ts")).mcp],
+    ["hook", "put the gate in front of Claude Code", async () => (await import("./hook.ts")).hook],
   ],
   "Decide:": [
     ["pending", "list what waits for a decision", async () => (await import("./actions.ts")).pending],

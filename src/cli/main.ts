@@ -1,6 +1,4 @@
 #!/usr/bin/env node
-import { run } from "./program.ts";
-
 // A reader such as `head` may leave early. The command still finishes, and keeps its exit code.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
@@ -10,4 +8,14 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-await run(process.argv.slice(2));
+const args = process.argv.slice(2);
+// The hook starts for every tool call, so it does without the argument parser.
+if (
+  args[0] === "hook" &&
+  args[1] === "claude-code" &&
+  !args.some((arg) => /^(-h|--help)$/.test(arg))
+) {
+  await (await import("./hook-start.ts")).startHook(args.slice(2));
+} else {
+  await (await import("./program.ts")).run(args);
+}

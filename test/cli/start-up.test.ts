@@ -12,7 +12,7 @@ function importsOf(file, found = new Set()) {
 }
 
 test("no library but the argument parser loads before a command is chosen", () => {
-  const loaded = [...importsOf(new URL("../../src/cli/main.ts", import.meta.url))];
+  const loaded = [...importsOf(new URL("../../src/cli/program.ts", import.meta.url))];
   expect(loaded.filter((name) => !name.startsWith("node:"))).toEqual(["commander"]);
 });
 

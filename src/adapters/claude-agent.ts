@@ -1,0 +1,48 @@
+import type { HookCallback, HookCallbackMatcher } from "@anthropic-ai/claude-agent-sdk";
+import type { Client } from "../client/client.ts";
+import { waitMs } from "../client/wait.ts";
+import type { Claim } from "./claude/claims.ts";
+import { DEFAULT_WAIT, hostTimeout } from "./claude/deadline.ts";
+import { type eventNames, readEvent } from "./claude/event.ts";
+import { answer, denyFor } from "./claude/hook.ts";
+
+export interface ClaudeAgentOptions {
+  /** How long a call waits for a decision before it is denied as pending. Default `45s`. */
+  wait?: number | string | undefined;
+  /** The person whom the agent acts for. */
+  user?: string | undefined;
+  /** More files and folders that no path argument may reach, besides Claude's settings. */
+  protect?: readonly string[] | undefined;
+}
+
+export type GateHooks = Record<(typeof eventNames)[number], HookCallbackMatcher[]>;
+
+/**
+ * Hooks that put every tool call behind the gate and report how it ended. `canUseTool` would not
+ * do: it is skipped for calls that are already permitted.
+ *
+ * @example query({ prompt, options: { hooks: gateHooks(agent) } });
+ */
+export function gateHooks(client: Client, options: ClaudeAgentOptions = {}): GateHooks {
+  const setting = {
+    api: async () => client,
+    claims: new Map<string, Claim>(),
+    inProcess: true,
+    waitMs: waitMs(options.wait ?? DEFAULT_WAIT),
+    user: options.user,
+    protect: options.protect ?? [],
+  };
+  const hook: HookCallback = async (input, _id, { signal }) => {
+    try {
+      return await answer(readEvent(input), { ...setting, signal });
+    } catch (error) {
+      return denyFor(error);
+    }
+  };
+  return {
+    PreToolUse: [{ hooks: [hook], timeout: hostTimeout(setting.waitMs), onFailure: "block" }],
+    PostToolUse: [{ hooks: [hook] }],
+    PostToolUseFailure: [{ hooks: [hook] }],
+    PostToolBatch: [{ hooks: [hook] }],
+  };
+}

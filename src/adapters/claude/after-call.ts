@@ -1,0 +1,52 @@
+import type { Report } from "../../client/api.ts";
+import type { Json } from "../../json/value.ts";
+import { claimName, type HookSetting } from "./before-call.ts";
+import type { Claim } from "./claims.ts";
+import type { AfterCall } from "./event.ts";
+
+type Ending = Omit<Report, "attempt">;
+
+/** Reports how a call ended. What it printed or read stays with Claude Code. */
+export async function afterCall(event: AfterCall, setting: HookSetting): Promise<void> {
+  const report = async (id: string, endingOf: (claim: Claim) => Ending) => {
+    const name = claimName(event.session, id);
+    const claim = setting.claims.get(name);
+    if (!claim) return;
+    // Forgotten first: if the report is lost, the end of the batch must not take it for a refusal.
+    setting.claims.delete(name);
+    await (await setting.api()).report(claim.action, {
+      attempt: claim.attempt,
+      ...endingOf(claim),
+    });
+  };
+  switch (event.name) {
+    case "PostToolUse":
+      return report(event.id, () => ({ outcome: "succeeded" }));
+    case "PostToolUseFailure":
+      return report(event.id, (claim) => failure(event.error, claim));
+    case "PostToolBatch":
+      for (const { id, response } of event.calls) {
+        await report(id, (claim) => unreported(response, claim, setting.inProcess));
+      }
+  }
+}
+
+function failure(error: string, { harmless }: Claim): Ending {
+  const exitCode = /^Exit code (\d+)/.exec(error)?.[1];
+  // A command that exits with an error has run to its end, and its effects stand.
+  if (exitCode) return { outcome: "succeeded", result: { exitCode: Number(exitCode) } };
+  return { outcome: harmless ? "failed" : "unknown" };
+}
+
+/** How Claude Code words its own refusal of a call. */
+const DECLINED =
+  /requested permissions? to|(needs|requires) approval|has been denied|doesn't want to proceed/;
+
+/**
+ * A call that ran has had a hook of its own, so one that is still claimed was declined by Claude
+ * Code. If that hook is a process, it may also have failed to start, so the words must agree.
+ */
+function unreported(response: Json, { harmless }: Claim, inProcess: boolean): Ending {
+  const declined = inProcess || (typeof response === "string" && DECLINED.test(response));
+  return { outcome: harmless || declined ? "failed" : "unknown" };
+}

@@ -1,0 +1,58 @@
+import { AskfirstError } from "../../fault.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+
+interface OfCall {
+  session: string;
+  /** The model's id for the call. */
+  id: string;
+}
+
+export interface BeforeCall extends OfCall {
+  name: "PreToolUse";
+  tool: string;
+  input: JsonObject;
+  cwd: string;
+}
+
+export type AfterCall =
+  | ({ name: "PostToolUse" } & OfCall)
+  | ({ name: "PostToolUseFailure"; error: string } & OfCall)
+  | { name: "PostToolBatch"; session: string; calls: { id: string; response: Json }[] };
+
+export const eventNames = [
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "PostToolBatch",
+] as const;
+
+/** Reads what Claude Code hands to a hook, or throws and names the field that is wrong. */
+export function readEvent(given: unknown): BeforeCall | AfterCall {
+  if (!isJsonObject(given)) throw malformed("it is not a JSON object");
+  const name = eventNames.find((known) => known === given.hook_event_name);
+  if (!name) throw malformed(`hook_event_name is not one of ${eventNames.join(", ")}`);
+  const session = text(given, "session_id");
+  if (name === "PostToolBatch") {
+    if (!Array.isArray(given.tool_calls)) throw malformed("tool_calls is not a list");
+    const calls = given.tool_calls
+      .filter(isJsonObject)
+      .map((call) => ({ id: text(call, "tool_use_id"), response: call.tool_response ?? null }));
+    return { name, session, calls };
+  }
+  const id = text(given, "tool_use_id");
+  if (name === "PostToolUse") return { name, session, id };
+  if (name === "PostToolUseFailure") return { name, session, id, error: String(given.error) };
+  const input = given.tool_input;
+  if (!isJsonObject(input)) throw malformed("tool_input is not an object");
+  return { name, session, id, input, tool: text(given, "tool_name"), cwd: text(given, "cwd") };
+}
+
+function text(object: JsonObject, field: string): string {
+  const value = object[field];
+  if (typeof value !== "string" || value === "") throw malformed(`it has no ${field}`);
+  return value;
+}
+
+function malformed(problem: string): AskfirstError {
+  return new AskfirstError("invalid_request", `This is not a hook event: ${problem}.`);
+}

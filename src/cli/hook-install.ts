@@ -1,0 +1,117 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, extname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Command } from "commander";
+import { hostTimeout } from "../adapters/claude/deadline.ts";
+import { eventNames } from "../adapters/claude/event.ts";
+import { codingPolicy } from "../adapters/claude/starter-policy.ts";
+import { AskfirstError, messageOf } from "../fault.ts";
+import { escapeHidden } from "../json/quote.ts";
+import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { hookWaitMs } from "./hook-options.ts";
+import { note } from "./output.ts";
+import { loadWithWarnings } from "./policy-apply.ts";
+import type { Globals } from "./program.ts";
+import { withStore } from "./store.ts";
+
+/** How an earlier install's command is told from the person's other hooks. */
+const OWN_COMMAND = / hook claude-code( |$)/;
+
+/** Writes the starter policy if there is none, activates the policy and registers the hook. */
+export async function install(command: Command, hookArguments: string[]): Promise<void> {
+  const { policy, data } = command.optsWithGlobals<Globals>();
+  const {
+    settings: file,
+    url,
+    wait,
+  } = command.opts<{ settings: string; url?: string; wait?: string }>();
+  if (command.getOptionValueSourceWithGlobals("database") === "cli") {
+    throw refusal("Settings are no place for a password. Set ASKFIRST_DATABASE_URL instead.");
+  }
+  const timeout = hostTimeout(hookWaitMs(wait));
+  const settings = readSettings(file);
+  if (!existsSync(data)) {
+    mkdirSync(data, { recursive: true, mode: 0o700 });
+    writeFileSync(join(data, ".gitignore"), "*\n");
+  }
+  const nobody = url === undefined && (await setUpStore(command, policy));
+
+  const main = fileURLToPath(new URL(`main${extname(import.meta.url)}`, import.meta.url));
+  // Not through npx, which takes longer to start than the hook takes to answer.
+  const words = ["node", ...process.execArgv, main, "hook", "claude-code"];
+  const places = [
+    `--policy=${resolve(policy)}`,
+    `--data=${resolve(data)}`,
+    `--protect=${resolve(file)}`,
+  ];
+  const line = [...words, ...places, ...hookArguments].map(shellWord).join(" ");
+  const hooks = isJsonObject(settings.hooks) ? settings.hooks : {};
+  for (const name of eventNames) {
+    const before = name === "PreToolUse" && { timeout, onFailure: "block" };
+    const entry = { hooks: [{ type: "command", command: line, ...before }] };
+    hooks[name] = [...withoutOwn(hooks[name]), entry];
+  }
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, `${JSON.stringify({ ...settings, hooks }, null, 2)}\n`);
+  note(escapeHidden(`Added the hook to ${file}. It applies from Claude Code's next start.`));
+  if (url !== undefined) note("Start Claude Code with ASKFIRST_KEY set.");
+  if (nobody) note("\nNext:\n  askfirst init --email YOUR_EMAIL    # add the person who approves");
+}
+
+/** Returns whether the store still lacks a reviewer. */
+async function setUpStore(command: Command, file: string): Promise<boolean> {
+  if (!existsSync(file)) {
+    if (/\.json$/i.test(file))
+      throw refusal("The starter policy is YAML. Give --policy a .yaml name.");
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, codingPolicy, { flag: "wx" });
+    note(escapeHidden(`Wrote ${file}.`));
+  }
+  const policy = await loadWithWarnings(command);
+  if (!policy.tools.has("Read")) {
+    note(
+      escapeHidden(
+        `warning: ${file} lacks Claude Code's tools, so they will be blocked. "askfirst hook policy" prints them.`,
+      ),
+    );
+  }
+  const { gateOver } = await import("../gate/gate.ts");
+  const { tenant } = command.opts<{ tenant?: string }>();
+  const people = await withStore(command, (core) => gateOver(core).admin({ tenant }).people(), {
+    policy,
+    create: true,
+  });
+  return people.length === 0;
+}
+
+function readSettings(file: string): JsonObject {
+  let settings: unknown;
+  try {
+    const text = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : "";
+    settings = JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    throw refusal(`${file} cannot be read, so nothing was changed: ${messageOf(error)}`);
+  }
+  if (isJsonObject(settings)) {
+    const { hooks = {} } = settings;
+    if (isJsonObject(hooks) && Object.values(hooks).every(Array.isArray)) return settings;
+  }
+  throw refusal(`${file} does not hold Claude Code settings, so nothing was changed.`);
+}
+
+function withoutOwn(entries: Json | undefined): Json[] {
+  const isOwn = (hook: Json) => isJsonObject(hook) && OWN_COMMAND.test(String(hook.command));
+  return (Array.isArray(entries) ? entries : []).flatMap((entry) => {
+    if (!isJsonObject(entry) || !Array.isArray(entry.hooks)) return [entry];
+    const hooks = entry.hooks.filter((hook) => !isOwn(hook));
+    return hooks.length > 0 ? [{ ...entry, hooks }] : [];
+  });
+}
+
+function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function refusal(message: string): AskfirstError {
+  return new AskfirstError("invalid_request", message);
+}
