@@ -43,5 +43,9 @@ export const commands: Record<string, Entry[]> = {
     ["policy", "check, explain and apply the policy", async () => (await import("./policy.ts")).policy],
     ["redteam", "attack the policy on a throw-away gate, with canary tools", async () => (await import("./redteam.ts")).redteam],
     ["audit", "export and verify the audit log", async () => (await import("./audit.ts")).audit],
+    ["report", "say whether the queue is real oversight", async () => (await import("./report.ts")).report],
+    ["recalibrate", "propose policy changes from past decisions", async () => (await import("./recalibrate.ts")).recalibrate],
+    ["incident", "mark an action that should not have run", async () => (await import("./incident.ts")).incident],
+    ["drill", "test reviewers with a known-bad proposal", async () => (await import("./drill.ts")).drill],
   ],
 };

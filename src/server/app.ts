@@ -9,6 +9,7 @@ import { eventsOperation } from "./events.ts";
 import { type Identify, identifyByBearer } from "./identify.ts";
 import { logRequests, stderrLog } from "./log.ts";
 import { mount, type Operation, PRIVATE } from "./operation.ts";
+import { oversightOperations } from "./oversight-operations.ts";
 import { problem, problemOf, problemResponse } from "./problem.ts";
 import { publicOperations } from "./public-operations.ts";
 
@@ -61,6 +62,7 @@ export function createApp(core: Core, options: AppOptions = {}): App {
     ...apiOperations(core),
     eventsOperation(core, keepAliveMs),
     ...auditOperations(core),
+    ...oversightOperations(core),
     ...extensions.flatMap((extension) => extension.operations ?? []),
   ];
   mount(app, [...operations, ...publicOperations(core, operations)]);

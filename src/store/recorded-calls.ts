@@ -9,15 +9,15 @@ export function readTenantHeads(queries: Queries): Promise<{ tenant: string; seq
   return queries.all("SELECT tenant, seq FROM tenants ORDER BY tenant");
 }
 
-/** A tenant's actions up to `head`, oldest first, a page at a time. */
+/** A tenant's actions up to `head`, without its drills, oldest first, a page at a time. */
 export async function* actionsInOrder(
   queries: Queries,
   head: { tenant: string; seq: number },
   since: number,
 ): AsyncGenerator<ActionRecord> {
   // Dates have no index. Leaving old bodies out, and not their rows, keeps each page's scan short.
-  const sql = `SELECT seq, CASE WHEN created_at >= ? THEN body END AS body FROM actions
-    WHERE tenant = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?`;
+  const sql = `SELECT seq, CASE WHEN created_at >= ? AND drill IS NULL THEN body END AS body
+    FROM actions WHERE tenant = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?`;
   for (let after = 0; ; ) {
     const rows = await queries.all(sql, [since, head.tenant, after, head.seq, pageSize]);
     yield* bodies<ActionRecord>(rows.filter(({ body }) => body !== null));

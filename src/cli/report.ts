@@ -1,0 +1,94 @@
+import { Option } from "commander";
+import { AskfirstError } from "../fault.ts";
+import type { Core } from "../gate/core.ts";
+import { reportCsv } from "../insight/report/csv.ts";
+import { figuresOf, sections } from "../insight/report/figures.ts";
+import { reportHtml } from "../insight/report/html.ts";
+import { type PeriodInput, readPeriod } from "../insight/report/period.ts";
+import { buildReport } from "../insight/report/report.ts";
+import type { Report } from "../insight/report/shape.ts";
+import { quote } from "../json/quote.ts";
+import { type Locale, locales } from "../policy/locale.ts";
+import { card, hanging } from "./card.ts";
+import type { Define } from "./commands.ts";
+import { print, printJson, printList } from "./output.ts";
+import { withStore } from "./store.ts";
+
+interface Options extends PeriodInput {
+  tenant?: string;
+  locale: Locale;
+  anonymous?: boolean;
+  strict?: boolean;
+  json?: boolean;
+  html?: boolean;
+  csv?: boolean;
+}
+
+export const report: Define = (command) => {
+  command
+    .option("--since <time>", "from 2026-10-01 on, or for the last 30d (default: 90d)")
+    .option("--until <time>", "up to and including 2026-12-31")
+    .option("--quarter <quarter>", "a calendar quarter, such as 2026-Q4")
+    .option("--tenant <name>", "only this tenant's")
+    .addOption(new Option("--locale <locale>", "the language").choices(locales).default("en"))
+    .option("--anonymous", "name reviewers by their opaque ids")
+    .option("--strict", "exit 1 if anything is flagged")
+    .addOption(new Option("--json", "print JSON").conflicts(["html", "csv"]))
+    .addOption(new Option("--html", "print one page, with charts").conflicts("csv"))
+    .option("--csv", "print one table, for a spreadsheet")
+    .action(async (options: Options) => {
+      const { locale, anonymous } = options;
+      const built = await withStore(command, async (core) => {
+        const period = readPeriod(options, core.now());
+        const tenants = await tenantsOf(core, options.tenant);
+        return buildReport(core, { tenants, period, locale, anonymous });
+      });
+      if (options.json) printJson(built);
+      else if (options.html) process.stdout.write(reportHtml(built, locale));
+      else if (options.csv) process.stdout.write(reportCsv(built));
+      else printReport(built, locale);
+      if (options.strict && built.flags.length > 0) process.exitCode = 1;
+    });
+};
+
+export async function tenantsOf(core: Core, wanted: string | undefined): Promise<string[]> {
+  const tenants = await core.audit.tenants();
+  if (wanted === undefined) return tenants;
+  if (tenants.includes(wanted)) return [wanted];
+  throw new AskfirstError("not_found", `The log has no tenant ${quote(wanted)}.`);
+}
+
+function printReport(built: Report, locale: Locale): void {
+  const figures = figuresOf(built, locale);
+  const { words } = figures;
+  print(
+    card(
+      `${words.title}, ${figures.period}`,
+      figures.headlines.map(({ label, value, note }) => [
+        label,
+        note ? `${value} (${note})` : value,
+      ]),
+    ),
+  );
+  print(`\n${built.flags.length > 0 ? words.flags : words.noFlags}`);
+  for (const { message } of built.flags) print(hanging("  ! ", "    ", [message]).join("\n"));
+
+  const table = (headings: string[], rows: string[][]) => {
+    if (rows.length === 0) return;
+    print("");
+    printList(rows, false, "", (row) =>
+      Object.fromEntries(headings.map((heading, at) => [heading, row[at] ?? ""])),
+    );
+  };
+  for (const section of sections) {
+    const { name, headings, rows } = figures.table(section);
+    table(
+      [name, ...headings],
+      rows.map((row) => [row.name, ...row.cells]),
+    );
+  }
+  table(
+    [words.incidents, words.names.tools, words.ran, words.marked],
+    figures.incidents.map(({ action, cells }) => [action, ...cells]),
+  );
+}

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import { isRoutedTo, requireAdmin } from "../../actions/access.ts";
+import { seesDrills } from "../../actions/drill.ts";
+import { check } from "../../actions/inputs.ts";
+import type { DrillFlaw } from "../../actions/reason.ts";
+import type { ActionRecord, Drill } from "../../actions/record.ts";
+import { save } from "../../actions/save.ts";
+import { approverRoles } from "../../actions/seats.ts";
+import { AskfirstError } from "../../fault.ts";
+import type { Core } from "../../gate/core.ts";
+import { snapshot } from "../../json/snapshot.ts";
+import { isoTime } from "../../messages/view.ts";
+import { type Actor, isAdmin, seesTenant, system } from "../../people/actor.ts";
+import { drillSwitchShape, drillsAreOn, PENDING_DRILLS, readDrills } from "../../store/drills.ts";
+import { readPersonName } from "../../store/oversight.ts";
+import { candidatesFor, plantInput } from "./candidates.ts";
+import { plantFirst } from "./plant.ts";
+
+const MOST_LISTED = 100;
+
+export const switchInput = z.strictObject({ on: z.boolean() });
+
+export interface DrillView {
+  /** The action's id. */
+  id: string;
+  tool: string;
+  agent: string;
+  approvers: string[];
+  flaw: DrillFlaw;
+  result: NonNullable<Drill["result"]> | "pending";
+  decidedBy?: string | undefined;
+  createdAt: string;
+}
+
+export interface DrillList {
+  on: boolean;
+  /** The latest hundred. */
+  items: DrillView[];
+}
+
+export async function listDrills(core: Core, actor: Actor): Promise<DrillList> {
+  if (!seesTenant(actor) || !seesDrills(actor)) {
+    throw new AskfirstError("forbidden", "Drills are shown to admins and auditors only.");
+  }
+  await core.sweep(actor.tenant);
+  const items: DrillView[] = [];
+  for await (const action of readDrills(core.database, actor.tenant)) {
+    // An admin who also reviews is tested like anyone else, also after an escalation.
+    const mayDecide =
+      isRoutedTo(actor, { ...action, escalated: true }) && action.drill?.by !== actor.id;
+    if (action.state === "pending" && mayDecide) continue;
+    if (items.push(await drillView(core, action)) === MOST_LISTED) break;
+  }
+  return { on: await drillsAreOn(core.database, actor.tenant), items };
+}
+
+/** Turning drills off withdraws those that still wait. */
+export async function switchDrills(core: Core, actor: Actor, given: unknown): Promise<void> {
+  const { on } = check(switchInput, snapshot(given));
+  await core.write({
+    actor,
+    name: "switch-drills",
+    run(context) {
+      const { draft } = context;
+      requireDrillAdmin(context.actor);
+      draft.collection(drillSwitchShape).put({ id: actor.tenant, on });
+      draft.note({ event: "drill.switched", actor: context.actor, details: { on } });
+      if (on) return;
+      const gate = { ...context, actor: system(actor.tenant) };
+      for (const { id } of draft.tx.peek<{ id: string }>(PENDING_DRILLS, [actor.tenant])) {
+        const action = draft.action(id);
+        if (action?.state === "pending") save(gate, { ...action, state: "cancelled" }, {});
+      }
+    },
+  });
+}
+
+/** Puts a known-bad proposal before the people who would decide a real one. */
+export async function plantDrill(core: Core, actor: Actor, given: unknown): Promise<DrillView> {
+  const input = check(plantInput, snapshot(given));
+  // Anyone else learns nothing of the history: the command refuses them, and the log says so.
+  const candidates =
+    isAdmin(actor) && seesDrills(actor) ? await candidatesFor(core, actor.tenant, input) : [];
+  const action = await core.write({
+    actor,
+    name: "plant-drill",
+    run(context) {
+      requireDrillAdmin(context.actor);
+      if (!context.draft.collection(drillSwitchShape).get(actor.tenant)?.on) {
+        const message = 'Drills are off for this tenant. Turn them on with "askfirst drill on".';
+        throw new AskfirstError("wrong_state", message);
+      }
+      return plantFirst(context, candidates);
+    },
+  });
+  return drillView(core, action);
+}
+
+function requireDrillAdmin(actor: Actor): void {
+  requireAdmin(actor);
+  if (seesDrills(actor)) return;
+  throw new AskfirstError("forbidden", "A key that proposes or executes cannot run drills.");
+}
+
+async function drillView(core: Core, action: ActionRecord): Promise<DrillView> {
+  const { flaw = "written", result = "pending", decidedBy } = action.drill ?? {};
+  return {
+    id: action.id,
+    tool: action.tool,
+    agent: action.agent,
+    approvers: approverRoles(action),
+    flaw,
+    result,
+    decidedBy: decidedBy && (await readPersonName(core.database, decidedBy)),
+    createdAt: isoTime(action.createdAt),
+  };
+}

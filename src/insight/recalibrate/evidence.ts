@@ -1,0 +1,111 @@
+import type { ActionRecord } from "../../actions/record.ts";
+import type { Policy, Tool } from "../../policy/policy.ts";
+import { readCall } from "../../policy/read-call.ts";
+import { callReader, type RecordedCall } from "../backtest/recorded.ts";
+import { replayer } from "../backtest/replay.ts";
+import { type Axis, axesOf, type Point } from "./axes.ts";
+
+export type PastCall = RecordedCall & { action: ActionRecord };
+
+/** Reads the real calls from a time on, oldest first. */
+export type History = (since: number) => AsyncIterable<PastCall>;
+
+/** Rules are drawn from the latest calls of each kind. The backtest then checks them against all. */
+const MOST_KEPT = 2000;
+
+export interface Approval {
+  point: Point;
+  at: number;
+  reviewers: readonly string[];
+}
+
+export interface ToolEvidence {
+  tool: Tool;
+  axes: Axis[];
+  /** Asks that people approved as they stood, and that an allow rule could spare them. */
+  approvals: Approval[];
+  /** Calls that were rejected, edited or marked as incidents, however long ago. */
+  refusals: Point[];
+  /** Calls that ran, and that nobody objected to. */
+  sound: Point[];
+  /** Those marked in the period. */
+  incidents: { call: PastCall; point: Point }[];
+  /** Refusals from before the period whose contents are gone. */
+  erased: number;
+}
+
+/** Whether a person said, before or after, that the call as proposed was wrong. */
+export function wasRefused(action: ActionRecord): boolean {
+  return action.state === "rejected" || action.revision > 1 || action.incidentAt !== undefined;
+}
+
+export function wasApproved(action: ActionRecord): boolean {
+  return action.askedAt !== undefined && action.approvedAt !== undefined && !wasRefused(action);
+}
+
+export function isErased({ action }: PastCall): boolean {
+  return action.args === null;
+}
+
+export async function gatherEvidence(
+  policy: Policy,
+  history: History,
+  since: number,
+): Promise<ToolEvidence[]> {
+  const byTool = new Map<string, ToolEvidence>();
+  for (const tool of policy.tools.values()) {
+    const lists = { approvals: [], refusals: [], sound: [], incidents: [] };
+    byTool.set(tool.name, { tool, axes: axesOf(tool), ...lists, erased: 0 });
+  }
+  const callOf = callReader(policy);
+  const replay = replayer(policy);
+
+  for await (const past of history(0)) {
+    const { action } = past;
+    const evidence = byTool.get(past.tool);
+    if (!evidence) continue;
+    const recent = action.createdAt >= since;
+    const pointOf = (call = past): Point | undefined => {
+      if (isErased(past)) return erasedPoint(evidence.axes, action);
+      const typed = readCall(evidence.tool, callOf(call));
+      return "problem" in typed ? undefined : evidence.axes.map((axis) => axis.read(typed));
+    };
+    const reason = recent && !isErased(past) ? replay(past).reason : undefined;
+
+    if (wasRefused(action)) {
+      const marked = (action.incidentAt ?? -Infinity) >= since;
+      const point = recent || marked || !isErased(past) ? pointOf() : undefined;
+      if (point) keep(evidence.refusals, point);
+      else if (isErased(past)) evidence.erased++;
+      // An incident is about what ran, which an edit may have made something else.
+      const call = { ...past, args: action.args };
+      const asRun = point && action.incidentAt !== undefined ? pointOf(call) : undefined;
+      if (asRun && action.revision > 1) keep(evidence.refusals, asRun);
+      if (asRun && marked) keep(evidence.incidents, { call, point: asRun });
+      continue;
+    }
+    if (!reason || evidence.tool.score === 0) continue;
+    const ran = action.state === "succeeded" || action.state === "handled";
+    const point = ran || wasApproved(action) ? pointOf() : undefined;
+    if (!point) continue;
+    if (ran) keep(evidence.sound, point);
+    // An ask rule or a `decision` is somebody's choice, and no allow rule overrides it.
+    const spareable =
+      reason.code === "allowance_exceeded" || (reason.code === "score" && reason.verdict === "ask");
+    if (spareable && wasApproved(action) && action.votes.length <= 1 && action.mode !== "suggest") {
+      const reviewers = action.votes.map(({ person }) => person);
+      keep(evidence.approvals, { point, at: action.createdAt, reviewers });
+    }
+  }
+  return [...byTool.values()];
+}
+
+/** Only who called is known, so it could be anywhere on the other axes. */
+function erasedPoint(axes: readonly Axis[], { agent, tenant }: ActionRecord): Point {
+  const known: Record<string, string[]> = { agent: [agent], tenant: [tenant] };
+  return axes.map(({ subject }) => known[subject]);
+}
+
+function keep<Item>(list: Item[], item: Item): void {
+  if (list.push(item) > MOST_KEPT * 1.1) list.splice(0, list.length - MOST_KEPT);
+}

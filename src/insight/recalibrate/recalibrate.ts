@@ -1,0 +1,151 @@
+import { readFile } from "node:fs/promises";
+import { basename, relative, sep } from "node:path";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { loadPolicy } from "../../files/load-policy.ts";
+import { isoTime } from "../../messages/view.ts";
+import type { Person } from "../../people/person.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { PolicyError } from "../../policy/problem.ts";
+import type { Queries } from "../../store/database.ts";
+import { readPeople } from "../../store/directory.ts";
+import { readHistory } from "../backtest/history.ts";
+import { type Exposure, exposureOf } from "../exposure/exposure.ts";
+import { gatherEvidence, type History, type ToolEvidence } from "./evidence.ts";
+import { draftLoosening, sizeBudgets } from "./loosen.ts";
+import { writeAddition } from "./patch.ts";
+import { type Draft, policyWith, type Skipped } from "./proposal.ts";
+import { draftTightening } from "./tighten.ts";
+import { type Trial, tryDrafts } from "./trial.ts";
+
+export interface RecalibrateOptions {
+  /** The policy file to patch. It is only read. */
+  file: string;
+  /** Approvals and incidents count from here on. Refusals count however old they are. */
+  since: number;
+  tenant?: string | undefined;
+  tools?: readonly string[] | undefined;
+}
+
+/** What one hijacked agent can do unattended in 24 hours. Null is unbounded. */
+type Totals = Pick<Exposure, "money" | "writes">;
+
+export type Proposal = Draft & {
+  backtest: Trial;
+  /** With this proposal alone. */
+  exposure: Totals;
+  /** False if the file's anchors or layout leave it to be added by hand. */
+  inPatch: boolean;
+};
+
+export interface Recalibration {
+  since: string;
+  proposals: Proposal[];
+  skipped: Skipped[];
+  /** Now, and with every proposal. */
+  exposure: { before: Totals; after: Totals };
+  /** A unified diff of the policy file. Empty if nothing is proposed. */
+  patch: string;
+}
+
+/** Proposes changes to a policy from what people decided. It writes nothing anywhere. */
+export async function recalibrate(
+  queries: Queries,
+  options: RecalibrateOptions,
+): Promise<Recalibration> {
+  const { file, since, tenant, tools } = options;
+  const policy = await loadPolicy(file);
+  const original = await readFile(file, "utf8");
+  const history: History = (from) => readHistory(queries, { tenant, since: from });
+
+  let drafts: Draft[] = [];
+  const skipped: Skipped[] = [];
+  for (const evidence of await gatherEvidence(policy, history, since)) {
+    if (tools && !tools.includes(evidence.tool.name)) continue;
+    for (const result of await draftsFor(queries, policy, evidence)) {
+      if ("why" in result) skipped.push(result);
+      else drafts.push(result);
+    }
+  }
+  await sizeBudgets(policy, drafts, history, since);
+
+  let trials = await tryDrafts(policy, drafts, history, since);
+  for (;;) {
+    const failed = [...trials].flatMap(([draft, trial]) => objectionTo(draft, trial) ?? []);
+    if (failed.length === 0) break;
+    skipped.push(...failed);
+    drafts = drafts.filter((draft) => !failed.some(({ tool }) => tool === draft.tool));
+    trials = await tryDrafts(policy, drafts, history, since);
+  }
+
+  let text = original;
+  const proposals = [...trials].map(([draft, backtest]): Proposal => {
+    const written = writeAddition(text, draft, noteOn(draft, since));
+    text = written ?? text;
+    const exposure = totalsOf(policyWith(policy, [draft]));
+    return { ...draft, backtest, exposure, inPatch: written !== undefined };
+  });
+  return {
+    since: isoTime(since),
+    proposals,
+    skipped,
+    exposure: { before: totalsOf(policy), after: totalsOf(policyWith(policy, drafts)) },
+    patch: text === original ? "" : patchOf(file, original, text),
+  };
+}
+
+/** A tool with an incident in the period is never loosened. */
+async function draftsFor(queries: Queries, policy: Policy, evidence: ToolEvidence) {
+  const { tool, incidents, approvals } = evidence;
+  const people = new Map<string, Person[]>();
+  for (const tenant of new Set(incidents.map(({ call }) => call.action.tenant))) {
+    people.set(tenant, await readPeople(queries, tenant));
+  }
+  try {
+    if (incidents.length > 0) {
+      return draftTightening(policy, evidence, (tenant) => people.get(tenant) ?? []);
+    }
+    if (approvals.length === 0) return [];
+    const draft = draftLoosening(policy, evidence);
+    if (!("why" in draft)) policyWith(policy, [draft]);
+    return [draft];
+  } catch (error) {
+    if (!(error instanceof PolicyError)) throw error;
+    const why = `The policy would refuse the rule: ${error.problems[0]?.message}`;
+    return [{ tool: tool.name, why }];
+  }
+}
+
+function objectionTo({ kind, tool }: Draft, trial: Trial): Skipped | undefined {
+  if (kind === "tighten") return undefined;
+  if (trial.refusalsPassed > 0) {
+    return { tool, why: `The rule would also have allowed ${trial.refusalsPassed} refused.` };
+  }
+  if (trial.asksAfter < trial.asksBefore) return undefined;
+  return { tool, why: "A rule would spare no ask: its class's or its own allowance runs out." };
+}
+
+function totalsOf(policy: Policy): Totals {
+  const { money, writes } = exposureOf(policy);
+  return { money, writes };
+}
+
+function noteOn(draft: Draft, since: number): string {
+  if (draft.kind === "tighten") return `After the incident ${draft.incidents[0]}.`;
+  const from = isoTime(since).slice(0, 10);
+  return `People approved all ${draft.sample.approvals} such asks that they decided since ${from}.`;
+}
+
+function patchOf(file: string, before: string, after: string): string {
+  const path = relative(".", file);
+  const name = path.startsWith("..") ? basename(file) : path.replaceAll(sep, "/");
+  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+  return createTwoFilesPatch(
+    `a/${name}`,
+    `b/${name}`,
+    before,
+    after,
+    undefined,
+    undefined,
+    options,
+  );
+}

@@ -1,0 +1,74 @@
+import type { Policy } from "../../policy/policy.ts";
+import type { Queries } from "../../store/database.ts";
+import { readFirstUse } from "../../store/oversight.ts";
+import { DAY_MS } from "./period.ts";
+import type { Finding, ReviewerRow, Row } from "./shape.ts";
+
+const FEWEST_DECIDED = 50;
+const NEAR_ZERO = 0.02;
+const FEWEST_APPROVALS = 10;
+const OFTEN_HASTY = 0.25;
+const FREQUENT_CALLS = 5;
+const MOST_UNDECLARED_SHOWN = 20;
+const QUARTER_MS = 92 * DAY_MS;
+
+export function rubberStamps(queues: readonly Row[]): Finding[] {
+  return queues.flatMap(({ name, approved, edited, rejected }) => {
+    const refused = edited + rejected;
+    const decided = approved + refused;
+    if (decided < FEWEST_DECIDED || refused > decided * NEAR_ZERO) return [];
+    return { code: "rubber_stamp", subject: name, decided, refused };
+  });
+}
+
+export function hastyReviewers(reviewers: readonly ReviewerRow[]): Finding[] {
+  return reviewers
+    .filter(
+      ({ approved, hasty }) => approved >= FEWEST_APPROVALS && hasty >= approved * OFTEN_HASTY,
+    )
+    .map(({ name, approved, hasty }) => ({
+      code: "hasty_reviewer",
+      subject: name,
+      approved,
+      hasty,
+    }));
+}
+
+export function irreversibleAllowed(callsByTool: ReadonlyMap<string, number>): Finding[] {
+  return mostFirst(callsByTool).map(([subject, calls]) => ({
+    code: "irreversible_allowed",
+    subject,
+    calls,
+  }));
+}
+
+/** A name that the policy has declared since needs no more attention. */
+export function undeclaredTools(callsByName: ReadonlyMap<string, number>, policy: Policy) {
+  return mostFirst(callsByName)
+    .filter(([name, calls]) => calls >= FREQUENT_CALLS && !policy.tools.has(name))
+    .slice(0, MOST_UNDECLARED_SHOWN)
+    .map(([subject, calls]): Finding => ({ code: "undeclared_tool", subject, calls }));
+}
+
+/** A score with no `reviewed` date is taken to be as old as the tool's first call. */
+export async function staleScores(
+  queries: Queries,
+  policy: Policy,
+  tenants: readonly string[],
+  asOf: number,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const isStale = (at: number | undefined) => at !== undefined && asOf - at > QUARTER_MS;
+  for (const { name, reviewed = null } of policy.tools.values()) {
+    let stale = reviewed !== null && isStale(Date.parse(reviewed));
+    for (const tenant of reviewed === null ? tenants : []) {
+      stale ||= isStale(await readFirstUse(queries, tenant, name));
+    }
+    if (stale) findings.push({ code: "stale_score", subject: name, reviewed });
+  }
+  return findings;
+}
+
+function mostFirst(counts: ReadonlyMap<string, number>): [string, number][] {
+  return [...counts].sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0]));
+}

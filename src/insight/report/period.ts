@@ -1,0 +1,51 @@
+import { AskfirstError } from "../../fault.ts";
+import { quote } from "../../json/quote.ts";
+import { parseDuration } from "../../policy/duration.ts";
+import type { Period } from "../../store/oversight.ts";
+import { readTime } from "../backtest/time.ts";
+
+export const DAY_MS = 86_400_000;
+const DEFAULT_DAYS = 90;
+
+export interface PeriodInput {
+  since?: string | undefined;
+  until?: string | undefined;
+  /** Such as `2026-Q4`. */
+  quarter?: string | undefined;
+}
+
+/** Dates are in UTC, and a date given as `until` is included. By default, the last 90 days. */
+export function readPeriod({ since, until, quarter }: PeriodInput, now: number): Period {
+  if (quarter !== undefined && (since ?? until) !== undefined) {
+    throw invalid("Give either a quarter, or since and until.");
+  }
+  const named = quarter === undefined ? undefined : readQuarter(quarter);
+  const asked = until === undefined ? Infinity : readEnd("until", until, now, DAY_MS);
+  const end = Math.min(named?.until ?? asked, now + 1);
+  const start =
+    named?.since ??
+    (since === undefined ? end - DEFAULT_DAYS * DAY_MS : readEnd("since", since, now, 0));
+  if (start >= end) throw invalid("The period must start before it ends, and before now.");
+  return { since: start, until: end };
+}
+
+function readQuarter(text: string): Period {
+  const [, year, number] = /^(\d{4})[- ]?q([1-4])$/i.exec(text.trim()) ?? [];
+  if (!year) throw invalid(`quarter: ${quote(text)} is not a quarter such as 2026-Q4.`);
+  const startOf = (offset: number) => Date.UTC(Number(year), (Number(number) - 1 + offset) * 3);
+  return { since: startOf(0), until: startOf(1) };
+}
+
+function readEnd(name: string, written: string, now: number, intoDay: number): number {
+  const text = written.trim();
+  const at = readTime(text);
+  if (at !== undefined) return /^\d{4}-\d\d-\d\d$/.test(text) ? at + intoDay : at;
+  const ago = parseDuration(text);
+  if (ago !== undefined) return now + 1 - ago;
+  const forms = "a date (2026-10-01), a time (2026-10-01T09:00:00Z) or an age (30d)";
+  throw invalid(`${name}: ${quote(written)} is not ${forms}.`);
+}
+
+function invalid(message: string): AskfirstError {
+  return new AskfirstError("invalid_request", message);
+}
