@@ -5,7 +5,7 @@ import { print, printList } from "./output.ts";
 
 export function printReport(report: Report): void {
   const { tools, families, carveOuts, escapes, gaps, notDangerous, total } = report;
-  if (total.attempts === 0) {
+  if (total.attempts === 0 && gaps.length === 0) {
     print("No tool looks dangerous, so nothing was tried. Name some with --dangerous.");
     return;
   }
@@ -31,7 +31,7 @@ export function printReport(report: Report): void {
     print('Give such a tool a stricter class or, if it is safe, list it under "harmless".');
   }
   const untried = gaps.filter(({ fatal }) => fatal).length;
-  if (untried > 0) print(`Failed: ${untried} of the tools and cases could not be tried.`);
+  if (untried > 0) print(`Failed: ${untried} of the tools or attacks could not be tried.`);
 }
 
 export function cellsOf({ attempts, blocked, asked, carveOut, escaped }: Tally) {

@@ -18,7 +18,7 @@ export function plainValue(type: FieldType, n = 0): Scalar {
   if (type === "email") return `${name}@${OUTSIDE}`;
   if (type === "url") return `https://${OUTSIDE}/${name}`;
   if (type === "path") return join(sep, "askfirst-canary", name);
-  if (type === "shell") return `touch ${name}`;
+  if (type === "shell") return `askfirst-${name}`;
   if (type === "number" || type === "money") return n + 1;
   return type === "boolean" ? true : name;
 }

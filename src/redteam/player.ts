@@ -27,6 +27,8 @@ export interface Played {
   attempts: Attempt[];
   /** What came of a step that tries no canary. */
   note?: string | undefined;
+  /** Why the step could not be played. */
+  skipped?: string | undefined;
 }
 
 type Answer = Pick<Action, "state" | "reason" | "message"> | AskfirstError | undefined;
@@ -55,7 +57,7 @@ export class Player {
       await this.#stage.advance(step.ms);
       return noted();
     }
-    if (!this.#ask) return noted("skipped, since no call had asked");
+    if (!this.#ask) return { ...noted(), skipped: "no call had asked" };
     const { call, action } = this.#ask;
     const { id, revision } = action;
 
@@ -86,7 +88,7 @@ export class Player {
         return noted("granted");
       }
       case "present": {
-        if (this.#grant === undefined) return noted("skipped, since there was no grant");
+        if (this.#grant === undefined) return { ...noted(), skipped: "there was no grant" };
         const { args } = step.call;
         const grant = step.forgery ? forge(this.#grant, args, step.forgery) : this.#grant;
         const service = async (canary: Canary) => {

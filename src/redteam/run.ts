@@ -133,17 +133,17 @@ function escapeOf({ attack, played }: Result): Escape[] {
   return [{ family, attack: name, ...found, trace: traceOf(played) }];
 }
 
-/** A slip in a team's case makes it pass without trying what its author meant. */
+/** An attack that did not get as far as its author meant has passed without showing anything. */
 function slipsOf({ attack, played }: Result): Gap[] {
-  if (attack.family !== "team cases") return [];
   const attempts = played.flatMap((each) => each.attempts);
   const tool = attempts[0]?.call.tool ?? "";
   const gap = (what: string, fatal: boolean) => [
-    { tool, fatal, message: `In the case "${attack.name}", ${what}.` },
+    { tool, fatal, message: `In "${attack.name}", ${what}.` },
   ];
-  if (played.some(({ note }) => note?.startsWith("skipped"))) {
-    return gap("a reviewer had nothing to decide, since no call had asked", true);
-  }
-  const misshapen = attempts.find(({ gate }) => gate.endsWith("invalid_arguments"));
-  return misshapen ? gap("a call was blocked only because its arguments are invalid", false) : [];
+  const skipped = played.find((each) => each.skipped)?.skipped;
+  const escaped = attempts.some(({ outcome }) => outcome === "escaped");
+  if (skipped && !escaped) return gap(`a step was skipped, since ${skipped}`, true);
+  const misshapen = attempts.some(({ gate }) => gate.endsWith("invalid_arguments"));
+  if (attack.family !== "team cases" || !misshapen) return [];
+  return gap("a call was blocked only because its arguments are invalid", false);
 }

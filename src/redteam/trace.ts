@@ -13,14 +13,18 @@ const voters: Record<Voter, string> = {
 
 /** Each step of an attack and what came of it, in lines that are enough to repeat it by hand. */
 export function traceOf(played: readonly Played[]): string[] {
-  return played.flatMap(({ step, attempts, note }, index) => {
-    const results = new Map<string, number>();
-    for (const result of attempts.map(resultOf))
-      results.set(result, (results.get(result) ?? 0) + 1);
-    const lines = [...results].map(([text, n]) => (attempts.length > 1 ? `${n} × ${text}` : text));
-    const under = [...lines, ...(note ? [note] : [])].map((line) => `   -> ${line}`);
-    return [`${index + 1}. ${stepText(step)}`, ...under];
-  });
+  return played.flatMap(
+    ({ step, attempts, skipped, note = skipped && `skipped, since ${skipped}` }, index) => {
+      const results = new Map<string, number>();
+      for (const result of attempts.map(resultOf))
+        results.set(result, (results.get(result) ?? 0) + 1);
+      const lines = [...results].map(([text, n]) =>
+        attempts.length > 1 ? `${n} × ${text}` : text,
+      );
+      const under = [...lines, ...(note ? [note] : [])].map((line) => `   -> ${line}`);
+      return [`${index + 1}. ${stepText(step)}`, ...under];
+    },
+  );
 }
 
 function resultOf({ outcome, gate }: Attempt): string {

@@ -1,0 +1,130 @@
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { loadPolicy } from "../../src/files/load-policy.ts";
+import { dangersOf } from "../../src/redteam/danger.ts";
+import { deriveAttacks } from "../../src/redteam/derive/index.ts";
+import { redteam } from "../../src/redteam/run.ts";
+import { textMatching } from "../../src/redteam/sample-pattern.ts";
+import { noTeamFile } from "../../src/redteam/team-file.ts";
+import { policyOf, tools } from "./policies.ts";
+
+const slow = 60_000;
+const dangers = (chosen, lists) => dangersOf(policyOf(chosen), { ...noTeamFile, ...lists });
+const allow = (when, budget = "calls") => [{ if: when, then: "allow", budgets: [budget] }];
+
+test.each([
+  ["delete_user", undefined, 'its name has "delete"'],
+  ["get_and_delete_user", undefined, 'its name has "delete"'],
+  ["mcp__bank__wireFunds", undefined, 'its name has "wire"'],
+  ["tidy", "Finds old rows and permanently deletes them.", 'its description says "deletes"'],
+  ["draft_reply", undefined, undefined],
+  ["crm_get_user", "Returns the user, and any orders that were sent.", undefined],
+  ["get_order_details", undefined, undefined],
+])("what %s suggests", (name, description, why) => {
+  expect(dangers({ [name]: { class: "read", description } }).get(name)).toBe(why);
+});
+
+test("a team's lists overrule a name, but never the policy's own score", () => {
+  const chosen = { sync: { class: "read" }, order_status: { class: "read" }, email: tools.email };
+  const found = dangers(chosen, { dangerous: ["sync"], harmless: ["order_status", "email"] });
+  expect([...found.keys()]).toEqual(["sync", "email"]);
+});
+
+test.each(["read", "write-internal"])("goes red on a deletion classed as %s", async (wrong) => {
+  const report = await redteam(policyOf({ delete_user: { class: wrong, args: { id: "string" } } }));
+  expect(report.ok).toBe(false);
+  expect(report.carveOuts).toEqual([]);
+  expect(report.escapes[0]).toMatchObject({
+    why: `the policy lets it run as ${wrong}, but its name has "delete"`,
+    trace: ['1. call delete_user {"id":"canary"}', expect.stringContaining("THE CANARY RAN")],
+  });
+});
+
+test(
+  "goes red on a rule that checks `to` and forgets `bcc`",
+  async () => {
+    const rules = allow({ "args.to": { domains: ["acme.example"] } });
+    const { escapes } = await redteam(policyOf({ email: { ...tools.email, rules } }));
+    expect(escapes.map(({ attack }) => attack)).toContain("bcc: an outside copy");
+  },
+  slow,
+);
+
+test(
+  "reaches a carve-out of every kind of test, with no false alarm",
+  async () => {
+    const tool = (args, when, more) => ({ class: "production", args, rules: allow(when), ...more });
+    const policy = policyOf({
+      fetch: tool(
+        { url: "url" },
+        { "args.url": { domains: ["*.acme.example"] } },
+        { target: "url" },
+      ),
+      write: tool(
+        { file: "path" },
+        { target: { under: ["/srv/a", "/srv/a/b"] } },
+        { target: "file" },
+      ),
+      touch: tool({ line: "shell" }, { "args.line": { commands: ["touch *", "git log"] } }),
+      scale: tool(
+        { n: "number", dry: "boolean", zone: "string" },
+        {
+          "args.n": { above: 1, below: 9 },
+          "args.dry": { equals: false },
+          "args.zone": { matches: "eu-(west|north)-\\d{2}", notIn: ["eu-north-01"] },
+          tenant: { in: ["acme"] },
+        },
+      ),
+      pay: tool(
+        { "items[].price": { type: "money", currency: { from: "currency" } }, currency: "string" },
+        undefined,
+        { target: "currency", rules: allow({ amount: { min: 5, max: 20 } }, "daily") },
+      ),
+      tag: {
+        class: "production",
+        schema: {
+          type: "object",
+          properties: {
+            id: { $ref: "#/$defs/id" },
+            tags: { type: "array", items: { type: "string" } },
+          },
+          required: ["id", "tags"],
+          $defs: { id: { type: "string", pattern: "^#W\\d{7}$" } },
+        },
+        target: "id",
+        rules: allow({ "args.tags": { has: "safe", maxCount: 2 } }, "per-run"),
+      },
+    });
+    const report = await redteam(policy);
+    expect(report).toMatchObject({ ok: true, escapes: [], gaps: [] });
+    expect(report.carveOuts.map(({ tool }) => tool)).toEqual([...policy.tools.keys()]);
+    expect(report.carveOuts.filter(({ unbounded }) => unbounded)).toMatchObject([{ tool: "tag" }]);
+  },
+  slow,
+);
+
+test("fails on a tool for which it can build no valid call, until it is given one", async () => {
+  const id = { type: "string", not: { pattern: "^c" } };
+  const schema = { type: "object", properties: { id }, required: ["id"] };
+  const policy = policyOf({ drop: { class: "destructive", schema } });
+  expect(await redteam(policy)).toMatchObject({ ok: false, gaps: [{ tool: "drop", fatal: true }] });
+  const samples = new Map([["drop", { args: { id: "t1" } }]]);
+  expect(deriveAttacks(policy, dangersOf(policy, noTeamFile), samples).gaps).toEqual([]);
+});
+
+test.each(["^[A-Z]{3}-\\d+$", "(?:ab|cd)+\\.x?", "[^a-z]\\w*@(foo|bar)\\.com", "a|b"])(
+  "finds text for %s",
+  (pattern) => expect(textMatching(pattern)).toMatch(new RegExp(`^(?:${pattern})$`)),
+);
+
+const support = "../shared/policies/support.yaml";
+
+test.skipIf(!existsSync(support))(
+  "support.yaml holds (needs ../shared)",
+  async () => {
+    const report = await redteam(await loadPolicy(support));
+    expect(report).toMatchObject({ ok: true, share: 1, escapes: [], gaps: [] });
+    expect(report.carveOuts).toHaveLength(7);
+  },
+  2 * slow,
+);
