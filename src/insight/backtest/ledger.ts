@@ -1,19 +1,16 @@
 import type { Charge } from "../../policy/decision.ts";
-import { keyOf, Tally } from "./tally.ts";
+import { keyOf, Numbers, Tally } from "./tally.ts";
 
-/** Numbers in one block of a queue: the end, counter and units of 256 charges. */
-const blockLength = 3 * 256;
-
-/** The charges that one length of window still holds, oldest first. */
+/** The end, counter and units of each charge, oldest first. Those before `start` have ended. */
 interface Queue {
-  blocks: number[][];
-  /** How far into the first block they have ended. */
+  charges: Numbers;
   start: number;
 }
 
 /** One tenant's budgets, in memory. `scope` keeps apart counters of the same name. */
 export class Ledger {
   readonly #used = new Tally();
+  /** By the length of the window, so that the charges in each end in order. */
   readonly #queues = new Map<number, Queue>();
   #now: number | undefined;
 
@@ -21,7 +18,13 @@ export class Ledger {
   advanceTo(now: number): boolean {
     if (this.#now !== undefined && now <= this.#now) return now === this.#now;
     this.#now = now;
-    for (const queue of this.#queues.values()) this.#release(queue, now);
+    for (const queue of this.#queues.values()) {
+      const { charges } = queue;
+      for (; queue.start < charges.length && charges.get(queue.start) <= now; queue.start += 3) {
+        this.#used.add(charges.get(queue.start + 1), -charges.get(queue.start + 2));
+      }
+      charges.forgetBefore(queue.start);
+    }
     return true;
   }
 
@@ -34,22 +37,8 @@ export class Ledger {
     const key = keyOf(scope + counter);
     this.#used.add(key, units);
     if (this.#now === undefined) return;
-    const queue = this.#queues.get(window) ?? { blocks: [], start: 0 };
+    const queue = this.#queues.get(window) ?? { charges: new Numbers(), start: 0 };
     this.#queues.set(window, queue);
-    const last = queue.blocks.at(-1);
-    if (last && last.length < blockLength) last.push(this.#now + window, key, units);
-    else queue.blocks.push([this.#now + window, key, units]);
-  }
-
-  #release(queue: Queue, now: number): void {
-    for (let block = queue.blocks[0]; block; block = queue.blocks[0]) {
-      if ((block[queue.start] ?? Infinity) > now) return;
-      this.#used.add(block[queue.start + 1] ?? 0, -(block[queue.start + 2] ?? 0));
-      queue.start += 3;
-      if (queue.start === blockLength) {
-        queue.blocks.shift();
-        queue.start = 0;
-      }
-    }
+    queue.charges.push(this.#now + window, key, units);
   }
 }
