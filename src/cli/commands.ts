@@ -39,6 +39,11 @@ export const commands: Record<string, Entry[]> = {
     ["channels", "test Slack, email and webhooks, and retry what failed", async () => (await import("./channels.ts")).channels],
     ["signing-keys", "rotate and publish the gate's own keys", async () => (await import("./signing-keys.ts")).signingKeys],
   ],
+  "Operate:": [
+    ["backup", "copy a live store to a file", async () => (await import("./backup.ts")).backup],
+    ["restore", "bring a backup back, frozen", async () => (await import("./backup.ts")).restore],
+    ["move", "move the SQLite store to PostgreSQL", async () => (await import("./backup.ts")).move],
+  ],
   "Check:": [
     ["policy", "check, explain and apply the policy", async () => (await import("./policy.ts")).policy],
     ["redteam", "attack the policy on a throw-away gate, with canary tools", async () => (await import("./redteam.ts")).redteam],

@@ -18,6 +18,10 @@ interface ServeOptions {
   port: number;
   host: string;
   maxPending?: number;
+  rateLimit?: number;
+  maxQueued?: number;
+  maxQueuedMib?: number;
+  drain: number;
 }
 
 export const serve: Define = (command) => {
@@ -33,9 +37,28 @@ export const serve: Define = (command) => {
       "the most asks that one agent may have open (default: 1000)",
       wholeNumber(1),
     )
+    .option(
+      "--rate-limit <n>",
+      "requests a second for each credential; 0 for no limit (default: 1000)",
+      wholeNumber(0),
+    )
+    .option("--max-queued <n>", "the most writes that may wait (default: 10000)", wholeNumber(1))
+    .option(
+      "--max-queued-mib <n>",
+      "the most that they may hold (default: 64)",
+      wholeNumber(1, 65_536),
+    )
+    .option(
+      "--drain <seconds>",
+      "on a signal, serve on this long, not ready",
+      wholeNumber(0, 600),
+      0,
+    )
     .action(async (options: ServeOptions) => {
       const policy = await loadWithWarnings(command);
-      const store = { policy, create: true, maxPending: options.maxPending };
+      const { maxPending, maxQueued, maxQueuedMib } = options;
+      const maxQueuedBytes = maxQueuedMib && maxQueuedMib * 1024 * 1024;
+      const store = { policy, create: true, maxPending, maxQueued, maxQueuedBytes };
       await untilStopped(({ signal }) =>
         withStore(command, (core) => serveUntil(signal, core, options), store),
       );
@@ -53,7 +76,7 @@ async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOption
     for (const warning of await channels.start()) note(`warning: ${warning}`);
     print(`askfirst is listening on ${server.url}`);
     if (!stopped.aborted) await once(stopped, "abort");
-    note("Stopping.");
+    stderrLog().info("stopping");
   } finally {
     for (const part of running.reverse()) await part.close();
   }
@@ -61,11 +84,11 @@ async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOption
 
 async function listen(
   core: Core,
-  { port, host }: ServeOptions,
+  { port, host, rateLimit, drain }: ServeOptions,
   extensions: Extension[],
 ): Promise<RunningServer> {
   try {
-    return await startServer(core, { port, host, extensions });
+    return await startServer(core, { port, host, rateLimit, drainMs: drain * 1000, extensions });
   } catch (cause) {
     if (!(cause instanceof Error && "syscall" in cause)) throw cause;
     const message = `Cannot listen (${messageOf(cause)}). Choose another --port or --host.`;

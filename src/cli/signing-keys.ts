@@ -1,4 +1,7 @@
 import { Argument } from "commander";
+import { AskfirstError, messageOf } from "../fault.ts";
+import { noteEverywhere } from "../gate/closed-store.ts";
+import type { Core } from "../gate/core.ts";
 import { keyUses } from "../grants/signing-key.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson, printList } from "./output.ts";
@@ -26,7 +29,11 @@ export const signingKeys: Define = (group) => {
     .description("sign with a new key and print its id; the old one still verifies")
     .addArgument(new Argument("<use>", "what the key signs").choices(keyUses))
     .action(async (use, _options, command) => {
-      print(await withStore(command, async ({ keyring }) => keyring.rotate(use)));
+      await withStore(command, async (core) => {
+        const kid = core.keyring.rotate(use);
+        print(kid);
+        await record(core, "signing-key.rotated", kid);
+      });
     });
 
   group
@@ -34,7 +41,19 @@ export const signingKeys: Define = (group) => {
     .description("withdraw a retired key, so that nothing it signed verifies")
     .argument("<kid>")
     .action(async (kid, _options, command) => {
-      await withStore(command, async ({ keyring }) => keyring.revoke(kid));
+      await withStore(command, async (core) => {
+        core.keyring.revoke(kid);
+        await record(core, "signing-key.revoked", kid);
+      });
       note(`Revoked ${kid}.`);
     });
 };
+
+/** The keys are files, so no transaction covers both. A leaked key must go even if the log fails. */
+async function record(core: Core, event: string, kid: string): Promise<void> {
+  const use = core.keyring.list().find((key) => key.kid === kid)?.use;
+  await noteEverywhere(core, event, { kid, use }).catch((cause) => {
+    const message = `The keys were changed, but not every log says so: ${messageOf(cause)}`;
+    throw new AskfirstError("store_unavailable", message, { cause });
+  });
+}

@@ -6,7 +6,8 @@ import type { Core } from "../gate/core.ts";
 import type { GateOptions } from "../gate/open.ts";
 import type { Globals } from "./program.ts";
 
-export interface StoreOptions extends Pick<GateOptions, "policy" | "maxPending" | "protect"> {
+export interface StoreOptions
+  extends Pick<GateOptions, "policy" | "maxPending" | "maxQueued" | "maxQueuedBytes" | "protect"> {
   /** Make the store if there is none. Without it, a mistyped `--data` is an error. */
   create?: boolean;
 }

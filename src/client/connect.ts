@@ -6,7 +6,7 @@ import { snapshot } from "../json/snapshot.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
 import type { Api, WaitOptions } from "./api.ts";
 import { type Client, clientOver } from "./client.ts";
-import { isTransient, pause, retryAfterOf, retrying } from "./retry.ts";
+import { isTransient, pause, retryAfterOf, retrying, wasTurnedAway } from "./retry.ts";
 import { PARAMETER, type Route, routes } from "./routes.ts";
 import { type Exchange, exchange } from "./transport.ts";
 import { timerMs, waitMs } from "./wait.ts";
@@ -132,10 +132,9 @@ function callerOf(options: ConnectOptions): Call {
       fits: shapes[name],
       signal,
     };
-    const forMs = route.repeatable ? retryMs : 0;
     return (await retrying(() => exchange(gate, request), {
-      forMs,
-      when: isTransient,
+      forMs: retryMs,
+      when: route.repeatable ? isTransient : wasTurnedAway,
       signal,
     })) as Reply;
   };

@@ -26,8 +26,14 @@ export function hasCode(error: unknown, ...codes: FaultCode[]): error is Askfirs
 export function isTransient(error: unknown): boolean {
   return (
     error instanceof RetryLaterError ||
-    hasCode(error, "unreachable", "store_unavailable", "overloaded", "internal")
+    wasTurnedAway(error) ||
+    hasCode(error, "unreachable", "store_unavailable", "internal")
   );
+}
+
+/** The gate turned the request away before it did anything, so any request may be sent again. */
+export function wasTurnedAway(error: unknown): boolean {
+  return hasCode(error, "rate_limited", "overloaded");
 }
 
 /** Waits, or returns early when `signal` aborts. */

@@ -1,23 +1,26 @@
 import { setMaxListeners } from "node:events";
-import { Hono } from "hono";
+import { Hono, type MiddlewareHandler } from "hono";
 import type { Logger } from "pino";
 import type { Core } from "../gate/core.ts";
 import { apiOperations } from "./api-operations.ts";
 import { auditOperations } from "./audit-operations.ts";
-import type { App, RequestContext } from "./context.ts";
+import type { App, AppEnv, RequestContext } from "./context.ts";
 import { eventsOperation } from "./events.ts";
 import { type Identify, identifyByBearer } from "./identify.ts";
 import { logRequests, stderrLog } from "./log.ts";
-import { mount, type Operation, PRIVATE } from "./operation.ts";
+import { metricsOf } from "./metrics.ts";
+import { METRICS, mount, type Operation, PRIVATE } from "./operation.ts";
 import { oversightOperations } from "./oversight-operations.ts";
 import { problem, problemOf, problemResponse } from "./problem.ts";
 import { publicOperations } from "./public-operations.ts";
+import { DEFAULT_RATE, limitRate } from "./rate-limit.ts";
+import { readinessOperation } from "./readiness.ts";
 
 /** Adds to the app. Whatever its handlers throw becomes a problem document. */
 export interface Extension {
-  /** Runs before any credential is asked for: metrics, pages, routes with their own proof. */
+  /** Runs before any credential is asked for: pages, and routes with their own proof. */
   outer?: ((app: App) => void) | undefined;
-  /** Runs before the API's routes, and under `/v1/` has `c.var.actor`: a rate limit, say. */
+  /** Runs before the API's routes, and under `/v1/` has `c.var.actor`. */
   inner?: ((app: App) => void) | undefined;
   /** More routes, which the OpenAPI document lists too. */
   operations?: readonly Operation[] | undefined;
@@ -31,6 +34,10 @@ export interface AppOptions {
   log?: Logger | undefined;
   /** Abort it to end long polls and event streams. */
   closing?: AbortSignal | undefined;
+  /** Abort it to make `/readyz` say no while all else goes on. `closing` does so too. */
+  leaving?: AbortSignal | undefined;
+  /** Requests a second for each credential; 0 for no limit. Default 1,000. */
+  rateLimit?: number | undefined;
   /** The longest silence on an event stream. Default 15 s. */
   keepAliveMs?: number | undefined;
 }
@@ -38,24 +45,28 @@ export interface AppOptions {
 export function createApp(core: Core, options: AppOptions = {}): App {
   const { identify = identifyByBearer, extensions = [], keepAliveMs = 15_000 } = options;
   const { closing = new AbortController().signal, log = stderrLog() } = options;
+  const { leaving = closing, rateLimit = DEFAULT_RATE } = options;
   // Every long poll and stream listens to it.
   setMaxListeners(0, closing);
   const app: App = new Hono();
 
-  app.use(logRequests(log));
+  const metrics = metricsOf(core, closing);
+  app.use(logRequests(log), metrics.countRequests);
   app.use((c, next) => {
     c.set("closing", closing);
     return next();
   });
   for (const { outer } of extensions) outer?.(app);
 
-  app.use(`${PRIVATE}*`, async (c, next) => {
+  const identified: MiddlewareHandler<AppEnv> = async (c, next) => {
     c.set("actor", await identify(c, core));
     c.set("identifyAgain", () => identify(c, core));
     c.header("cache-control", "no-store");
     c.header("x-content-type-options", "nosniff");
     await next();
-  });
+  };
+  const limited = rateLimit > 0 ? [limitRate(core, rateLimit)] : [];
+  for (const path of [`${PRIVATE}*`, METRICS]) app.use(path, identified, ...limited);
   for (const { inner } of extensions) inner?.(app);
 
   const operations = [
@@ -63,6 +74,8 @@ export function createApp(core: Core, options: AppOptions = {}): App {
     eventsOperation(core, keepAliveMs),
     ...auditOperations(core),
     ...oversightOperations(core),
+    metrics.operation,
+    readinessOperation(core, () => leaving.aborted || closing.aborted),
     ...extensions.flatMap((extension) => extension.operations ?? []),
   ];
   mount(app, [...operations, ...publicOperations(core, operations)]);

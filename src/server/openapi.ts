@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { PARAMETER } from "../client/routes.ts";
-import { type Operation, PRIVATE } from "./operation.ts";
+import { METRICS, type Operation, PRIVATE } from "./operation.ts";
 import { PROBLEM_TYPE } from "./problem.ts";
 import { named } from "./schemas.ts";
 
@@ -53,7 +53,7 @@ function describe(operation: Operation): object {
     operationId: name,
     summary,
     description: `Who may call it: ${who}.`,
-    security: path.startsWith(PRIVATE) ? undefined : [],
+    security: path.startsWith(PRIVATE) || path === METRICS ? undefined : [],
     parameters: [
       ...parameters("path", z.object(Object.fromEntries(inPath))),
       ...parameters("query", operation.query),

@@ -21,6 +21,8 @@ export interface Operation extends Route {
 
 /** Every path that starts with this needs a credential. */
 export const PRIVATE = "/v1/";
+/** So does this one, which is where Prometheus looks. */
+export const METRICS = "/metrics";
 
 export function mount(app: App, operations: readonly Operation[]): void {
   for (const { method, path, handle } of operations) {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener, RequestError } from "@hono/node-server";
 import type { Core } from "../gate/core.ts";
 import { type AppOptions, createApp } from "./app.ts";
@@ -12,12 +13,14 @@ const KEEP_ALIVE_MS = 65_000;
 /** Room for an executor's query, which names each of its tools. */
 const MAX_HEADER_KIB = 64;
 
-export interface ServerOptions extends Omit<AppOptions, "closing"> {
+export interface ServerOptions extends Omit<AppOptions, "closing" | "leaving"> {
   /** Default 0: any free port. */
   port?: number | undefined;
   /** Default: loopback. */
   host?: string | undefined;
-  /** How long `close` lets requests finish before it cuts their connections. Default 10 s. */
+  /** How long `close` goes on serving, no longer ready, for a load balancer to notice. Default 0. */
+  drainMs?: number | undefined;
+  /** How long `close` then lets requests finish before it cuts their connections. Default 10 s. */
   graceMs?: number | undefined;
 }
 
@@ -28,11 +31,12 @@ export interface RunningServer {
 }
 
 export async function startServer(core: Core, options: ServerOptions = {}): Promise<RunningServer> {
-  const { port = 0, graceMs = 10_000 } = options;
+  const { port = 0, drainMs = 0, graceMs = 10_000 } = options;
   // To Node, an empty host means every interface.
   const host = options.host || "127.0.0.1";
   const closing = new AbortController();
-  const app = createApp(core, { ...options, closing: closing.signal });
+  const leaving = new AbortController();
+  const app = createApp(core, { ...options, closing: closing.signal, leaving: leaving.signal });
 
   // The host program keeps its own Request and Response.
   const listener = getRequestListener(app.fetch, { errorHandler, overrideGlobalObjects: false });
@@ -46,12 +50,17 @@ export async function startServer(core: Core, options: ServerOptions = {}): Prom
 
   const url = urlOf(server.address() as AddressInfo);
   core.publicUrl ??= url;
+  async function shutDown(): Promise<void> {
+    leaving.abort();
+    if (drainMs > 0) await sleep(drainMs);
+    closing.abort();
+    await drain(server, sockets, graceMs);
+  }
   let closed: Promise<void> | undefined;
   return {
     url,
     close() {
-      closing.abort();
-      closed ??= drain(server, sockets, graceMs);
+      closed ??= shutDown();
       return closed;
     },
   };

@@ -89,6 +89,7 @@ const cases = {
   revokeKey: [["admin"], someKey],
   exportAudit: [["admin", "auditor"], none],
   checkpoint: [["admin", "auditor"], none],
+  metrics: [["admin", "auditor"], none],
 };
 
 async function documentOf(at) {
@@ -127,7 +128,8 @@ it.each(Object.keys(cases))("%s serves exactly its roles, as the document says",
     expect(reply.headers.get("cache-control")).toBe("no-store");
     if (allowed.includes(role)) {
       expect(Object.keys(operation.responses), role).toContain(String(reply.status));
-      if (reply.status === 200) expectToFit(operation.responses[200], reply.type, reply.body);
+      if (reply.status === 200)
+        expectToFit(operation.responses[200], reply.type.split(";")[0], reply.body);
     } else {
       expect([403, 404], role).toContain(reply.status);
       expectToFit(document.components.responses.Problem, reply.type, reply.body);
@@ -161,7 +163,13 @@ it("publishes a valid OpenAPI 3.1 document of every route that it serves", async
   );
   const names = operations.map(({ operationId }) => operationId);
   expect(names).toEqual(expect.arrayContaining(Object.keys(routes)));
-  expect(names.filter((name) => !cases[name])).toEqual(["events", "jwks", "health", "openApi"]);
+  expect(names.filter((name) => !cases[name])).toEqual([
+    "events",
+    "ready",
+    "jwks",
+    "health",
+    "openApi",
+  ]);
 });
 
 it("needs no credential for the keys and the health check, and shows no private key", async () => {

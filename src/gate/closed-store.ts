@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Details } from "../actions/draft.ts";
+import type { TenantReport } from "../audit/verify.ts";
+import { AskfirstError } from "../fault.ts";
+import { openKeyring } from "../files/keyring.ts";
+import type { Keyring } from "../grants/keyring.ts";
+import { randomToken } from "../grants/random.ts";
+import { DEFAULT_TENANT, operator } from "../people/actor.ts";
+import { readTenants } from "../store/audit-log.ts";
+import type { Closure } from "../store/closure.ts";
+import type { Database } from "../store/database.ts";
+import { readHeads } from "../store/outbox-upkeep.ts";
+import { Policies } from "../store/policies.ts";
+import { readSetting } from "../store/settings.ts";
+import { auditOf } from "./audit.ts";
+import { Engine } from "./engine.ts";
+
+export function newClosure(why: Closure["why"], now: number): Closure {
+  return { why, id: randomToken(), at: Math.floor(now) };
+}
+
+/** Makes no keys: new ones would fit no existing store. */
+export function existingKeys(data: string): Keyring {
+  const folder = join(data, "keys");
+  if (existsSync(join(folder, "hash.key"))) return openKeyring(folder);
+  const message = `There are no keys in ${resolve(folder)}. Put the store's own keys folder there first.`;
+  throw new AskfirstError("wrong_keys", message);
+}
+
+export async function requireOwnKeys(database: Database, keyring: Keyring): Promise<void> {
+  if ((await readSetting(database, "keys")) === keyring.fingerprint) return;
+  const message = "That store was made with other keys. Put its own `keys` folder in --data.";
+  throw new AskfirstError("wrong_keys", message);
+}
+
+/** An engine that may write to a store which `closure` keeps everyone else out of. */
+export function engineOfClosed(
+  database: Database,
+  keyring: Keyring,
+  closure: Closure,
+  clock = () => database.now(),
+): Engine {
+  return new Engine({
+    database,
+    keyring,
+    closure: closure.id,
+    policies: new Policies(database),
+    now: () => Math.floor(clock()),
+    maxPending: 0,
+    cwd: process.cwd(),
+    protect: [],
+  });
+}
+
+/** Verifies every chain, and that each reaches the head which it has in `original`. */
+export async function requireSound(
+  engine: Engine,
+  subject: string,
+  original?: Database,
+): Promise<TenantReport[]> {
+  const heads = original ? await readHeads(original) : [];
+  const at = engine.environment.now();
+  const report = await auditOf(engine).verify({
+    checkpoints: heads.map((head) => ({ ...head, at })),
+  });
+  if (report.ok) return report.tenants;
+  throw new AskfirstError(
+    "wrong_state",
+    `The log of ${subject} does not verify. ${report.message}`,
+  );
+}
+
+/** For what concerns the whole store, since an auditor reads only their own tenant's log. */
+export async function noteEverywhere(
+  engine: Engine,
+  event: string,
+  details: Details,
+): Promise<void> {
+  const tenants = await readTenants(engine.environment.database);
+  for (const tenant of new Set([DEFAULT_TENANT, ...tenants])) {
+    await engine.write({
+      actor: operator(tenant, "cli"),
+      name: event,
+      run: ({ draft, actor }) => draft.note({ event, actor, details }),
+    });
+  }
+}

@@ -1,0 +1,64 @@
+import type { Keyring } from "../grants/keyring.ts";
+import { type Closure, changeClosure, readClosure, refuseClosed } from "../store/closure.ts";
+import { copyStore, requireEmpty, storeTables } from "../store/copy.ts";
+import type { Database } from "../store/database.ts";
+import { openDatabase } from "../store/open.ts";
+import {
+  engineOfClosed,
+  existingKeys,
+  newClosure,
+  noteEverywhere,
+  requireOwnKeys,
+  requireSound,
+} from "./closed-store.ts";
+
+/**
+ * Moves the SQLite store in `data` to an empty PostgreSQL one. The source is closed before the
+ * first row is read and the target opens last, so wherever this is cut off, at most one of them
+ * takes writes, and running it again goes on from there.
+ */
+export async function moveStore(data: string, url: string): Promise<void> {
+  const keyring = existingKeys(data);
+  const source = await openDatabase(data);
+  let target: Database | undefined;
+  try {
+    await requireOwnKeys(source, keyring);
+    target = await openDatabase(data, url);
+    const [left, arrived] = [await readClosure(source), await readClosure(target)];
+    // An earlier run may have done everything but open the target.
+    if (left?.why === "moved" && left.id === arrived?.id) {
+      return await changeClosure(target, arrived, undefined);
+    }
+    if (left?.why !== "moving") refuseClosed(left);
+    await requireEmpty(target, await storeTables());
+    await handOver({ data, source, target, keyring }, left);
+  } finally {
+    await Promise.all([source.close(), target?.close()]);
+  }
+}
+
+interface Move {
+  data: string;
+  source: Database;
+  target: Database;
+  keyring: Keyring;
+}
+
+async function handOver(move: Move, left: Closure | undefined): Promise<void> {
+  const { data, source, target, keyring } = move;
+  const moving = newClosure("moving", source.now());
+  const incomplete: Closure = { ...moving, why: "incomplete" };
+  await changeClosure(source, left, moving);
+  try {
+    await copyStore({ data }, target, incomplete);
+    const engine = engineOfClosed(target, keyring, incomplete);
+    await requireSound(engine, "the copy", source);
+    await noteEverywhere(engine, "store.moved", { from: "sqlite", to: "postgres" });
+  } catch (error) {
+    // The target is empty or closed, so the source can go back to work.
+    await changeClosure(source, moving, undefined);
+    throw error;
+  }
+  await changeClosure(source, moving, { ...moving, why: "moved" });
+  await changeClosure(target, incomplete, undefined);
+}

@@ -1,0 +1,108 @@
+import { doubtRestored, freezeRestored } from "../actions/restore.ts";
+import { isOpen, states } from "../actions/state.ts";
+import type { ChainReport } from "../audit/verify.ts";
+import { isoTime } from "../messages/view.ts";
+import { operator } from "../people/actor.ts";
+import { readTenants } from "../store/audit-log.ts";
+import { idsInState, withBackup, writeBackup } from "../store/backup.ts";
+import { changeClosure, readClosure, refuseClosed } from "../store/closure.ts";
+import { copyStore, requireEmpty, storeTables } from "../store/copy.ts";
+import type { Place } from "../store/copy-source.ts";
+import { openDatabase } from "../store/open.ts";
+import { auditOf } from "./audit.ts";
+import {
+  engineOfClosed,
+  existingKeys,
+  newClosure,
+  requireOwnKeys,
+  requireSound,
+} from "./closed-store.ts";
+import type { Engine } from "./engine.ts";
+
+export interface Restored {
+  /** When the backup was taken, if it was one of ours. */
+  backupAt: string | undefined;
+  /** Every tenant, now frozen, with how many of its actions may have run already. */
+  tenants: { tenant: string; unknown: number }[];
+}
+
+/** Writes a backup while the store is in use, and says whether the log in it verifies. */
+export async function backUp(place: Place, file: string): Promise<ChainReport> {
+  const keyring = existingKeys(place.data);
+  const source = await openDatabase(place.data, place.database);
+  try {
+    refuseClosed(await readClosure(source));
+    // These are the keys that the operator is told to keep.
+    await requireOwnKeys(source, keyring);
+    const closure = newClosure("backup", source.now());
+    return await writeBackup(place, file, closure, (copy) =>
+      auditOf(engineOfClosed(copy, keyring, closure)).verify(),
+    );
+  } finally {
+    await source.close();
+  }
+}
+
+/** Fills an empty store from a backup. The store opens only once all of it is there and verifies. */
+export async function restore(file: string, place: Place): Promise<Restored> {
+  const keyring = existingKeys(place.data);
+  return withBackup(file, place.data, async (backup) => {
+    await requireOwnKeys(backup.database, keyring);
+    const target = await openDatabase(place.data, place.database);
+    try {
+      await requireEmpty(target, await storeTables());
+      const staged = engineOfClosed(backup.database, keyring, backup.closure, () => target.now());
+      await requireSound(staged, "the backup");
+      const restored = await putInDoubt(staged, isoTime(backup.closure.at));
+
+      const closure = newClosure("incomplete", target.now());
+      await copyStore(backup.place, target, closure);
+      await requireSound(engineOfClosed(target, keyring, closure), "the copy", backup.database);
+      await changeClosure(target, closure, undefined);
+      return restored;
+    } finally {
+      await target.close();
+    }
+  });
+}
+
+/** For a store that was put back by other means: a dump, a disk snapshot, a replica that lagged. */
+export async function restoreInPlace(place: Place): Promise<Restored> {
+  const keyring = existingKeys(place.data);
+  const database = await openDatabase(place.data, place.database);
+  try {
+    const before = await readClosure(database);
+    if (before?.why !== "restoring" && before?.why !== "backup") refuseClosed(before);
+    await requireOwnKeys(database, keyring);
+    const closure = newClosure("restoring", database.now());
+    const engine = engineOfClosed(database, keyring, closure);
+    // First, because saving an altered action would seal the alteration into the log.
+    await requireSound(engine, "the store");
+    await changeClosure(database, before, closure);
+    const restored = await putInDoubt(engine, undefined);
+    await changeClosure(database, closure, undefined);
+    return restored;
+  } finally {
+    await database.close();
+  }
+}
+
+async function putInDoubt(engine: Engine, backupAt: string | undefined): Promise<Restored> {
+  const { database } = engine.environment;
+  const tenants: Restored["tenants"] = [];
+  for (const tenant of await readTenants(database)) {
+    const command = { actor: operator(tenant, "cli"), name: "restore" };
+    await engine.write({ ...command, run: (context) => freezeRestored(context, backupAt) });
+    const doubt = (id: string) =>
+      engine.write({ ...command, action: id, run: (context) => doubtRestored(context, id) });
+    let unknown = 0;
+    for (const state of states.filter(isOpen)) {
+      for await (const ids of idsInState(database, tenant, state)) {
+        const actions = await Promise.all(ids.map(doubt));
+        unknown += actions.filter((action) => action?.state === "unknown").length;
+      }
+    }
+    tenants.push({ tenant, unknown });
+  }
+  return { backupAt, tenants };
+}

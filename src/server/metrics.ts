@@ -1,0 +1,148 @@
+import type { MiddlewareHandler } from "hono";
+import { routePath } from "hono/route";
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { z } from "zod";
+import type { ActionRecord } from "../actions/record.ts";
+import type { AuditEntry } from "../audit/entry.ts";
+import { AskfirstError } from "../fault.ts";
+import type { Core } from "../gate/core.ts";
+import { type Actor, seesTenant } from "../people/actor.ts";
+import { readFreezes } from "../store/actions.ts";
+import { actionBacklog, outboxBacklogs } from "../store/metrics.ts";
+import type { AppEnv } from "./context.ts";
+import { METRICS, type Operation } from "./operation.ts";
+
+const MEDIA = "text/plain";
+const waitingStates = ["pending", "approved", "running", "unknown"] as const;
+/** From a second to three days. */
+const DECIDE_BUCKETS = [1, 5, 15, 60, 300, 900, 3600, 14_400, 86_400, 259_200];
+
+/** By the event that starts an action. */
+const decisions: Partial<Record<string, string>> = {
+  "action.approved": "allow",
+  "action.pending": "ask",
+  "action.blocked": "block",
+};
+
+const answers: ReadonlySet<string> = new Set(
+  ["approved", "rejected", "handled", "expired"].map((state) => `action.${state}`),
+);
+
+/** What this process has done for one tenant. Every label is a word of ours or of the policy. */
+class Tally {
+  readonly registry = new Registry();
+  readonly #registers = [this.registry];
+  readonly decisions = new Counter({
+    name: "askfirst_decisions_total",
+    help: "Calls decided by this node.",
+    labelNames: ["decision", "class"],
+    registers: this.#registers,
+  });
+  readonly timeToDecide = new Histogram({
+    name: "askfirst_time_to_decide_seconds",
+    help: "From an ask to its answer or expiry, for those that this node recorded.",
+    labelNames: ["outcome"],
+    buckets: DECIDE_BUCKETS,
+    registers: this.#registers,
+  });
+  readonly unknown = new Counter({
+    name: "askfirst_unknown_outcomes_total",
+    help: "Runs that this node recorded as having an unknown outcome.",
+    registers: this.#registers,
+  });
+  readonly requests = new Counter({
+    name: "askfirst_http_requests_total",
+    help: "Requests with a valid credential that this node answered.",
+    labelNames: ["route", "status"],
+    registers: this.#registers,
+  });
+
+  count({ seq, event, at }: AuditEntry, action: ActionRecord): void {
+    if (action.drill) return;
+    const { askedAt, approvedAt } = action;
+    if (seq === action.seq) {
+      this.decisions.inc({ decision: decisions[event] ?? "block", class: action.class ?? "none" });
+    } else if (event === "action.unknown") {
+      this.unknown.inc();
+    } else if (askedAt !== undefined && answers.has(event)) {
+      // An approval that expires unclaimed was answered once already.
+      if (event === "action.expired" && approvedAt !== undefined) return;
+      const outcome = event.slice("action.".length);
+      this.timeToDecide.observe({ outcome }, Math.max(0, at - askedAt) / 1000);
+    }
+  }
+}
+
+/** Each tenant has a registry of its own, so no reply can hold another's figures. */
+export function metricsOf(
+  core: Core,
+  closing: AbortSignal,
+): { countRequests: MiddlewareHandler<AppEnv>; operation: Operation } {
+  const tallies = new Map<string, Tally>();
+  function tallyOf(tenant: string): Tally {
+    const tally = tallies.get(tenant) ?? new Tally();
+    tallies.set(tenant, tally);
+    return tally;
+  }
+  closing.addEventListener(
+    "abort",
+    core.observe((entry, action) => tallyOf(entry.tenant).count(entry, action)),
+  );
+
+  return {
+    async countRequests(c, next) {
+      await next();
+      const actor: Actor | undefined = c.get("actor");
+      if (!actor) return;
+      tallyOf(actor.tenant).requests.inc({ route: routePath(c, -1), status: c.res.status });
+    },
+    operation: {
+      name: "metrics",
+      method: "GET",
+      path: METRICS,
+      summary: "The tenant's figures, for Prometheus",
+      who: "An admin or an auditor, for their own tenant",
+      reply: z.string().describe("Prometheus's text format."),
+      media: MEDIA,
+      async handle(c) {
+        const { actor } = c.var;
+        if (!seesTenant(actor)) {
+          throw new AskfirstError("forbidden", "Metrics need the admin or auditor role.");
+        }
+        const registries = [tallyOf(actor.tenant).registry, await stored(core, actor.tenant)];
+        const texts = await Promise.all(registries.map((registry) => registry.metrics()));
+        return c.body(texts.join("\n"), 200, { "content-type": Registry.PROMETHEUS_CONTENT_TYPE });
+      },
+    },
+  };
+}
+
+/** Read from the store at each scrape, and so the same on every node. */
+async function stored(core: Core, tenant: string): Promise<Registry> {
+  const { database } = core;
+  const registry = new Registry();
+  const gauge = (name: string, help: string, ...labelNames: string[]) =>
+    new Gauge({ name: `askfirst_${name}`, help, labelNames, registers: [registry] });
+  const age = (since: number | null) =>
+    since === null ? 0 : Math.max(0, core.now() - since) / 1000;
+
+  const actions = gauge("actions", "Actions in a state that waits for someone.", "state");
+  const oldest = gauge("queue_age_seconds", "Since the oldest of them was proposed.", "state");
+  for (const state of waitingStates) {
+    const backlog = await actionBacklog(database, tenant, state);
+    actions.set({ state }, backlog.count);
+    oldest.set({ state }, age(backlog.oldest));
+  }
+
+  const waiting = gauge("outbox_waiting", "Notices not yet sent.", "channel");
+  const lag = gauge("outbox_lag_seconds", "The age of the oldest of them.", "channel");
+  const dead = gauge("outbox_dead_letters", "Notices that were given up.", "channel");
+  for (const { channel, ...backlog } of await outboxBacklogs(database, tenant)) {
+    waiting.set({ channel }, backlog.count);
+    lag.set({ channel }, age(backlog.oldest));
+    dead.set({ channel }, backlog.dead);
+  }
+
+  gauge("freezes", "Freezes in force.").set((await readFreezes(database, tenant)).length);
+  return registry;
+}

@@ -1,0 +1,111 @@
+import { existsSync } from "node:fs";
+import { chmod, copyFile, mkdtemp, open, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { AskfirstError, messageOf } from "../fault.ts";
+import { type Closure, readClosure } from "./closure.ts";
+import { copyStore } from "./copy.ts";
+import type { Place } from "./copy-source.ts";
+import type { Database, Queries } from "./database.ts";
+import { migrate } from "./migrate.ts";
+import { openDatabase, sqliteFile } from "./open.ts";
+import { openSqlite } from "./sqlite.ts";
+
+/**
+ * A backup of either database is one SQLite file, closed so that it cannot be run as a store. It
+ * appears whole or not at all. `inspect` sees it just before.
+ */
+export async function writeBackup<Result>(
+  from: Place,
+  file: string,
+  closure: Closure,
+  inspect: (copy: Database) => Promise<Result>,
+): Promise<Result> {
+  if (existsSync(file)) {
+    throw new AskfirstError("invalid_request", `${file} exists already. Give a new name.`);
+  }
+  const cannotWrite = failure(`Cannot write ${file}`);
+  const folder = await mkdtemp(`${file}.partial-`).catch(cannotWrite);
+  try {
+    const copy = await openDatabase(folder);
+    const result = await copyStore(from, copy, closure)
+      .then(() => inspect(copy))
+      .finally(() => copy.close());
+    await publish(sqliteFile(folder), file).catch(cannotWrite);
+    return result;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function publish(draft: string, file: string): Promise<void> {
+  // Closing leaves the log behind if the disk had no room to fold it into the file.
+  if (existsSync(`${draft}-wal`)) throw new Error("the disk may be full");
+  // A rename alone would replace a file that has appeared meanwhile.
+  await (await open(file, "wx", 0o600)).close();
+  await rename(draft, file);
+  // Windows cannot open a folder to sync it.
+  if (process.platform === "win32") return;
+  const folder = await open(dirname(file));
+  await folder.sync().finally(() => folder.close());
+}
+
+export interface OpenedBackup {
+  place: Place;
+  database: Database;
+  closure: Closure;
+}
+
+/** Works on a copy in `scratch`, brought up to this version. The file itself never changes. */
+export async function withBackup<Result>(
+  file: string,
+  scratch: string,
+  work: (backup: OpenedBackup) => Promise<Result>,
+): Promise<Result> {
+  const data = await mkdtemp(join(scratch, "restore.partial-"));
+  let database: Database | undefined;
+  try {
+    await copyFile(file, sqliteFile(data)).catch(failure(`Cannot copy ${file}`));
+    await chmod(sqliteFile(data), 0o600);
+    const notABackup = failure(`${file} is damaged, or was not made by "askfirst backup"`);
+    database = await openSqlite(sqliteFile(data)).catch(notABackup);
+    const closure = await closureOfBackup(database).catch(notABackup);
+    await migrate(database);
+    return await work({ place: { data }, database, closure });
+  } finally {
+    await database?.close();
+    await rm(data, { recursive: true, force: true });
+  }
+}
+
+async function closureOfBackup(database: Queries): Promise<Closure> {
+  const closure = await readClosure(database);
+  if (closure?.why !== "backup") {
+    throw new Error('for a store that was put back by other means, use "restore --in-place"');
+  }
+  // Unlike the quick check, this finds an index that has lost rows, which the copy could follow.
+  const [check] = await database.all("PRAGMA integrity_check(1)");
+  if (check?.integrity_check !== "ok") throw new Error(String(check?.integrity_check));
+  return closure;
+}
+
+function failure(what: string): (cause: unknown) => never {
+  return (cause) => {
+    const why = messageOf(cause instanceof AskfirstError ? (cause.cause ?? cause) : cause);
+    throw new AskfirstError("invalid_request", `${what}: ${why}.`, { cause });
+  };
+}
+
+/** The ids of a tenant's actions in one state, a page at a time. */
+export async function* idsInState(
+  queries: Queries,
+  tenant: string,
+  state: string,
+): AsyncGenerator<string[]> {
+  const sql = `SELECT id, seq FROM actions WHERE tenant = ? AND state = ? AND seq > ?
+    ORDER BY seq LIMIT 200`;
+  for (let last: number | undefined = 0; last !== undefined; ) {
+    const page: { id: string; seq: number }[] = await queries.all(sql, [tenant, state, last]);
+    yield page.map(({ id }) => id);
+    last = page.at(-1)?.seq;
+  }
+}

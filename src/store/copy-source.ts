@@ -1,0 +1,72 @@
+import { AskfirstError, messageOf } from "../fault.ts";
+import { columnsOf, type Row, type Table } from "./database.ts";
+import { sqliteFile } from "./open.ts";
+
+const PAGE = 200;
+
+/** Where a store is: PostgreSQL if there is a URL, or else the SQLite file in the folder. */
+export interface Place {
+  data: string;
+  database?: string | undefined;
+}
+
+/** The whole store as of one moment. It has a connection of its own, and holds up no writer. */
+export interface Snapshot {
+  pages(table: Table): AsyncIterable<Row[]>;
+  close(): Promise<void>;
+}
+
+export async function openSnapshot({ data, database }: Place): Promise<Snapshot> {
+  try {
+    return await (database === undefined ? ofSqlite(sqliteFile(data)) : ofPostgres(database));
+  } catch (cause) {
+    const message = `The store cannot be read: ${messageOf(cause)}.`;
+    throw new AskfirstError("store_unavailable", message, { cause });
+  }
+}
+
+const everyRow = (table: Table) => `SELECT ${columnsOf(table)} FROM ${table.name}`;
+
+async function ofSqlite(file: string): Promise<Snapshot> {
+  const { DatabaseSync } = await import("@photostructure/sqlite");
+  const connection = new DatabaseSync(file, { readOnly: true, timeout: 15_000 });
+  connection.exec("BEGIN");
+  // An iterator must not outlive its statement, so none is left for the garbage collector.
+  const statements: unknown[] = [];
+  return {
+    async *pages(table) {
+      const page: Row[] = [];
+      const statement = connection.prepare(everyRow(table));
+      statements.push(statement);
+      for (const row of statement.iterate()) {
+        if (page.push(row) === PAGE) yield page.splice(0);
+      }
+      if (page.length > 0) yield page;
+    },
+    close: async () => connection.close(),
+  };
+}
+
+async function ofPostgres(connectionString: string): Promise<Snapshot> {
+  const [{ default: pg }, { types }] = await Promise.all([
+    import("pg"),
+    import("./postgres/sql.ts"),
+  ]);
+  const client = new pg.Client({ connectionString, types, connectionTimeoutMillis: 10_000 });
+  // A dropped connection fails the next statement.
+  client.on("error", () => {});
+  await client.connect();
+  await client.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+  return {
+    async *pages(table) {
+      await client.query(`DECLARE walk NO SCROLL CURSOR FOR ${everyRow(table)}`);
+      for (;;) {
+        const { rows } = await client.query(`FETCH ${PAGE} FROM walk`);
+        if (rows.length === 0) break;
+        yield rows;
+      }
+      await client.query("CLOSE walk");
+    },
+    close: () => client.end(),
+  };
+}

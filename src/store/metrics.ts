@@ -1,0 +1,44 @@
+import type { Queries } from "./database.ts";
+import type { ChannelName } from "./outbox.ts";
+import { readSetting } from "./settings.ts";
+
+/** Counts stop here, so that a scrape stays quick however large a backlog grows. */
+const MOST_COUNTED = 100_000;
+
+export interface Backlog {
+  count: number;
+  /** When the oldest was made, or null if there is none. */
+  oldest: number | null;
+}
+
+const counted = (rows: string) =>
+  `(SELECT COUNT(*) FROM (SELECT 1 AS one ${rows} LIMIT ${MOST_COUNTED}) AS found)`;
+
+export async function actionBacklog(
+  queries: Queries,
+  tenant: string,
+  state: string,
+): Promise<Backlog> {
+  const rows = "FROM actions WHERE tenant = ? AND state = ?";
+  const [found] = await queries.all<Backlog>(
+    `SELECT ${counted(rows)} AS count, (SELECT created_at ${rows} ORDER BY seq LIMIT 1) AS oldest`,
+    [tenant, state, tenant, state],
+  );
+  return found ?? { count: 0, oldest: null };
+}
+
+export type OutboxBacklog = Backlog & { channel: ChannelName; dead: number };
+
+/** One entry for each channel that is on. */
+export async function outboxBacklogs(queries: Queries, tenant: string): Promise<OutboxBacklog[]> {
+  const rows = (test: string) => `FROM outbox WHERE channel = ? AND tenant = ? AND due_at ${test}`;
+  const sql = `SELECT ${counted(rows("IS NOT NULL"))} AS count, ${counted(rows("IS NULL"))} AS dead,
+    (SELECT at ${rows("IS NOT NULL")} ORDER BY at LIMIT 1) AS oldest`;
+  const backlogs: OutboxBacklog[] = [];
+  for (const { channel } of (await readSetting(queries, "channels")) ?? []) {
+    const scope = [channel, tenant];
+    const [found] = await queries.all<OutboxBacklog>(sql, [...scope, ...scope, ...scope]);
+    if (found) backlogs.push({ ...found, channel });
+  }
+  return backlogs;
+}
