@@ -154,7 +154,9 @@ function urlFrom(read: Read, name: string, schemes: readonly string[]): URL | un
   const text = read(name);
   if (text === undefined) return undefined;
   const url = URL.parse(text);
-  if (url?.hostname && schemes.includes(url.protocol.slice(0, -1))) return url;
+  // A bare / or # in a password ends the host early, and the user's name would be taken for it.
+  const isCutShort = name === "SMTP_URL" && text.includes("@") && !url?.username;
+  if (url?.hostname && !isCutShort && schemes.includes(url.protocol.slice(0, -1))) return url;
   const starts = schemes.map((scheme) => `${scheme}://`).join(" or ");
   throw wrong(name, `must be a URL that starts with ${starts}, with any password percent-encoded`);
 }

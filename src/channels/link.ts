@@ -1,17 +1,15 @@
 import type { Core } from "../gate/core.ts";
 import { operator } from "../people/actor.ts";
 import type { Person } from "../people/person.ts";
+import { signInLink } from "../server/console/link.ts";
 
-/**
- * A link that signs one person in and takes them to `path`. The secret is in the fragment, which no
- * server is sent, and only a button on the page spends it, so a mail scanner cannot.
- */
-export async function signInLink(
+/** A link that signs one person in and takes them to `path`. Opening it does not spend it. */
+export async function issueLink(
   core: Core,
   { tenant, email }: Person,
   path: string,
   lifetimeMs: number,
 ): Promise<string> {
   const secret = await core.issue(operator(tenant, "system"), email, "link", lifetimeMs);
-  return `${core.publicUrl}/sign-in#token=${secret}&next=${path}`;
+  return signInLink(core.publicUrl ?? "", secret, path);
 }

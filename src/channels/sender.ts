@@ -23,6 +23,8 @@ const FIRST_RETRY_MS = 2000;
 const LONGEST_RETRY_MS = 5 * 60_000;
 const LONGEST_PAUSE_MS = 3_600_000;
 const GIVE_UP_AFTER_MS = 24 * 3_600_000;
+/** A notice that grew old while no server ran still gets its chances. */
+const FEWEST_ATTEMPTS = 10;
 
 /**
  * Sends one channel's notices, at least once each. Every node runs one for each channel, and they
@@ -179,7 +181,8 @@ export class Sender {
     const pauseMs = Math.min(known?.advice.pauseMs ?? 0, LONGEST_PAUSE_MS);
     const backoff = Math.min(FIRST_RETRY_MS * 2 ** attempts, LONGEST_RETRY_MS);
     const wait = Math.max(pauseMs, Math.round(backoff * (1 - Math.random() / 4)));
-    const dead = known?.advice.permanent || now - (retried_at ?? at) >= GIVE_UP_AFTER_MS;
+    const isOld = now - (retried_at ?? at) >= GIVE_UP_AFTER_MS;
+    const dead = known?.advice.permanent || (isOld && attempts + 1 >= FEWEST_ATTEMPTS);
 
     const line = { notice: id, tenant, error, trace: known ? undefined : traceOf(cause) };
     if (dead) this.#log.error(line, "notice is a dead letter");

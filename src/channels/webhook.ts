@@ -4,10 +4,12 @@ import { sha256 } from "../grants/digest.ts";
 import { randomToken } from "../grants/random.ts";
 import { isoTime } from "../messages/view.ts";
 import { readerOf } from "../policy/policy.ts";
+import { readAction } from "../store/actions.ts";
+import { readPeople } from "../store/directory.ts";
 import { type Notice, newNotice, outboxTable } from "../store/outbox.ts";
 import { countMemo, dropMemo, raiseMemo, readMemo } from "../store/outbox-memos.ts";
 import { readHeads } from "../store/outbox-upkeep.ts";
-import { missingRoles, situationOf } from "./audience.ts";
+import { missingRoles } from "./audience.ts";
 import { outwardView } from "./brief.ts";
 import { CHECKPOINT, type WebhookConfig } from "./config.ts";
 import { boundedFetch, type Courier, DeliveryFailure, unreachable } from "./courier.ts";
@@ -79,12 +81,13 @@ async function dataOf(core: Core, notice: Notice, personal: boolean): Promise<ob
   if (notice.event === CHECKPOINT) {
     return { tenant, checkpoint: await core.audit.checkpoint(tenant) };
   }
-  const situation = await situationOf(core, notice);
-  if (!situation) return undefined;
+  const record = await readAction(core.database, tenant, notice.action ?? "");
+  if (!record) return undefined;
+  const people = record.state === "pending" ? await readPeople(core.database, tenant) : [];
   const reader = readerOf(await core.policy(), tenant);
-  const { action } = await outwardView(core, situation.record, reader, personal);
+  const { action } = await outwardView(core, record, reader, personal);
   const user = personal ? action.user : undefined;
-  return { ...action, user, seq, missingRoles: missingRoles(situation) };
+  return { ...action, user, seq, missingRoles: missingRoles({ record, people }) };
 }
 
 function refusal(status: number, retryAfter: string | null): DeliveryFailure {

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { logOf } from "../support/desk.ts";
 import { buttonsOf, labelsOf, signed, wordsOf } from "./fake-slack.ts";
@@ -30,20 +31,27 @@ test("a double click is one decision", async () => {
   expect(lastTold(slack)).toBe("This no longer waits for a decision: approved.");
 });
 
-test("clicks and forms are acknowledged while Slack's API has not answered", async () => {
-  const { ask, refund, slack, acknowledged, press, sent, stateOf } = await openSlackOffice();
+test("while Slack's API takes 10 s, clicks are acknowledged first, and posts and updates succeed", async () => {
+  const { ask, refund, slack, acknowledged, press, sent, stateOf, bot, logged } =
+    await openSlackOffice();
   const first = await ask(refund(400));
   const second = await ask(refund(300, "c_2"));
   const form = await press("UANA", second.message, "reject");
+  const third = await ask(refund(200, "c_3"));
   const released = recording();
   slack.before = () => released.next();
+  await Promise.all([bot.cancel(third.action.id), refund(100, "c_4")]);
 
   await acknowledged(slack.clickOf("UANA", first.message, "approve"));
   await acknowledged(slack.submissionOf("UANA", form, { [REASON]: "No." }));
   expect(wordsOf(slack.modal())).toBe("Working on it…");
   expect(await stateOf(first.action)).toBe("pending");
+  await sleep(10_000);
   released.add("go");
   await sent();
+  expect(third.message.text).toMatch(/^Cancelled/);
+  expect(slack.posted.items).toHaveLength(4);
+  expect(logged.items.filter(({ level }) => level >= 40)).toEqual([]);
   expect(await stateOf(first.action)).toBe("approved");
   expect(wordsOf(slack.modal())).toMatch(/^Rejected/);
   expect([first.message.text, second.message.text].join()).toMatch(/^Approved.*,Rejected/);

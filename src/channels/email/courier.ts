@@ -17,7 +17,7 @@ import { briefOf } from "../brief.ts";
 import type { EmailConfig } from "../config.ts";
 import type { Courier, Delivery } from "../courier.ts";
 import { digestOf } from "../digest.ts";
-import { signInLink } from "../link.ts";
+import { issueLink } from "../link.ts";
 import { words } from "../words.ts";
 import { actionMail, digestMail, type Link, type Mail } from "./render.ts";
 import { openSmtp } from "./smtp.ts";
@@ -35,7 +35,7 @@ export function emailCourier(core: Core, config: EmailConfig): Courier {
     if (!config.signInLinks || lifetimeMs <= 0) {
       return { url: `${core.publicUrl}${path}`, signsIn: false };
     }
-    const url = await signInLink(core, person, path, Math.min(lifetimeMs, LONGEST_LINK_MS));
+    const url = await issueLink(core, person, path, Math.min(lifetimeMs, LONGEST_LINK_MS));
     return { url, signsIn: true };
   }
 

@@ -15,7 +15,7 @@ import type { Reader } from "../../policy/locale.ts";
 import { readAction } from "../../store/actions.ts";
 import { type Brief, briefOf } from "../brief.ts";
 import type { SlackConfig } from "../config.ts";
-import { signInLink } from "../link.ts";
+import { issueLink } from "../link.ts";
 import { words } from "../words.ts";
 import { button, type Message, remark, type Subject, type Verb } from "./blocks.ts";
 import { inputsOf, readForm, type Typed } from "./edit-form.ts";
@@ -178,7 +178,7 @@ export class Deciding {
     const path = `/actions/${brief.action.id}`;
     const url =
       person && this.#config.signInLinks
-        ? await signInLink(this.#core, person, path, LINK_LASTS_MS)
+        ? await issueLink(this.#core, person, path, LINK_LASTS_MS)
         : `${this.#core.publicUrl}${path}`;
     return consoleModal(
       brief,
