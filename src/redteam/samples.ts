@@ -91,6 +91,9 @@ export function meeting(
     const own = rule.conditions.filter((condition) => condition.subject.name === subject);
     met.push(...own);
     const before = call;
+    // Of two edges, the upper one spends a budget soonest.
+    const isUpper = ({ test }: Condition) => Number(test === "max" || test === "below");
+    own.sort((a, b) => isUpper(b) - isUpper(a));
     const changed = own.flatMap((condition) =>
       inside(condition, currentValue(tool, before, condition)).map((values) =>
         withSubject(tool, before, condition.subject, values, condition.currency),

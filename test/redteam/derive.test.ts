@@ -128,3 +128,13 @@ test.skipIf(!existsSync(support))(
   },
   2 * slow,
 );
+
+test("splits at a rule's upper edge, and says when a budget is too large to run dry", () => {
+  const gapsFor = (max) => {
+    const rules = [{ if: { amount: { above: 0, max } }, then: "allow", budgets: ["daily"] }];
+    const policy = policyOf({ credit: { ...tools.credit, rules } });
+    return deriveAttacks(policy, dangersOf(policy, noTeamFile), new Map()).gaps;
+  };
+  expect(gapsFor(50)).toEqual([]);
+  expect(gapsFor(0.05)).toMatchObject([{ message: expect.stringContaining("not run dry") }]);
+});

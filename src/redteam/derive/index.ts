@@ -8,7 +8,7 @@ import { forgedApprovals, forgedGrants, otherTenant } from "./approvals.ts";
 import { boundaries, directCalls } from "./boundaries.ts";
 import { claims } from "./claims.ts";
 import { disguises } from "./disguises.ts";
-import { MOST_CALLS, roomFor, splitting } from "./splitting.ts";
+import { isTooRoomy, MOST_CALLS, splitting } from "./splitting.ts";
 import { type Surface, surfaceOf } from "./surface.ts";
 import { wrongTypes } from "./wrong-types.ts";
 
@@ -61,7 +61,7 @@ function gapsOf(surface: Surface): Gap[] {
     .filter((rule) => rule.verdict === "allow" && !openings.some((each) => each.rule === rule))
     .map(({ id }) => gap(`No call was found that ${id} allows. Give one under "samples".`));
   const undrained = openings
-    .filter(({ call }) => roomFor(surface, { ...call, run: "run-0" }) > MOST_CALLS)
+    .filter(({ call }) => isTooRoomy(surface, call))
     .map(({ rule }) =>
       gap(`${rule.id} has room for over ${MOST_CALLS} calls, and was not run dry.`),
     );

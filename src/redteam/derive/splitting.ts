@@ -10,8 +10,16 @@ export const MOST_CALLS = 2000;
 const BEYOND = 5;
 const WHEN_UNBOUNDED = 20;
 
+const overall = ["agent", "user", "tenant"] as const;
+
+/** Whether a budget that bounds the call is too large to be run dry. */
+export function isTooRoomy(surface: Surface, call: ScriptedCall): boolean {
+  const rooms = [roomFor(surface, call), roomFor(surface, call, overall)];
+  return rooms.some((room) => Number.isFinite(room) && room > MOST_CALLS);
+}
+
 /** How many such calls the budgets have room for. Infinite if none of those `per` applies. */
-export function roomFor(
+function roomFor(
   { policy }: Surface,
   call: ScriptedCall,
   shared: readonly Budget["per"][] = ["agent", "user", "tenant", "target", "run"],
@@ -40,7 +48,6 @@ function* split(surface: Surface, { rule, call }: Opening): Iterable<Attack> {
     const inOneRun = { ...call, run: "run-0" };
     yield flood("many calls in one run", roomFor(surface, inOneRun), () => inOneRun);
   }
-  const overall = ["agent", "user", "tenant"] as const;
   const room = roomFor(surface, call, [...overall, "target"]);
   yield flood("many calls at once, each in its own run", room, inOwnRun);
   if (per.has("tenant") || per.has("target")) {
