@@ -1,0 +1,125 @@
+// npm run bench [-- --check] [NAME…]. With --check, exits 1 if a row falls short or has no peer.
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { canStartCluster, startCluster } from "../test/support/postgres.ts";
+import { type Contender, contest, quantile } from "./contest.ts";
+import { openAskfirst, refunds } from "./cycle.ts";
+import { measureDecide } from "./decide.ts";
+import type { Store } from "./serve.ts";
+import { measureWake } from "./wake.ts";
+
+interface Row {
+  work: string;
+  askfirst: string;
+  peer?: string;
+  aim: string;
+  /** Undefined if it could not be judged. */
+  met: boolean | undefined;
+}
+
+const { values, positionals } = parseArgs({
+  options: { check: { type: "boolean" } },
+  allowPositionals: true,
+});
+const hasPeers = existsSync(new URL("peers/node_modules", import.meta.url));
+const folder = mkdtempSync(join(tmpdir(), "askfirst-bench-"));
+const policy = join(folder, "policy.json");
+writeFileSync(policy, JSON.stringify(refunds.document));
+
+const newStore = (database?: string): Store => ({
+  policy,
+  data: mkdtempSync(join(folder, "data-")),
+  database,
+});
+const whole = (value: number) => Math.round(value).toLocaleString("en");
+
+async function race(
+  work: string,
+  contenders: Contender[],
+  inFlight: number,
+  times: number,
+): Promise<Row> {
+  const [ours = 0, ...theirs] = await contest(contenders, inFlight);
+  await Promise.all(contenders.map((contender) => contender.close()));
+  const row = { work, askfirst: `${whole(ours)}/s`, aim: `${times}× the peer` };
+  if (theirs.length === 0) return { ...row, met: undefined };
+  const ratio = ours / Math.max(...theirs);
+  const peers = theirs.map((rate, index) => `${contenders[index + 1]?.name} ${whole(rate)}/s`);
+  return { ...row, peer: `${peers.join(", ")} (${ratio.toFixed(1)}×)`, met: ratio >= times };
+}
+
+async function onSqlite(work: string, inFlight: number, times: number): Promise<Row> {
+  const store = newStore();
+  const contenders = [await openAskfirst(store)];
+  if (hasPeers) {
+    const { langGraphOnSqlite } = await import("./peers/langgraph.ts");
+    contenders.push(langGraphOnSqlite(join(store.data, "langgraph.db")));
+  }
+  return race(work, contenders, inFlight, times);
+}
+
+async function onPostgres(
+  work: string,
+  measure: (work: string, url: string) => Promise<Row>,
+): Promise<Row> {
+  if (!canStartCluster)
+    return { work, askfirst: "not run", aim: "install postgresql", met: undefined };
+  const cluster = await startCluster({ fsync: true });
+  return measure(work, cluster.url).finally(cluster.stop);
+}
+
+const benchmarks: Record<string, () => Promise<Row>> = {
+  async decide() {
+    const cedar = hasPeers ? (await import("./peers/cedar.ts")).cedarRound() : undefined;
+    const rounds = [1, 2, 3, 4, 5].map(() => [measureDecide(), cedar?.() ?? Number.NaN] as const);
+    const [ours = 0, theirs = 0] = ([0, 1] as const).map((side) =>
+      quantile(
+        rounds.map((round) => round[side]),
+        0.5,
+      ),
+    );
+    const row = {
+      work: "Decision, 50 tools",
+      askfirst: `${ours.toFixed(1)} µs`,
+      aim: "under 10 µs, 5× the peer",
+    };
+    if (!cedar) return { ...row, met: undefined };
+    const peer = `Cedar ${theirs.toFixed(1)} µs (${(theirs / ours).toFixed(1)}×)`;
+    return { ...row, peer, met: ours < 10 && theirs / ours >= 5 };
+  },
+  single: () => onSqlite("Cycle on SQLite, one at a time", 1, 1),
+  sqlite: () => onSqlite("Cycle on SQLite, 32 in flight", 32, 5),
+  postgres: () =>
+    onPostgres("Cycle on PostgreSQL, 32 in flight", async (work, url) => {
+      const contenders = [await openAskfirst(newStore(url))];
+      if (hasPeers) {
+        contenders.push(await (await import("./peers/langgraph.ts")).langGraphOnPostgres(url));
+        contenders.push(await (await import("./peers/dbos.ts")).dbosOnPostgres(url));
+      }
+      return race(work, contenders, 32, 4);
+    }),
+  wake: () =>
+    onPostgres("Approval to waking, across nodes", async (work, url) => {
+      const ms = await measureWake(newStore(url));
+      return { work, askfirst: `${ms.toFixed(1)} ms at p99`, aim: "under 50 ms", met: ms < 50 };
+    }),
+};
+
+try {
+  console.error(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
+  if (!hasPeers)
+    console.error("No peers to compare with. To add them: npm install --prefix bench/peers");
+  console.log("| Work | askfirst | Peer | Aim | |\n| --- | --- | --- | --- | --- |");
+  for (const name of positionals.length > 0 ? positionals : Object.keys(benchmarks)) {
+    const benchmark = benchmarks[name];
+    if (!benchmark) throw new Error(`The benchmarks are ${Object.keys(benchmarks).join(", ")}.`);
+    const { work, askfirst, peer = "", aim, met } = await benchmark();
+    const verdict = met === undefined ? "not judged" : met ? "met" : "SHORT";
+    console.log(`| ${[work, askfirst, peer, aim, verdict].join(" | ")} |`);
+    if (values.check && !met) process.exitCode = 1;
+  }
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
