@@ -63,6 +63,7 @@ export class Deciding {
       return remark(this.#say.needsReview, review);
     }
     const action = await this.#approve(brief);
+    if (record.drill) return remark(action.reason.message);
     return action.state === "pending" ? remark(this.#say.recorded) : undefined;
   }
 
