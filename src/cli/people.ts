@@ -1,4 +1,4 @@
-import { Option } from "commander";
+import { type Command, Option } from "commander";
 import { check } from "../actions/inputs.ts";
 import type { Api } from "../client/api.ts";
 import { AskfirstError } from "../fault.ts";
@@ -12,6 +12,7 @@ import { nearest } from "../policy/suggest.ts";
 import { tenantOption, withAccessOptions, withApi } from "./access.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printList } from "./output.ts";
+import { mindingQuorums } from "./quorum.ts";
 import { approverRoles } from "./roles.ts";
 import { withStore } from "./store.ts";
 import { commaList } from "./values.ts";
@@ -49,7 +50,7 @@ export const people: Define = (group) => {
     .description("remove a person, with their tokens")
     .argument("<email>")
     .action(async (email, _options, command) => {
-      await withApi(command, (api) => api.removePerson(email), administers);
+      await changePeople(command, (api) => api.removePerson(email));
       note(`Removed ${quote(email)}.`);
     });
 
@@ -79,7 +80,7 @@ export const people: Define = (group) => {
       const away = !back;
       const person = await (email === undefined
         ? withApi(command, (api) => api.setPreferences({ away }), { personal: true })
-        : withApi(command, (api) => setAway(api, email, away), administers));
+        : changePeople(command, (api) => setAway(api, email, away)));
       note(`${person.email} is ${away ? "away" : "back"}.`);
     });
 };
@@ -92,6 +93,11 @@ async function warnOfMisspeltRoles({ roles, tenant }: Person, policyFile: string
     const meant = nearest(role, known);
     if (meant) note(`warning: Nothing is routed to ${quote(role)}. Did you mean ${quote(meant)}?`);
   }
+}
+
+function changePeople<Result>(command: Command, change: (api: Api) => Promise<Result>) {
+  const { policy } = command.optsWithGlobals();
+  return withApi(command, (api) => mindingQuorums(api, policy, () => change(api)), administers);
 }
 
 async function setAway(api: Api, email: string, away: boolean): Promise<Person> {
