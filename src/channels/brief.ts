@@ -138,6 +138,7 @@ function partsOf(action: Action, editNote: string | undefined, say: Words): Part
   };
   return [
     { heading: say.arguments, entries: entriesOf(action.args) },
+    { heading: say.original, entries: entriesOf(action.originalArgs) },
     {
       heading: action.attested ? say.facts : say.unverifiedFacts,
       entries: entriesOf(action.facts),

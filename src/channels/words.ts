@@ -44,6 +44,7 @@ const en = {
   outcome: "Outcome",
   signals: "Signals",
   arguments: "Arguments",
+  original: "As first proposed",
   facts: "Facts",
   unverifiedFacts: "Facts (unverified)",
   rationale: "The agent's rationale (unverified)",
@@ -57,9 +58,10 @@ const en = {
   open: "Open in the console",
   digest: (count: number, agent: string) =>
     `${count} more ${count === 1 ? "action" : "actions"} from ${agent}`,
+  digestTitle: "Digest",
   digestWhy: "This agent caused many messages in a short time, so these come as one.",
   andMore: (count: number) => `And ${count} more in the console.`,
-  linkIsYours: "This link signs you in, so do not forward it. Opening it decides nothing.",
+  linkIsYours: "The link signs you in, so do not forward this mail. Opening it decides nothing.",
   test: "This is a test from askfirst. The channel works, and there is nothing to decide.",
 };
 
@@ -109,6 +111,7 @@ export const words: Record<Locale, Words> = {
     outcome: "Resultado",
     signals: "Sinais",
     arguments: "Argumentos",
+    original: "Como foi proposta",
     facts: "Fatos",
     unverifiedFacts: "Fatos (não verificados)",
     rationale: "Justificativa do agente (não verificada)",
@@ -121,9 +124,11 @@ export const words: Record<Locale, Words> = {
     review: "Revisar",
     open: "Abrir no console",
     digest: (count, agent) => `Mais ${count} ${count === 1 ? "ação" : "ações"} de ${agent}`,
+    digestTitle: "Resumo",
     digestWhy: "Este agente gerou muitas mensagens em pouco tempo, por isso estas vêm juntas.",
     andMore: (count) => `E mais ${count} no console.`,
-    linkIsYours: "Este link dá acesso à sua conta, então não o encaminhe. Abri-lo não decide nada.",
+    linkIsYours:
+      "O link dá acesso à sua conta, então não encaminhe este e-mail. Abri-lo não decide nada.",
     test: "Este é um teste do askfirst. O canal funciona, e não há nada a decidir.",
   },
 };

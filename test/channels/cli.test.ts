@@ -123,6 +123,15 @@ test("dead letters are counted, listed and retried, past one page", async () => 
   expect(new Set(hook.accepted.items.map((event) => event.id)).size).toBe(130);
 });
 
+test("whoever leaves a role short of its quorum is told so at once", async () => {
+  await project();
+  await ok("people add bo@shop.example --roles finance");
+  const warning = /warning: The role "finance" cannot reach its quorum/;
+  expect((await askfirst("people away ana@shop.example")).stderr).toMatch(/warning: The role/);
+  expect((await askfirst("people remove bo@shop.example")).stderr).toMatch(warning);
+  expect((await askfirst("people away ana@shop.example --back")).stderr).not.toMatch(/warning/);
+});
+
 test("the shipped manifest is the one that the command prints", async () => {
   enterEmptyFolder();
   const shipped = JSON.parse(readFileSync(here("../../examples/slack-app-manifest.json"), "utf8"));

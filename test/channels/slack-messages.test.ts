@@ -59,7 +59,7 @@ test("a message follows its action, wherever it is edited, decided and run", asy
   const { action, message } = await ask(refund(400));
   const raised = await edit(action, { customer: "c_1", amount: 450 });
   await sent();
-  expect(wordsOf(message)).toContain("Refund $450.00 to c_1");
+  expect(wordsOf(message)).toMatch(/Refund \$450.00 to c_1.*As first proposed.*amount: 400/s);
   await approve(raised, ben);
   await sent();
   expect(wordsOf(message)).toContain("Approved by\nben@example.com");

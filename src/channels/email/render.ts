@@ -59,7 +59,7 @@ export function digestMail({ title, listed, unlisted }: Digest, locale: Locale, 
   const say = words[locale];
   const statuses = [...new Set(listed.map(({ status }) => status))];
   return mailOf(title, {
-    ...{ locale, title, lead: say.digestWhy, table: [] },
+    ...{ locale, title: say.digestTitle, lead: title, table: [] },
     button: [say.open, link.url],
     sections: statuses.map((heading) => ({
       heading,
@@ -69,6 +69,7 @@ export function digestMail({ title, listed, unlisted }: Digest, locale: Locale, 
     })),
     notes: [
       ...(unlisted > 0 ? [say.andMore(unlisted)] : []),
+      say.digestWhy,
       ...(link.signsIn ? [say.linkIsYours] : []),
     ],
   });
