@@ -132,7 +132,7 @@ function totalsOf(policy: Policy): Totals {
 function noteOn(draft: Draft, since: number): string {
   if (draft.kind === "tighten") return `After the incident ${draft.incidents[0]}.`;
   const from = isoTime(since).slice(0, 10);
-  return `People approved all ${draft.sample.approvals} such asks that they decided since ${from}.`;
+  return `Drawn from ${draft.sample.approvals} asks since ${from}, all of them approved.`;
 }
 
 function patchOf(file: string, before: string, after: string): string {
