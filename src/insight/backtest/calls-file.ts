@@ -64,9 +64,9 @@ export async function* readCalls(file: string): AsyncGenerator<RecordedCall & { 
 async function* textOf(file: string, source: string): AsyncGenerator<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   try {
-    for await (const bytes of file === "-" ? process.stdin : createReadStream(file)) {
-      yield decoder.decode(bytes, { stream: true });
-    }
+    // A larger chunk outlives two minor collections, and then piles up until a major one.
+    const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 16_384 });
+    for await (const bytes of stream) yield decoder.decode(bytes, { stream: true });
     yield `${decoder.decode()}\n`;
   } catch (error) {
     const problem =

@@ -37,10 +37,10 @@ export function looserStopping(before: Tool, after: Tool): string[] {
 export function looserRouting(before: Tool, after: Tool, tenants: readonly string[]): string[] {
   const [earlier, later] = [rulesOf(before, "ask"), rulesOf(after, "ask")];
   const all = [...earlier, ...later];
-  // Rules that name approvers take each other's seats, so those are also tried in pairs.
+  // A rule's own routing combines with that of any other that matches, so pairs are tried too.
   const pairs = all
-    .filter(({ routing }) => routing.approvers !== undefined)
-    .flatMap((naming) => all.map((other) => [naming, other]));
+    .filter(({ routing }) => Object.keys(routing).length > 0)
+    .flatMap((one) => all.map((other) => [one, other]));
   const blocking = [...rulesOf(before, "block"), ...rulesOf(after, "block")];
   const found = new Map<string, string>();
   for (const rules of [[], ...all.map((rule) => [rule]), ...pairs]) {
