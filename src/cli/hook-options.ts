@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { DEFAULT_WAIT } from "../adapters/claude/deadline.ts";
 import { waitMs } from "../client/wait.ts";
@@ -36,6 +37,7 @@ export function readHookOptions(args: string[]) {
   const policy = values.policy || env.ASKFIRST_POLICY || "askfirst.yaml";
   // A store named on the command line beats a URL left in the environment.
   const url = values.url ?? ((values.data ?? values.database) ? undefined : env.ASKFIRST_URL);
+  const program = fileURLToPath(new URL("..", import.meta.url));
   return {
     data,
     folder: join(data, "hook"),
@@ -48,7 +50,9 @@ export function readHookOptions(args: string[]) {
     user: values.user,
     waitMs: hookWaitMs(values.wait),
     project,
-    protect: [policy, data, ...(values.protect ?? [])].map((path) => resolve(project, path)),
+    protect: [policy, data, program, ...(values.protect ?? [])].map((path) =>
+      resolve(project, path),
+    ),
     resident: !values["no-resident"] && process.platform !== "win32",
   };
 }

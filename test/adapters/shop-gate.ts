@@ -1,6 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { coreOf } from "../../src/gate/gate.ts";
@@ -8,7 +9,7 @@ import { definePolicy } from "../../src/index.ts";
 import { startServer } from "../../src/server/start.ts";
 import { testGate } from "../../src/testing/index.ts";
 import { shopPolicy } from "./frameworks/shop.ts";
-import { strayHosts } from "./loopback-only.ts";
+import { strayHosts } from "./loopback-only.js";
 
 export const refund = (id, amount, customer = "c_88") => ({
   id,
@@ -24,7 +25,7 @@ export function scratchFolder() {
 
 /** Serves a gate on loopback, with a key for one agent. */
 export async function served(gate, roles = ["agent", "executor", "attest"]) {
-  const server = await startServer(coreOf(gate));
+  const server = await startServer(coreOf(gate), { log: pino({ enabled: false }) });
   onTestFinished(() => server.close());
   const { key } = await gate.admin().createKey({ name: "bot", roles });
   const { url } = server;

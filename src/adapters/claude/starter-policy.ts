@@ -76,7 +76,7 @@ tools:
       - if: { target: { under: [., ~/.claude/plans] } }
         then: allow
         budgets: [edits]
-      - if: { target: { matches: '.*/(\.claude/(hooks|agents|commands|skills)|\.github/workflows|\.husky|\.mcp\.json|\.env)([/.].*)?' } }
+      - if: { target: { matches: '.*/(\.claude/(hooks|agents|commands|skills)|\.github/workflows|\.husky|\.mcp\.json|\.env|node_modules)([/.].*)?' } }
         then: ask
         reason: This file holds secrets, or decides what runs later.
       - if: { target: { matches: '.*/\.git(/.*)?' } }

@@ -1,4 +1,4 @@
-import "../loopback-only.ts";
+import "../loopback-only.js";
 
 globalThis.AI_SDK_LOG_WARNINGS = false;
 

@@ -1,0 +1,33 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { codingPolicy } from "../../../src/adapters/claude/starter-policy.ts";
+import { gateHooks } from "../../../src/adapters/claude-agent.ts";
+import { testGate } from "../../../src/testing/index.ts";
+import { scratchFolder } from "../shop-gate.ts";
+
+/** A folder under the starter policy, which is not the folder that the gate runs in. */
+export async function codingProject() {
+  const cwd = join(scratchFolder(), "project");
+  mkdirSync(join(cwd, ".git"), { recursive: true });
+  const policy = join(cwd, "askfirst.yaml");
+  writeFileSync(policy, codingPolicy);
+  const gate = await testGate({ policy });
+  onTestFinished(() => gate.close());
+  const developer = await gate.person("dev@example.com", ["developer"]);
+  const actions = async (state) => (await gate.admin().list({ state, order: "oldest" })).items;
+  return { cwd, gate, developer, actions, client: gate.agent("claude") };
+}
+
+export const before = (cwd, id, tool_name, tool_input) => ({
+  hook_event_name: "PreToolUse",
+  session_id: "session-1",
+  tool_use_id: id,
+  ...{ cwd, tool_name, tool_input },
+});
+
+/** Calls the hook as the SDK does. */
+export function hookOver(client, options = { wait: 0 }) {
+  const [hook] = gateHooks(client, options).PreToolUse[0].hooks;
+  return (event, signal = new AbortController().signal) => hook(event, undefined, { signal });
+}
