@@ -54,28 +54,25 @@ function badInput(message: string): AskfirstError {
 }
 
 function describe({ since, proposals, skipped, exposure }: library.Recalibration): string {
-  const parts = proposals.map((proposal) => proposalCard(proposal, exposure.before));
+  const parts = proposals.map(proposalCard);
   if (proposals.length === 0) parts.push(`Nothing to propose from ${since.slice(0, 10)} on.`);
-  if (proposals.length > 1) {
-    parts.push(card("Together", [["Exposure", changeIn(exposure.before, exposure.after)]]));
-  }
+  else parts.push(card("The whole policy", [["Exposure", changeIn(exposure)]]));
   const reasons = skipped.map(({ tool, why }): Row => [tool, why]);
   if (reasons.length > 0) parts.push(card("Not proposed", reasons));
   return parts.join("\n\n");
 }
 
-type Totals = library.Proposal["exposure"];
-
-function changeIn(before: Totals, after: Totals): string[] {
+function changeIn({ before, after }: library.ExposureChange): string[] {
   const change = (was: string, now: string) =>
     was === now ? `${was}, unchanged` : `${was} → ${now}`;
+  const money = change(moneyText(before.money), moneyText(after.money));
   return [
-    `money in 24 hours: ${change(moneyText(before.money), moneyText(after.money))}`,
+    ...(Object.keys(after.money).length > 0 ? [`money in 24 hours: ${money}`] : []),
     `writes in 24 hours: ${change(numberText(before.writes), numberText(after.writes))}`,
   ];
 }
 
-function proposalCard(proposal: library.Proposal, before: Totals): string {
+function proposalCard(proposal: library.Proposal): string {
   const { tool, rules, budgets, backtest, exposure } = proposal;
   const { calls, asksBefore, asksAfter } = backtest;
   const [more, fewer] = [asksAfter - asksBefore, asksBefore - asksAfter];
@@ -88,7 +85,7 @@ function proposalCard(proposal: library.Proposal, before: Totals): string {
     ),
     ...evidenceRows(proposal),
     ["Backtest", `Asks ${asks} (${effect}), in ${numberText(calls)} calls.`],
-    ["Exposure", changeIn(before, exposure)],
+    ["Exposure", changeIn(exposure)],
     ["By hand", proposal.inPatch ? undefined : "Not in the patch: the file's layout forbids it."],
   ]);
 }
@@ -105,12 +102,13 @@ function evidenceRows(proposal: library.Proposal): Row[] {
   const by = `${sample.reviewers} ${sample.reviewers === 1 ? "reviewer" : "reviewers"}`;
   const erased = erasedRefusals > 0 ? ` ${erasedRefusals} more were erased, and not replayed.` : "";
   const { refusals, refusalsPassed, undecidedSpared } = backtest;
+  const passed = `It allows ${refusalsPassed} of the ${refusals} ever refused or edited.`;
   return [
     [
       "Sample",
       `${numberText(sample.approvals)} asks on ${sample.days} days, all approved, by ${by}. At 95% confidence they would refuse under ${bound}%.`,
     ],
-    ["Refusals", `It allows ${refusalsPassed} of the ${refusals} ever refused or edited.${erased}`],
+    ["Refusals", (refusals > 0 ? passed : "No call of it was ever refused or edited.") + erased],
     [
       "Undecided",
       undecidedSpared > 0 ? `It allows ${undecidedSpared} that nobody decided.` : undefined,

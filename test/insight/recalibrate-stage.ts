@@ -52,11 +52,16 @@ export async function openShop(options = {}) {
     ...desk,
     file,
     clock,
-    /** Six calls a day, each approved if it asks, and run. */
-    async routine(count, proposeOne, gap = "24h") {
+    /** Six calls a day, each approved after `reading` seconds if it asks, and run. */
+    async routine(count, proposeOne, { gap = "24h", reading = 10 } = {}) {
       for (let first = 0; first < count; first += 6) {
         const numbers = Array.from({ length: Math.min(6, count - first) }, (_, n) => first + n);
-        await Promise.all(numbers.map((n) => desk.run(proposeOne(n))));
+        const actions = await Promise.all(numbers.map(proposeOne));
+        for (const action of actions.filter(({ state }) => state === "pending")) {
+          clock.advance(reading);
+          await desk.approve(action);
+        }
+        await Promise.all(actions.map(({ id }) => desk.run(desk.bot.get(id))));
         clock.advance(gap);
       }
     },

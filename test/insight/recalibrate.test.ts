@@ -6,8 +6,8 @@ import { onEachStore } from "../support/stores.ts";
 import { openShop, policyText } from "./recalibrate-stage.ts";
 
 /** Refunds from 60 to 119, each to another customer. */
-const refunds = ({ routine, refund }, count = 60, gap = undefined) =>
-  routine(count, (n) => refund(60 + n, `c_${n}`), gap);
+const refunds = ({ routine, refund }, count = 60, pace = undefined) =>
+  routine(count, (n) => refund(60 + n, `c_${n}`), pace);
 
 onEachStore((newStore) => {
   test("proposes the tightest rule and budgets, as a patch that loads and works", async () => {
@@ -45,12 +45,14 @@ onEachStore((newStore) => {
 });
 
 describe("loosening", () => {
-  test("proposes nothing on 49 approvals, or on many in a few days", async () => {
+  test("proposes nothing on 49 approvals, on many in a few days, or on ones too fast to be read", async () => {
     const few = await openShop();
     await refunds(few, 49);
     const rushed = await openShop();
-    await refunds(rushed, 60, "1h");
-    for (const shop of [few, rushed]) {
+    await refunds(rushed, 60, { gap: "1h" });
+    const unread = await openShop();
+    await refunds(unread, 60, { reading: 1 });
+    for (const shop of [few, rushed, unread]) {
       expect(await shop.result()).toMatchObject({
         proposals: [],
         patch: "",

@@ -24,6 +24,8 @@ export interface ToolEvidence {
   axes: Axis[];
   /** Asks that people approved as they stood, and that an allow rule could spare them. */
   approvals: Approval[];
+  /** More such asks, left out because their reviewer approves faster than one can read. */
+  unread: number;
   /** Calls that were rejected, edited or marked as incidents, however long ago. */
   refusals: Point[];
   /** Calls that ran, and that nobody objected to. */
@@ -51,11 +53,12 @@ export async function gatherEvidence(
   policy: Policy,
   history: History,
   since: number,
+  hasty: ReadonlySet<string>,
 ): Promise<ToolEvidence[]> {
   const byTool = new Map<string, ToolEvidence>();
   for (const tool of policy.tools.values()) {
     const lists = { approvals: [], refusals: [], sound: [], incidents: [] };
-    byTool.set(tool.name, { tool, axes: axesOf(tool), ...lists, erased: 0 });
+    byTool.set(tool.name, { tool, axes: axesOf(tool), ...lists, unread: 0, erased: 0 });
   }
   const callOf = callReader(policy);
   const replay = replayer(policy);
@@ -94,7 +97,8 @@ export async function gatherEvidence(
       reason.code === "allowance_exceeded" || (reason.code === "score" && reason.verdict === "ask");
     if (spareable && wasApproved(action) && action.votes.length <= 1 && action.mode !== "suggest") {
       const reviewers = action.votes.map(({ person }) => person);
-      keep(evidence.approvals, { point, at: action.createdAt, reviewers });
+      if (reviewers.some((id) => hasty.has(id))) evidence.unread++;
+      else keep(evidence.approvals, { point, at: action.createdAt, reviewers });
     }
   }
   return [...byTool.values()];

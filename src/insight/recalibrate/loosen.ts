@@ -22,7 +22,9 @@ export function draftLoosening(policy: Policy, evidence: ToolEvidence): Draft | 
   const skip = (why: string): Skipped => ({ tool: tool.name, why });
   const needed = `a rule needs ${FEWEST_APPROVALS} over ${FEWEST_DAYS} days`;
   if (approvals.length < FEWEST_APPROVALS) {
-    return skip(`Too little evidence: ${approvals.length} approved, and ${needed}.`);
+    const hasty = ` ${evidence.unread} more were approved by reviewers who are flagged as too fast.`;
+    const counted = `Too little evidence: ${approvals.length} approved, and ${needed}.`;
+    return skip(evidence.unread > 0 ? counted + hasty : counted);
   }
   if (tool.class === "money" && tool.amount.length === 0) {
     return skip("It moves money, but declares no amount that a rule could limit.");

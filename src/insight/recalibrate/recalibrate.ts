@@ -11,6 +11,7 @@ import { readPeople } from "../../store/directory.ts";
 import { readHistory } from "../backtest/history.ts";
 import { type Exposure, exposureOf } from "../exposure/exposure.ts";
 import { gatherEvidence, type History, type ToolEvidence } from "./evidence.ts";
+import { findHasty } from "./hasty.ts";
 import { draftLoosening, sizeBudgets } from "./loosen.ts";
 import { writeAddition } from "./patch.ts";
 import { type Draft, policyWith, type Skipped } from "./proposal.ts";
@@ -29,10 +30,15 @@ export interface RecalibrateOptions {
 /** What one hijacked agent can do unattended in 24 hours. Null is unbounded. */
 type Totals = Pick<Exposure, "money" | "writes">;
 
+export interface ExposureChange {
+  before: Totals;
+  after: Totals;
+}
+
 export type Proposal = Draft & {
   backtest: Trial;
-  /** With this proposal alone. */
-  exposure: Totals;
+  /** Of its own tool, with this proposal alone. */
+  exposure: ExposureChange;
   /** False if the file's anchors or layout leave it to be added by hand. */
   inPatch: boolean;
 };
@@ -41,8 +47,8 @@ export interface Recalibration {
   since: string;
   proposals: Proposal[];
   skipped: Skipped[];
-  /** Now, and with every proposal. */
-  exposure: { before: Totals; after: Totals };
+  /** Of all tools, now and with every proposal. */
+  exposure: ExposureChange;
   /** A unified diff of the policy file. Empty if nothing is proposed. */
   patch: string;
 }
@@ -59,7 +65,8 @@ export async function recalibrate(
 
   let drafts: Draft[] = [];
   const skipped: Skipped[] = [];
-  for (const evidence of await gatherEvidence(policy, history, since)) {
+  const hasty = await findHasty(queries, options);
+  for (const evidence of await gatherEvidence(policy, history, since, hasty)) {
     if (tools && !tools.includes(evidence.tool.name)) continue;
     for (const result of await draftsFor(queries, policy, evidence)) {
       if ("why" in result) skipped.push(result);
@@ -81,14 +88,14 @@ export async function recalibrate(
   const proposals = [...trials].map(([draft, backtest]): Proposal => {
     const written = writeAddition(text, draft, noteOn(draft, since));
     text = written ?? text;
-    const exposure = totalsOf(policyWith(policy, [draft]));
+    const exposure = changeIn(policy, [draft], draft.tool);
     return { ...draft, backtest, exposure, inPatch: written !== undefined };
   });
   return {
     since: isoTime(since),
     proposals,
     skipped,
-    exposure: { before: totalsOf(policy), after: totalsOf(policyWith(policy, drafts)) },
+    exposure: changeIn(policy, drafts),
     patch: text === original ? "" : patchOf(file, original, text),
   };
 }
@@ -104,7 +111,7 @@ async function draftsFor(queries: Queries, policy: Policy, evidence: ToolEvidenc
     if (incidents.length > 0) {
       return draftTightening(policy, evidence, (tenant) => people.get(tenant) ?? []);
     }
-    if (approvals.length === 0) return [];
+    if (approvals.length + evidence.unread === 0) return [];
     const draft = draftLoosening(policy, evidence);
     if (!("why" in draft)) policyWith(policy, [draft]);
     return [draft];
@@ -124,9 +131,13 @@ function objectionTo({ kind, tool }: Draft, trial: Trial): Skipped | undefined {
   return { tool, why: "A rule would spare no ask: its class's or its own allowance runs out." };
 }
 
-function totalsOf(policy: Policy): Totals {
-  const { money, writes } = exposureOf(policy);
-  return { money, writes };
+function changeIn(policy: Policy, drafts: readonly Draft[], only?: string): ExposureChange {
+  const totalsOf = ({ tools, money, writes }: Exposure): Totals => {
+    const tool = tools.find(({ tool }) => tool === only);
+    return tool ? { money: tool.money, writes: tool.calls } : { money, writes };
+  };
+  const after = policyWith(policy, drafts);
+  return { before: totalsOf(exposureOf(policy)), after: totalsOf(exposureOf(after)) };
 }
 
 function noteOn(draft: Draft, since: number): string {

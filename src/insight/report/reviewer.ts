@@ -15,7 +15,9 @@ export class Reviewer {
   #hasty = 0;
   #last: { at: number; edited: string | undefined } | undefined;
 
-  add({ at, event, record }: Ruling, wait: number): void {
+  add(ruling: Ruling): void {
+    const { at, event, record } = ruling;
+    const wait = waitOf(ruling);
     const last = this.#last;
     this.#last = { at, edited: event === "action.edited" ? record.id : undefined };
     if (event === "action.edited") this.#group.settle("edited", wait);
@@ -32,6 +34,11 @@ export class Reviewer {
   row(name: string): ReviewerRow {
     return { ...this.#group.decided(name), hasty: this.#hasty, ...this.drills };
   }
+}
+
+/** An action that was asked again later has only the later time on its record. */
+export function waitOf({ at, record: { askedAt = Infinity, createdAt } }: Ruling): number {
+  return Math.max(at - (askedAt <= at ? askedAt : createdAt), 0);
 }
 
 function timeToRead({ args, rationale }: ActionRecord): number {

@@ -4,7 +4,7 @@ import type { Policy } from "../../policy/policy.ts";
 import type { Period, Ruling } from "../../store/oversight.ts";
 import { Group, Groups, noOutcomes } from "./group.ts";
 import { DAY_MS } from "./period.ts";
-import { Reviewer } from "./reviewer.ts";
+import { Reviewer, waitOf } from "./reviewer.ts";
 import type { Outcome, Outcomes, Report } from "./shape.ts";
 
 const MOST_POINTS = 31;
@@ -62,10 +62,8 @@ export class Survey {
 
   addRuling(ruling: Ruling): void {
     const { at, event, actor, record } = ruling;
-    // An action that was asked again later has only the later time on its record.
-    const { askedAt = Infinity, createdAt } = record;
-    const wait = at - (askedAt <= at ? askedAt : createdAt);
-    if (event !== "action.expired") this.reviewer(actor).add(ruling, wait);
+    const wait = waitOf(ruling);
+    if (event !== "action.expired") this.reviewer(actor).add(ruling);
     const outcome = outcomeOf(ruling);
     if (!outcome) return;
     for (const group of this.#groupsOf(record.tenant, record.tool, record)) {

@@ -1,0 +1,24 @@
+import { readTenants } from "../../store/audit-log.ts";
+import type { Queries } from "../../store/database.ts";
+import { findStretch, readRulings } from "../../store/oversight.ts";
+import { hastyReviewers } from "../report/findings.ts";
+import { Reviewer } from "../report/reviewer.ts";
+
+/** The ids of those whom the report flags as approving faster than one can read. */
+export async function findHasty(
+  queries: Queries,
+  { tenant, since }: { tenant?: string | undefined; since: number },
+): Promise<Set<string>> {
+  const reviewers = new Map<string, Reviewer>();
+  for (const each of tenant === undefined ? await readTenants(queries) : [tenant]) {
+    const stretch = await findStretch(queries, each, { since, until: Infinity });
+    for await (const ruling of readRulings(queries, stretch)) {
+      if (ruling.event === "action.expired") continue;
+      const reviewer = reviewers.get(ruling.actor) ?? new Reviewer();
+      reviewers.set(ruling.actor, reviewer);
+      reviewer.add(ruling);
+    }
+  }
+  const rows = [...reviewers].map(([id, reviewer]) => reviewer.row(id));
+  return new Set(hastyReviewers(rows).map(({ subject }) => subject));
+}
