@@ -8,5 +8,6 @@ export { AskfirstError, type FaultCode } from "./fault.ts";
 export { definePolicy, loadPolicy, type PolicyDocument } from "./files/load-policy.ts";
 export type { Gate } from "./gate/gate.ts";
 export { type GateOptions, openGate } from "./gate/open.ts";
+export { promptFor } from "./insight/prompt.ts";
 export type { Policy } from "./policy/policy.ts";
 export { PolicyError } from "./policy/problem.ts";

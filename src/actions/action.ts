@@ -61,6 +61,8 @@ export interface Action {
   urgency: Urgency;
   /** The hash of the policy under which it was proposed. */
   policy: string;
+  /** When its contents were erased. From then on `args` is null. */
+  erasedAt?: string | undefined;
   createdAt: string;
   updatedAt: string;
 }

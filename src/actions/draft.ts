@@ -71,6 +71,8 @@ export interface Draft {
 
   note(note: Note): void;
   putAction(action: ActionRecord, note: Note): void;
+  /** The same, and erases the payloads of all its earlier entries. */
+  putErased(action: ActionRecord, note: Note): void;
   /** Goes with the note of the proposal that brought the key. */
   putAlias(alias: Alias): void;
   putHolds(holds: readonly Hold[], note: Note): void;

@@ -106,6 +106,8 @@ export interface ActionRecord extends StoredCall, StoredReading {
   drill?: Drill | undefined;
   /** When a person marked it as something that should not have run. */
   incidentAt?: number | undefined;
+  /** Its contents are gone: `args` is null, and it has no targets. */
+  erasedAt?: number | undefined;
   createdAt: number;
   updatedAt: number;
 }

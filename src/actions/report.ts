@@ -47,6 +47,7 @@ export function report(context: Context, id: string, input: ReportInput): Action
   const stored =
     input.result !== undefined &&
     !scoresZero(action) &&
+    action.erasedAt === undefined &&
     Buffer.byteLength(JSON.stringify(input.result)) <= MAX_RESULT_BYTES;
   const reported = save(
     context,

@@ -42,6 +42,7 @@ export const commands: Record<string, Entry[]> = {
   "Operate:": [
     ["backup", "copy a live store to a file", async () => (await import("./backup.ts")).backup],
     ["restore", "bring a backup back, frozen", async () => (await import("./backup.ts")).restore],
+    ["erase", "erase one subject's data, or all that is past retention", async () => (await import("./erase.ts")).erase],
     ["move", "move the SQLite store to PostgreSQL", async () => (await import("./backup.ts")).move],
   ],
   "Check:": [

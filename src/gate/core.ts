@@ -11,9 +11,12 @@ import { type Audit, auditOf } from "./audit.ts";
 import type { Environment } from "./context.ts";
 import { authenticate, issue } from "./directory-api.ts";
 import { Engine } from "./engine.ts";
+import { applyRetention } from "./privacy/retention.ts";
 import { type ActionChange, watch } from "./wait.ts";
 
 const SWEEP_EVERY_MS = 1000;
+const FIRST_RETENTION_MS = 60_000;
+const RETENTION_EVERY_MS = 3_600_000;
 
 /** An open gate as the server, the command line and the channels hold it. It is not public. */
 export class Core extends Engine {
@@ -27,13 +30,8 @@ export class Core extends Engine {
     this.database = environment.database;
     this.keyring = environment.keyring;
     this.now = environment.now;
-    // Commands and reads check deadlines themselves, so a tidy that fails can wait for the next.
-    const tidy = () =>
-      this.#tidy()
-        .catch(() => {})
-        .finally(() => this.closed || timer.refresh());
-    const timer = setTimeout(tidy, SWEEP_EVERY_MS).unref();
-    this.onClose(() => clearTimeout(timer));
+    this.#repeat(() => this.#tidy(), SWEEP_EVERY_MS);
+    this.#repeat(() => applyRetention(this), RETENTION_EVERY_MS, FIRST_RETENTION_MS);
   }
 
   api(actor: Actor): Api {
@@ -63,6 +61,16 @@ export class Core extends Engine {
 
   watch(actor: Actor, listener: (change: ActionChange) => void): Promise<() => void> {
     return watch(this, actor, listener);
+  }
+
+  /** Upkeep that fails waits for its next turn: commands and reads check deadlines themselves. */
+  #repeat(work: () => Promise<unknown>, everyMs: number, firstMs = everyMs): void {
+    const turn = async () => {
+      await work().catch(() => {});
+      if (!this.closed) timer = setTimeout(turn, everyMs).unref();
+    };
+    let timer = setTimeout(turn, firstMs).unref();
+    this.onClose(() => clearTimeout(timer));
   }
 
   async #tidy(): Promise<void> {

@@ -1,13 +1,16 @@
+import { isDeepStrictEqual } from "node:util";
 import { check } from "../actions/inputs.ts";
 import type { Api } from "../client/api.ts";
 import { type Client, clientOver } from "../client/client.ts";
 import type { Jwks } from "../grants/signing-key.ts";
-import { DEFAULT_TENANT, type KeyActor, operator } from "../people/actor.ts";
+import { type Actor, DEFAULT_TENANT, type KeyActor, operator } from "../people/actor.ts";
 import { label } from "../people/inputs.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Audit } from "./audit.ts";
 import { keyedHash } from "./context.ts";
 import type { Core } from "./core.ts";
+import { type EraseInput, type Erasure, eraseSubject } from "./privacy/erase.ts";
+import { applyRetention, type Expired } from "./privacy/retention.ts";
 
 export interface InTenant {
   /** `default` if not given. */
@@ -33,6 +36,10 @@ export interface Gate {
   /** The public keys that verify grants and checkpoints. */
   jwks(): Jwks;
   readonly audit: Audit;
+  /** Removes a target's, recipient's or user's data. The log still verifies, and no limit is reset. */
+  erase(input: EraseInput & InTenant): Promise<Erasure>;
+  /** Erases what is past the policy's retention periods. An open gate does this hourly. */
+  applyRetention(): Promise<Expired>;
   /** Applies deadlines that have passed. The gate does this by itself too. */
   sweep(): Promise<void>;
   /** Ends waits, finishes the writes in hand and closes the store. */
@@ -70,11 +77,13 @@ export function gateOver(core: Core): Gate {
   }
 
   function reviewer(token: string): Client {
+    let last: { actor: Actor; api: Api } | undefined;
     const checked =
       (method: string) =>
       async (...args: unknown[]) => {
-        const api = core.api(await core.authenticate(token, "embedded"));
-        return Reflect.apply(Reflect.get(api, method), api, args);
+        const actor = await core.authenticate(token, "embedded");
+        if (!last || !isDeepStrictEqual(last.actor, actor)) last = { actor, api: core.api(actor) };
+        return Reflect.apply(Reflect.get(last.api, method), last.api, args);
       };
     const methods = Object.keys(core.api(operatorOf())).map((method) => [method, checked(method)]);
     const api: Api = Object.fromEntries(methods);
@@ -93,6 +102,8 @@ export function gateOver(core: Core): Gate {
     policy: () => core.policy(),
     jwks: () => core.keyring.jwks(),
     audit: core.audit,
+    erase: async ({ tenant, ...input }) => eraseSubject(core, operatorOf({ tenant }), input),
+    applyRetention: () => applyRetention(core),
     sweep: () => core.sweep(),
     close: () => core.close(),
   };

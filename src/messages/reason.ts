@@ -61,7 +61,7 @@ function isLifecycle(reason: Reason): reason is LifecycleReason {
 
 /** A person's own words, set apart from the gate's. */
 export function quoted(text: string | undefined, locale: Locale): string {
-  return text ? ` ${wordings[locale].given}: "${visible(text.replace(/\s+/g, " "))}"` : "";
+  return text ? ` ${wordings[locale].given}: "${visible(text.replace(/\s+/g, " "))}".` : "";
 }
 
 export function wordReason(reason: Reason, locale: Locale): string {

@@ -6,7 +6,7 @@ import { approverRoles } from "../actions/seats.ts";
 import { masked } from "../actions/secrets.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Field } from "../policy/field.ts";
-import type { Reader } from "../policy/locale.ts";
+import type { Locale, Reader } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
 import type { Tool } from "../policy/policy.ts";
 import { nextStep } from "./next-step.ts";
@@ -21,6 +21,8 @@ export interface ViewOptions {
   shown: Shown;
   publicUrl?: string | undefined;
 }
+
+const erased: Record<Locale, string> = { en: "(erased)", "pt-BR": "(apagado)" };
 
 export function isoTime(at: number): string {
   return new Date(at).toISOString();
@@ -64,14 +66,17 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
   const what = plain ? "personal" : "secret";
   const safe = masked(tool, action, what);
   const { args, facts } = shown === "secrets" ? action : safe;
-  const { originalArgs: original, expiresAt } = action;
+  const { originalArgs: original, expiresAt, erasedAt } = action;
   const worded = (reason: Reason): WordedReason => ({
     code: reason.code,
     message: wordReason(reason, reader.locale),
   });
   const basis = worded(action.basis);
   const reason = action.ending ? worded(action.ending) : basis;
-  const summary = summarize(action.tool, tool, action, reader, { maskPersonal: plain });
+  const summary =
+    erasedAt === undefined
+      ? summarize(action.tool, tool, action, reader, { maskPersonal: plain })
+      : `${summarize(action.tool, undefined, action, reader)} ${erased[reader.locale]}`;
   const { message, userMessage } = nextStep(
     action,
     { summary, why: reason.message, args: safe.args },
@@ -123,6 +128,7 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
     irreversible: action.irreversible,
     urgency: action.urgency,
     policy: action.policy,
+    erasedAt: erasedAt === undefined ? undefined : isoTime(erasedAt),
     createdAt: isoTime(action.createdAt),
     updatedAt: isoTime(action.updatedAt),
   };

@@ -1,6 +1,7 @@
 import type { Entry } from "./entry.ts";
 import { locales } from "./locale.ts";
 import { defaultReader, type RoutingSettings, type Tenant } from "./policy.ts";
+import { readRetention } from "./retention.ts";
 import { suggest } from "./suggest.ts";
 
 export const routingKeys = [
@@ -47,12 +48,13 @@ function readEscalation(entry: Entry): RoutingSettings["escalate"] {
 }
 
 export function compileTenant(entry: Entry, classes: string[], tools: string[]): Tenant {
-  entry.only(["locale", "timeZone", "classes", "tools"]);
+  entry.only(["locale", "timeZone", "retention", "classes", "tools"]);
   return {
     reader: {
       locale: entry.get("locale").oneOf(locales) ?? defaultReader.locale,
       timeZone: readTimeZone(entry.get("timeZone")) ?? defaultReader.timeZone,
     },
+    retention: readRetention(entry.get("retention")),
     classes: readOverrides(entry.get("classes"), "class", classes),
     tools: readOverrides(entry.get("tools"), "tool", tools),
   };

@@ -9,6 +9,7 @@ import { compileTool } from "./compile-tool.ts";
 import { Entry } from "./entry.ts";
 import type { Policy, Tool } from "./policy.ts";
 import { PolicyError } from "./problem.ts";
+import { readRetention } from "./retention.ts";
 import { readToolList } from "./tool-list.ts";
 import { warnOfLikelyMistakes } from "./warnings.ts";
 
@@ -16,7 +17,15 @@ import { warnOfLikelyMistakes } from "./warnings.ts";
 export function compilePolicy(written: unknown): Policy {
   const { document, text } = copyDocument(written);
   const root = new Entry(document);
-  const spelt = root.only(["version", "schemas", "classes", "tenants", "budgets", "tools"]);
+  const spelt = root.only([
+    "version",
+    "schemas",
+    "classes",
+    "tenants",
+    "budgets",
+    "retention",
+    "tools",
+  ]);
   if (spelt && !root.get("version").given) {
     root.fail("The policy has no version.", 'Start it with "version: 1".');
   } else if ((root.get("version").number() ?? 1) !== 1) {
@@ -41,6 +50,7 @@ export function compilePolicy(written: unknown): Policy {
   const tenants = compileEach("tenants", (_, entry) =>
     compileTenant(entry, [...classes.keys()], toolNames),
   );
+  const retention = readRetention(root.get("retention"));
   const tools = new Map<string, Tool>();
   for (const [name, entry] of declared) {
     const tool = compileTool(name, entry, listed.get(name), { classes, budgets, tenants });
@@ -52,7 +62,17 @@ export function compilePolicy(written: unknown): Policy {
 
   warnOfLikelyMistakes(root, { tools, budgets }, listed);
   const hash = createHash("sha256").update(text).digest("hex");
-  return { hash, document, files: [], tools, budgets, classes, tenants, warnings: root.problems };
+  return {
+    hash,
+    document,
+    files: [],
+    tools,
+    budgets,
+    classes,
+    tenants,
+    retention,
+    warnings: root.problems,
+  };
 }
 
 /** A JSON copy with its canonical text. Later changes to the original cannot reach the policy. */

@@ -13,6 +13,7 @@ export interface PolicyDocument {
   classes?: { [Name in ClassName]?: ClassDocument };
   tenants?: Record<string, TenantDocument>;
   budgets?: Record<string, BudgetDocument>;
+  retention?: RetentionDocument;
   tools: Record<string, ToolDocument>;
 }
 
@@ -41,7 +42,14 @@ interface ClassDocument extends RoutingDocument {
   budgets?: readonly string[];
 }
 
+/** How long after a proposal its result, and all its contents, are kept. */
+interface RetentionDocument {
+  results?: Duration;
+  contents?: Duration;
+}
+
 interface TenantDocument {
+  retention?: RetentionDocument;
   locale?: Locale;
   timeZone?: string;
   classes?: { [Name in ClassName]?: RoutingDocument };

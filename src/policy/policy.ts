@@ -3,6 +3,7 @@ import type { Mode, Risk } from "./decision.ts";
 import type { Field, Fields } from "./field.ts";
 import type { Locale, Reader } from "./locale.ts";
 import type { Problem } from "./problem.ts";
+import type { Retention } from "./retention.ts";
 import type { Rule } from "./rule.ts";
 import type { Schema } from "./schema.ts";
 import type { Template } from "./template.ts";
@@ -19,6 +20,7 @@ export interface Policy {
   budgets: ReadonlyMap<string, Budget>;
   classes: ReadonlyMap<string, ToolClass>;
   tenants: ReadonlyMap<string, Tenant>;
+  retention: Retention;
   warnings: readonly Problem[];
 }
 
@@ -54,6 +56,7 @@ export interface ToolClass {
 
 export interface Tenant {
   reader: Reader;
+  retention: Retention;
   classes: ReadonlyMap<string, RoutingSettings>;
   tools: ReadonlyMap<string, RoutingSettings>;
 }

@@ -87,6 +87,7 @@ export const action = objectOf<Action>({
   irreversible: z.boolean().optional(),
   urgency: z.enum(urgencies),
   policy: text.describe("The hash of the policy under which it was proposed."),
+  erasedAt: time.optional().describe("When its contents were erased; `args` is then null."),
   createdAt: time,
   updatedAt: time,
 });

@@ -17,6 +17,16 @@ const MISSING_ACTION = `
     AND NOT EXISTS (SELECT 1 FROM actions WHERE id = audit.action AND tenant = audit.tenant)
   ORDER BY seq LIMIT 1`;
 
+const UNEXPLAINED_ERASURE = `
+  SELECT seq FROM audit AS gone WHERE tenant = ? AND seq > ? AND seq <= ? AND payload IS NULL
+    AND CASE WHEN action IS NULL
+      THEN NOT EXISTS (SELECT 1 FROM audit
+        WHERE tenant = gone.tenant AND seq > gone.seq AND event = 'subject.erased')
+      ELSE NOT EXISTS (SELECT 1 FROM audit
+        WHERE action = gone.action AND seq > gone.seq AND event = 'action.erased')
+    END
+  ORDER BY seq LIMIT 1`;
+
 export interface Disagreement {
   seq?: number;
   problem: string;
@@ -43,6 +53,11 @@ export async function findDisagreement(
     if (lost) {
       const problem = `entry ${lost.seq} is about action ${lost.action}, whose row was removed`;
       return { seq: Number(lost.seq), problem };
+    }
+    const [wiped] = await queries.all(UNEXPLAINED_ERASURE, [tenant, from, from + step]);
+    if (wiped) {
+      const problem = `the payload of entry ${wiped.seq} is gone, but the log records no erasure of it`;
+      return { seq: Number(wiped.seq), problem };
     }
   }
   return undefined;

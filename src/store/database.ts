@@ -1,6 +1,11 @@
 export type Value = string | number | null;
 export type Row = Record<string, Value>;
 
+export interface Statement {
+  sql: string;
+  params: readonly Value[];
+}
+
 /** What a bulk write needs to know of a table. */
 export interface Table {
   name: string;

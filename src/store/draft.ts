@@ -7,7 +7,8 @@ import type { Person } from "../people/person.ts";
 import { Chain } from "./chain.ts";
 import { bodies, Collection, type Shape, type Write } from "./collection.ts";
 import { Counters } from "./counters.ts";
-import type { Row, Table, Transaction } from "./database.ts";
+import type { Row, Statement, Table, Transaction } from "./database.ts";
+import { eraseTraces } from "./erasure.ts";
 import { Journal } from "./journal.ts";
 import { marksTable, newMarks, WAITING_WITH_MARK } from "./marks.ts";
 import { outboxWrite } from "./outbox.ts";
@@ -40,6 +41,7 @@ export class StoreDraft implements Draft {
   readonly #settings = new Map<string, unknown>();
   /** By table and key, so that the last write of a row wins. */
   readonly #rows = new Map<string, { table: Table; row: Row }>();
+  readonly #statements: Statement[] = [];
 
   constructor(tx: Transaction, scope: DraftScope) {
     this.tx = tx;
@@ -144,6 +146,11 @@ export class StoreDraft implements Draft {
     this.#chain.add(note, this.collection(actionShape).put(action));
   }
 
+  putErased(action: ActionRecord, note: Note): void {
+    for (const statement of eraseTraces(action.id, this.nextSeq)) this.execute(statement);
+    this.putAction(action, note);
+  }
+
   putAlias(alias: Alias): void {
     this.#journal.set(this.#aliases, alias.key, alias);
   }
@@ -190,6 +197,11 @@ export class StoreDraft implements Draft {
     this.#journal.set(this.#rows, key, { table, row });
   }
 
+  /** Runs after all of the batch's rows are written. It goes with a note that the caller takes. */
+  execute(statement: Statement): void {
+    this.#journal.push(this.#statements, statement);
+  }
+
   keep(): void {
     this.#journal.keep();
   }
@@ -216,6 +228,7 @@ export class StoreDraft implements Draft {
       if (remove?.length) await this.tx.remove(table, remove);
       if (put.length > 0) await this.tx.put(table, put);
     }
+    for (const { sql, params } of this.#statements) await this.tx.all(sql, params);
     return chain.entries;
   }
 

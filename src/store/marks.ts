@@ -28,7 +28,7 @@ export function newMarks(
     before.marks.join() === after.marks.join() &&
     before.recipients.length === after.recipients.length &&
     !before.routing?.seats.length === !after.routing?.seats.length;
-  if (same) return [];
+  if (same || after.erasedAt !== undefined) return [];
   const targets = new Set(after.targets);
   const others = after.recipients.filter((recipient) => !targets.has(recipient)).map(markOf);
   // Only a call that a person could reject is ever looked up whole.

@@ -1,0 +1,68 @@
+import { requireAdmin } from "./access.ts";
+import { cancel } from "./cancel.ts";
+import type { Context } from "./context.ts";
+import type { Reason } from "./reason.ts";
+import type { ActionRecord } from "./record.ts";
+import { isWaiting } from "./state.ts";
+
+export type ErasureCause = "request" | "retention";
+
+/** Keeps the code, and the words that came from the policy; drops those from a person or a model. */
+function withoutWords(reason: Reason): Reason {
+  if (reason.code === "rule" || reason.code === "tool_decision") return reason;
+  if ("text" in reason) return { ...reason, text: undefined };
+  if ("argument" in reason) return { ...reason, argument: "" };
+  return "detail" in reason ? { ...reason, detail: "" } : reason;
+}
+
+/**
+ * What is left says that a tool was called, when, and who decided what. Its keyed hashes and its
+ * charges stay too, so that erasing lifts no hold and resets no budget.
+ */
+function emptied(context: Context, action: ActionRecord): ActionRecord {
+  const { basis, ending, votes, claim, drill } = action;
+  return {
+    ...action,
+    // With the old salt gone, the seals in the log cannot confirm a guess at what was here.
+    salt: context.newSalt(),
+    erasedAt: context.now,
+    args: null,
+    originalArgs: undefined,
+    facts: undefined,
+    schema: undefined,
+    paths: undefined,
+    protect: undefined,
+    cwd: undefined,
+    run: undefined,
+    user: undefined,
+    amount: undefined,
+    targets: [],
+    recipients: [],
+    rationale: undefined,
+    evidence: undefined,
+    editNote: undefined,
+    result: undefined,
+    basis: withoutWords(basis),
+    ending: ending && withoutWords(ending),
+    votes: votes.map((vote) => ({ ...vote, reason: undefined })),
+    claim: claim && { attempt: claim.attempt, by: claim.by },
+    drill: drill && { ...drill, lesson: undefined, location: undefined },
+  };
+}
+
+/** Empties an action and its entries in the log. One that has not run yet is cancelled first. */
+export function erase(context: Context, stored: ActionRecord, cause: ErasureCause): void {
+  const { draft, actor } = context;
+  requireAdmin(actor);
+  const action = isWaiting(stored.state) ? cancel(context, stored.id, {}) : stored;
+  const note = { event: "action.erased", actor, action: action.id, details: { cause } };
+  draft.putErased(emptied(context, action), note);
+}
+
+/** Results are never in the log, so only the row changes. */
+export function dropResult(context: Context, action: ActionRecord): void {
+  const { draft, actor } = context;
+  requireAdmin(actor);
+  const note = { event: "action.result_dropped", actor, action: action.id, details: {} };
+  draft.putAction({ ...action, result: undefined, salt: context.newSalt() }, note);
+}

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { requireAdmin } from "../../actions/access.ts";
+import { erase } from "../../actions/erase.ts";
+import { check, identifier } from "../../actions/inputs.ts";
+import type { Actor } from "../../people/actor.ts";
+import { normalName } from "../../people/person.ts";
+import { eraseEntry, reclaimSpace } from "../../store/erasure.ts";
+import type { Engine } from "../engine.ts";
+import type { Command } from "../writer.ts";
+import { findTraces, type Traces } from "./find.ts";
+import { mentionTest } from "./subject.ts";
+
+const ACTIONS_PER_COMMIT = 100;
+
+const eraseInput = z.strictObject({
+  subject: identifier.refine((text) => normalName(text) !== "", "must not be blank"),
+  /** Also erase other subjects' actions whose text names this one. */
+  mentions: z.boolean().optional(),
+  /** Say what would be erased, and change nothing. */
+  dryRun: z.boolean().optional(),
+  /** False skips rewriting the database's files, in which the text may then linger. */
+  vacuum: z.boolean().optional(),
+});
+
+export type EraseInput = z.input<typeof eraseInput>;
+
+export interface Erasure {
+  /** Ids of the actions that were erased. */
+  actions: string[];
+  /** Ids of others' actions that name the subject, and were left. */
+  mentions: string[];
+  /** They are in the directory, which keeps their address until they are removed from it. */
+  inDirectory: boolean;
+}
+
+/** Removes what the store holds about one subject. If it is cut short, running it again finishes. */
+export async function eraseSubject(
+  engine: Engine,
+  actor: Actor,
+  given: EraseInput,
+): Promise<Erasure> {
+  requireAdmin(actor);
+  const input = check(eraseInput, given);
+  const traces = await findTraces(engine, actor.tenant, input.subject);
+  const actions = [...traces.own, ...(input.mentions ? traces.mentions : [])];
+  for (let from = 0; !input.dryRun && from < actions.length; from += ACTIONS_PER_COMMIT) {
+    const page = actions.slice(from, from + ACTIONS_PER_COMMIT);
+    await Promise.all(page.map((id) => engine.write(eraseAction(actor, id))));
+  }
+  const rest = { ...eraseTheRest(actor, traces, actions.length), rehearsal: input.dryRun ?? false };
+  const inDirectory = await engine.write(rest);
+  if (!input.dryRun && input.vacuum !== false) await reclaimSpace(engine.environment.database);
+  return { actions, mentions: input.mentions ? [] : [...traces.mentions], inDirectory };
+}
+
+function eraseAction(actor: Actor, id: string): Command<void> {
+  return {
+    actor,
+    name: "erase",
+    action: id,
+    run(context) {
+      const action = context.draft.action(id);
+      if (action) erase(context, action, "request");
+    },
+  };
+}
+
+/** What belongs to no action: a former member's address, freezes' reasons, and their entries. */
+function eraseTheRest(
+  actor: Actor,
+  { subject, entries }: Traces,
+  actions: number,
+): Command<boolean> {
+  const mentioned = mentionTest(subject);
+  return {
+    actor,
+    name: "erase",
+    run({ draft }) {
+      const person = draft.personByEmail(subject.name);
+      const inDirectory = person !== undefined && !person.removed;
+      if (person?.removed) {
+        const { id, tenant } = person;
+        const note = { event: "person.erased", actor, details: { person: id } };
+        draft.putPerson({ id, tenant, email: id, roles: [], removed: true }, note);
+      }
+      for (const freeze of draft.freezes().filter(({ reason }) => mentioned(reason))) {
+        const note = { event: "freeze.erased", actor, details: { freeze: freeze.id } };
+        draft.putFreeze({ ...freeze, reason: undefined }, note);
+      }
+      // Who gave a present member their roles is still needed.
+      const erased = inDirectory ? [] : entries;
+      for (const seq of erased) draft.execute(eraseEntry(actor.tenant, seq));
+      const details = { subject: subject.mark, actions, entries: erased };
+      draft.note({ event: "subject.erased", actor, details });
+      return inDirectory;
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import type { ActionRecord } from "../../actions/record.ts";
+import { normalName } from "../../people/person.ts";
+import { readEntries } from "../../store/audit-log.ts";
+import { readEveryAction, readMarked } from "../../store/erasure.ts";
+import { keyedHash } from "../context.ts";
+import type { Engine } from "../engine.ts";
+import { isAbout, mentionTest, type Subject, wordsOf } from "./subject.ts";
+
+/** The parts of a payload that came from outside. Who acted is the log's own record, and stays. */
+const WRITTEN = [
+  "args",
+  "facts",
+  "before",
+  "after",
+  "rationale",
+  "evidence",
+  "reason",
+  "run",
+  "user",
+  "email",
+  "to",
+];
+
+export interface Traces {
+  subject: Subject;
+  /** Ids of the subject's own actions, in any revision. */
+  own: Set<string>;
+  /** Ids of other actions whose text, or whose entries' text, names the subject. */
+  mentions: Set<string>;
+  /** Numbers of the entries that name the subject and belong to no action. */
+  entries: number[];
+}
+
+/** Reads all of a tenant's actions and entries, a page at a time, for what concerns one subject. */
+export async function findTraces(engine: Engine, tenant: string, given: string): Promise<Traces> {
+  const { database, keyring } = engine.environment;
+  const name = normalName(given);
+  const subject = { name, mark: keyedHash(keyring, tenant, ["subject", name]) };
+  const mentioned = mentionTest(subject);
+  const marked = new Set(await readMarked(database, subject.mark));
+  const own = new Set<string>();
+  const mentions = new Set<string>();
+  const isOwn = (action: ActionRecord) => marked.has(action.id) || isAbout(action, subject);
+  for await (const action of readEveryAction(database, tenant)) {
+    if (action.erasedAt !== undefined && !mentioned(wordsOf(action))) continue;
+    if (isOwn(action)) own.add(action.id);
+    else if (mentioned(wordsOf(action))) mentions.add(action.id);
+  }
+
+  const entries: number[] = [];
+  for await (const { seq, event, action, payload } of readEntries(database, tenant)) {
+    if (payload === null || event === "policy.activated" || (action && own.has(action))) continue;
+    const said = JSON.parse(payload);
+    if (!mentioned(WRITTEN.map((field) => said[field]))) continue;
+    if (action === null) entries.push(seq);
+    else mentions.add(action);
+  }
+  return { subject, own, mentions, entries };
+}

@@ -1,0 +1,89 @@
+import type { Context } from "../../actions/context.ts";
+import { dropResult, erase } from "../../actions/erase.ts";
+import type { ActionRecord } from "../../actions/record.ts";
+import { isOpen } from "../../actions/state.ts";
+import { system } from "../../people/actor.ts";
+import { type Retention, retentionOf } from "../../policy/retention.ts";
+import { readTenants } from "../../store/audit-log.ts";
+import { raiseWatermark, readEveryAction, readWatermark } from "../../store/erasure.ts";
+import type { Engine } from "../engine.ts";
+
+const ACTIONS_PER_COMMIT = 100;
+
+/** How many actions lost their result, and how many all their contents. */
+export type Expired = Record<keyof Retention, number>;
+
+interface Treatment {
+  isDue(action: ActionRecord): boolean;
+  apply(context: Context, action: ActionRecord): void;
+}
+
+const treatments: Record<keyof Retention, Treatment> = {
+  contents: {
+    isDue: (action) => action.erasedAt === undefined,
+    apply: (context, action) => erase(context, action, "retention"),
+  },
+  results: { isDue: (action) => action.result !== undefined, apply: dropResult },
+};
+
+/** Someone still has to act on it, and needs its contents to do so. */
+function isInUse(action: ActionRecord): boolean {
+  return isOpen(action.state) || action.state === "unknown";
+}
+
+/** Erases what has outlived the policy's retention periods. Several nodes may do so at once. */
+export async function applyRetention(engine: Engine): Promise<Expired> {
+  const { database, policies, now } = engine.environment;
+  const policy = await policies.active();
+  const expired = { contents: 0, results: 0 };
+  for (const tenant of await readTenants(database)) {
+    for (const kind of ["contents", "results"] as const) {
+      const period = retentionOf(policy, tenant)[kind];
+      if (period !== undefined) expired[kind] += await expire(engine, tenant, kind, now() - period);
+    }
+  }
+  return expired;
+}
+
+async function expire(
+  engine: Engine,
+  tenant: string,
+  kind: keyof Retention,
+  cutoff: number,
+): Promise<number> {
+  const { database } = engine.environment;
+  const { isDue, apply } = treatments[kind];
+  const actor = { ...system(tenant), roles: ["admin"] };
+  const treat = (id: string) =>
+    engine.write({
+      actor,
+      name: "retention",
+      action: id,
+      run(context) {
+        const action = context.draft.action(id);
+        const due = action !== undefined && isDue(action) && !isInUse(action);
+        if (due) apply(context, action);
+        return due;
+      },
+    });
+
+  const page: string[] = [];
+  let treated = 0;
+  const flush = async () => {
+    const done = await Promise.all(page.splice(0).map(treat));
+    treated += done.filter(Boolean).length;
+  };
+  const from = await readWatermark(database, tenant, kind);
+  let finished = from;
+  let heldBack = false;
+  for await (const action of readEveryAction(database, tenant, from)) {
+    if (action.createdAt > cutoff) break;
+    heldBack ||= isInUse(action);
+    if (!heldBack) finished = action.seq;
+    if (isDue(action) && !isInUse(action) && page.push(action.id) === ACTIONS_PER_COMMIT)
+      await flush();
+  }
+  await flush();
+  if (finished > from) await raiseWatermark(database, tenant, kind, finished);
+  return treated;
+}
