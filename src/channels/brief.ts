@@ -157,11 +157,14 @@ function textOf(value: Json): string {
 
 const LONGEST_ENTRY = 500;
 const LONGEST_PART = 2000;
-export const LONGEST_LINE = 300;
+const LONGEST_LINE = 300;
+/** Slack also limits a message as a whole. */
+const ALL_PARTS = 6000;
 
 /** Fits a brief's texts into a message, each on one line, and remembers whether any was cut. */
 export class Trimmer {
   shortened: boolean;
+  #room = ALL_PARTS;
 
   constructor({ action, reader }: Brief) {
     this.shortened = isShortened(action.summary, reader.locale);
@@ -176,7 +179,7 @@ export class Trimmer {
 
   part({ entries }: Pick<Part, "entries">): string[] {
     const lines: string[] = [];
-    let room = LONGEST_PART;
+    let room = Math.min(LONGEST_PART, this.#room);
     for (const { name, text } of entries) {
       const line = this.line(name === undefined ? text : `${name}: ${text}`, LONGEST_ENTRY);
       room -= line.length + 1;
@@ -185,6 +188,7 @@ export class Trimmer {
         return [...lines, "…"];
       }
       lines.push(line);
+      this.#room -= line.length + 1;
     }
     return lines;
   }

@@ -17,6 +17,8 @@ import { OUTBOX_LOCK } from "./fan-out.ts";
 
 const YEAR_MS = 365 * 86_400_000;
 const GONE = 410;
+/** Many receivers refuse a body of 100 kB. */
+const MOST_DATA_BYTES = 64 * 1024;
 
 interface Event {
   type: string;
@@ -87,7 +89,10 @@ async function dataOf(core: Core, notice: Notice, personal: boolean): Promise<ob
   const reader = readerOf(await core.policy(), tenant);
   const { action } = await outwardView(core, record, reader, personal);
   const user = personal ? action.user : undefined;
-  return { ...action, user, seq, missingRoles: missingRoles({ record, people }) };
+  const data = { ...action, user, seq, missingRoles: missingRoles({ record, people }) };
+  if (Buffer.byteLength(JSON.stringify(data)) <= MOST_DATA_BYTES) return data;
+  const { id, agent, run, tool, state, revision, summary, url } = data;
+  return { id, tenant, agent, run, tool, state, revision, summary, url, seq, shortened: true };
 }
 
 function refusal(status: number, retryAfter: string | null): DeliveryFailure {

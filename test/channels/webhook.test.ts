@@ -119,6 +119,14 @@ test.each([
   expect(sensitive.filter((text) => all.includes(text))).toEqual(shown);
 });
 
+test("a very large action makes a small event that says so", async () => {
+  const { propose, hook } = await openWithHook();
+  const { id } = await propose("restart", { service: "x".repeat(1_000_000) }, { run: "r" });
+  const { body, data } = await hook.attempts.next();
+  expect(data).toMatchObject({ id, run: "r", state: "pending", shortened: true });
+  expect(body.length).toBeLessThan(2000);
+});
+
 test("an event says which roles lack the people to approve it", async () => {
   const { refund, hook } = await openWithHook();
   await refund(9000, "c_1", { user: "ben@example.com" });

@@ -76,9 +76,7 @@ export function digestMail({ title, listed, unlisted }: Digest, locale: Locale, 
 }
 
 function mailOf(subject: string, letter: Letter): Mail {
-  // A mail program would decode `=?…?=` into text that was never checked.
-  const safe = cut(subject.replaceAll("=?", "= ?"), LONGEST_SUBJECT);
-  return { subject: safe, text: asText(letter), html: asHtml(letter) };
+  return { subject: cut(subject, LONGEST_SUBJECT), text: asText(letter), html: asHtml(letter) };
 }
 
 /** A model's lines start with a bar, so that none can pass for one of ours. */
