@@ -92,10 +92,12 @@ export function figuresOf(report: Report, locale: Locale) {
           .join(", "),
       },
     ],
-    waits: report.waits.map(({ below, decisions }) => ({
-      label: below === null ? words.longer : words.under(time(below)),
-      decisions,
-    })),
+    waits: report.waits.map(({ below, decisions }, index) => {
+      const from = report.waits[index - 1]?.below;
+      if (!from) return { label: words.under(time(below ?? 0)), decisions };
+      const label = below ? words.between(time(from), time(below)) : words.over(time(from));
+      return { label, decisions };
+    }),
     /** `headings` name the `cells`, which follow each row's name. */
     table(section: Section) {
       const all: (Row | ReviewerRow)[] = report[section];

@@ -24,9 +24,11 @@ const en = {
   p90: "90th percentile",
   hasty: "Too fast",
   timeToDecide: "Time to decide",
-  trend: (days: number) => (days === 1 ? "Outcomes by day" : `Outcomes by ${days} days`),
+  trend: (days: number) =>
+    `Outcomes per ${days > 7 ? `${days / 7} weeks` : days > 1 ? "week" : "day"}`,
   under: (time: string) => `Under ${time}`,
-  longer: "Longer",
+  between: (from: string, to: string) => `${from} to ${to}`,
+  over: (time: string) => `${time} or more`,
   sections: {
     tools: "By tool",
     classes: "By class",
@@ -80,9 +82,11 @@ const ptBR: typeof en = {
   p90: "Percentil 90",
   hasty: "Rápidas demais",
   timeToDecide: "Tempo para decidir",
-  trend: (days) => (days === 1 ? "Resultados por dia" : `Resultados a cada ${days} dias`),
+  trend: (days) =>
+    `Resultados por ${days > 7 ? `${days / 7} semanas` : days > 1 ? "semana" : "dia"}`,
   under: (time) => `Menos de ${time}`,
-  longer: "Mais tempo",
+  between: (from, to) => `${from} a ${to}`,
+  over: (time) => `${time} ou mais`,
   sections: {
     tools: "Por ferramenta",
     classes: "Por classe",
