@@ -4,7 +4,7 @@ import { check, identifier } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import { isoTime } from "../messages/view.ts";
-import type { Actor } from "../people/actor.ts";
+import { type Actor, seesTenant } from "../people/actor.ts";
 import type { Operation } from "../server/operation.ts";
 import { readJson } from "../server/request.ts";
 import { readPeople } from "../store/directory.ts";
@@ -35,7 +35,7 @@ export async function listDeadLetters(
   actor: Actor,
   cursor?: string,
 ): Promise<z.output<typeof deadLetterPage>> {
-  requireAdmin(actor);
+  if (!seesTenant(actor)) requireAdmin(actor);
   const rows = await readDeadLetters(core.database, actor.tenant, { cursor, limit: PAGE + 1 });
   const people = await readPeople(core.database, actor.tenant);
   const emails = new Map(people.map(({ id, email }) => [id, email]));
@@ -77,14 +77,13 @@ export function retryDeadLetters(core: Core, actor: Actor, input: unknown): Prom
 }
 
 export function deadLetterOperations(core: Core): Operation[] {
-  const who = "An admin, for their own tenant";
   return [
     {
       name: "listDeadLetters",
       method: "GET",
       path: "/v1/dead-letters",
       summary: "List the notifications that could not be delivered",
-      who,
+      who: "An admin or an auditor, for their own tenant",
       query: pageQuery,
       reply: deadLetterPage,
       async handle(c) {
@@ -97,7 +96,7 @@ export function deadLetterOperations(core: Core): Operation[] {
       method: "POST",
       path: "/v1/dead-letters/retry",
       summary: "Send undelivered notifications again",
-      who,
+      who: "An admin, for their own tenant",
       body: retryInput,
       reply: z.object({ retried: z.int() }),
       handle: async (c) =>

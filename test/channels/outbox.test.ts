@@ -160,7 +160,8 @@ onEachStore((newStore) => {
     const ids = [items[0].id];
     expect((await call(foreign, "")).items).toEqual([]);
     expect((await call(foreign, "/retry", { ids })).status).toBe(404);
-    expect((await call(auditor, "")).status).toBe(403);
+    expect((await call(await keyOf(admin, "agent"), "")).status).toBe(403);
+    expect((await call(auditor, "")).items).toEqual(items);
     expect((await call(auditor, "/retry", { ids })).status).toBe(403);
 
     expect(await call(own, "/retry", { ids })).toMatchObject({ retried: 1 });
