@@ -44,6 +44,13 @@ export interface Proposed {
   run?: Promise<Standing> | undefined;
 }
 
+/** The gate refused a read that the facts needed. The model may hear why. */
+class ReadRefused extends AskfirstError {
+  constructor(tool: string, { reason }: Action) {
+    super("forbidden", `Its facts need ${quote(tool)}, which did not run. ${reason.message}`);
+  }
+}
+
 /** Turns an MCP call into a proposal: with its schema, its real paths and its facts. */
 export class Proposer {
   readonly #parts: ProposerParts;
@@ -79,6 +86,7 @@ export class Proposer {
       if (!done) throw new Error(`It took more than ${LOOKUP_SECONDS} seconds.`);
       return done.value;
     } catch (cause) {
+      if (cause instanceof ReadRefused) throw cause;
       // The operator's error may quote a credential, so the model does not hear it.
       notice(`The facts for ${quote(tool)} could not be looked up: ${messageOf(cause)}`);
       throw new AskfirstError("internal", "The facts for this call could not be looked up.");
@@ -114,7 +122,7 @@ export class Proposer {
     const { action, run } = await this.propose(call, { key: randomUUID() }, {});
     const { result, error } = (await run) ?? {};
     if (result) return result;
-    throw error ?? new Error(`${quote(tool)} did not run. ${action.reason.message}`);
+    throw error ?? new ReadRefused(tool, action);
   }
 
   /** The reference file server reads a relative path against the first of its folders. */
