@@ -78,7 +78,9 @@ export const move: Define = (command) => {
     }
     await moveStore(existing({ data }).data, database);
     print("Moved the store to PostgreSQL, where its log verifies.");
-    note(`${resolve(sqliteFile(data))} now refuses all use, and can be deleted.`);
+    note(
+      `${resolve(sqliteFile(data))} now refuses all use. Delete it with its -wal and -shm files.`,
+    );
     note(`Keep ${resolve(join(data, "keys"))}: every server needs it.`);
   });
 };

@@ -28,6 +28,7 @@ export async function writeBackup<Result>(
   try {
     const copy = await openDatabase(folder);
     const result = await copyStore(from, copy, closure)
+      .then(() => foldLog(copy))
       .then(() => inspect(copy))
       .finally(() => copy.close());
     await publish(sqliteFile(folder), file).catch(cannotWrite);
@@ -37,9 +38,13 @@ export async function writeBackup<Result>(
   }
 }
 
+/** Closing a connection may leave its last writes in a side file. */
+async function foldLog(copy: Database): Promise<void> {
+  const [mode] = await copy.all("PRAGMA journal_mode = DELETE");
+  if (mode?.journal_mode !== "delete") throw new Error("The backup's file is still in use.");
+}
+
 async function publish(draft: string, file: string): Promise<void> {
-  // Closing leaves the log behind if the disk had no room to fold it into the file.
-  if (existsSync(`${draft}-wal`)) throw new Error("the disk may be full");
   // A rename alone would replace a file that has appeared meanwhile.
   await (await open(file, "wx", 0o600)).close();
   await rename(draft, file);

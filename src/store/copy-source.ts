@@ -43,7 +43,11 @@ async function ofSqlite(file: string): Promise<Snapshot> {
       }
       if (page.length > 0) yield page;
     },
-    close: async () => connection.close(),
+    async close() {
+      // The driver closes only once its statements are collected, and would hold the snapshot.
+      if (connection.isTransaction) connection.exec("ROLLBACK");
+      connection.close();
+    },
   };
 }
 
