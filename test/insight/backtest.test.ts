@@ -150,6 +150,7 @@ describe("the command", () => {
       ['{"tool": "x", "at": "01/02/2026"}', "is not a time"],
       ['{"tool": "x", "at": "2026-02-30"}', "is not a time"],
       ['[{"tool": "x"}]', "one whole call a line"],
+      ['{"tool": "x"}\r{"tool": "y"}', "CR alone"],
       [`{"tool": "${"x".repeat(4 * 1024 * 1024)}"}`, "4 MiB"],
     ].map(([line, message]) => [message, line]),
   )("names a bad line: %s", async (message, line) => {
@@ -197,7 +198,9 @@ onEachStore((newStore) => {
       { tool: "run_diagnostic", args: { command: "ls" }, user: "ana@books.example" },
       "ls",
     );
+    await agent.propose(refund(1, "erased"), "erased");
     await gate.advance("2d");
+    await gate.erase({ subject: "erased" });
     const other = gate.agent("bot", { tenant: "other" });
     await Promise.all(
       Array.from({ length: 250 }, (_, n) => other.propose({ tool: "find_order" }, `${n}`)),

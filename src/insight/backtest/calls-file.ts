@@ -64,8 +64,7 @@ export async function* readCalls(file: string): AsyncGenerator<RecordedCall & { 
 async function* textOf(file: string, source: string): AsyncGenerator<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   try {
-    // A larger chunk outlives two minor collections, and then piles up until a major one.
-    const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 16_384 });
+    const stream = file === "-" ? process.stdin : createReadStream(file);
     for await (const bytes of stream) yield decoder.decode(bytes, { stream: true });
     yield `${decoder.decode()}\n`;
   } catch (error) {
@@ -81,6 +80,7 @@ function callIn(text: string, line: number): RecordedCall & { line: number } {
   if (text === "{" || text.startsWith("[")) {
     throw new Error("write one whole call a line; `jq -c .`, or `jq -c '.[]'` on a list, does it.");
   }
+  if (text.includes("}\r{")) throw new Error("its calls end in CR alone. Save it with LF or CRLF.");
   const written = parseJson(text);
   const call = check(lineShape, written, "the call");
   const misnamed =

@@ -22,6 +22,8 @@ export async function* readHistory(
     const people = await readPeople(queries, head.tenant);
     const roles = new Map(people.map((person) => [person.email, person.roles]));
     for await (const action of actionsInOrder(queries, head, since)) {
+      // An erased action would count as an invalid call, and no agent proposed a drill.
+      if (action.erasedAt !== undefined || action.drill) continue;
       yield {
         action,
         tenant: action.tenant,
