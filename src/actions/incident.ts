@@ -5,12 +5,7 @@ import type { ReasonInput } from "./inputs.ts";
 import type { ActionRecord } from "./record.ts";
 import { save } from "./save.ts";
 import { scrubbedReason } from "./secrets.ts";
-import type { State } from "./state.ts";
-
-/** Whether an action in this state has had an effect, or may have. */
-export function mayHaveRun(state: State): boolean {
-  return ["running", "succeeded", "unknown", "handled"].includes(state);
-}
+import { mayHaveRun } from "./state.ts";
 
 /**
  * Records that an action should not have run. It changes no decision. The person's words go to the

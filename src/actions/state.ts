@@ -38,3 +38,8 @@ export function isWaiting(state: State): boolean {
 export function isOpen(state: State): boolean {
   return isWaiting(state) || state === "running";
 }
+
+/** It has had an effect, or may have. */
+export function mayHaveRun(state: State): boolean {
+  return ["running", "succeeded", "unknown", "handled"].includes(state);
+}
