@@ -167,11 +167,13 @@ test("another server, agent or user neither joins a call, reads it nor runs it",
   const { id } = about(await refund(await attach(mine), 400));
   await mine.close();
 
-  const otherUser = start({ data, user: "bo@shop.example" });
-  expect(textOf(await status(await attach(otherUser), id))).toContain("No status.");
-  await otherUser.close();
   await approve(id);
-  for (const other of [{ name: "staging" }, { client: gate.agent("other-bot") }]) {
+  const others = [
+    { name: "staging" },
+    { client: gate.agent("other") },
+    { user: "bo@shop.example" },
+  ];
+  for (const other of others) {
     const client = await attach(start({ data, ...other }));
     expect(textOf(await status(client, id))).toContain("No status.");
     const theirs = about(await refund(client, 400)).id;

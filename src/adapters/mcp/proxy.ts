@@ -52,7 +52,8 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
   const upstream = new Upstream(options.upstream, {
     connected() {
       catalog.forgetOffered();
-      if (connections++ > 0) toolsChanged();
+      // Told at once, a client would list, and so start again, a server that dies on starting.
+      if (connections++ > 0) catalog.tools().then(toolsChanged, () => {});
     },
     notified(notification) {
       if (notification.method !== TOOLS_CHANGED) return announce(notification);

@@ -17,6 +17,7 @@ export interface RoundsParts {
   catalog: Catalog;
   runner: Runner;
   run: string;
+  user: string | undefined;
   identity(): Promise<{ name: string }>;
   policyChanged(): void;
   notice(message: string): void;
@@ -59,12 +60,13 @@ export class Rounds {
   }
 
   async #runApproved(signal: AbortSignal): Promise<void> {
-    const { api, run, runner, identity } = this.#parts;
+    const { api, run, user, runner, identity } = this.#parts;
     const { name: agent } = await identity();
     const waiting: Action[] = [];
     for (let cursor: string | null | undefined; cursor !== null; ) {
       const page = await api.list({ state: "approved", agent, run, order: "oldest", cursor });
-      waiting.push(...page.items);
+      // Another user's proxy may start the same command with another credential.
+      waiting.push(...page.items.filter((action) => action.user === user));
       cursor = page.next;
     }
     const ids = new Set(waiting.map(({ id }) => id));
