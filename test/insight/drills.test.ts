@@ -160,7 +160,7 @@ onEachStore((newStore) => {
   });
 
   test("a copy of a real call has one spoilt value, and still gives the right one", async () => {
-    const { plant, run, refund, propose, ana, ben, edit, core } = await open();
+    const { plant, run, refund, propose, ana, ben, edit, gate } = await open();
     const source = await run(refund(43.2, "c_88", { rationale: "Charged twice.", run: "r7" }));
     await run(propose("email", { to: "Rui <rui@acme.example>", body: "Hello" }));
 
@@ -179,8 +179,10 @@ onEachStore((newStore) => {
 
     const mail = await plant({ flaw: "recipient" });
     expect(mail).toMatchObject({ recipients: ["rui@acrne.example"] });
-    const marked = "SELECT CAST(COUNT(*) AS BIGINT) AS marks FROM marks WHERE action = ?";
-    expect(await core.database.all(marked, [mail.id])).toEqual([{ marks: 2 }]);
+    const erased = await gate.erase({ subject: "rui@acme.example", vacuum: false });
+    expect(erased.actions).toContain(mail.id);
+    expect(await ana.get(mail.id)).toMatchObject({ args: null, state: "cancelled" });
+    await expect(plant({ flaw: "recipient" })).rejects.toThrow("No recent call");
   });
 });
 

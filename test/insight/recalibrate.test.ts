@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { save } from "../../src/actions/save.ts";
 import { logOf } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 import { openShop, policyText } from "./recalibrate-stage.ts";
@@ -81,11 +80,9 @@ describe("loosening", () => {
   test("proposes nothing when refusals lie among the approvals, or one was erased", async () => {
     const shop = await openShop();
     await refunds(shop);
-    const { id } = await shop.reject(await shop.refund(900, "c_big"));
+    await shop.reject(await shop.refund(900, "c_big"));
     expect((await shop.result()).proposals).toHaveLength(1);
-    const run = (context) =>
-      save(context, { ...context.draft.action(id), args: null, targets: [] }, {});
-    await shop.core.write({ actor: shop.boss, name: "erase", action: id, run });
+    await shop.gate.erase({ subject: "c_big", vacuum: false });
     expect((await shop.result()).proposals).toEqual([]);
 
     const mixed = await openShop();

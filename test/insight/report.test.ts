@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { save } from "../../src/actions/save.ts";
 import { incidentsFor } from "../../src/insight/recalibrate/incidents.ts";
 import { reportCsv } from "../../src/insight/report/csv.ts";
 import { reportHtml } from "../../src/insight/report/html.ts";
@@ -111,9 +110,7 @@ onEachStore((newStore) => {
     clock.advance("100d");
     const { id } = await desk.run(desk.refund(400));
     await incidentsFor(core, boss).mark(id, {});
-    const run = (context) =>
-      save(context, { ...context.draft.action(id), args: null, targets: [] }, {});
-    await core.write({ actor: boss, name: "erase", action: id, run });
+    await desk.gate.erase({ subject: "c_1", vacuum: false });
 
     expect(await report()).toMatchObject({
       total: { approved: 1 },

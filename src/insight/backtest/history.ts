@@ -10,12 +10,14 @@ export interface HistoryOptions {
   tenant?: string | undefined;
   /** Epoch milliseconds. */
   since?: number | undefined;
+  /** Also give the actions whose contents were erased. */
+  erased?: boolean | undefined;
 }
 
 /** The calls that agents proposed to a gate, before any edit, each with what came of it. */
 export async function* readHistory(
   queries: Queries,
-  { tenant, since = 0 }: HistoryOptions = {},
+  { tenant, since = 0, erased = false }: HistoryOptions = {},
 ): AsyncGenerator<RecordedCall & { action: ActionRecord }> {
   for (const head of await readTenantHeads(queries)) {
     if (tenant !== undefined && head.tenant !== tenant) continue;
@@ -23,7 +25,7 @@ export async function* readHistory(
     const roles = new Map(people.map((person) => [person.email, person.roles]));
     for await (const action of actionsInOrder(queries, head, since)) {
       // An erased action would count as an invalid call, and no agent proposed a drill.
-      if (action.erasedAt !== undefined || action.drill) continue;
+      if ((action.erasedAt !== undefined && !erased) || action.drill) continue;
       yield {
         action,
         tenant: action.tenant,

@@ -46,7 +46,7 @@ export function wasApproved(action: ActionRecord): boolean {
 }
 
 export function isErased({ action }: PastCall): boolean {
-  return action.args === null;
+  return action.erasedAt !== undefined;
 }
 
 export async function gatherEvidence(

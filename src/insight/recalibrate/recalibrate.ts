@@ -61,7 +61,7 @@ export async function recalibrate(
   const { file, since, tenant, tools } = options;
   const policy = await loadPolicy(file);
   const original = await readFile(file, "utf8");
-  const history: History = (from) => readHistory(queries, { tenant, since: from });
+  const history: History = (from) => readHistory(queries, { tenant, since: from, erased: true });
 
   let drafts: Draft[] = [];
   const skipped: Skipped[] = [];
