@@ -1,5 +1,5 @@
 // Only types come from the SDK, so one file serves versions 6 and 7.
-import type { ModelMessage, Tool, ToolApprovalResponse, ToolSet } from "ai";
+import type { InferToolOutput, ModelMessage, Tool, ToolApprovalResponse, ToolSet } from "ai";
 import type { Action } from "../actions/action.ts";
 import type { Client } from "../client/client.ts";
 import { NoEffectError } from "../client/outcome.ts";
@@ -17,10 +17,16 @@ export { currentCall } from "./current-call.ts";
 export type { AdapterOptions, Notice, ResumeOptions, Resumption };
 export { isNotice };
 
-type Gated<Own> =
-  Own extends Tool<infer Input, infer Output>
-    ? Tool<Input, Output | Notice<Output>> & Pick<Own, Extract<keyof Own, "contextSchema">>
-    : Own;
+type Gated<Own> = Own extends { execute?: (input: infer Input, options: infer Options) => unknown }
+  ? Omit<Own, "execute" | "outputSchema" | "toModelOutput"> & {
+      execute: (
+        input: Input,
+        options: Options,
+      ) => PromiseLike<OutputOf<Own> | Notice<OutputOf<Own>>>;
+    }
+  : never;
+
+type OutputOf<Own> = Own extends Tool ? InferToolOutput<Own> : never;
 
 /** The same tools and inputs. An output is the tool's own, or a `Notice`. */
 export type GatedTools<Tools extends ToolSet> = { [Name in keyof Tools]: Gated<Tools[Name]> };
@@ -73,7 +79,9 @@ function gateTool(calls: GatedCalls<unknown>, name: string, tool: Tool) {
   const run = async (input: unknown, execution: Execution, emit?: (output: unknown) => void) => {
     const ending = await calls.run(callOf(input, execution), async (stored, { signal }) => {
       const args = await inputFor(tool, input, stored);
-      const output = execute.call(tool, args, { ...execution, abortSignal: signal });
+      const output = execute.call(tool, args, { ...execution, abortSignal: signal } as Parameters<
+        typeof execute
+      >[1]);
       if (!isAsyncIterable(output)) return output;
       let last: unknown;
       for await (last of output) emit?.(last);

@@ -33,6 +33,10 @@ export function gateTools<Tool extends { type: "function"; name: string }, Conte
     if (tool.type !== "function") {
       throw unfit(tool.name, "is not a function tool. Pass it beside the gated tools.");
     }
+    // The SDK finds the nested agent by this very object, so a copy could not be resumed.
+    if ("on" in tool) {
+      throw unfit(tool.name, "is an agent. Gate that agent's tools, and pass it beside these.");
+    }
     return { ...tool, ...gateTool(calls, tool as unknown as FunctionTool<Context>) };
   });
 }
@@ -65,7 +69,7 @@ function gateTool<Context>(
       if (!details || id === undefined) throw unfit(tool.name, "was invoked without a call id.");
       const call = { ...callOf(run, JSON.parse(input), id), signal: details.signal };
       const ending = await calls.run(call, async (stored, { signal }) => {
-        // Not a copy: the SDK keeps a nested run's state by this object's identity.
+        // Not a copy: the SDK keeps the call's trace and usage by this object's identity.
         const output = await tool.invoke(
           run,
           JSON.stringify(stored),
@@ -108,8 +112,11 @@ export async function resume<State extends PausedRun>(
   for (const item of state.getInterruptions()) {
     const call = item.rawItem;
     if (call.type !== "function_call") continue;
-    const tool = item.agent.tools.find(({ name }) => name === call.name);
-    const look = tool?.type === "function" ? gatedTools.get(tool.needsApproval) : undefined;
+    const looks = item.agent.tools
+      .filter(({ name }) => name === call.name)
+      .map((tool) => tool.type === "function" && gatedTools.get(tool.needsApproval));
+    // Namespaces can share a name, and waking a tool that is not gated would run it.
+    const look = looks.every(Boolean) && looks[0];
     if (!look) continue;
     const args = parsed(call.arguments);
     const action = args && (await look(state._context, args, call.callId, left()));

@@ -67,7 +67,8 @@ test("a held call inside an agent that is used as a tool resumes", async () => {
   const { client, approve } = await shopGate();
   const execute = vi.fn(() => "paid");
   const inner = agentWith(gateTools(client, [refundTool({ execute })]), [refund("a", 400)]);
-  const tools = gateTools(client, [inner.asTool({ toolName: "search", toolDescription: "" })]);
+  const tools = [inner.asTool({ toolName: "search", toolDescription: "" })];
+  expect(() => gateTools(client, tools)).toThrow(/is an agent/);
   const model = scriptedModel([[{ id: "o", tool: "search", args: { input: "Help." } }]]);
   const outer = new Agent({ name: "Desk", model, tools });
   const { state } = await run(outer, "Help.");
