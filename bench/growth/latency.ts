@@ -1,0 +1,51 @@
+import { coreOf } from "../../src/gate/gate.ts";
+import type { Gate } from "../../src/index.ts";
+import { opened } from "../../src/server/console/action.ts";
+import { inbox, overview } from "../../src/server/console/lists.ts";
+import { viewerOf } from "../../src/server/console/rows.ts";
+import { quantile } from "../contest.ts";
+import { addPending } from "./fill.ts";
+
+const PENDING = 1000;
+const SAMPLES = 500;
+
+async function operationsOn(gate: Gate): Promise<Record<string, (n: number) => Promise<unknown>>> {
+  const core = coreOf(gate);
+  await gate.admin().addPerson({ email: "ana@example.com", roles: ["finance"] });
+  const reviewer = await core.authenticate(await gate.token("ana@example.com"), "embedded");
+  const ids = await addPending(gate, PENDING);
+  const agent = gate.agent("support");
+  return {
+    async "propose with budgets"(n) {
+      const call = { tool: "refund", args: { customer: `c_${n * 17}`, amount: 5 } };
+      const { decision } = await agent.propose(call, `timed_${n}`);
+      if (decision !== "allow") throw new Error(`The timed call got ${decision}.`);
+    },
+    async inbox() {
+      const viewer = await viewerOf(core, reviewer);
+      await Promise.all([inbox(viewer, {}), overview(viewer)]);
+    },
+    "an action's page": async (n) => opened(await viewerOf(core, reviewer), ids[n % PENDING] ?? ""),
+  };
+}
+
+/** For each operation, its median milliseconds on each gate. The gates take turns. */
+export async function latencies(gates: readonly Gate[]): Promise<Map<string, number[]>> {
+  const sides = await Promise.all(gates.map(operationsOn));
+  const medians = new Map<string, number[]>();
+  for (const name of Object.keys(sides[0] ?? {}).reverse()) {
+    const times = sides.map((): number[] => []);
+    for (let n = 0; n < SAMPLES; n++) {
+      for (const [index, side] of sides.entries()) {
+        const start = performance.now();
+        await side[name]?.(n);
+        times[index]?.push(performance.now() - start);
+      }
+    }
+    medians.set(
+      name,
+      times.map((measured) => quantile(measured, 0.5)),
+    );
+  }
+  return medians;
+}
