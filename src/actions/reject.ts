@@ -25,7 +25,6 @@ function refuse(
 
 /** Ends the agent's other waiting actions that a hold from this one now covers. */
 export function blockSiblings(caller: Context, source: ActionRecord): void {
-  if (source.drill) return;
   const context = { ...caller, actor: system(source.tenant) };
   for (const mark of source.marks.length > 0 ? source.marks : [source.fingerprint]) {
     for (const sibling of context.draft.waitingWithMark(source.agent, mark)) {

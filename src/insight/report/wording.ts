@@ -69,7 +69,7 @@ const ptBR: typeof en = {
   nothing: "Nada foi decidido neste período.",
   calls: "Chamadas",
   allowed: "Permitidas",
-  asked: "Consultas",
+  asked: "Pedidos",
   blocked: "Bloqueadas",
   approved: "Aprovadas",
   edited: "Editadas",
@@ -132,7 +132,7 @@ export function wordFinding(finding: Finding, locale: Locale): string {
       const [refused, decided] = [n(finding.refused), n(finding.decided)];
       return say(
         `The ${name} queue rejected or edited ${refused} of ${decided} asks. Either they need no person, or nobody reads them: a drill tells which.`,
-        `A fila ${name} rejeitou ou editou ${refused} de ${decided} consultas. Ou elas dispensam uma pessoa, ou ninguém as lê: um simulado mostra qual é o caso.`,
+        `A fila ${name} rejeitou ou editou ${refused} de ${decided} pedidos. Ou eles dispensam uma pessoa, ou ninguém os lê: um simulado mostra qual é o caso.`,
       );
     }
     case "hasty_reviewer": {
