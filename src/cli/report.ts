@@ -73,22 +73,38 @@ function printReport(built: Report, locale: Locale): void {
   print(`\n${built.flags.length > 0 ? words.flags : words.noFlags}`);
   for (const { message } of built.flags) print(hanging("  ! ", "    ", [message]).join("\n"));
 
-  const table = (headings: string[], rows: string[][]) => {
-    if (rows.length === 0) return;
-    print("");
-    printList(rows, false, "", (row) =>
-      Object.fromEntries(headings.map((heading, at) => [heading, row[at] ?? ""])),
-    );
-  };
   for (const section of sections) {
     const { name, headings, rows } = figures.table(section);
-    table(
+    printTable(
       [name, ...headings],
       rows.map((row) => [row.name, ...row.cells]),
     );
   }
-  table(
+  printTable(
     [words.incidents, words.names.tools, words.ran, words.marked],
     figures.incidents.map(({ action, cells }) => [action, ...cells]),
   );
+}
+
+/** A table that is too wide for the terminal comes in parts, each of which repeats the names. */
+function printTable(headings: string[], rows: string[][]): void {
+  if (rows.length === 0) return;
+  const widths = headings.map((heading, at) =>
+    rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), heading.length),
+  );
+  const room = process.stdout.columns || Infinity;
+  const widthOf = (columns: number[]) =>
+    columns.reduce((sum, at) => sum + (widths[at] ?? 0) + 2, -2);
+  const parts: number[][] = [];
+  for (let at = 1; at < headings.length; at++) {
+    const part = parts.at(-1);
+    if (part && widthOf([...part, at]) <= room) part.push(at);
+    else parts.push([0, at]);
+  }
+  for (const columns of parts) {
+    print("");
+    printList(rows, false, "", (row) =>
+      Object.fromEntries(columns.map((at) => [headings[at], row[at] ?? ""])),
+    );
+  }
 }
