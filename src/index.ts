@@ -1,4 +1,5 @@
 export type { Action, WordedReason } from "./actions/action.ts";
+export type { Appeal } from "./actions/appeal-view.ts";
 export type { State, Urgency } from "./actions/state.ts";
 export type { Client } from "./client/client.ts";
 export type { CallOptions, Guarded, GuardOptions } from "./client/guard.ts";

@@ -1,5 +1,6 @@
 import { AskfirstError } from "../fault.ts";
 import { type Actor, isAdmin, keyHas, type PersonActor, seesTenant } from "../people/actor.ts";
+import { hearsAppeal } from "./appeal-record.ts";
 import type { Context } from "./context.ts";
 import { seesDrills } from "./drill.ts";
 import type { ActionRecord } from "./record.ts";
@@ -26,7 +27,8 @@ export function canSee(actor: Actor, action: ActionRecord): boolean {
     (seesTenant(actor) ||
       isProposer(actor, action) ||
       mayExecute(actor, action) ||
-      isRoutedTo(actor, action))
+      isRoutedTo(actor, action) ||
+      hearsAppeal(actor, action))
   );
 }
 

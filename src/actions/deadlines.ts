@@ -1,4 +1,5 @@
 import { system } from "../people/actor.ts";
+import { passAppealDeadline } from "./appeal.ts";
 import type { Context } from "./context.ts";
 import { holdInDoubt } from "./holds.ts";
 import type { LifecycleReason } from "./reason.ts";
@@ -16,8 +17,9 @@ const endings: Partial<Record<State, { state: State; ending: LifecycleReason }>>
  * Applies whatever time has done to an action. Every batch starts with this for all that are due,
  * so no command can meet an action whose deadline has passed.
  */
-export function passDeadlines(caller: Context, due: ActionRecord): ActionRecord {
-  const context = { ...caller, actor: system(due.tenant) };
+export function passDeadlines(caller: Context, stored: ActionRecord): ActionRecord {
+  const context = { ...caller, actor: system(stored.tenant) };
+  const due = passAppealDeadline(context, stored);
   const passed = (time: number | undefined) => time !== undefined && time <= context.now;
   const end = endings[due.state];
   if (end && passed(due.expiresAt)) {

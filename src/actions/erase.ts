@@ -1,4 +1,5 @@
 import { requireAdmin } from "./access.ts";
+import { erasedAppeal } from "./appeal-record.ts";
 import { cancel } from "./cancel.ts";
 import type { Context } from "./context.ts";
 import type { Reason } from "./reason.ts";
@@ -46,6 +47,7 @@ function emptied(context: Context, action: ActionRecord): ActionRecord {
     ending: ending && withoutWords(ending),
     votes: votes.map((vote) => ({ ...vote, reason: undefined })),
     claim: claim && { attempt: claim.attempt, by: claim.by },
+    appeal: action.appeal && erasedAppeal(action.appeal),
     drill: drill && { ...drill, lesson: undefined, location: undefined },
   };
 }

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../json/value.ts";
 import type { Channel } from "../people/actor.ts";
 import type { Mode, Money, Risk, Routing, Verdict } from "../policy/decision.ts";
+import { type AppealRecord, overdueAt } from "./appeal-record.ts";
 import type { ResolvedPath } from "./inputs.ts";
 import type { DrillFlaw, Reason } from "./reason.ts";
 import type { State, Urgency } from "./state.ts";
@@ -106,6 +107,7 @@ export interface ActionRecord extends StoredCall, StoredReading {
   drill?: Drill | undefined;
   /** When a person marked it as something that should not have run. */
   incidentAt?: number | undefined;
+  appeal?: AppealRecord | undefined;
   /** Its contents are gone: `args` is null, and it has no targets. */
   erasedAt?: number | undefined;
   createdAt: number;
@@ -114,6 +116,12 @@ export interface ActionRecord extends StoredCall, StoredReading {
 
 /** The next moment at which time alone changes the action. */
 export function dueAt(action: ActionRecord): number | undefined {
+  const overdue = overdueAt(action);
+  const own = stateDueAt(action);
+  return overdue === undefined ? own : Math.min(overdue, own ?? Infinity);
+}
+
+function stateDueAt(action: ActionRecord): number | undefined {
   if (action.state !== "pending") return action.expiresAt;
   const { expiresAt = Infinity, remindAt = Infinity, escalateAt = Infinity } = action;
   return Math.min(expiresAt, remindAt, escalateAt);

@@ -1,5 +1,12 @@
 import type { Action } from "../actions/action.ts";
 import type {
+  AnswerAppealInput,
+  FileAppealInput,
+  GetAppealInput,
+  ListAppealsInput,
+} from "../actions/appeal-inputs.ts";
+import type { Appeal } from "../actions/appeal-view.ts";
+import type {
   ClaimInput,
   EditInput,
   FreezeInput,
@@ -115,6 +122,15 @@ export interface Api {
   claim(id: string, input: ClaimInput): Promise<Claimed>;
   heartbeat(id: string, input: HeartbeatInput): Promise<Pulse>;
   report(id: string, input: Report): Promise<Action>;
+
+  /** Asks that a person look at a decision which none took. It is safe to repeat. */
+  fileAppeal(id: string, input: FileAppealInput): Promise<Appeal>;
+  /** The action's appeal, with its words and the decision in plain language. */
+  getAppeal(id: string, options?: GetAppealInput): Promise<Appeal>;
+  /** Open appeals by deadline, or answered ones, without their personal values. */
+  appeals(query?: ListAppealsInput): Promise<Page<Appeal>>;
+  /** Records whether the decision is upheld or overturned. It runs and undoes nothing. */
+  answerAppeal(id: string, input: AnswerAppealInput): Promise<Appeal>;
 
   holds(): Promise<HoldView[]>;
   liftHold(id: string, input?: ReasonInput): Promise<void>;

@@ -1,4 +1,5 @@
 export type { Action, WordedReason } from "../actions/action.ts";
+export type { Appeal } from "../actions/appeal-view.ts";
 export type { ResolvedPath } from "../actions/inputs.ts";
 export type { State, Urgency } from "../actions/state.ts";
 export { AskfirstError, type FaultCode } from "../fault.ts";

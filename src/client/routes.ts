@@ -31,6 +31,11 @@ export const routes = {
   heartbeat: { method: "POST", path: "/v1/actions/{id}/heartbeat", repeatable: true },
   report: { method: "POST", path: "/v1/actions/{id}/report", repeatable: true },
 
+  fileAppeal: { method: "POST", path: "/v1/actions/{id}/appeal", repeatable: true },
+  getAppeal: { method: "GET", path: "/v1/actions/{id}/appeal", repeatable: true },
+  appeals: { method: "GET", path: "/v1/appeals", repeatable: true },
+  answerAppeal: { method: "POST", path: "/v1/actions/{id}/appeal/answer" },
+
   holds: { method: "GET", path: "/v1/holds", repeatable: true },
   liftHold: { method: "POST", path: "/v1/holds/{id}/lift" },
   freezes: { method: "GET", path: "/v1/freezes", repeatable: true },

@@ -21,6 +21,7 @@ import { listActions, readAction, readFreezes, readHolds } from "../store/action
 import { commandsOf } from "./commands.ts";
 import { directoryApi } from "./directory-api.ts";
 import type { Engine } from "./engine.ts";
+import { appealsApi } from "./privacy/appeals.ts";
 import { toolViews } from "./tools.ts";
 import { waitFor } from "./wait.ts";
 
@@ -40,6 +41,7 @@ export function apiFor(engine: Engine, actor: Actor): Api {
 
   return {
     ...directoryApi(engine, actor),
+    ...appealsApi(engine, actor),
 
     tools: async () => toolViews(await policies.active(), actor.tenant),
 

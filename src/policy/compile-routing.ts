@@ -1,7 +1,9 @@
+import { type AppealSettings, readAppeals } from "./appeals.ts";
 import type { Entry } from "./entry.ts";
 import { locales } from "./locale.ts";
 import { defaultReader, type RoutingSettings, type Tenant } from "./policy.ts";
 import { readRetention } from "./retention.ts";
+import { readRole } from "./role.ts";
 import { suggest } from "./suggest.ts";
 
 export const routingKeys = [
@@ -30,15 +32,6 @@ export function readRouting(entry: Entry): RoutingSettings {
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
 }
 
-function readRole(entry: Entry): string | undefined {
-  if (!entry.given) return undefined;
-  const [first, ...others] = entry.items();
-  const role = first?.text();
-  if (first && others.length === 0 && !role?.includes(",")) return role ?? "";
-  entry.expected("one role", "Name one. To need a second role too, name it in an ask rule.");
-  return "";
-}
-
 function readEscalation(entry: Entry): RoutingSettings["escalate"] {
   if (!entry.given || !entry.only(["after", "to"])) return undefined;
   if (!entry.get("after").given || !entry.get("to").given) {
@@ -47,14 +40,20 @@ function readEscalation(entry: Entry): RoutingSettings["escalate"] {
   return { after: entry.get("after").duration() ?? 0, to: readRole(entry.get("to")) ?? "" };
 }
 
-export function compileTenant(entry: Entry, classes: string[], tools: string[]): Tenant {
-  entry.only(["locale", "timeZone", "retention", "classes", "tools"]);
+export function compileTenant(
+  entry: Entry,
+  classes: string[],
+  tools: string[],
+  appeals: AppealSettings | undefined,
+): Tenant {
+  entry.only(["locale", "timeZone", "retention", "appeals", "classes", "tools"]);
   return {
     reader: {
       locale: entry.get("locale").oneOf(locales) ?? defaultReader.locale,
       timeZone: readTimeZone(entry.get("timeZone")) ?? defaultReader.timeZone,
     },
     retention: readRetention(entry.get("retention")),
+    appeals: readAppeals(entry.get("appeals"), appeals),
     classes: readOverrides(entry.get("classes"), "class", classes),
     tools: readOverrides(entry.get("tools"), "tool", tools),
   };

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { messageOf } from "../fault.ts";
 import { canonical } from "../json/canonical.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { readAppeals } from "./appeals.ts";
 import { compileClasses } from "./classes.ts";
 import { compileBudget } from "./compile-budget.ts";
 import { compileTenant } from "./compile-routing.ts";
@@ -24,6 +25,7 @@ export function compilePolicy(written: unknown): Policy {
     "tenants",
     "budgets",
     "retention",
+    "appeals",
     "tools",
   ]);
   if (spelt && !root.get("version").given) {
@@ -47,8 +49,9 @@ export function compilePolicy(written: unknown): Policy {
   const listed = readToolList(root.get("schemas"));
   const budgets = compileEach("budgets", compileBudget);
   const classes = compileClasses(root.get("classes"), budgets);
+  const appeals = readAppeals(root.get("appeals"));
   const tenants = compileEach("tenants", (_, entry) =>
-    compileTenant(entry, [...classes.keys()], toolNames),
+    compileTenant(entry, [...classes.keys()], toolNames, appeals),
   );
   const retention = readRetention(root.get("retention"));
   const tools = new Map<string, Tool>();
@@ -71,6 +74,7 @@ export function compilePolicy(written: unknown): Policy {
     classes,
     tenants,
     retention,
+    appeals,
     warnings: root.problems,
   };
 }

@@ -14,6 +14,7 @@ export interface PolicyDocument {
   tenants?: Record<string, TenantDocument>;
   budgets?: Record<string, BudgetDocument>;
   retention?: RetentionDocument;
+  appeals?: AppealsDocument;
   tools: Record<string, ToolDocument>;
 }
 
@@ -48,7 +49,14 @@ interface RetentionDocument {
   contents?: Duration;
 }
 
+/** The role that answers an appeal of an automated decision, and how long it has. */
+interface AppealsDocument {
+  approvers: string;
+  within: Duration;
+}
+
 interface TenantDocument {
+  appeals?: Partial<AppealsDocument>;
   retention?: RetentionDocument;
   locale?: Locale;
   timeZone?: string;

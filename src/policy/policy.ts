@@ -1,4 +1,5 @@
 import type { JsonObject } from "../json/value.ts";
+import type { AppealSettings } from "./appeals.ts";
 import type { Mode, Risk } from "./decision.ts";
 import type { Field, Fields } from "./field.ts";
 import type { Locale, Reader } from "./locale.ts";
@@ -21,6 +22,7 @@ export interface Policy {
   classes: ReadonlyMap<string, ToolClass>;
   tenants: ReadonlyMap<string, Tenant>;
   retention: Retention;
+  appeals?: AppealSettings | undefined;
   warnings: readonly Problem[];
 }
 
@@ -57,6 +59,7 @@ export interface ToolClass {
 export interface Tenant {
   reader: Reader;
   retention: Retention;
+  appeals?: AppealSettings | undefined;
   classes: ReadonlyMap<string, RoutingSettings>;
   tools: ReadonlyMap<string, RoutingSettings>;
 }

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import * as appealInput from "../actions/appeal-inputs.ts";
 import * as input from "../actions/inputs.ts";
 import type { Api } from "../client/api.ts";
 import { routes } from "../client/routes.ts";
 import type { Core } from "../gate/core.ts";
 import { keyInput, personInput, preferencesInput } from "../people/inputs.ts";
+import { appeal, appealPage } from "./appeal-schemas.ts";
 import type { RequestContext } from "./context.ts";
 import { longPoll, longPollQuery } from "./long-poll.ts";
 import type { Operation } from "./operation.ts";
@@ -99,6 +101,34 @@ const methods: Record<keyof Api, Method> = {
     call: (api, { id, body }) => api.heartbeat(id, body),
   },
   report: onAction("report", input.reportInput, "Say how the run ended", "The claimant"),
+  fileAppeal: {
+    summary: "File a person's appeal of a decision that no human took",
+    who: "Its agent, or an admin",
+    body: appealInput.fileAppealInput,
+    reply: appeal,
+    call: (api, { id, body }) => api.fileAppeal(id, body),
+  },
+  getAppeal: {
+    summary: "Read an action's appeal, with the decision in plain language",
+    who: "Its agent; audited for a person who sees the action, an admin or an auditor",
+    query: appealInput.getAppealInput,
+    reply: appeal,
+    call: (api, { c, id }) => api.getAppeal(id, listQuery(c)),
+  },
+  appeals: {
+    summary: "List open appeals by deadline, or answered ones",
+    who: "Any credential but an executor's, in its own scope",
+    query: appealInput.listAppealsInput,
+    reply: appealPage,
+    call: (api, { c }) => api.appeals(listQuery(c)),
+  },
+  answerAppeal: {
+    summary: "Uphold or overturn the decision; nothing runs",
+    who: "A person with the appeal's role, other than its requester and the action's user",
+    body: appealInput.answerAppealInput,
+    reply: appeal,
+    call: (api, { id, body }) => api.answerAppeal(id, body),
+  },
   holds: {
     summary: "List the holds in force",
     who: ANYONE,

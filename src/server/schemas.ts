@@ -22,7 +22,7 @@ import { type Problem, type ProblemCode, problemStatus } from "./problem.ts";
 // These only describe replies, for the OpenAPI document. Nothing is parsed with them.
 
 /** Fails to compile when the type gains, loses or changes a field. */
-function objectOf<Type>(shape: { [Field in keyof Required<Type>]: z.ZodType<Type[Field]> }) {
+export function objectOf<Type>(shape: { [Field in keyof Required<Type>]: z.ZodType<Type[Field]> }) {
   return z.object(shape as z.ZodRawShape) as z.ZodObject & z.ZodType<Type>;
 }
 

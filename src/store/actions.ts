@@ -40,7 +40,10 @@ export function visibleTo(actor: Actor): Condition {
   const real = seesDrills(actor) ? "" : " AND drill IS NULL";
   const tenant = { sql: `tenant = ?${real}`, params: [actor.tenant] };
   if (seesTenant(actor)) return tenant;
-  if (actor.kind === "person") return joined("AND", [tenant, routedTo(actor.roles)]);
+  if (actor.kind === "person") {
+    const theirs = joined("OR", [routedTo(actor.roles), oneOf("appeal_role", actor.roles)]);
+    return joined("AND", [tenant, theirs]);
+  }
   const own = { sql: "agent = ?", params: [actor.name] };
   const executes = joined("AND", [
     ...(actor.ownOnly ? [own] : []),

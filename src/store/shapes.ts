@@ -1,3 +1,4 @@
+import { hasOpenAppeal } from "../actions/appeal-record.ts";
 import type { Freeze, Hold } from "../actions/draft.ts";
 import { type ActionRecord, dueAt } from "../actions/record.ts";
 import { approverRoles } from "../actions/seats.ts";
@@ -30,6 +31,9 @@ export const actionShape: Shape<ActionRecord> = {
       "due_at",
       "inbox_rank",
       "incident_at",
+      "appeal_role",
+      "appeal_due_at",
+      "appeal_answered_at",
       "body",
     ],
   },
@@ -50,6 +54,9 @@ export const actionShape: Shape<ActionRecord> = {
     inbox_rank: action.state === "pending" ? inboxRank(action) : null,
     drill: action.drill ? 1 : null,
     incident_at: action.incidentAt ?? null,
+    appeal_role: action.appeal?.role ?? null,
+    appeal_due_at: hasOpenAppeal(action) ? (action.appeal?.answerBy ?? null) : null,
+    appeal_answered_at: action.appeal?.answer?.at ?? null,
   }),
 };
 

@@ -50,6 +50,10 @@ const held = async (who) => {
   const id = await rejected(who);
   return (await who.admin.holds()).find((hold) => hold.action.id === id).id;
 };
+const automated = async ({ agent }) =>
+  (await agent.propose({ tool: "search", args: { q: fresh() } }, fresh())).id;
+const appeal = { requester: "c_1", reason: "Why?" };
+const appealed = after(automated, ({ agent }, id) => agent.fileAppeal(id, appeal));
 const frozen = async ({ finance }) => (await finance.freeze({ run: fresh() })).id;
 const someone = async ({ admin }) =>
   (await admin.addPerson({ email: `${fresh()}+x@example.com`, roles: [] })).email;
@@ -74,6 +78,10 @@ const cases = {
   claim: [["executor"], approved, attempt],
   heartbeat: [["executor"], running, attempt],
   report: [["executor"], running, { ...attempt, outcome: "succeeded", result: [1] }],
+  fileAppeal: [["agent", "admin"], automated, appeal],
+  getAppeal: [["agent", "admin", "auditor", "support"], appealed],
+  appeals: [everyone.filter((role) => role !== "executor"), appealed],
+  answerAppeal: [["support"], appealed, { outcome: "upheld", reason: "It was right." }],
   holds: [everyone, held],
   liftHold: [["admin", "finance"], held, {}],
   freezes: [everyone, frozen],

@@ -14,6 +14,7 @@ const policy = definePolicy({
     money: { approvers: "finance" },
     legal: { approvers: "finance", mode: "suggest" },
   },
+  appeals: { approvers: "support", within: "15d" },
   budgets: { small: { amount: 100, currency: "USD", per: "agent", window: "24h" } },
   tools: {
     search: { class: "read" },

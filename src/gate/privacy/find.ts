@@ -1,3 +1,4 @@
+import { isEmptied } from "../../actions/appeal-record.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { normalName } from "../../people/person.ts";
 import { readEntries } from "../../store/audit-log.ts";
@@ -7,7 +8,7 @@ import type { Engine } from "../engine.ts";
 import { isAbout, mentionTest, type Subject, wordsOf } from "./subject.ts";
 
 /** The parts of a payload that came from outside. Who acted is the log's own record, and stays. */
-const WRITTEN = [
+export const WRITTEN = [
   "args",
   "facts",
   "before",
@@ -17,6 +18,7 @@ const WRITTEN = [
   "reason",
   "run",
   "user",
+  "requester",
   "email",
   "to",
 ];
@@ -42,7 +44,7 @@ export async function findTraces(engine: Engine, tenant: string, given: string):
   const mentions = new Set<string>();
   const isOwn = (action: ActionRecord) => marked.has(action.id) || isAbout(action, subject);
   for await (const action of readEveryAction(database, tenant)) {
-    if (action.erasedAt !== undefined && !mentioned(wordsOf(action))) continue;
+    if (isEmptied(action) && !mentioned(wordsOf(action))) continue;
     if (isOwn(action)) own.add(action.id);
     else if (mentioned(wordsOf(action))) mentions.add(action.id);
   }

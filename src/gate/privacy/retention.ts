@@ -1,3 +1,4 @@
+import { hasOpenAppeal, isEmptied } from "../../actions/appeal-record.ts";
 import type { Context } from "../../actions/context.ts";
 import { dropResult, erase } from "../../actions/erase.ts";
 import type { ActionRecord } from "../../actions/record.ts";
@@ -20,7 +21,7 @@ interface Treatment {
 
 const treatments: Record<keyof Retention, Treatment> = {
   contents: {
-    isDue: (action) => action.erasedAt === undefined,
+    isDue: (action) => !isEmptied(action),
     apply: (context, action) => erase(context, action, "retention"),
   },
   results: { isDue: (action) => action.result !== undefined, apply: dropResult },
@@ -28,7 +29,7 @@ const treatments: Record<keyof Retention, Treatment> = {
 
 /** Someone still has to act on it, and needs its contents to do so. */
 function isInUse(action: ActionRecord): boolean {
-  return isOpen(action.state) || action.state === "unknown";
+  return isOpen(action.state) || action.state === "unknown" || hasOpenAppeal(action);
 }
 
 /** Erases what has outlived the policy's retention periods. Several nodes may do so at once. */

@@ -1,3 +1,4 @@
+import { isParty } from "../../actions/appeal.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { normalName } from "../../people/person.ts";
 import { normalForm } from "../../policy/target.ts";
@@ -8,7 +9,7 @@ export interface Subject {
   mark: string;
 }
 
-function* textsIn(value: unknown): Generator<string> {
+export function* textsIn(value: unknown): Generator<string> {
   if (typeof value === "string" || typeof value === "number") yield String(value);
   if (typeof value !== "object" || value === null) return;
   for (const [key, inner] of Object.entries(value)) {
@@ -18,12 +19,14 @@ function* textsIn(value: unknown): Generator<string> {
 }
 
 /**
- * Whether the action is the subject's own: they are its user, target or recipient. Where the policy
- * read no target, as in a look-up, it is theirs if an argument or fact is exactly their name.
+ * Whether the action is the subject's own: they are its user, target or recipient, or they appealed
+ * it. Where the policy read no target, as in a look-up, it is theirs if an argument or fact is
+ * exactly their name.
  */
 export function isAbout(action: ActionRecord, { name, mark }: Subject): boolean {
   if (action.user === name || action.marks.includes(mark) || action.recipients.includes(name))
     return true;
+  if (action.appeal && isParty(action.appeal, mark)) return true;
   if (action.marks.length > 0) return false;
   const texts = textsIn([action.args, action.originalArgs, action.facts]);
   for (const text of texts) if (normalName(text) === name) return true;
@@ -56,6 +59,8 @@ export function wordsOf(action: ActionRecord): unknown[] {
     editNote,
     result,
     ...reasons,
+    action.appeal?.reason,
+    action.appeal?.answer?.reason,
     ...votes.map((vote) => vote.reason),
   ];
 }

@@ -1,0 +1,88 @@
+import { isProposer } from "../../actions/access.ts";
+import { answerAppeal, fileAppeal, requireAppeal } from "../../actions/appeal.ts";
+import * as inputs from "../../actions/appeal-inputs.ts";
+import type { Appeal } from "../../actions/appeal-view.ts";
+import type { Context } from "../../actions/context.ts";
+import { check, identifier, noInput } from "../../actions/inputs.ts";
+import type { ActionRecord } from "../../actions/record.ts";
+import { revealPersonal } from "../../actions/reveal.ts";
+import type { Api } from "../../client/api.ts";
+import { AskfirstError } from "../../fault.ts";
+import { decidedOf, explain } from "../../messages/appeal-explanation.ts";
+import { standingOf } from "../../messages/appeal-view.ts";
+import { viewOf } from "../../messages/view.ts";
+import { type Actor, keyHas, seesTenant } from "../../people/actor.ts";
+import type { Locale } from "../../policy/locale.ts";
+import { listAppealed } from "../../store/appeals.ts";
+import { commandsOf } from "../commands.ts";
+import { type Engine, readerFor } from "../engine.ts";
+
+type AppealsApi = Pick<Api, "fileAppeal" | "getAppeal" | "appeals" | "answerAppeal">;
+
+export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
+  const { database, policies } = engine.environment;
+  const { commandOn } = commandsOf(engine, actor);
+  const oversees = actor.kind === "person" || seesTenant(actor);
+  const urlOf = ({ id }: ActionRecord) => engine.publicUrl && `${engine.publicUrl}/appeals/${id}`;
+
+  /** The agent's key has these values anyway. For anyone else the log says who looked. */
+  const opened = (context: Context, action: ActionRecord) =>
+    isProposer(actor, action) ? action : revealPersonal(context, action.id);
+
+  async function inFull(action: ActionRecord, locale?: Locale): Promise<Appeal> {
+    const policy = await policies.read(action.policy);
+    const tool = policy.tools.get(action.tool);
+    const own = readerFor(actor, policy);
+    const reader = { ...own, locale: locale ?? own.locale };
+    const { rules, ...explanation } = explain(decidedOf(action), tool, reader.locale);
+    return {
+      action: viewOf(action, tool, { reader, shown: "personal", publicUrl: engine.publicUrl }),
+      ...standingOf(requireAppeal(action), true),
+      // An agent must not be able to read the rest of the policy by filing appeals.
+      explanation: { ...explanation, rules: rules.filter(({ decided }) => decided || oversees) },
+      url: urlOf(action),
+    };
+  }
+
+  return {
+    fileAppeal: (id, given) =>
+      commandOn("appeal", id, inputs.fileAppealInput, given, (context, id, input) =>
+        opened(context, fileAppeal(context, id, input)),
+      ).then(inFull),
+
+    answerAppeal: (id, given) =>
+      commandOn("answer-appeal", id, inputs.answerAppealInput, given, (context, id, input) =>
+        opened(context, answerAppeal(context, id, input)),
+      ).then(inFull),
+
+    async getAppeal(id, options = {}) {
+      const { locale } = check(inputs.getAppealInput, options);
+      const action = await engine.read(actor, check(identifier, id, "id"));
+      if (isProposer(actor, action)) return inFull(action, locale);
+      if (!oversees) throw notForExecutors();
+      requireAppeal(action);
+      return inFull(await commandOn("get-appeal", id, noInput, {}, revealPersonal), locale);
+    },
+
+    async appeals(query = {}) {
+      const checked = check(inputs.listAppealsInput, query);
+      if (!oversees && !keyHas(actor, "agent")) throw notForExecutors();
+      // A key that also executes sees others' actions, but not their appeals.
+      const scope = oversees ? actor : { ...actor, roles: ["agent"] };
+      await engine.sweep(actor.tenant);
+      const { items, next } = await listAppealed(database, scope, checked);
+      const listed = items.map(async (action) => ({
+        action: await engine.view(actor, action, "plain"),
+        ...standingOf(requireAppeal(action), false),
+        url: urlOf(action),
+      }));
+      return { items: await Promise.all(listed), next };
+    },
+  };
+}
+
+function notForExecutors(): AskfirstError {
+  const message =
+    "Appeals are for the agent that proposed the action, people, admins and auditors.";
+  return new AskfirstError("forbidden", message);
+}

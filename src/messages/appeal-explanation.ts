@@ -1,0 +1,125 @@
+import type { Explanation } from "../actions/appeal-view.ts";
+import type { Reason } from "../actions/reason.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import { masked } from "../actions/secrets.ts";
+import { isJsonObject, type Json } from "../json/value.ts";
+import type { Fields } from "../policy/field.ts";
+import type { Locale } from "../policy/locale.ts";
+import type { Tool } from "../policy/policy.ts";
+import { readValues } from "../policy/values.ts";
+import { wordBudget, wordRule } from "./appeal-rules.ts";
+import { formatMoney } from "./format.ts";
+import { wordReason } from "./reason.ts";
+import { visible } from "./visible.ts";
+
+const en = {
+  allowed: "The gate allowed this call without asking a person.",
+  blocked: "The gate blocked this call, so it did not run.",
+  expired: "A deadline passed, so this call did not run.",
+  asked: "The gate put this call before a person.",
+  arguments: "arguments",
+  fact: "fact",
+  user: "acting for",
+  confidence: "the model's stated confidence",
+  irreversible: "the model says that it cannot be undone",
+  unverified: "unverified",
+};
+
+const wordings: Record<Locale, typeof en> = {
+  en,
+  "pt-BR": {
+    allowed: "O askfirst permitiu esta chamada sem consultar uma pessoa.",
+    blocked: "O askfirst bloqueou esta chamada, e por isso ela não foi executada.",
+    expired: "Um prazo terminou, e por isso esta chamada não foi executada.",
+    asked: "O askfirst submeteu esta chamada a uma pessoa.",
+    arguments: "argumentos",
+    fact: "fato",
+    user: "em nome de",
+    confidence: "confiança declarada pelo modelo",
+    irreversible: "o modelo diz que é irreversível",
+    unverified: "não verificado",
+  },
+};
+
+/** What an explanation is built from. An action's row has it all, and so do its entries. */
+export interface Decided
+  extends Pick<
+    ActionRecord,
+    "args" | "facts" | "attested" | "user" | "confidence" | "irreversible"
+  > {
+  course: "allowed" | "blocked" | "expired" | "asked";
+  cause: Reason;
+}
+
+export function decidedOf(action: ActionRecord): Decided {
+  const { state, basis, ending = basis, askedAt } = action;
+  if (state === "blocked" || state === "expired") {
+    return { ...action, course: state, cause: ending };
+  }
+  return { ...action, course: askedAt === undefined ? "allowed" : "asked", cause: basis };
+}
+
+/** `tool` is from the policy under which the call was proposed. */
+export function explain(decided: Decided, tool: Tool | undefined, locale: Locale): Explanation {
+  const { course, cause } = decided;
+  return {
+    decision: wordings[locale][course],
+    why: wordReason(cause, locale),
+    rules: tool ? rulesOf(tool, cause, locale) : [],
+    inputs: inputsOf(decided, tool, locale),
+  };
+}
+
+function rulesOf(tool: Tool, cause: Reason, locale: Locale): Explanation["rules"] {
+  const budgets = new Set([...tool.rules, tool].flatMap((holder) => holder.budgets));
+  return [
+    ...tool.rules.map((rule) => ({
+      text: wordRule(rule, locale),
+      // A later policy may have decided, under a rule that only shares this one's name.
+      decided: cause.code === "rule" && cause.rule === rule.id && cause.condition === rule.text,
+    })),
+    ...[...budgets].map((budget) => ({
+      text: wordBudget(budget, locale),
+      decided: "budget" in cause && cause.budget === budget.name,
+    })),
+  ];
+}
+
+function inputsOf(decided: Decided, tool: Tool | undefined, locale: Locale): Explanation["inputs"] {
+  const say = wordings[locale];
+  const { attested, user, confidence, irreversible } = decided;
+  const { args, facts = {} } = masked(tool, decided, "secret");
+  const fromHost = (name: string) => (attested ? name : `${name}, ${say.unverified}`);
+  const inputs: [string, Json | undefined][] = [
+    ...(isJsonObject(args)
+      ? valuesOf(args, tool?.args, locale)
+      : [[say.arguments, args ?? undefined] satisfies [string, unknown]]),
+    ...valuesOf(facts, tool?.facts, locale).map(([name, value]): [string, Json] => [
+      `${name} (${fromHost(say.fact)})`,
+      value,
+    ]),
+    [fromHost(say.user), user],
+    [say.confidence, confidence],
+    [say.irreversible, irreversible],
+  ];
+  return inputs.flatMap(([name, value]) =>
+    value === undefined
+      ? []
+      : { name: visible(name), value: visible(textOf(value), { multiline: true }) },
+  );
+}
+
+function valuesOf(root: Json, fields: Fields | undefined, locale: Locale): [string, Json][] {
+  return Object.entries(root ?? {}).map(([name, value]) => {
+    const field = fields?.get(name);
+    const read = field?.type === "money" ? readValues(field, root, { lenient: true }) : [];
+    const [only] = Array.isArray(read) ? read : [];
+    return [name, only?.kind === "money" ? formatMoney(only.money, locale) : value];
+  });
+}
+
+/** Space at either end would not be seen without quotes. */
+function textOf(value: Json): string {
+  const isBare = typeof value === "string" && value !== "" && value === value.trim();
+  return isBare ? value : JSON.stringify(value);
+}
