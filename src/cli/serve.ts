@@ -73,6 +73,7 @@ async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOption
     running.push(channels);
     const server = await listen(core, options, [channels.extension]);
     running.push(server);
+    await core.announce(core.publicUrl ?? server.url);
     for (const warning of await channels.start()) note(`warning: ${warning}`);
     print(`askfirst is listening on ${server.url}`);
     if (!stopped.aborted) await once(stopped, "abort");

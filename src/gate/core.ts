@@ -1,10 +1,11 @@
 import type { Api } from "../client/api.ts";
 import type { Keyring } from "../grants/keyring.ts";
-import type { Actor, Channel } from "../people/actor.ts";
+import { type Actor, type Channel, DEFAULT_TENANT, operator } from "../people/actor.ts";
 import type { PersonalCredential } from "../people/credential.ts";
 import type { Policy } from "../policy/policy.ts";
 import { dropExpiredHolds } from "../store/actions.ts";
 import type { Database } from "../store/database.ts";
+import { readSetting } from "../store/settings.ts";
 import { activate } from "./activate.ts";
 import { apiFor } from "./api.ts";
 import { type Audit, auditOf } from "./audit.ts";
@@ -59,6 +60,22 @@ export class Core extends Engine {
     return this.environment.policies.active();
   }
 
+  /** Lets the store's other processes link to this one's console. */
+  async announce(url: string): Promise<void> {
+    await this.write({
+      actor: operator(DEFAULT_TENANT, "cli"),
+      name: "announce",
+      run({ draft, actor }) {
+        if (draft.setting("address") === url) return;
+        draft.putSetting("address", url, { event: "address.changed", actor, details: { url } });
+      },
+    });
+  }
+
+  async readAnnouncedUrl(): Promise<void> {
+    this.announcedUrl = await readSetting(this.database, "address");
+  }
+
   watch(actor: Actor, listener: (change: ActionChange) => void): Promise<() => void> {
     return watch(this, actor, listener);
   }
@@ -75,6 +92,7 @@ export class Core extends Engine {
 
   async #tidy(): Promise<void> {
     await this.sweep();
+    await this.readAnnouncedUrl();
     await dropExpiredHolds(this.database, this.now());
   }
 }

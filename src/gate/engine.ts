@@ -16,6 +16,8 @@ export class Engine {
   readonly feed: Feed;
   /** Where people reach this gate; links start with it. */
   publicUrl: string | undefined;
+  /** The address that a server on this store has announced, if any. */
+  announcedUrl: string | undefined;
   readonly #writer: Writer;
   readonly #closing = new Set<() => void>();
   #closed = false;
@@ -70,7 +72,7 @@ export class Engine {
     return viewOf(action, policy.tools.get(action.tool), {
       reader: readerFor(actor, policy),
       shown: shown ?? shownTo(actor, action),
-      publicUrl: this.publicUrl,
+      publicUrl: this.publicUrl ?? this.announcedUrl,
     });
   }
 

@@ -80,6 +80,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
   try {
     refuseClosed(await readClosure(database));
     await bindToKeys(database, keyring.fingerprint);
+    await core.readAnnouncedUrl();
     if (toActivate) await activateIfNew(core, toActivate, channel);
     return core;
   } catch (error) {

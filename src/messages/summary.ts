@@ -26,6 +26,8 @@ interface Draft {
   attested: boolean;
   locale: Locale;
   hidden(field: Field): boolean;
+  /** Whether the schema that came with the call names this argument. */
+  hostNames(name: string): boolean;
   shortened: boolean;
 }
 
@@ -33,7 +35,12 @@ interface Draft {
 export function summarize(
   toolName: string,
   tool: Tool | undefined,
-  call: { args: Json; facts?: JsonObject | undefined; attested?: boolean | undefined },
+  call: {
+    args: Json;
+    schema?: JsonObject | undefined;
+    facts?: JsonObject | undefined;
+    attested?: boolean | undefined;
+  },
   { locale }: Reader,
   options?: { maskPersonal?: boolean },
 ): string {
@@ -50,6 +57,7 @@ export function summarize(
     attested: call.attested ?? true,
     locale,
     hidden: (field) => field.secret || (field.personal && what === "personal"),
+    hostNames: (name) => childOf(call.schema?.properties, name) !== undefined,
     shortened: false,
   };
   const template = tool.summary[locale] ?? tool.summary.en;
@@ -134,7 +142,9 @@ function argumentItems(name: string, draft: Draft): string[] {
   const field = args.get(name) ?? args.get(`${name}[]`);
   if (field) return itemsOf({ source: "args", field }, draft);
   // An argument that the tool does not take may be a misspelt secret.
-  const stray = (argumentNames || schema) && !argumentNames?.has(name) && !schema?.names.has(name);
+  const named =
+    argumentNames?.has(name) || (schema ? schema.names.has(name) : draft.hostNames(name));
+  const stray = (argumentNames || schema) && !named;
   return stray || soundsSecret(name) ? [MASK] : plainItems(childOf(draft.args, name));
 }
 

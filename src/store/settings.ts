@@ -11,6 +11,8 @@ export interface Settings {
   policy: { hash: string; files: readonly string[] };
   /** The channels that `serve` sends through. Whichever process commits writes their notices. */
   channels: readonly Subscription[];
+  /** Where `serve` was last reached, for links from processes that were told no address. */
+  address: string;
   /** Set while the store must not be used, because its approvals are or may be live elsewhere. */
   closure: {
     why: "backup" | "incomplete" | "restoring" | "moving" | "moved";

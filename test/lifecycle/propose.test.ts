@@ -134,6 +134,13 @@ onEachStore((newStore) => {
     expect(portuguese.message).toContain("Não a reenvie");
   });
 
+  it("shows in the summary an argument that only the host's schema names", async () => {
+    const { propose } = await open();
+    const schema = { type: "object", properties: { path: { type: "string" }, force: {} } };
+    const { summary } = await propose("remove_file", { path: "/a", force: true }, { schema });
+    expect(summary).toBe("Remove file: path /a; force true");
+  });
+
   it("blocks a path that reaches the gate's own data", async () => {
     const store = await newStore();
     const { propose } = await openDesk(store);

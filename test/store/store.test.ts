@@ -48,6 +48,13 @@ onEachStore((newStore) => {
     expect(await watched).toMatchObject({ event: "action.approved", action: { id: action.id } });
   });
 
+  it("links to the console that a server on the same store announced", async () => {
+    const store = await newStore();
+    await coreOf((await openDesk(store)).gate).announce("http://127.0.0.1:8080");
+    const { id, url } = await (await openDesk(store)).refund(400);
+    expect(url).toBe(`http://127.0.0.1:8080/actions/${id}`);
+  });
+
   it("ends waits, and finishes the writes in hand, when it closes", async () => {
     const store = await newStore();
     const { gate, bot, refund } = await openDesk({ ...store, verify: false });
