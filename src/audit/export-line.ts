@@ -3,7 +3,7 @@ import { AskfirstError } from "../fault.ts";
 import { MAX_DEPTH } from "../json/limits.ts";
 import { type JsonLimits, parseJsonWithin } from "../json/parse.ts";
 import { escapeHidden, quote } from "../json/quote.ts";
-import { isJsonObject, type JsonObject } from "../json/value.ts";
+import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import { type AuditEntry, payloadText } from "./entry.ts";
 
 /** What an export shows of an entry's payload. */
@@ -50,7 +50,15 @@ export function exportLine(entry: AuditEntry, disclosure: Disclosure): string {
 
 /** Reads a line without checking any hash. Throws `invalid_json` or `too_deep`. */
 export function parseExportLine(line: string): AuditRecord {
-  const parsed = lineShape.safeParse(parseJsonWithin(line, LINE_LIMITS));
+  return recordOf(parseLine(line));
+}
+
+export function parseLine(line: string): Json {
+  return parseJsonWithin(line, LINE_LIMITS);
+}
+
+export function recordOf(line: Json): AuditRecord {
+  const parsed = lineShape.safeParse(line);
   if (!parsed.success) throw notAnEntry(shapeProblem(parsed.error.issues[0]));
   const { tenant, seq, at, event, action, actor, seal, commitment, prev, hash } = parsed.data;
   return {

@@ -1,4 +1,5 @@
 import addresses from "email-addresses";
+import { appealEvents } from "../actions/appeal-record.ts";
 import { states } from "../actions/state.ts";
 import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
@@ -138,7 +139,7 @@ function webhookFrom(read: Read) {
   if (checkpointEvery < 60_000) {
     throw wrong("WEBHOOK_CHECKPOINT_EVERY", "must be a minute or more, such as 15m");
   }
-  const all = [...actionEvents, CHECKPOINT];
+  const all = [...actionEvents, ...appealEvents, CHECKPOINT];
   const keys = secrets.map((secret) => Buffer.from(secret, "base64"));
   return { url, keys, checkpointEvery, events: choices(read, "WEBHOOK_EVENTS", all) ?? all };
 }

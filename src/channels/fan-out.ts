@@ -5,6 +5,7 @@ import { readAction } from "../store/actions.ts";
 import { type Notice, outboxTable } from "../store/outbox.ts";
 import { countMemo, readMemo } from "../store/outbox-memos.ts";
 import { removeNotices } from "../store/outbox-queue.ts";
+import { appealAlerts } from "./appeals.ts";
 import { REFRESH, UNSTAFFED } from "./audience.ts";
 import type { Addressee } from "./courier.ts";
 
@@ -43,7 +44,9 @@ export async function fanOut(
         const warning = memo("unstaffed", recipient, seats, Math.floor(at / HOUR_MS));
         if ((await countMemo(tx, warning, forgetAt)) > 1) continue;
       } else if (event !== REFRESH) {
-        const flood = (when: number) => memo("flood", recipient, action?.agent, when);
+        // Appeals have a digest of their own.
+        const source = appealAlerts.includes(event) ? "\tappeals" : action?.agent;
+        const flood = (when: number) => memo("flood", recipient, source, when);
         const count = await countMemo(tx, flood(minute), forgetAt);
         const before = (await readMemo(tx, flood(minute - 1))) ?? 0;
         if (Math.max(count, before) > BEFORE_DIGEST) {

@@ -10,6 +10,7 @@ import { traceOf } from "../server/log.ts";
 import type { ChannelName, Subscription } from "../store/outbox.ts";
 import { tidyOutbox } from "../store/outbox-upkeep.ts";
 import { readSetting } from "../store/settings.ts";
+import { appealAlerts } from "./appeals.ts";
 import { alerts } from "./audience.ts";
 import { actionEvents, CHECKPOINT, type ChannelsConfig } from "./config.ts";
 import type { Courier } from "./courier.ts";
@@ -178,8 +179,14 @@ export class Channels {
 
 function subscriptionsOf({ slack, email, webhook }: ChannelsConfig): Subscription[] {
   const all: Subscription[] = [];
-  if (slack) all.push({ channel: "slack", reaches: "people", events: actionEvents });
-  if (email) all.push({ channel: "email", reaches: "people", events: Object.keys(alerts) });
+  if (slack)
+    all.push({ channel: "slack", reaches: "people", events: [...actionEvents, ...appealAlerts] });
+  if (email)
+    all.push({
+      channel: "email",
+      reaches: "people",
+      events: [...Object.keys(alerts), ...appealAlerts],
+    });
   if (webhook) all.push({ channel: "webhook", reaches: "programs", events: webhook.events });
   return all;
 }

@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto";
 import type { Core } from "../gate/core.ts";
 import { sha256 } from "../grants/digest.ts";
 import { randomToken } from "../grants/random.ts";
+import { standingOf } from "../messages/appeal-view.ts";
 import { isoTime } from "../messages/view.ts";
 import { readerOf } from "../policy/policy.ts";
 import { readAction } from "../store/actions.ts";
@@ -89,10 +90,24 @@ async function dataOf(core: Core, notice: Notice, personal: boolean): Promise<ob
   const reader = readerOf(await core.policy(), tenant);
   const { action } = await outwardView(core, record, reader, personal);
   const user = personal ? action.user : undefined;
-  const data = { ...action, user, seq, missingRoles: missingRoles({ record, people }) };
+  const appeal = record.appeal && standingOf(record.appeal, personal);
+  const data = { ...action, user, appeal, seq, missingRoles: missingRoles({ record, people }) };
   if (Buffer.byteLength(JSON.stringify(data)) <= MOST_DATA_BYTES) return data;
   const { id, agent, run, tool, state, revision, summary, url } = data;
-  return { id, tenant, agent, run, tool, state, revision, summary, url, seq, shortened: true };
+  return {
+    id,
+    tenant,
+    agent,
+    run,
+    tool,
+    state,
+    revision,
+    summary,
+    url,
+    appeal,
+    seq,
+    shortened: true,
+  };
 }
 
 function refusal(status: number, retryAfter: string | null): DeliveryFailure {

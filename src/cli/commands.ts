@@ -26,6 +26,7 @@ export const commands: Record<string, Entry[]> = {
     ["cancel", "withdraw an action that has not run", async () => (await import("./actions.ts")).cancel],
     ["resolve", "say what came of an unknown run", async () => (await import("./actions.ts")).resolve],
     ["reveal", "show an action's secrets; audited", async () => (await import("./actions.ts")).reveal],
+    ["appeals", "file and answer appeals of automated decisions", async () => (await import("./appeals.ts")).appeals],
   ],
   "Stop:": [
     ["holds", "list and lift the holds that refusals leave", async () => (await import("./holds.ts")).holds],
@@ -49,6 +50,7 @@ export const commands: Record<string, Entry[]> = {
     ["policy", "check, explain and apply the policy", async () => (await import("./policy.ts")).policy],
     ["redteam", "attack the policy on a throw-away gate, with canary tools", async () => (await import("./redteam.ts")).redteam],
     ["audit", "export and verify the audit log", async () => (await import("./audit.ts")).audit],
+    ["evidence", "export, verify and read a pack of decisions", async () => (await import("./evidence.ts")).evidence],
     ["report", "say whether the queue is real oversight", async () => (await import("./report.ts")).report],
     ["recalibrate", "propose policy changes from past decisions", async () => (await import("./recalibrate.ts")).recalibrate],
     ["incident", "mark an action that should not have run", async () => (await import("./incident.ts")).incident],

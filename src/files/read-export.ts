@@ -81,7 +81,7 @@ export async function readCheckpoints(
   return { ok: true, checkpoints };
 }
 
-async function readJwks(file: string): Promise<Jwks> {
+export async function readJwks(file: string): Promise<Jwks> {
   let text = "";
   for await (const chunk of textOf(file)) {
     text += chunk;
@@ -97,7 +97,7 @@ async function readJwks(file: string): Promise<Jwks> {
 }
 
 /** Lines that are not blank, trimmed. node:readline would buffer a line of any length. */
-async function* linesOf(file: string): AsyncGenerator<{ text: string; line: number }> {
+export async function* linesOf(file: string): AsyncGenerator<{ text: string; line: number }> {
   let line = 1;
   let unfinished = "";
   for await (const chunk of textOf(file)) {

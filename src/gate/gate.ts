@@ -10,6 +10,7 @@ import type { Audit } from "./audit.ts";
 import { keyedHash } from "./context.ts";
 import type { Core } from "./core.ts";
 import { type EraseInput, type Erasure, eraseSubject } from "./privacy/erase.ts";
+import { type EvidenceInput, evidencePack } from "./privacy/evidence.ts";
 import { applyRetention, type Expired } from "./privacy/retention.ts";
 
 export interface InTenant {
@@ -40,6 +41,8 @@ export interface Gate {
   erase(input: EraseInput & InTenant): Promise<Erasure>;
   /** Erases what is past the policy's retention periods. An open gate does this hourly. */
   applyRetention(): Promise<Expired>;
+  /** The lines of an evidence pack of one subject's or one period's decisions. Audited. */
+  evidence(input: EvidenceInput & InTenant): AsyncIterable<string>;
   /** Applies deadlines that have passed. The gate does this by itself too. */
   sweep(): Promise<void>;
   /** Ends waits, finishes the writes in hand and closes the store. */
@@ -104,6 +107,7 @@ export function gateOver(core: Core): Gate {
     audit: core.audit,
     erase: async ({ tenant, ...input }) => eraseSubject(core, operatorOf({ tenant }), input),
     applyRetention: () => applyRetention(core),
+    evidence: ({ tenant, ...input }) => evidencePack(core, operatorOf({ tenant }), input),
     sweep: () => core.sweep(),
     close: () => core.close(),
   };

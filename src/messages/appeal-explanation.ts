@@ -70,17 +70,21 @@ export function explain(decided: Decided, tool: Tool | undefined, locale: Locale
   };
 }
 
-function rulesOf(tool: Tool, cause: Reason, locale: Locale): Explanation["rules"] {
+export function rulesOf(
+  tool: Tool,
+  cause: Reason | undefined,
+  locale: Locale,
+): Explanation["rules"] {
   const budgets = new Set([...tool.rules, tool].flatMap((holder) => holder.budgets));
   return [
     ...tool.rules.map((rule) => ({
       text: wordRule(rule, locale),
       // A later policy may have decided, under a rule that only shares this one's name.
-      decided: cause.code === "rule" && cause.rule === rule.id && cause.condition === rule.text,
+      decided: cause?.code === "rule" && cause.rule === rule.id && cause.condition === rule.text,
     })),
     ...[...budgets].map((budget) => ({
       text: wordBudget(budget, locale),
-      decided: "budget" in cause && cause.budget === budget.name,
+      decided: cause !== undefined && "budget" in cause && cause.budget === budget.name,
     })),
   ];
 }

@@ -1,3 +1,4 @@
+import { appealEvents } from "../actions/appeal-record.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import type { AuditEntry } from "../audit/entry.ts";
 import type { Write } from "./collection.ts";
@@ -72,14 +73,14 @@ export function outboxWrite(
     for (const entry of entries) {
       if (entry.action === null || !events.includes(entry.event)) continue;
       const action = actionOf(entry.action);
-      if (action && concerns(reaches, action)) put.push(newNotice(channel, entry));
+      if (action && concerns(reaches, action, entry.event)) put.push(newNotice(channel, entry));
     }
   }
   return { table: outboxTable, put };
 }
 
-/** People hear of asks and of unknown outcomes. No program hears of a drill, so none acts on one. */
-function concerns(reaches: Subscription["reaches"], action: ActionRecord): boolean {
+/** People hear of asks, unknown outcomes and appeals. No program hears of a drill, or acts on one. */
+function concerns(reaches: Subscription["reaches"], action: ActionRecord, event: string): boolean {
   if (reaches === "programs") return !action.drill;
-  return action.askedAt !== undefined || action.state === "unknown";
+  return action.askedAt !== undefined || action.state === "unknown" || appealEvents.includes(event);
 }

@@ -3,6 +3,7 @@ import type { Core } from "../../gate/core.ts";
 import { randomToken } from "../../grants/random.ts";
 import type { Person } from "../../people/person.ts";
 import { readPeople } from "../../store/directory.ts";
+import { appealAlertOf, appealAlerts, peopleToAnswer } from "../appeals.ts";
 import {
   adminsToWarn,
   isAlert,
@@ -19,7 +20,7 @@ import type { Courier, Delivery } from "../courier.ts";
 import { digestOf } from "../digest.ts";
 import { issueLink } from "../link.ts";
 import { words } from "../words.ts";
-import { actionMail, digestMail, type Link, type Mail } from "./render.ts";
+import { actionMail, appealMail, digestMail, type Link, type Mail } from "./render.ts";
 import { openSmtp } from "./smtp.ts";
 
 const HOUR_MS = 3_600_000;
@@ -49,6 +50,11 @@ export function emailCourier(core: Core, config: EmailConfig): Courier {
     const reader = await readerOfPerson(core, person);
     const say = words[reader.locale];
     const sees = (record: ActionRecord) => maySee(person, record);
+    if (appealAlerts.includes(notice.event)) {
+      const alert = await appealAlertOf(core, delivery, reader, person);
+      if (!alert) return undefined;
+      return appealMail(alert, reader.locale, await linkFor(person, alert.path, 24 * HOUR_MS));
+    }
     if (delivery.length > 1) {
       const digest = await digestOf(core, delivery, { reader, personal, sees });
       if (!digest) return undefined;
@@ -79,7 +85,9 @@ export function emailCourier(core: Core, config: EmailConfig): Courier {
       const situation = await situationOf(core, notice);
       if (!situation) return [];
       const { event } = notice;
-      const people = peopleToAlert(situation, rolesToAlert(situation, event));
+      const people = appealAlerts.includes(event)
+        ? peopleToAnswer(core, situation)
+        : peopleToAlert(situation, rolesToAlert(situation, event));
       return [
         ...people.map(({ id }) => ({ recipient: id, event })),
         ...adminsToWarn(situation, event),

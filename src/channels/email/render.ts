@@ -1,4 +1,5 @@
 import type { Locale } from "../../policy/locale.ts";
+import type { AppealAlert } from "../appeals.ts";
 import { type Brief, cut, type Line, Trimmer, unlinked } from "../brief.ts";
 import type { Digest } from "../digest.ts";
 import { words } from "../words.ts";
@@ -72,6 +73,15 @@ export function digestMail({ title, listed, unlisted }: Digest, locale: Locale, 
       say.digestWhy,
       ...(link.signsIn ? [say.linkIsYours] : []),
     ],
+  });
+}
+
+export function appealMail({ title, lead }: AppealAlert, locale: Locale, link: Link): Mail {
+  const say = words[locale];
+  return mailOf(title, {
+    ...{ locale, title, lead, table: [], sections: [] },
+    button: [say.open, link.url],
+    notes: link.signsIn ? [say.linkIsYours] : [],
   });
 }
 

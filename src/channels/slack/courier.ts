@@ -7,6 +7,7 @@ import { readerOf } from "../../policy/policy.ts";
 import { readPeople } from "../../store/directory.ts";
 import type { Notice } from "../../store/outbox.ts";
 import { readSlackMessages, saveSlackMessage } from "../../store/outbox-slack.ts";
+import { appealAlertOf, appealAlerts, peopleToAnswer } from "../appeals.ts";
 import {
   adminsToWarn,
   isAlert,
@@ -31,7 +32,7 @@ import {
 } from "../courier.ts";
 import { digestOf } from "../digest.ts";
 import { words } from "../words.ts";
-import { type Message, remark } from "./blocks.ts";
+import { linkButton, type Message, remark } from "./blocks.ts";
 import { slackChecks } from "./checks.ts";
 import { explain, slackCode } from "./client.ts";
 import type { Members } from "./members.ts";
@@ -70,6 +71,11 @@ export class SlackCourier implements Courier {
     const situation = await situationOf(this.#core, notice);
     if (!situation) return [];
     const { event, tenant } = notice;
+    if (appealAlerts.includes(event)) {
+      const role = situation.record.appeal?.role ?? "";
+      if (this.#channelOf(tenant, role)) return [{ recipient: ROLE + role, event }];
+      return peopleToAnswer(this.#core, situation).map(({ id }) => ({ recipient: id, event }));
+    }
     const byDestination = new Map<string, Addressee>();
     for (const { destination } of await this.#posted(situation.record.id)) {
       byDestination.set(destination, { recipient: destination, event: REFRESH });
@@ -87,6 +93,7 @@ export class SlackCourier implements Courier {
   async send(delivery: Delivery): Promise<void> {
     const [notice] = delivery;
     const to = await this.#destinationOf(notice);
+    if (appealAlerts.includes(notice.event)) return this.#sendAppeals(delivery, to).catch(explain);
     const work = delivery.length > 1 ? this.#sendDigest(delivery, to) : this.#sendOne(notice, to);
     await work.catch(explain);
   }
@@ -103,6 +110,15 @@ export class SlackCourier implements Courier {
     await this.#post(await this.#conversationOf(to), summary);
     // Some of them may have messages from before the flood.
     for (const notice of delivery) await this.#refresh(notice, to);
+  }
+
+  async #sendAppeals(delivery: Delivery, to: Destination): Promise<void> {
+    const isGone = !to.person && !delivery[0].recipient?.startsWith(ROLE);
+    const alert = !isGone && (await appealAlertOf(this.#core, delivery, to.reader, to.person));
+    if (!alert) return;
+    const url = this.#core.publicUrl;
+    const link = url ? linkButton(words[to.reader.locale].open, url + alert.path) : undefined;
+    await this.#post(await this.#conversationOf(to), remark(`${alert.title}. ${alert.lead}`, link));
   }
 
   async #sendOne(notice: Notice, to: Destination): Promise<void> {

@@ -1,0 +1,200 @@
+import { z } from "zod";
+import { check, identifier } from "../../actions/inputs.ts";
+import type { ActionRecord } from "../../actions/record.ts";
+import { signCheckpoint } from "../../audit/checkpoint.ts";
+import { type Disclosure, exportLine } from "../../audit/export-line.ts";
+import {
+  type DecisionPart,
+  type Header,
+  PACK_FORMAT,
+  type Part,
+  partLine,
+} from "../../audit/pack.ts";
+import { AskfirstError } from "../../fault.ts";
+import { randomToken } from "../../grants/random.ts";
+import { isoTime } from "../../messages/view.ts";
+import { type Actor, seesTenant } from "../../people/actor.ts";
+import { normalName } from "../../people/person.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { readEntries, readEntriesOf, readHead, type StoredEntry } from "../../store/audit-log.ts";
+import { readEveryAction } from "../../store/erasure.ts";
+import { disclosureOf } from "../audit.ts";
+import type { Engine } from "../engine.ts";
+import {
+  findOthers,
+  listedBy,
+  partiesOf,
+  policiesOf,
+  proseOf,
+  writtenIn,
+} from "./evidence-others.ts";
+import { findTraces } from "./find.ts";
+
+const APPEAL_COMMANDS = ["appeal", "answer-appeal"];
+
+const subjectInput = z.strictObject({
+  subject: identifier.refine((text) => normalName(text) !== "", "must not be blank"),
+  /** Also disclose the subject's entries, and the policies, that name someone else too. */
+  shared: z.boolean().optional(),
+});
+
+const periodInput = z
+  .strictObject({
+    /** Decisions proposed from this moment, and before `until`. */
+    since: z.date(),
+    until: z.date(),
+    /** Also disclose the values that the policy flags as personal, and the words of appeals. */
+    personal: z.boolean().optional(),
+  })
+  .refine(({ since, until }) => since < until, { error: "must be after since", path: ["until"] });
+
+export type EvidenceInput = z.input<typeof subjectInput> | z.input<typeof periodInput>;
+
+/** What one pack holds. */
+interface Selection {
+  scope: Header["scope"];
+  /** For the log, which must not learn the subject's name again. */
+  details: Record<string, string | boolean | undefined>;
+  includes(action: ActionRecord): boolean;
+  disclosure(action: ActionRecord, policy: Policy, entry: StoredEntry): Disclosure;
+  mayShow(value: unknown): boolean;
+  mayShowPolicy(policy: Policy): boolean;
+}
+
+function ofPeriod({ since, until, personal = false }: z.output<typeof periodInput>): Selection {
+  const scope = { since: isoTime(+since), until: isoTime(+until) };
+  return {
+    scope,
+    details: { ...scope, personal },
+    includes: ({ createdAt }) => createdAt >= +since && createdAt < +until,
+    disclosure: (_action, _policy, entry) => disclosureOf(entry, personal),
+    mayShow: () => true,
+    mayShowPolicy: () => true,
+  };
+}
+
+async function ofSubject(
+  engine: Engine,
+  tenant: string,
+  { subject: given, shared = false }: z.output<typeof subjectInput>,
+): Promise<Selection> {
+  const traces = await findTraces(engine, tenant, given);
+  const { name, mark } = traces.subject;
+  const namesOthers = shared ? () => false : await findOthers(engine, tenant, traces);
+  const isOther = (party: string) => !shared && party !== name;
+  return {
+    scope: { subject: name },
+    details: { subject: mark, shared },
+    includes: ({ id }) => traces.own.has(id),
+    disclosure(action, policy, entry) {
+      const written = writtenIn(entry);
+      const { command } = JSON.parse(entry.payload ?? "{}");
+      const isOwnAppeal = action.appeal?.requester === name && APPEAL_COMMANDS.includes(command);
+      // Words about a shared action may be about the other party without naming them.
+      const isShared = partiesOf(action, policy.tools.get(action.tool)).some(isOther);
+      const withheld = namesOthers(written) || (isShared && written.length > 0 && !isOwnAppeal);
+      return withheld ? "withheld" : disclosureOf(entry, true);
+    },
+    mayShow: (value) => !namesOthers(value),
+    mayShowPolicy: (policy) => !listedBy(policy).some(isOther) && !namesOthers(proseOf(policy)),
+  };
+}
+
+/** The lines of an evidence pack. The log records that it was made before the first is given. */
+export async function* evidencePack(
+  engine: Engine,
+  actor: Actor,
+  given: EvidenceInput,
+): AsyncGenerator<string> {
+  const { database, keyring, now } = engine.environment;
+  const { tenant } = actor;
+  if (!seesTenant(actor)) {
+    throw new AskfirstError("forbidden", "An evidence pack needs the admin or auditor role.");
+  }
+  // The head comes first, so that everything in the pack was there when others were looked for.
+  const head = await readHead(database, tenant);
+  const selection =
+    "subject" in given
+      ? await ofSubject(engine, tenant, check(subjectInput, given))
+      : ofPeriod(check(periodInput, given));
+  const pack = randomToken();
+  const details = { ...selection.details, pack, upTo: head.seq };
+  await engine.write({
+    actor,
+    name: "evidence",
+    run: ({ draft }) => draft.note({ event: "evidence.exported", actor, details }),
+  });
+
+  const key = keyring.signingKey("checkpoint");
+  let parts = 0;
+  const signed = (part: Part, after: number) => partLine(part, { pack, part: parts++, after }, key);
+  const checkpoint = signCheckpoint(tenant, head, now(), key);
+  const { scope } = selection;
+  yield signed({ kind: "header", format: PACK_FORMAT, tenant, scope, checkpoint }, 0);
+
+  const actions = readEveryAction(database, tenant);
+  const packer = new Packer(engine, selection, head.seq);
+  let next = await actions.next();
+  for await (const entry of readEntries(database, tenant)) {
+    if (entry.seq > head.seq) break;
+    // An action's number is that of its first entry, so the two walks keep step.
+    for (; !next.done && next.value.seq <= entry.seq; next = await actions.next()) {
+      if (next.value.drill || !selection.includes(next.value)) continue;
+      for await (const part of packer.partsOf(next.value)) yield signed(part, entry.seq - 1);
+    }
+    yield exportLine(entry, packer.take(entry.seq));
+  }
+  yield signed({ kind: "end" }, head.seq);
+}
+
+/** Holds what a signed line has promised until its entry comes, so that the two always agree. */
+class Packer {
+  readonly #promised = new Map<number, Disclosure>();
+  readonly #policies = new Set<string>();
+  readonly #engine: Engine;
+  readonly #selection: Selection;
+  readonly #lastSeq: number;
+
+  constructor(engine: Engine, selection: Selection, lastSeq: number) {
+    this.#engine = engine;
+    this.#selection = selection;
+    this.#lastSeq = lastSeq;
+  }
+
+  async *partsOf(action: ActionRecord): AsyncGenerator<Part> {
+    const { database, policies } = this.#engine.environment;
+    const all = await readEntriesOf(database, action.tenant, action.id);
+    const entries = all.filter(({ seq }) => seq <= this.#lastSeq);
+    for (const hash of policiesOf(action, entries)) {
+      if (this.#policies.has(hash)) continue;
+      this.#policies.add(hash);
+      const policy = await policies.read(hash);
+      const document = this.#selection.mayShowPolicy(policy) ? policy.document : undefined;
+      yield { kind: "policy", hash, document };
+    }
+
+    const policy = await policies.read(action.policy);
+    const listed = entries.map((entry): DecisionPart["entries"][number] => {
+      const disclosure = this.#selection.disclosure(action, policy, entry);
+      this.#promised.set(entry.seq, disclosure);
+      return [entry.seq, typeof disclosure === "string" ? disclosure : "disclosed"];
+    });
+    const stated = listed[0]?.[1] === "withheld" ? this.#statedOf(entries[0], policy) : undefined;
+    yield { kind: "decision", action: action.id, entries: listed, stated };
+  }
+
+  /** Someone else's entry is withheld even if it is erased, which would say something of them. */
+  take(seq: number): Disclosure {
+    const disclosure = this.#promised.get(seq) ?? "withheld";
+    this.#promised.delete(seq);
+    return disclosure;
+  }
+
+  #statedOf(proposal: StoredEntry | undefined, policy: Policy): DecisionPart["stated"] {
+    const { tool, reason } = JSON.parse(proposal?.payload ?? "{}");
+    // A reviewer's words, passed on by a hold, may be about the other party.
+    const bare =
+      reason.code === "held" || reason.code === "frozen" ? { code: reason.code } : reason;
+    return { tool, policy: policy.hash, reason: this.#selection.mayShow(bare) ? bare : undefined };
+  }
+}
