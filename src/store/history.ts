@@ -1,5 +1,6 @@
 import type { ActionRecord } from "../actions/record.ts";
 import { oneOf } from "./actions.ts";
+import type { StoredEntry } from "./audit-log.ts";
 import { bodies } from "./collection.ts";
 import type { Queries } from "./database.ts";
 
@@ -48,14 +49,42 @@ export async function hasReached(
   return (await queries.all(sql, [mark, ...ofTools.params])).length > 0;
 }
 
-/** What the same agent did in the same run before this action, latest first. */
-export async function readEarlierInRun(
+/** What the same agent did in the same run, up to `limit` on each side of this action, in order. */
+export async function readRun(
   queries: Queries,
   { tenant, agent, run, seq }: ActionRecord,
   limit: number,
-): Promise<ActionRecord[]> {
-  if (run === undefined) return [];
-  const sql = `SELECT body FROM actions WHERE tenant = ? AND run = ? AND seq < ?
-    AND agent || '' = ? AND drill IS NULL ORDER BY seq DESC LIMIT ?`;
-  return bodies(await queries.all(sql, [tenant, run, seq, agent, limit]));
+): Promise<{ before: ActionRecord[]; after: ActionRecord[] }> {
+  if (run === undefined) return { before: [], after: [] };
+  const side = async (rest: string) => {
+    const sql = `SELECT body FROM actions WHERE tenant = ? AND run = ? AND agent || '' = ?
+      AND drill IS NULL AND ${rest}`;
+    return bodies<ActionRecord>(
+      await queries.all(`${sql} LIMIT ?`, [tenant, run, agent, seq, limit]),
+    );
+  };
+  const before = await side("seq < ? ORDER BY seq DESC");
+  return { before: before.reverse(), after: await side("seq > ? ORDER BY seq") };
+}
+
+/** The latest entries about an action, oldest first, without repeats or what gives a drill away. */
+export async function readTimeline(
+  queries: Queries,
+  { tenant, id }: ActionRecord,
+): Promise<StoredEntry[]> {
+  const sql = `SELECT * FROM audit WHERE action = ? AND tenant || '' = ? AND event NOT IN
+    ('action.details', 'action.extended', 'action.replayed', 'action.joined', 'action.revealed')
+    AND event NOT LIKE 'drill.%' ORDER BY seq DESC LIMIT 100`;
+  return (await queries.all<StoredEntry>(sql, [id, tenant])).reverse();
+}
+
+/** The tenant's entries below `before`, latest first, of one action or of all. */
+export function readEntriesBefore(
+  queries: Queries,
+  tenant: string,
+  { before, limit, action }: { before: number; limit: number; action?: string | undefined },
+): Promise<StoredEntry[]> {
+  const scope = action === undefined ? "tenant = ?" : "action = ? AND tenant || '' = ?";
+  const sql = `SELECT * FROM audit WHERE ${scope} AND seq < ? ORDER BY seq DESC LIMIT ?`;
+  return queries.all(sql, [...(action === undefined ? [] : [action]), tenant, before, limit]);
 }

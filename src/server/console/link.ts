@@ -8,3 +8,8 @@ export const LINK_LIFETIME_MS = 24 * 3_600_000;
 export function signInLink(publicUrl: string, secret: string, next?: string): string {
   return `${publicUrl}/sign-in#token=${secret}${next === undefined ? "" : `&next=${next}`}`;
 }
+
+/** `next` if it is a plain path within the console, and otherwise the inbox. */
+export function safeNext(next: string | null | undefined): string {
+  return next && /^(?:\/[\w-]+)+$/.test(next) ? next : "/";
+}

@@ -1,0 +1,223 @@
+import { ArrowRight, Check, CircleDashed, Pencil, UnfoldVertical } from "lucide-react";
+import { useRef, useState } from "react";
+import { useLocation } from "wouter";
+import type { Found, Row } from "../../../src/server/console/replies.ts";
+import { useKeys } from "../app/keys.ts";
+import { useFormat, useWords } from "../app/reader.ts";
+import { call, useChange } from "../app/server.ts";
+import { stateTones, TimeLeft } from "../ui/action-row.tsx";
+import { Button } from "../ui/controls.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Badge, Card, Notice, Problem } from "../ui/page.tsx";
+import { Text } from "../ui/text.tsx";
+import { deciding } from "../words/deciding.ts";
+import { useAcceptance } from "./accept.tsx";
+import { Signals } from "./background.tsx";
+import { DrillNotice, wasDrill } from "./drill.tsx";
+import { EditDialog } from "./edit.tsx";
+import { Incident } from "./incident.tsx";
+import type { Shown } from "./page.tsx";
+import { RejectDialog, ResolveDialog, StopButton } from "./refuse.tsx";
+
+/** `unread` is set while part of the call is shortened, and opens it. */
+type Props = Shown & { unread: (() => void) | undefined };
+
+export function Decision(props: Props) {
+  const { opened, standing } = props;
+  const { row, votes, seats, frozen } = standing;
+  const w = useWords(deciding);
+  const format = useFormat();
+  const [acted, setActed] = useState(false);
+  const [resolving, setResolving] = useState(false);
+  const [, navigate] = useLocation();
+  const pending = row.state === "pending";
+  const mayVote = pending && !row.obstacle && row.revision === opened.action.revision;
+  const next = useChange(async () => {
+    const { items } = await call<Found<Row>>("GET", "inbox");
+    const open = items.filter(({ id, obstacle }) => !obstacle || id === row.id);
+    const found = open[open.findIndex(({ id }) => id === row.id) + 1] ?? open[0];
+    navigate(found && found.id !== row.id ? `/actions/${found.id}` : "/");
+  });
+  useKeys({ n: () => next.mutate() });
+  const drill = standing.reason.code.startsWith("drill_");
+  const explains = standing.reason.message !== opened.action.basis.message;
+
+  return (
+    <Card
+      look="decision"
+      title={pending ? w.decision : w.outcome}
+      tools={pending && row.expiresAt !== undefined && <TimeLeft until={row.expiresAt} />}
+    >
+      {pending && row.expiresAt !== undefined && (
+        <p className="muted">{w.deadline(format.time(row.expiresAt))}</p>
+      )}
+      {wasDrill(standing.reason) && <DrillNotice reason={standing.reason} />}
+      {row.state !== "pending" && !wasDrill(standing.reason) && (
+        <Notice tone={stateTones[row.state]} role="status">
+          <strong>{w.outcomes[row.state]}</strong>{" "}
+          {explains && <Text>{standing.reason.message}</Text>}
+          {opened.action.state === "pending" && !acted && <p>{w.settledMeanwhile}</p>}
+        </Notice>
+      )}
+      {votes.length + seats.length > 0 && (
+        <ul className="votes" aria-label={w.votes}>
+          {votes.map(({ by, at, reason }) => (
+            <li key={by} className="cast">
+              <Check />
+              <span>
+                <Text>{by}</Text>
+                <small>{format.time(at)}</small>
+                {reason && (
+                  <q className="said">
+                    <Text>{reason}</Text>
+                  </q>
+                )}
+              </span>
+            </li>
+          ))}
+          {[...seats.entries()].map(([at, { role, nobody }]) => (
+            <li key={at}>
+              <CircleDashed />
+              <span>
+                {w.waitingFor}{" "}
+                <strong>
+                  <Text>{role}</Text>
+                </strong>{" "}
+                {nobody && <Badge tone="bad">{w.nobody}</Badge>}
+              </span>
+            </li>
+          ))}
+        </ul>
+      )}
+      {frozen && row.mayStop && <Notice tone="info">{w.frozen}</Notice>}
+      {row.obstacle && (
+        <Notice tone="neutral" role="status">
+          {w.obstacles[row.obstacle]}
+        </Notice>
+      )}
+      {mayVote ? (
+        <Votes {...props} onSend={setActed} />
+      ) : (
+        <div className="bar">
+          {row.state === "unknown" && standing.mayOversee && (
+            <Button look="primary" onPress={() => setResolving(true)}>
+              {w.resolve}
+            </Button>
+          )}
+          {!pending && row.mayStop && !frozen && <StopButton row={row} />}
+          <Button icon={ArrowRight} onPress={() => next.mutate()}>
+            {w.next}
+          </Button>
+        </div>
+      )}
+      {standing.mayOversee && (row.state === "succeeded" || row.state === "unknown") && (
+        <Incident row={row} />
+      )}
+      {resolving && <ResolveDialog row={row} onClose={() => setResolving(false)} />}
+    </Card>
+  );
+}
+
+function Votes({
+  opened,
+  standing,
+  reload,
+  unread,
+  onSend,
+}: Props & { onSend(sent: boolean): void }) {
+  const w = useWords(deciding);
+  const { id, revision, summary, mode } = opened.action;
+  const byHand = mode === "suggest";
+  const [dialog, setDialog] = useState<"accept" | "edit" | "reject" | "changes">();
+  const close = () => setDialog(undefined);
+  const main = useRef<HTMLButtonElement>(null);
+  const acceptance = useAcceptance(standing.acceptance);
+
+  /** Every vote names the revision on the screen, so the gate refuses it if that is no longer true. */
+  async function send(path: string, body: object) {
+    onSend(true);
+    await call("POST", path, { ...body, revision }).catch((error) => {
+      onSend(false);
+      throw error;
+    });
+  }
+  const approve = () =>
+    send(`actions/${id}/${byHand ? "done" : "approve"}`, { accept: acceptance.typed });
+  const quick = useChange(approve);
+  // No single key approves: this one only moves to the button.
+  useKeys({
+    a: () => main.current?.focus(),
+    e: unread ?? (() => setDialog("edit")),
+    r: () => setDialog("reject"),
+  });
+  const label = byHand ? w.didThis : w.approve;
+
+  return (
+    <>
+      <Problem error={quick.error} />
+      {unread && <Notice tone="warn">{w.readFirstHint}</Notice>}
+      <div className="bar">
+        {unread ? (
+          <Button key="read" ref={main} icon={UnfoldVertical} onPress={unread}>
+            {w.readFirst}
+          </Button>
+        ) : (
+          <Button
+            key="approve"
+            ref={main}
+            look="primary"
+            icon={Check}
+            isPending={quick.isPending}
+            onPress={() => (standing.acceptance ? setDialog("accept") : quick.mutate())}
+          >
+            {standing.acceptance ? `${label}…` : label}
+          </Button>
+        )}
+        <Button icon={Pencil} isDisabled={unread !== undefined} onPress={() => setDialog("edit")}>
+          {w.edit}
+        </Button>
+        <Button look="wary" onPress={() => setDialog("reject")}>
+          {byHand ? w.decline : w.reject}
+        </Button>
+      </div>
+      <div className="lesser">
+        <Button look="quiet" onPress={() => setDialog("changes")}>
+          {w.requestChanges}
+        </Button>
+        {!standing.frozen && <StopButton row={standing.row} quiet />}
+      </div>
+      {dialog === "accept" && (
+        <FormDialog
+          title={w.confirm}
+          submit={label}
+          onClose={close}
+          send={async () => (acceptance.check() ? approve() : "stay")}
+        >
+          <p className="restated">
+            <Text>{summary}</Text>
+          </p>
+          <Signals signals={standing.signals.filter(({ flagged }) => flagged)} />
+          {standing.row.quorum > 1 && (
+            <p className="muted">{w.needsSeveral(standing.row.quorum)}</p>
+          )}
+          {acceptance.field}
+        </FormDialog>
+      )}
+      {dialog === "edit" && (
+        <EditDialog
+          opened={opened}
+          onClose={close}
+          send={(body) => send(`actions/${id}/edit`, body).then(reload)}
+        />
+      )}
+      {(dialog === "reject" || dialog === "changes") && (
+        <RejectDialog
+          action={opened.action}
+          changes={dialog === "changes"}
+          onClose={close}
+          send={(command, body) => send(`v1/actions/${id}/${command}`, body)}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,125 @@
+import { useIsMutating } from "@tanstack/react-query";
+import { ArrowLeft } from "lucide-react";
+import { useCallback, useMemo, useState } from "react";
+import { Link } from "wouter";
+import type { Opened, Standing } from "../../../src/server/console/replies.ts";
+import { useFormat, useWords } from "../app/reader.ts";
+import { hasCode, useLive, useOnce } from "../app/server.ts";
+import { Marks, StateBadge } from "../ui/action-row.tsx";
+import { Button } from "../ui/controls.tsx";
+import { Loading, Notice, Page, Problem, useTitle } from "../ui/page.tsx";
+import { Shortened, Text } from "../ui/text.tsx";
+import { action as words } from "../words/action.ts";
+import { common } from "../words/common.ts";
+import { AgentWords, Run, Signals, Timeline, Why } from "./background.tsx";
+import { Call, Figures, Result } from "./call.tsx";
+import { Decision } from "./decision.tsx";
+import { Incident } from "./incident.tsx";
+
+export function ActionPage({ id }: { id: string }) {
+  const w = useWords(words);
+  const path = `actions/${encodeURIComponent(id)}`;
+  // What the person reads never changes under them. Only its standing is live.
+  const opened = useOnce<Opened>(path);
+  const standing = useLive<Standing>(`${path}/standing`);
+  const error = opened.error ?? standing.error;
+  if (opened.data && standing.data && !hasCode(error, "not_found")) {
+    const key = opened.data.action.revision;
+    return (
+      <Review key={key} opened={opened.data} standing={standing.data} reload={opened.refetch} />
+    );
+  }
+  return error ? (
+    <Page title={w.cannotOpen}>
+      <Problem error={error} />
+    </Page>
+  ) : (
+    <Loading />
+  );
+}
+
+export interface Shown {
+  opened: Opened;
+  standing: Standing;
+  reload(): Promise<unknown>;
+}
+
+function Review(shown: Shown) {
+  const { opened, standing, reload } = shown;
+  const { action } = opened;
+  const { row } = standing;
+  const w = useWords(words);
+  const c = useWords(common);
+  const format = useFormat();
+  const { shortened, context, openAll } = useShortened();
+  const sending = useIsMutating() > 0;
+  useTitle(row.summary);
+
+  return (
+    <div className="page review">
+      <Link href="/" className="back">
+        <ArrowLeft />
+        {c.pages.inbox}
+      </Link>
+      <header>
+        <p className="meta">
+          <StateBadge state={row.state} />
+          <Marks row={row} />
+        </p>
+        <h1>
+          <Text>{action.summary}</Text>
+        </h1>
+        <p className="muted">
+          {w.proposedBy}{" "}
+          <strong>
+            <Text>{action.agent}</Text>
+          </strong>{" "}
+          · {format.time(action.createdAt)}
+        </p>
+      </header>
+      {row.revision > action.revision && !sending && (
+        <Notice tone="warn" role="alert" tools={<Button onPress={reload}>{w.showNew}</Button>}>
+          {w.changed}
+        </Notice>
+      )}
+      <div className="columns">
+        <div className="stack">
+          {action.erasedAt && <Notice tone="neutral">{w.erased}</Notice>}
+          <Signals signals={standing.signals} />
+          <Figures opened={opened} />
+          <Shortened value={context}>
+            <Call opened={opened} mayReveal={row.state === "pending" && !row.obstacle} />
+          </Shortened>
+          <Result action={action} />
+          <AgentWords action={action} />
+        </div>
+        <div className="stack side">
+          <Decision {...shown} unread={shortened ? openAll : undefined} />
+          <Why opened={opened} />
+          <Incident standing={standing} />
+        </div>
+        <div className="stack">
+          <Run standing={standing} />
+          <Timeline standing={standing} />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function useShortened() {
+  const [ids, setIds] = useState<readonly string[]>([]);
+  const [all, setAll] = useState(false);
+  const report = useCallback((id: string, shortened: boolean) => {
+    setIds((known) => {
+      if (known.includes(id) === shortened) return known;
+      return shortened ? [...known, id] : known.filter((each) => each !== id);
+    });
+  }, []);
+  const context = useMemo(() => ({ all, report }), [all, report]);
+  const openAll = () => {
+    document.querySelector(".shortened")?.scrollIntoView({ block: "center" });
+    setAll(true);
+  };
+  return { shortened: ids.length > 0, context, openAll };
+}

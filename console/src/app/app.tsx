@@ -1,0 +1,46 @@
+import { useEffect, useMemo, useState } from "react";
+import { Redirect, useLocation } from "wouter";
+import type { Me } from "../../../src/server/console/replies.ts";
+import { nextOfLink, SignIn } from "../pages/sign-in.tsx";
+import { Loading, Problem } from "../ui/page.tsx";
+import { InLanguage } from "./language.tsx";
+import { browserReader, MeContext } from "./reader.ts";
+import { call, hasCode, refresh, useLive } from "./server.ts";
+import { Shell } from "./shell.tsx";
+
+export function App() {
+  const [path] = useLocation();
+  const { data, error, dataUpdatedAt } = useLive<Me>("me");
+  const me = useMemo(
+    () => data && { ...data, skew: data.now - dataUpdatedAt },
+    [data, dataUpdatedAt],
+  );
+  const signedOut = useSignedOut(error, dataUpdatedAt);
+
+  const unchosen = me?.unchosen.join(" ");
+  useEffect(() => {
+    if (!unchosen) return;
+    const suggested = Object.entries(browserReader).filter(([name]) => unchosen.includes(name));
+    // Until this is saved, or if it is refused, the gate's default holds.
+    call("PATCH", "v1/preferences", Object.fromEntries(suggested)).then(refresh, () => {});
+  }, [unchosen]);
+
+  if (signedOut) return <SignIn />;
+  if (!me)
+    return <main className="gatehouse">{error ? <Problem error={error} /> : <Loading />}</main>;
+  if (path === "/sign-in") return <Redirect to={nextOfLink()} replace />;
+  return (
+    <MeContext value={me}>
+      <InLanguage reader={me}>
+        <Shell />
+      </InLanguage>
+    </MeContext>
+  );
+}
+
+/** Stays true while the question is being asked again, until an answer names someone. */
+function useSignedOut(error: unknown, answeredAt: number): boolean {
+  const [refusedAfter, setRefusedAfter] = useState<number>();
+  if (hasCode(error, "unauthorized") && refusedAfter !== answeredAt) setRefusedAfter(answeredAt);
+  return refusedAfter === answeredAt;
+}

@@ -1,0 +1,95 @@
+import {
+  BellOff,
+  ChartColumn,
+  History as Clock,
+  ChartColumn,
+  Gauge,
+  KeyRound,
+  type LucideIcon,
+  MailX,
+  Radio,
+  Scale,
+  ScrollText,
+  Snowflake,
+  Inbox as Tray,
+  Users,
+} from "lucide-react";
+import type { ComponentType } from "react";
+import { Insights } from "../insights/lazy.tsx";
+import { Audit } from "../pages/audit.tsx";
+import { Budgets } from "../pages/budgets.tsx";
+import { DeadLetters } from "../pages/dead-letters.tsx";
+import { History, Live } from "../pages/history.tsx";
+import { Holds } from "../pages/holds.tsx";
+import { Inbox } from "../pages/inbox.tsx";
+import { Insights } from "../pages/insights.tsx";
+import { Keys } from "../pages/keys.tsx";
+import { People } from "../pages/people.tsx";
+import { Policy } from "../pages/policy.tsx";
+import { Undelivered } from "../pages/undelivered.tsx";
+import type { common } from "../words/common.ts";
+
+type Words = (typeof common)["en"];
+
+export interface PageEntry {
+  /** One segment, such as `/audit`. */
+  path: string;
+  name: keyof Words["pages"];
+  icon: LucideIcon;
+  component: ComponentType;
+  group: keyof Words["groups"];
+  /** Listed only for admins and auditors. The server decides who may read it. */
+  wholeTenant?: true;
+}
+
+/** Every page in the menu. The first three are also a phone's tabs. */
+export const pages: readonly PageEntry[] = [
+  { path: "/", name: "inbox", icon: Tray, component: Inbox, group: "review" },
+  { path: "/live", name: "live", icon: Radio, component: Live, group: "review" },
+  { path: "/history", name: "history", icon: Clock, component: History, group: "review" },
+  { path: "/holds", name: "holds", icon: Snowflake, component: Holds, group: "review" },
+  { path: "/insights", name: "insights", icon: ChartColumn, component: Insights, group: "oversee", wholeTenant: true },
+  { path: "/policy", name: "policy", icon: Scale, component: Policy, group: "oversee" },
+  { path: "/budgets", name: "budgets", icon: Gauge, component: Budgets, group: "oversee" },
+  {
+    path: "/insights",
+    name: "insights",
+    icon: ChartColumn,
+    component: Insights,
+    group: "oversee",
+    wholeTenant: true,
+  },
+  {
+    path: "/audit",
+    name: "audit",
+    icon: ScrollText,
+    component: Audit,
+    group: "oversee",
+    wholeTenant: true,
+  },
+  {
+    path: "/dead-letters",
+    name: "deadLetters",
+    icon: MailX,
+    component: DeadLetters,
+    group: "oversee",
+    wholeTenant: true,
+  },
+  {
+    path: "/people",
+    name: "people",
+    icon: Users,
+    component: People,
+    group: "access",
+    wholeTenant: true,
+  },
+  {
+    path: "/keys",
+    name: "keys",
+    icon: KeyRound,
+    component: Keys,
+    group: "access",
+    wholeTenant: true,
+  },
+  { path: "/undelivered", name: "undelivered", icon: BellOff, component: Undelivered, group: "access", wholeTenant: true },
+];

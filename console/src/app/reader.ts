@@ -1,0 +1,48 @@
+import { createContext, use, useEffect, useState } from "react";
+import { formatDuration, formatMoney, formatTime } from "../../../src/messages/format.ts";
+import type { Money } from "../../../src/policy/decision.ts";
+import type { Locale, Reader } from "../../../src/policy/locale.ts";
+import type { Me } from "../../../src/server/console/replies.ts";
+
+export const browserReader: Reader = {
+  locale: navigator.language.startsWith("pt") ? "pt-BR" : "en",
+  timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+};
+
+export const ReaderContext = createContext(browserReader);
+
+/** `skew` is how far the gate's clock is ahead of this device's. */
+export const MeContext = createContext<(Me & { skew: number }) | undefined>(undefined);
+
+export function useMe() {
+  const me = use(MeContext);
+  if (!me) throw new Error("Nobody is signed in.");
+  const isAdmin = me.roles.includes("admin");
+  return { ...me, isAdmin, seesTenant: isAdmin || me.roles.includes("auditor") };
+}
+
+export function useWords<Words>(words: Record<Locale, Words>): Words {
+  return words[use(ReaderContext).locale];
+}
+
+export function useFormat() {
+  const reader = use(ReaderContext);
+  const { locale } = reader;
+  return {
+    ...reader,
+    money: (money: Money) => formatMoney(money, locale),
+    time: (at: number | string) => formatTime(new Date(at).getTime(), reader),
+    duration: (ms: number) => formatDuration(ms, locale),
+    count: (count: number) => count.toLocaleString(locale),
+  };
+}
+
+/** The gate's time, ticking. */
+export function useNow(everyMs: number): number {
+  const [, setTick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setTick((tick) => tick + 1), everyMs);
+    return () => clearInterval(timer);
+  }, [everyMs]);
+  return Date.now() + useMe().skew;
+}

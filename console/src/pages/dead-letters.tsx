@@ -1,0 +1,83 @@
+import { MailCheck, MailX, RotateCw } from "lucide-react";
+import { Link } from "wouter";
+import type { DeadLetter } from "../../../src/channels/dead-letters.ts";
+import { useFormat, useMe, useWords } from "../app/reader.ts";
+import { call, useChange, usePages } from "../app/server.ts";
+import { Button } from "../ui/controls.tsx";
+import { Badge, Empty, Loaded, More, Notice, Page, Problem } from "../ui/page.tsx";
+import { Text } from "../ui/text.tsx";
+import { common } from "../words/common.ts";
+import { deadLetters } from "../words/dead-letters.ts";
+import { events } from "../words/events.ts";
+
+/** The most that one request may name. */
+const AT_ONCE = 100;
+
+export function DeadLetters() {
+  const w = useWords(deadLetters);
+  const { isAdmin } = useMe();
+  const { query, items } = usePages<DeadLetter>("v1/dead-letters", {});
+  const retry = useChange(async (letters: readonly DeadLetter[]) => {
+    for (let from = 0; from < letters.length; from += AT_ONCE) {
+      const ids = letters.slice(from, from + AT_ONCE).map(({ id }) => id);
+      await call("POST", "v1/dead-letters/retry", { ids });
+    }
+  });
+  const retryAll = isAdmin && items.length > 1 && (
+    <Button icon={RotateCw} isPending={retry.isPending} onPress={() => retry.mutate(items)}>
+      {w.retryShown(items.length)}
+    </Button>
+  );
+
+  return (
+    <Page title={useWords(common).pages.deadLetters} lead={w.lead} tools={retryAll}>
+      <Problem error={retry.error} />
+      {retry.isSuccess && (
+        <Notice tone="good" role="status">
+          {w.retried}
+        </Notice>
+      )}
+      <Loaded query={query}>
+        {() =>
+          items.length === 0 ? (
+            <Empty icon={MailCheck} title={w.none} hint={w.noneHint} />
+          ) : (
+            <ul className="card rows">
+              {items.map((letter) => (
+                <Letter key={letter.id} letter={letter} onRetry={() => retry.mutate([letter])} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      <More query={query} />
+    </Page>
+  );
+}
+
+function Letter({ letter, onRetry }: { letter: DeadLetter; onRetry(): void }) {
+  const w = useWords(deadLetters);
+  const format = useFormat();
+  const { isAdmin } = useMe();
+  const names: Record<string, string | undefined> = { ...useWords(events).names, ...w.events };
+  const { channel, event, action, recipient, at, attempts, error } = letter;
+  return (
+    <li className="row">
+      <span className="glyph">
+        <MailX />
+      </span>
+      <div className="about">
+        <strong>
+          <Text>{[names[event] ?? event, recipient].filter(Boolean).join(" · ")}</Text>
+        </strong>
+        <p lang="en">{error}</p>
+        <p className="meta">
+          <Badge>{w.channels[channel]}</Badge>
+          <span>{`${format.time(at)} · ${w.attempts(attempts)}`}</span>
+          {action && <Link href={`/actions/${action}`}>{w.openAction}</Link>}
+        </p>
+      </div>
+      <div className="end">{isAdmin && <Button onPress={onRetry}>{w.retry}</Button>}</div>
+    </li>
+  );
+}

@@ -1,0 +1,114 @@
+import { Radio, SearchX } from "lucide-react";
+import { useState } from "react";
+import { states } from "../../../src/actions/state.ts";
+import type { FreezeView } from "../../../src/client/api.ts";
+import type { Found, Row } from "../../../src/server/console/replies.ts";
+import { StopButton } from "../action/refuse.tsx";
+import { useFormat, useWords } from "../app/reader.ts";
+import { useLive, usePages } from "../app/server.ts";
+import { ActionRow, StateBadge } from "../ui/action-row.tsx";
+import { SearchBox } from "../ui/controls.tsx";
+import { Filter, ToolFilter } from "../ui/filters.tsx";
+import { Badge, Empty, Loaded, More, Page } from "../ui/page.tsx";
+import { common } from "../words/common.ts";
+import { lists } from "../words/lists.ts";
+import { useRowKeys } from "./inbox.tsx";
+
+export function History() {
+  const w = useWords(lists);
+  const c = useWords(common);
+  const format = useFormat();
+  const [q, setQ] = useState("");
+  const [tool, setTool] = useState("");
+  const [state, setState] = useState("");
+  const { query, items } = usePages<Row>("history", { q, tool, state }, false);
+  useRowKeys();
+  return (
+    <Page title={c.pages.history} lead={w.historyLead}>
+      <div className="filters">
+        <SearchBox label={w.search} onSearch={setQ} />
+        <ToolFilter value={tool} onChange={setTool} />
+        <Filter
+          label={w.state}
+          any={w.anyState}
+          value={state}
+          onChange={setState}
+          options={states.map((each) => [each, c.states[each]])}
+        />
+      </div>
+      <Loaded query={query}>
+        {() =>
+          items.length === 0 ? (
+            <Empty icon={SearchX} title={query.hasNextPage ? w.noMatchYet : w.noMatch} />
+          ) : (
+            <ul className="card rows waiting">
+              {items.map((row) => (
+                <ActionRow key={row.id} row={row}>
+                  <StateBadge state={row.state} />
+                  <time>{format.time(row.createdAt)}</time>
+                </ActionRow>
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      <More query={query} />
+    </Page>
+  );
+}
+
+/** What agents are doing now, for a watcher who may need to stop it. */
+export function Live() {
+  const w = useWords(lists);
+  const c = useWords(common);
+  const { locale, timeZone } = useFormat();
+  const running = useLive<Found<Row>>("history?state=running").data?.items ?? [];
+  const latest = useLive<Found<Row>>("history");
+  const freezes = useLive<{ items: FreezeView[] }>("v1/freezes").data?.items ?? [];
+  const clock = new Intl.DateTimeFormat(locale, {
+    timeZone,
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+    second: "2-digit",
+  });
+  const line = (row: Row) => {
+    const frozen = freezes.some(
+      ({ agent = row.agent, run = row.run }) => agent === row.agent && run === row.run,
+    );
+    const stoppable = row.mayStop && row.state !== "pending";
+    return (
+      <ActionRow key={row.id} row={row}>
+        {stoppable && (frozen ? <Badge tone="bad">{w.stopping}</Badge> : <StopButton row={row} />)}
+        <StateBadge state={row.state} />
+        <time>{clock.format(row.createdAt)}</time>
+      </ActionRow>
+    );
+  };
+  return (
+    <Page title={c.pages.live} lead={w.liveLead}>
+      <h2 className={running.length > 0 ? "pulse" : undefined}>{w.runningNow}</h2>
+      {running.length > 0 ? (
+        <ul className="card rows" aria-label={w.runningNow}>
+          {running.map(line)}
+        </ul>
+      ) : (
+        <Empty icon={Radio} title={w.nothingRuns} />
+      )}
+      <h2>{w.latest}</h2>
+      <Loaded query={latest}>
+        {({ items }) => {
+          const rest = items.filter(({ state }) => state !== "running");
+          return rest.length > 0 ? (
+            <ul className="card rows" aria-label={w.latest}>
+              {rest.map(line)}
+            </ul>
+          ) : (
+            <p className="muted">{w.nothingYet}</p>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}

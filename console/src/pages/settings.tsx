@@ -1,0 +1,69 @@
+import { LogOut } from "lucide-react";
+import { useState } from "react";
+import type { PreferencesInput } from "../../../src/people/inputs.ts";
+import { useMe, useWords } from "../app/reader.ts";
+import { call, useChange } from "../app/server.ts";
+import { applyTheme, savedTheme, type Theme, themes } from "../app/theme.ts";
+import { Button, Checkbox, Select } from "../ui/controls.tsx";
+import { Page, Problem } from "../ui/page.tsx";
+import { access } from "../words/access.ts";
+import { common } from "../words/common.ts";
+
+export function Settings() {
+  const w = useWords(access);
+  const me = useMe();
+  const [theme, setTheme] = useState(savedTheme);
+  const save = useChange((input: PreferencesInput) => call("PATCH", "v1/preferences", input));
+  // Loading the page afresh leaves nothing that the person saw in memory.
+  const signOut = useChange(() =>
+    call("POST", "sign-out").then(() => location.assign(document.baseURI)),
+  );
+  const shown = { ...me, ...(save.isPending ? save.variables : {}) };
+  const zones = [...new Set([me.timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();
+  const choose = (next: Theme) => {
+    applyTheme(next);
+    setTheme(next);
+  };
+  return (
+    <Page
+      title={useWords(common).settings}
+      lead={[me.email, ...me.roles].join(" · ")}
+      tools={
+        <Button icon={LogOut} onPress={() => signOut.mutate()}>
+          {w.signOut}
+        </Button>
+      }
+    >
+      <Problem error={save.error ?? signOut.error} />
+      <div className="card padded narrow">
+        <Select
+          label={w.language}
+          value={shown.locale ?? me.locale}
+          onChange={(locale) => save.mutate({ locale })}
+          options={[
+            ["en", "English"],
+            ["pt-BR", "Português (Brasil)"],
+          ]}
+        />
+        <Select
+          label={w.timeZone}
+          value={shown.timeZone ?? me.timeZone}
+          onChange={(timeZone) => save.mutate({ timeZone })}
+          options={zones.map((zone) => [zone, zone.replaceAll("_", " ")])}
+        />
+        <Select
+          label={w.theme}
+          value={theme}
+          onChange={choose}
+          options={themes.map((each) => [each, w.themes[each]])}
+        />
+        <Checkbox
+          label={w.amAway}
+          hint={w.awayHint}
+          checked={shown.away ?? false}
+          onChange={(away) => save.mutate({ away })}
+        />
+      </div>
+    </Page>
+  );
+}

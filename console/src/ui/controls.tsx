@@ -1,0 +1,159 @@
+import { Check, Copy, type LucideIcon, Search } from "lucide-react";
+import { type ReactNode, type Ref, useEffect, useId, useRef, useState } from "react";
+import * as Aria from "react-aria-components";
+import { useKeys } from "../app/keys.ts";
+import { useWords } from "../app/reader.ts";
+import { common } from "../words/common.ts";
+
+interface ButtonProps extends Omit<Aria.ButtonProps, "children" | "className"> {
+  look?: "primary" | "danger" | "wary" | "plain" | "quiet";
+  icon?: LucideIcon | undefined;
+  children?: ReactNode;
+  ref?: Ref<HTMLButtonElement>;
+}
+
+export function Button({ look = "plain", icon: Icon, children, ...rest }: ButtonProps) {
+  return (
+    <Aria.Button className={`button ${look}`} {...rest}>
+      {Icon && <Icon />}
+      {children}
+    </Aria.Button>
+  );
+}
+
+/** Browsers give a page the clipboard only over HTTPS or on loopback; the text can always be selected. */
+export function CopyButton({ text, label }: { text: string; label?: string }) {
+  const w = useWords(common);
+  const [copied, setCopied] = useState(false);
+  if (!navigator.clipboard) return null;
+  const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
+  return (
+    <Button icon={copied ? Check : Copy} onPress={copy}>
+      {copied ? w.copied : (label ?? w.copy)}
+    </Button>
+  );
+}
+
+interface FieldProps extends Omit<Aria.TextFieldProps, "children"> {
+  label: ReactNode;
+  hint?: ReactNode;
+  problem?: string | undefined;
+  lines?: number | undefined;
+}
+
+export function Field({ label, hint, problem, lines, ...rest }: FieldProps) {
+  return (
+    <Aria.TextField
+      className="field"
+      autoComplete="off"
+      isInvalid={problem ? true : undefined}
+      {...rest}
+    >
+      <Aria.Label>{label}</Aria.Label>
+      {lines ? <Aria.TextArea rows={lines} /> : <Aria.Input />}
+      {hint && <Aria.Text slot="description">{hint}</Aria.Text>}
+      {problem && <Aria.FieldError>{problem}</Aria.FieldError>}
+    </Aria.TextField>
+  );
+}
+
+interface ChoiceProps<Value extends string> {
+  label: string;
+  value: Value;
+  onChange(value: NoInfer<Value>): void;
+  options: readonly (readonly [value: NoInfer<Value>, label: string, hint?: string])[];
+}
+
+/** The browser's own, which is the best there is on a phone. `bare` hides the label from sight. */
+export function Select<Value extends string>(props: ChoiceProps<Value> & { bare?: boolean }) {
+  const { label, value, onChange, options, bare } = props;
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id} className={bare ? "unseen" : undefined}>
+        {label}
+      </label>
+      <select id={id} value={value} onChange={(event) => onChange(event.target.value as Value)}>
+        {options.map(([each, text]) => (
+          <option key={each} value={each}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+export function Choices<Value extends string>({
+  label,
+  value,
+  onChange,
+  options,
+}: ChoiceProps<Value>) {
+  return (
+    <Aria.RadioGroup
+      className="choices"
+      aria-label={label}
+      value={value || null}
+      isRequired
+      onChange={(chosen) => onChange(chosen as Value)}
+    >
+      {options.map(([each, text, hint]) => (
+        <Aria.Radio key={each} value={each} className="choice">
+          <span>
+            <strong>{text}</strong>
+            {hint && <small>{hint}</small>}
+          </span>
+        </Aria.Radio>
+      ))}
+    </Aria.RadioGroup>
+  );
+}
+
+export function Checkbox(props: {
+  checked: boolean;
+  onChange(checked: boolean): void;
+  label: string;
+  hint?: string;
+  bare?: boolean;
+}) {
+  const { checked, onChange, label, hint, bare } = props;
+  return (
+    <label className="checkbox">
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={(event) => onChange(event.target.checked)}
+      />
+      <span className={bare ? "unseen" : undefined}>
+        {label}
+        {hint && <small>{hint}</small>}
+      </span>
+    </label>
+  );
+}
+
+const TYPING_PAUSE_MS = 200;
+
+export function SearchBox({ label, onSearch }: { label: string; onSearch(text: string): void }) {
+  const [text, setText] = useState("");
+  const input = useRef<HTMLInputElement>(null);
+  useKeys({ "/": () => input.current?.focus() });
+  useEffect(() => {
+    const timer = setTimeout(() => onSearch(text), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text, onSearch]);
+  return (
+    <Aria.SearchField
+      className="field search"
+      aria-label={label}
+      value={text}
+      onChange={setText}
+      maxLength={200}
+      onSubmit={() => input.current?.blur()}
+    >
+      <Search />
+      <Aria.Input ref={input} placeholder={label} />
+    </Aria.SearchField>
+  );
+}

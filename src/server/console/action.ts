@@ -1,0 +1,76 @@
+import { canSee, isRoutedTo } from "../../actions/access.ts";
+import type { ActionRecord } from "../../actions/record.ts";
+import { emptySeats } from "../../actions/seats.ts";
+import { readerFor } from "../../gate/engine.ts";
+import { needsActiveAcceptance, type Signal, signalsFor } from "../../insight/signals.ts";
+import { wordSignal } from "../../messages/signals.ts";
+import { isAdmin } from "../../people/actor.ts";
+import type { Locale } from "../../policy/locale.ts";
+import { readFreezes } from "../../store/actions.ts";
+import { readRun, readTimeline } from "../../store/history.ts";
+import { acceptanceOf } from "./acceptance.ts";
+import { entryOf } from "./audit.ts";
+import { insiders, partsOf } from "./parts.ts";
+import type { Opened, Standing, Step } from "./replies.ts";
+import { rowOf, type Viewer, voterRoles } from "./rows.ts";
+
+const STEPS_EACH_SIDE = 20;
+
+export async function opened({ core, actor, people }: Viewer, id: string): Promise<Opened> {
+  const action = await core.api(actor).get(id);
+  const { paths, editNote } = await core.read(actor, id);
+  const tool = (await core.environment.policies.read(action.policy)).tools.get(action.tool);
+  const around = { isInside: insiders(await core.policy(), people), paths };
+  const { args, facts, originalArgs } = action;
+  return {
+    action,
+    args: partsOf(tool?.args, args, around),
+    facts: facts ? partsOf(tool?.facts, facts, around) : [],
+    originalArgs: originalArgs === undefined ? [] : partsOf(tool?.args, originalArgs, around),
+    description: tool?.description,
+    editNote,
+  };
+}
+
+export function worded(signals: readonly Signal[], locale: Locale): Standing["signals"] {
+  return signals.map((signal) => {
+    const { code, flagged, action } = signal;
+    return { code, flagged, action, text: wordSignal(signal, locale) };
+  });
+}
+
+export async function standing(viewer: Viewer, id: string): Promise<Standing> {
+  const { core, actor, people } = viewer;
+  const record = await core.read(actor, id);
+  const view = await core.view(actor, record);
+  const pending = record.state === "pending";
+  const signals = pending ? await signalsFor(core, record) : [];
+  const seats = pending ? emptySeats(record, voterRoles(viewer, record)) : [];
+  const freezes = await readFreezes(core.database, actor.tenant);
+  const { before, after } = await readRun(core.database, record, STEPS_EACH_SIDE);
+  const steps = (records: ActionRecord[]) =>
+    Promise.all(records.map((each) => stepOf(viewer, each)));
+  return {
+    row: await rowOf(viewer, record),
+    reason: view.reason,
+    votes: view.votes,
+    seats: seats.map(({ role }) => ({
+      role,
+      nobody: !people.some(({ roles }) => roles.includes(role)),
+    })),
+    signals: worded(signals, readerFor(actor, await core.policy()).locale),
+    acceptance: pending && needsActiveAcceptance(record, signals) ? acceptanceOf(view) : null,
+    mayOversee: isAdmin(actor) || (isRoutedTo(actor, record) && record.user !== actor.name),
+    frozen: freezes.some(
+      ({ agent = record.agent, run = record.run }) => agent === record.agent && run === record.run,
+    ),
+    timeline: (await readTimeline(core.database, record)).map(entryOf),
+    run: { before: await steps(before), after: await steps(after) },
+  };
+}
+
+async function stepOf({ core, actor }: Viewer, record: ActionRecord): Promise<Step> {
+  const { seq: key, id, tool, state } = record;
+  if (!canSee(actor, record)) return { key, summary: tool, state };
+  return { key, id, summary: (await core.view(actor, record)).summary, state };
+}

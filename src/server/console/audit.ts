@@ -1,0 +1,71 @@
+import { check } from "../../actions/inputs.ts";
+import { AskfirstError } from "../../fault.ts";
+import { disclosureOf } from "../../gate/audit.ts";
+import type { Core } from "../../gate/core.ts";
+import { type Actor, seesTenant } from "../../people/actor.ts";
+import type { StoredEntry } from "../../store/audit-log.ts";
+import { readEntriesBefore } from "../../store/history.ts";
+import type { Entry, Found } from "./replies.ts";
+import { matcher, scan, searchInput } from "./scan.ts";
+
+export function requireAuditor(actor: Actor): void {
+  if (!seesTenant(actor))
+    throw new AskfirstError("forbidden", "This needs the admin or auditor role.");
+}
+
+/** Personal values stay out of the console's log, as they do out of a plain export. */
+function payloadOf(entry: StoredEntry): string | undefined {
+  const disclosure = disclosureOf(entry, false);
+  return typeof disclosure === "string" ? undefined : disclosure.payload;
+}
+
+export function entryOf(entry: StoredEntry): Entry {
+  const { seq, at, event, action } = entry;
+  let payload: Record<string, unknown> = {};
+  try {
+    payload = JSON.parse(payloadOf(entry) ?? "{}") ?? {};
+  } catch {
+    // The entry of a tampered log must still be listed, beside the verifier's complaint.
+  }
+  const text = (name: string) => (typeof payload[name] === "string" ? payload[name] : undefined);
+  const said = {
+    by: text("by"),
+    channel: text("channel"),
+    text: text("reason"),
+    code: text("code"),
+  };
+  return { seq, at, event, action, ...said };
+}
+
+export function searchLog(core: Core, actor: Actor, given: unknown): Promise<Found<Entry>> {
+  requireAuditor(actor);
+  const { q, cursor } = check(searchInput, given);
+  const action = /^\s*(act_\w+)\s*$/.exec(q)?.[1];
+  const matches = matcher(q);
+  return scan(
+    cursor,
+    async ([before = Number.MAX_SAFE_INTEGER], limit) => {
+      const entries = await readEntriesBefore(core.database, actor.tenant, {
+        before,
+        limit,
+        action,
+      });
+      return entries.map((entry) => ({ entry, place: [entry.seq] }));
+    },
+    ({ entry }) =>
+      matches(entry.event, entry.action, payloadOf(entry)) ? entryOf(entry) : undefined,
+  );
+}
+
+export async function readEntry(core: Core, actor: Actor, seq: number) {
+  requireAuditor(actor);
+  const [entry] = await readEntriesBefore(core.database, actor.tenant, {
+    before: seq + 1,
+    limit: 1,
+  });
+  if (entry?.seq !== seq) throw new AskfirstError("not_found", "There is no such entry.");
+  const disclosure = disclosureOf(entry, false);
+  const shown =
+    typeof disclosure === "string" ? { absent: disclosure } : { payload: disclosure.payload };
+  return { hash: entry.hash, ...shown };
+}

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { canSee } from "../../actions/access.ts";
+import { check, identifier } from "../../actions/inputs.ts";
+import type { ActionRecord } from "../../actions/record.ts";
+import { states, urgencies } from "../../actions/state.ts";
+import { listActions, readFreezes } from "../../store/actions.ts";
+import { countByRoles, countWhere, inboxOf, readInbox, readLatest } from "../../store/inbox.ts";
+import type { Found, Overview, Row } from "./replies.ts";
+import { rowOf, type Viewer } from "./rows.ts";
+import { matcher, scan, searchInput } from "./scan.ts";
+
+/** An executor looks for work every second or so. After this long, none is looking. */
+const UNCLAIMED_AFTER_MS = 60_000;
+const MOST_STUCK = 20;
+
+const filters = searchInput.extend({
+  scope: z.enum(["mine", "all"]).default("mine"),
+  state: z.enum(states).optional(),
+  urgency: z.enum(urgencies).optional(),
+  tool: identifier.optional(),
+  agent: identifier.optional(),
+});
+
+function filterBy(viewer: Viewer, query: z.output<typeof filters>) {
+  const matches = matcher(query.q);
+  const exact = ["state", "urgency", "tool", "agent"] as const;
+  return async ({ record }: { record: ActionRecord }): Promise<Row | undefined> => {
+    if (!canSee(viewer.actor, record)) return undefined;
+    if (exact.some((name) => (query[name] ?? record[name]) !== record[name])) return undefined;
+    const row = await rowOf(viewer, record);
+    return matches(row.summary, row.tool, row.agent, row.run, row.id) ? row : undefined;
+  };
+}
+
+export async function inbox(viewer: Viewer, given: unknown): Promise<Found<Row>> {
+  const { core, actor } = viewer;
+  const query = check(filters, given);
+  await core.sweep(actor.tenant);
+  const where = inboxOf(actor, query.scope);
+  const read = (after: readonly number[], limit: number) =>
+    readInbox(core.database, where, after, limit);
+  return scan(query.cursor, read, filterBy(viewer, query));
+}
+
+export async function history(viewer: Viewer, given: unknown): Promise<Found<Row>> {
+  const { core, actor } = viewer;
+  const query = check(filters, given);
+  await core.sweep(actor.tenant);
+  const read = (after: readonly number[], limit: number) =>
+    readLatest(core.database, actor.tenant, query, after, limit);
+  return scan(query.cursor, read, filterBy(viewer, query));
+}
+
+/** How much waits for this person, and what is stuck. */
+export async function overview(viewer: Viewer): Promise<Overview> {
+  const { core, actor, people } = viewer;
+  const { database } = core;
+  await core.sweep(actor.tenant);
+  const oldest = async (state: "approved" | "unknown") =>
+    (await listActions(database, actor, { state, order: "oldest", limit: MOST_STUCK })).items;
+  const rows = (records: ActionRecord[]) => Promise.all(records.map((each) => rowOf(viewer, each)));
+  const unclaimed = (await oldest("approved")).filter(
+    ({ approvedAt = 0 }) => core.now() - approvedAt >= UNCLAIMED_AFTER_MS,
+  );
+
+  const held = new Set(people.flatMap(({ roles }) => roles));
+  const empty = new Map<string, number>();
+  for (const { roles, total } of await countByRoles(database, inboxOf(actor, "all"))) {
+    for (const role of roles.split("|").filter(Boolean).map(decodeURIComponent)) {
+      if (!held.has(role)) empty.set(role, (empty.get(role) ?? 0) + total);
+    }
+  }
+  return {
+    waiting: await countWhere(database, inboxOf(actor, "mine")),
+    unclaimed: await rows(unclaimed),
+    unknown: await rows(await oldest("unknown")),
+    emptyRoles: [...empty].map(([role, waiting]) => ({ role, waiting })),
+    freezes: (await readFreezes(database, actor.tenant)).length,
+  };
+}

@@ -1,0 +1,122 @@
+import { canSee } from "../../actions/access.ts";
+import type { Action } from "../../actions/action.ts";
+import { keyedHash } from "../../gate/context.ts";
+import type { Core } from "../../gate/core.ts";
+import { readerFor } from "../../gate/engine.ts";
+import { chargesOf } from "../../insight/signals.ts";
+import { formatMoney } from "../../messages/format.ts";
+import type { Actor } from "../../people/actor.ts";
+import type { Locale } from "../../policy/locale.ts";
+import { MASK } from "../../policy/masking.ts";
+import type { Budget, Tool } from "../../policy/policy.ts";
+import { routingDefaults, settingsFor } from "../../policy/routing.ts";
+import type { Condition, Rule } from "../../policy/rule.ts";
+import { readUse } from "../../store/budget-use.ts";
+import { readLatest } from "../../store/inbox.ts";
+import type { BudgetUse, PolicyTable } from "./replies.ts";
+
+const CALLS_PER_TOOL = 100;
+const COUNTERS_SHOWN = 5;
+
+type ToolRow = PolicyTable["tools"][number];
+type RuleRow = ToolRow["rules"][number];
+
+const names = (budgets: readonly Budget[]) => budgets.map(({ name }) => name);
+
+/** The active policy as this tenant meets it. */
+export async function policyTable(core: Core, actor: Actor): Promise<PolicyTable> {
+  const policy = await core.policy();
+  const { locale } = readerFor(actor, policy);
+  const roles = new Set<string>();
+  const tools = [...policy.tools.values()].map((tool): ToolRow => {
+    const own = settingsFor(tool, actor.tenant);
+    for (const { approvers, escalate } of [own, ...tool.rules.map(({ routing }) => routing)]) {
+      for (const role of [approvers, escalate?.to]) if (role) roles.add(role);
+    }
+    const { approvers, quorum, timeout, mode = "approve" } = { ...routingDefaults, ...own };
+    return {
+      ...{ name: tool.name, class: tool.class, risk: tool.risk, approvers, quorum, timeout, mode },
+      otherwise: otherwise(tool),
+      budgets: names(tool.budgets),
+      rules: tool.rules.map((rule) => ruleRow(rule, locale)),
+    };
+  });
+  return { hash: policy.hash, roles: [...roles].sort(), tools };
+}
+
+function otherwise({ decision, score, budgets }: Tool): ToolRow["otherwise"] {
+  if (decision) return decision;
+  if (score < 2 && budgets.some(({ cap }) => !cap)) return "allowance";
+  return score === 0 ? "allow" : "ask";
+}
+
+function ruleRow(rule: Rule, locale: Locale): RuleRow {
+  const { id, verdict, reason, routing, cel } = rule;
+  const conditions = rule.conditions.map((condition) => conditionRow(condition, locale));
+  if (cel) conditions.push({ subject: "", test: "cel", operand: cel.text });
+  const { approvers, quorum } = routing;
+  return { id, verdict, reason, conditions, approvers, quorum, budgets: names(rule.budgets) };
+}
+
+function conditionRow(condition: Condition, locale: Locale): RuleRow["conditions"][number] {
+  const { subject, test, currency, text } = condition;
+  const row = { subject: subject.name, test };
+  if (condition.test === "present") {
+    return { ...row, test: condition.operand ? "present" : "absent", operand: "" };
+  }
+  if (
+    currency &&
+    !subject.hidden &&
+    test !== "maxCount" &&
+    "operand" in condition &&
+    typeof condition.operand === "number"
+  ) {
+    return { ...row, operand: formatMoney({ minor: condition.operand, currency }, locale) };
+  }
+  return { ...row, operand: text.slice(`${subject.name} ${test} `.length) };
+}
+
+/** Counters are kept under keyed hashes, so they are found through the calls that fell in them. */
+export async function budgetUse(core: Core, actor: Actor): Promise<BudgetUse[]> {
+  const { database, keyring } = core;
+  const policy = await core.policy();
+  const uses = new Map<string, BudgetUse>();
+  for (const budget of policy.budgets.values()) uses.set(budget.name, { ...budget, counters: [] });
+  const seen = new Set<string>();
+  for (const { name: tool, budgets, rules } of policy.tools.values()) {
+    if (budgets.length === 0 && rules.every((rule) => rule.budgets.length === 0)) continue;
+    for (const { record } of await readLatest(
+      database,
+      actor.tenant,
+      { tool },
+      [],
+      CALLS_PER_TOOL,
+    )) {
+      if (!canSee(actor, record)) continue;
+      for (const { budget, counter, window } of chargesOf(policy, record).slice(
+        0,
+        CALLS_PER_TOOL,
+      )) {
+        const use = uses.get(budget);
+        if (!use || seen.has(counter)) continue;
+        seen.add(counter);
+        const hashed = keyedHash(keyring, actor.tenant, ["counter", counter]);
+        const used = await readUse(database, hashed, core.now() - window);
+        if (used === 0) continue;
+        use.counters.push({ holder: holderOf(use, counter, await core.view(actor, record)), used });
+      }
+    }
+  }
+  return [...uses.values()].map((use) => ({
+    ...use,
+    counters: use.counters.sort((a, b) => b.used - a.used).slice(0, COUNTERS_SHOWN),
+  }));
+}
+
+/** Named from the plain view, because the counter's own name may be personal. */
+function holderOf({ per }: BudgetUse, counter: string, action: Action): string {
+  if (per === "tenant") return action.tenant;
+  if (counter.endsWith(` none ${JSON.stringify(action.agent)}`)) return action.agent;
+  if (per !== "target") return action[per] ?? action.agent;
+  return action.targets.find((target) => counter.endsWith(JSON.stringify(target))) ?? MASK;
+}

@@ -1,0 +1,181 @@
+import type { Action, WordedReason } from "../../actions/action.ts";
+import type { State, Urgency } from "../../actions/state.ts";
+import type { Signal } from "../../messages/signals.ts";
+import type { Mode, Money, Risk, Verdict } from "../../policy/decision.ts";
+import type { FieldType, Location } from "../../policy/field.ts";
+import type { Reader } from "../../policy/locale.ts";
+import type { Acceptance } from "./acceptance.ts";
+
+// What the console's own routes answer. The page imports these, so the two cannot drift apart.
+// None of it is public: page and server ship together. Times are epoch milliseconds.
+
+export interface Me extends Reader {
+  email: string;
+  tenant: string;
+  roles: readonly string[];
+  away: boolean;
+  /** What neither the person nor the policy has chosen, and so the browser may suggest. */
+  unchosen: (keyof Reader)[];
+  /** The gate's clock, by which deadlines pass. */
+  now: number;
+}
+
+/** Why a person who sees a pending action cannot vote on it. */
+export type Obstacle = "no_role" | "acted_for" | "voted" | "barred" | "seat_taken";
+
+export interface Row {
+  id: string;
+  summary: string;
+  tool: string;
+  agent: string;
+  run?: string | undefined;
+  class?: string | undefined;
+  state: State;
+  mode: Mode;
+  urgency: Urgency;
+  revision: number;
+  amount?: Money | undefined;
+  votes: number;
+  quorum: number;
+  createdAt: number;
+  expiresAt?: number | undefined;
+  obstacle?: Obstacle | undefined;
+  mayStop: boolean;
+}
+
+/** A page may be short, or empty, and still have a `next`: each request reads a bounded stretch. */
+export interface Found<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+export interface Overview {
+  waiting: number;
+  unclaimed: Row[];
+  unknown: Row[];
+  emptyRoles: { role: string; waiting: number }[];
+  freezes: number;
+}
+
+/** One value in the arguments or facts, with what its declared type makes of it. */
+export interface Part {
+  location: Location;
+  type: FieldType | "json";
+  optional?: boolean | undefined;
+  secret?: boolean | undefined;
+  money?: { currency: string; unit: "major" | "minor"; minor?: number | undefined } | undefined;
+  /** Null if mail software could disagree about who it goes to. */
+  mailboxes?: { address: string; outside: boolean }[] | null | undefined;
+  host?: string | undefined;
+  realPaths?: readonly string[] | undefined;
+}
+
+/** One revision, as the person saw it. Reading it may be audited, so the page reads it once. */
+export interface Opened {
+  action: Action;
+  args: Part[];
+  facts: Part[];
+  originalArgs: Part[];
+  description?: string | undefined;
+  editNote?: string | undefined;
+}
+
+export interface Entry {
+  seq: number;
+  at: number;
+  event: string;
+  action: string | null;
+  by?: string | undefined;
+  channel?: string | undefined;
+  /** A person's own words. */
+  text?: string | undefined;
+  /** The fault that a refused command met. */
+  code?: string | undefined;
+}
+
+/** A step of the same run. Without `id` it is outside the reader's scope, and only named. */
+export interface Step {
+  key: number;
+  id?: string | undefined;
+  summary: string;
+  state: State;
+}
+
+/** What may change while an action is open. It holds no personal value. */
+export interface Standing {
+  row: Row;
+  reason: WordedReason;
+  votes: Action["votes"];
+  seats: { role: string; nobody: boolean }[];
+  signals: (Pick<Signal, "code" | "flagged" | "action"> & { text: string })[];
+  acceptance: Acceptance | null;
+  mayOversee: boolean;
+  frozen: boolean;
+  timeline: Entry[];
+  run: { before: Step[]; after: Step[] };
+}
+
+/** What an edit would come to. */
+export interface Rehearsed {
+  summary: string;
+  basis: string;
+  /** `approves`: it is cleared to run. `counts`: as one vote of several. `others`: as none. */
+  effect: "approves" | "counts" | "others";
+  needed: number;
+  factsDropped: boolean;
+  signals: Standing["signals"];
+  acceptance: Acceptance | null;
+}
+
+export interface PolicyTable {
+  hash: string;
+  roles: string[];
+  tools: {
+    name: string;
+    class: string;
+    risk: Risk;
+    otherwise: Verdict | "allowance";
+    approvers?: string | undefined;
+    quorum: number;
+    timeout: number;
+    mode: Mode;
+    budgets: string[];
+    rules: {
+      id: string;
+      verdict: Verdict;
+      conditions: { subject: string; test: TestName | "cel"; operand: string }[];
+      budgets: string[];
+      approvers?: string | undefined;
+      quorum?: number | undefined;
+      reason?: string | undefined;
+    }[];
+  }[];
+}
+
+export type TestName =
+  | "equals"
+  | "in"
+  | "notIn"
+  | "has"
+  | "min"
+  | "max"
+  | "above"
+  | "below"
+  | "maxCount"
+  | "present"
+  | "absent"
+  | "matches"
+  | "domains"
+  | "under"
+  | "commands";
+
+export interface BudgetUse {
+  name: string;
+  limit: number;
+  currency?: string | undefined;
+  per: "agent" | "user" | "run" | "target" | "tenant";
+  window: number;
+  cap: boolean;
+  /** The fullest counters among recent calls. */
+  counters: { holder: string; used: number }[];
+}

@@ -1,0 +1,47 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { z } from "zod";
+import type { Found } from "./replies.ts";
+
+const PAGE = 50;
+const MOST_READ = 5000;
+
+export const searchInput = z.object({
+  q: z.string().max(200).default(""),
+  cursor: z
+    .string()
+    .regex(/^\d{1,16}(?:-\d{1,16})?$/, "must be the `next` of an earlier page")
+    .optional(),
+});
+
+/** Fills one page with what `keep` makes of the rows, and never reads or holds the process for long. */
+export async function scan<Read extends { place: readonly number[] }, Item>(
+  cursor: string | undefined,
+  read: (after: readonly number[], limit: number) => Promise<Read[]>,
+  keep: (row: Read) => Promise<Item | undefined> | Item | undefined,
+): Promise<Found<Item>> {
+  const items: Item[] = [];
+  let after: readonly number[] = cursor?.split("-").map(Number) ?? [];
+  for (let count = 0; count < MOST_READ; await nextTurn()) {
+    const rows = await read(after, PAGE + 1);
+    for (const row of rows) {
+      if (items.length === PAGE) return { items, next: after.join("-") };
+      const item = await keep(row);
+      if (item !== undefined) items.push(item);
+      after = row.place;
+    }
+    if (rows.length <= PAGE) return { items, next: null };
+    count += rows.length;
+  }
+  return { items, next: after.join("-") };
+}
+
+/** A test for whether some text has every word of the query, whatever its case and accents. */
+export function matcher(query: string): (...texts: (string | null | undefined)[]) => boolean {
+  const fold = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const words = fold(query).split(/\s+/).filter(Boolean);
+  return (...texts) => {
+    if (words.length === 0) return true;
+    const text = fold(texts.join("\n"));
+    return words.every((word) => text.includes(word));
+  };
+}
