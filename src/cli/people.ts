@@ -9,6 +9,7 @@ import { personInput } from "../people/inputs.ts";
 import { normalName, type Person } from "../people/person.ts";
 import { locales } from "../policy/locale.ts";
 import { nearest } from "../policy/suggest.ts";
+import { LINK_LIFETIME_MS, signInLink } from "../server/console/link.ts";
 import { tenantOption, withAccessOptions, withApi } from "./access.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printList } from "./output.ts";
@@ -16,6 +17,9 @@ import { mindingQuorums } from "./quorum.ts";
 import { approverRoles } from "./roles.ts";
 import { withStore } from "./store.ts";
 import { commaList } from "./values.ts";
+
+/** Where "askfirst serve" listens unless told otherwise. */
+const DEFAULT_URL = "http://127.0.0.1:8080";
 
 const administers = { administers: true };
 
@@ -63,6 +67,22 @@ export const people: Define = (group) => {
       const by = operator(tenant, "cli");
       print(await withStore(command, (core) => core.issue(by, email, "token")));
     });
+
+  group
+    .command("link")
+    .description(
+      "issue a one-time sign-in link to the console and print it; needs the store itself",
+    )
+    .argument("<email>")
+    .addOption(tenantOption())
+    .action((email, { tenant = DEFAULT_TENANT }, command) =>
+      withStore(command, async (core) => {
+        const secret = await core.issue(operator(tenant, "cli"), email, "link", LINK_LIFETIME_MS);
+        print(signInLink(core.publicUrl ?? DEFAULT_URL, secret));
+        if (!core.publicUrl)
+          note(`If the server is not at ${DEFAULT_URL}, set ASKFIRST_PUBLIC_URL.`);
+      }),
+    );
 
   withAccessOptions(group.command("revoke"))
     .description("end every token and sign-in of a person")

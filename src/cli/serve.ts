@@ -5,6 +5,9 @@ import { openChannels } from "../channels/open.ts";
 import { AskfirstError, messageOf } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import type { Extension } from "../server/app.ts";
+import { consoleExtension } from "../server/console/extension.ts";
+import { consoleGreeting } from "../server/console/first-link.ts";
+import { consoleSettings } from "../server/console/settings.ts";
 import { stderrLog } from "../server/log.ts";
 import { type RunningServer, startServer } from "../server/start.ts";
 import type { Define } from "./commands.ts";
@@ -69,12 +72,14 @@ async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOption
   // Whatever runs beside the server goes on this list. They close in reverse, before the store.
   const running: { close(): Promise<void> }[] = [];
   try {
+    const reviewConsole = consoleExtension(core, consoleSettings(process.env));
     const channels = await openChannels(core, readChannelsConfig(process.env), stderrLog());
     running.push(channels);
-    const server = await listen(core, options, [channels.extension]);
+    const server = await listen(core, options, [reviewConsole, channels.extension]);
     running.push(server);
     await core.announce(core.publicUrl ?? server.url);
     for (const warning of await channels.start()) note(`warning: ${warning}`);
+    for (const line of await consoleGreeting(core)) note(line);
     print(`askfirst is listening on ${server.url}`);
     if (!stopped.aborted) await once(stopped, "abort");
     stderrLog().info("stopping");
