@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { requireAdmin } from "../../actions/access.ts";
 import { check, identifier } from "../../actions/inputs.ts";
-import { deadLetterOperations, deadLetterOperations } from "../../channels/dead-letters.ts";
+import { deadLetterOperations } from "../../channels/dead-letters.ts";
 import type { Api } from "../../client/api.ts";
 import type { Core } from "../../gate/core.ts";
 import { readerFor } from "../../gate/engine.ts";
@@ -11,7 +11,7 @@ import type { Extension } from "../app.ts";
 import { auditOperations } from "../audit-operations.ts";
 import type { App, RequestContext } from "../context.ts";
 import { mount } from "../operation.ts";
-import { oversightOperations, oversightOperations } from "../oversight-operations.ts";
+import { oversightOperations } from "../oversight-operations.ts";
 import { readJson } from "../request.ts";
 import { opened, standing } from "./action.ts";
 import { Attempts } from "./attempts.ts";
