@@ -3,7 +3,6 @@ import "./styles/controls.css";
 import "./styles/shell.css";
 import "./styles/lists.css";
 import "./styles/action.css";
-import "./styles/insights.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { Router } from "wouter";

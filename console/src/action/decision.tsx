@@ -15,7 +15,6 @@ import { useAcceptance } from "./accept.tsx";
 import { Signals } from "./background.tsx";
 import { DrillNotice, wasDrill } from "./drill.tsx";
 import { EditDialog } from "./edit.tsx";
-import { Incident } from "./incident.tsx";
 import type { Shown } from "./page.tsx";
 import { RejectDialog, ResolveDialog, StopButton } from "./refuse.tsx";
 
@@ -39,7 +38,6 @@ export function Decision(props: Props) {
     navigate(found && found.id !== row.id ? `/actions/${found.id}` : "/");
   });
   useKeys({ n: () => next.mutate() });
-  const drill = standing.reason.code.startsWith("drill_");
   const explains = standing.reason.message !== opened.action.basis.message;
 
   return (
@@ -109,9 +107,6 @@ export function Decision(props: Props) {
             {w.next}
           </Button>
         </div>
-      )}
-      {standing.mayOversee && (row.state === "succeeded" || row.state === "unknown") && (
-        <Incident row={row} />
       )}
       {resolving && <ResolveDialog row={row} onClose={() => setResolving(false)} />}
     </Card>

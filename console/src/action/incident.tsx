@@ -1,41 +1,63 @@
 import { useState } from "react";
-import type { Row } from "../../../src/server/console/replies.ts";
-import { useWords } from "../app/reader.ts";
-import { call, useChange, useLive } from "../app/server.ts";
+import type { IncidentView } from "../../../src/insight/recalibrate/incidents.ts";
+import type { Standing } from "../../../src/server/console/replies.ts";
+import { useFormat, useWords } from "../app/reader.ts";
+import { call, useLive } from "../app/server.ts";
 import { Button, Field } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Notice, Problem } from "../ui/page.tsx";
-import { deciding } from "../words/deciding.ts";
+import { Card, Notice } from "../ui/page.tsx";
+import { Text } from "../ui/text.tsx";
+import { incident as words } from "../words/incident.ts";
 import { LONGEST_REASON } from "./refuse.tsx";
 
-/** Marks something that ran as something that should not have. */
-export function Incident({ row }: { row: Row }) {
-  const w = useWords(deciding);
+/** For an action that ran, or may have: marks it as one that should not have. */
+export function Incident({ standing }: { standing: Standing }) {
+  const { state } = standing.row;
+  return state === "succeeded" || state === "unknown" ? <Mark standing={standing} /> : null;
+}
+
+function Mark({ standing: { row, mayOversee } }: { standing: Standing }) {
+  const w = useWords(words);
+  const format = useFormat();
   const path = `v1/actions/${row.id}`;
-  const marked = useLive<{ incident: object | null }>(`${path}/incident`).data?.incident;
-  const clear = useChange(() => call("POST", `${path}/clear-incident`));
-  const [marking, setMarking] = useState(false);
+  const marked = useLive<{ incident: IncidentView | null }>(`${path}/incident`).data?.incident;
+  const [command, setCommand] = useState<"incident" | "clear-incident">();
   const [reason, setReason] = useState("");
+  if (!marked && !mayOversee) return null;
+  const marks = command === "incident";
+  const begin = () => {
+    setReason("");
+    setCommand(marked ? "clear-incident" : "incident");
+  };
   return (
-    <>
-      {marked && <Notice tone="bad">{w.isIncident}</Notice>}
-      <Problem error={clear.error} />
-      <div className="lesser">
-        <Button look="quiet" onPress={() => (marked ? clear.mutate() : setMarking(true))}>
-          {marked ? w.clearIncident : w.markIncident}
-        </Button>
-      </div>
-      {marking && (
+    <Card title={w.title} lead={marked ? undefined : w.lead}>
+      {marked && (
+        <Notice tone="bad">
+          <strong>{w.marked}</strong>
+          <p>
+            <Text>
+              {[marked.markedBy, format.time(marked.markedAt)].filter(Boolean).join(" · ")}
+            </Text>
+          </p>
+          {marked.reason && (
+            <q>
+              <Text>{marked.reason}</Text>
+            </q>
+          )}
+        </Notice>
+      )}
+      {mayOversee && <Button onPress={begin}>{marked ? w.clear : w.mark}</Button>}
+      {command && (
         <FormDialog
-          title={w.markIncident}
-          submit={w.record}
-          onClose={() => setMarking(false)}
-          send={() => call("POST", `${path}/incident`, { reason })}
+          title={marks ? w.mark : w.clear}
+          submit={marks ? w.mark : w.clear}
+          onClose={() => setCommand(undefined)}
+          send={() => call("POST", `${path}/${command}`, { reason })}
         >
-          <p className="muted">{w.incidentHint}</p>
+          {marks && <p className="muted">{w.hint}</p>}
           <Field
             autoFocus
-            label={w.whatWentWrong}
+            label={marks ? w.what : w.why}
             lines={3}
             maxLength={LONGEST_REASON}
             value={reason}
@@ -43,6 +65,6 @@ export function Incident({ row }: { row: Row }) {
           />
         </FormDialog>
       )}
-    </>
+    </Card>
   );
 }

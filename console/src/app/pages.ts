@@ -1,8 +1,6 @@
 import {
-  BellOff,
   ChartColumn,
   History as Clock,
-  ChartColumn,
   Gauge,
   KeyRound,
   type LucideIcon,
@@ -22,11 +20,9 @@ import { DeadLetters } from "../pages/dead-letters.tsx";
 import { History, Live } from "../pages/history.tsx";
 import { Holds } from "../pages/holds.tsx";
 import { Inbox } from "../pages/inbox.tsx";
-import { Insights } from "../pages/insights.tsx";
 import { Keys } from "../pages/keys.tsx";
 import { People } from "../pages/people.tsx";
 import { Policy } from "../pages/policy.tsx";
-import { Undelivered } from "../pages/undelivered.tsx";
 import type { common } from "../words/common.ts";
 
 type Words = (typeof common)["en"];
@@ -48,7 +44,6 @@ export const pages: readonly PageEntry[] = [
   { path: "/live", name: "live", icon: Radio, component: Live, group: "review" },
   { path: "/history", name: "history", icon: Clock, component: History, group: "review" },
   { path: "/holds", name: "holds", icon: Snowflake, component: Holds, group: "review" },
-  { path: "/insights", name: "insights", icon: ChartColumn, component: Insights, group: "oversee", wholeTenant: true },
   { path: "/policy", name: "policy", icon: Scale, component: Policy, group: "oversee" },
   { path: "/budgets", name: "budgets", icon: Gauge, component: Budgets, group: "oversee" },
   {
@@ -91,5 +86,4 @@ export const pages: readonly PageEntry[] = [
     group: "access",
     wholeTenant: true,
   },
-  { path: "/undelivered", name: "undelivered", icon: BellOff, component: Undelivered, group: "access", wholeTenant: true },
 ];

@@ -71,7 +71,7 @@ export function Marks({ row }: { row: Row }) {
 }
 
 /** `3 h 58 min`, and seconds only in the last minute. */
-export function brief(ms: number): string {
+function brief(ms: number): string {
   const minutes = Math.floor(ms / 60_000);
   const hours = Math.floor(minutes / 60);
   if (hours >= 48) return `${Math.floor(hours / 24)} d ${hours % 24} h`;

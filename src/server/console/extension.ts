@@ -77,7 +77,12 @@ export function consoleExtension(core: Core, options: ConsoleOptions = {}): Exte
       mountReads(app, core);
       mountWrites(app, core);
       const own = apiOperations(core).filter(({ name }) => shared.includes(name));
-      const all = [...own, ...auditOperations(core), ...oversightOperations(core), ...deadLetterOperations(core), ...deadLetterOperations(core), ...oversightOperations(core)];
+      const all = [
+        ...own,
+        ...auditOperations(core),
+        ...oversightOperations(core),
+        ...deadLetterOperations(core),
+      ];
       mount(
         app,
         all.map((operation) => ({ ...operation, path: `/console${operation.path}` })),
