@@ -83,7 +83,7 @@ test.each([
   ["audit verify missing.jsonl", /Cannot read missing.jsonl/],
   ["init --email nobody", /email/],
   ["init --from missing.json", /missing.json: There is no such file/],
-  ["demo", /--auto/],
+  ["demo --terminal", /--auto/],
 ])("%s is bad input, says why and writes nothing", async (line, message) => {
   enterEmptyFolder();
   const stderr = expect.stringMatching(message);

@@ -31,7 +31,7 @@ describe.skipIf(!hasScript)("in a terminal (skipped without util-linux's script)
 
   test("the demo runs only what the person approves", async () => {
     enterEmptyFolder();
-    const demo = inTerminal(["demo"]);
+    const demo = inTerminal(["demo", "--terminal"]);
     await demo.sees(/432\.18.*\[a\/r\/q\]/s);
     demo.type("a\n");
     await demo.sees(/4,900.*\[a\/r\/q\]/s);
