@@ -48,7 +48,7 @@ const en = {
   erasedSummary: "(erased)",
   erased: "Its contents were erased. The log still shows what happened, and when.",
   stated:
-    "The proposal names someone else, and is withheld. Its tool and reason are the gate's signed word, and cannot be checked against the log.",
+    "The proposal may concern someone else, and is withheld. Its tool and reason are the gate's signed word, and cannot be checked against the log.",
   policyWithheld: "The policy names someone else, and is withheld.",
   labels: {
     summary: "Call",
@@ -114,7 +114,7 @@ export const packWords: Record<Locale, typeof en> = {
     erasedSummary: "(apagado)",
     erased: "O conteúdo foi apagado. O registro ainda mostra o que aconteceu, e quando.",
     stated:
-      "A proposta cita outra pessoa e foi omitida. A ferramenta e o motivo são uma declaração assinada do askfirst, que não pode ser conferida no registro.",
+      "A proposta pode dizer respeito a outra pessoa e foi omitida. A ferramenta e o motivo são uma declaração assinada do askfirst, que não pode ser conferida no registro.",
     policyWithheld: "A política cita outra pessoa e foi omitida.",
     labels: {
       summary: "Chamada",

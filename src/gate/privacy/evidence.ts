@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { check, identifier } from "../../actions/inputs.ts";
+import type { Reason } from "../../actions/reason.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { signCheckpoint } from "../../audit/checkpoint.ts";
 import { type Disclosure, exportLine } from "../../audit/export-line.ts";
@@ -61,6 +62,12 @@ interface Selection {
   mayShowPolicy(policy: Policy): boolean;
 }
 
+/** A hold or a freeze repeats what a person wrote about another action, and perhaps another subject. */
+function isRelayed(reason: Reason | string | undefined): boolean {
+  if (typeof reason !== "object") return false;
+  return (reason.code === "held" || reason.code === "frozen") && reason.text !== undefined;
+}
+
 function ofPeriod({ since, until, personal = false }: z.output<typeof periodInput>): Selection {
   const scope = { since: isoTime(+since), until: isoTime(+until) };
   return {
@@ -88,12 +95,12 @@ async function ofSubject(
     includes: ({ id }) => traces.own.has(id),
     disclosure(action, policy, entry) {
       const written = writtenIn(entry);
-      const { command } = JSON.parse(entry.payload ?? "{}");
+      const { command, reason } = JSON.parse(entry.payload ?? "{}");
       const isOwnAppeal = action.appeal?.requester === name && APPEAL_COMMANDS.includes(command);
       // Words about a shared action may be about the other party without naming them.
       const isShared = partiesOf(action, policy.tools.get(action.tool)).some(isOther);
       const withheld = namesOthers(written) || (isShared && written.length > 0 && !isOwnAppeal);
-      return withheld ? "withheld" : disclosureOf(entry, true);
+      return withheld || (!shared && isRelayed(reason)) ? "withheld" : disclosureOf(entry, true);
     },
     mayShow: (value) => !namesOthers(value),
     mayShowPolicy: (policy) => !listedBy(policy).some(isOther) && !namesOthers(proseOf(policy)),
@@ -192,9 +199,7 @@ class Packer {
 
   #statedOf(proposal: StoredEntry | undefined, policy: Policy): DecisionPart["stated"] {
     const { tool, reason } = JSON.parse(proposal?.payload ?? "{}");
-    // A reviewer's words, passed on by a hold, may be about the other party.
-    const bare =
-      reason.code === "held" || reason.code === "frozen" ? { code: reason.code } : reason;
+    const bare = isRelayed(reason) ? { code: reason.code } : reason;
     return { tool, policy: policy.hash, reason: this.#selection.mayShow(bare) ? bare : undefined };
   }
 }
