@@ -5,6 +5,7 @@ import {
   KeyRound,
   type LucideIcon,
   MailX,
+  MessageSquareWarning,
   Radio,
   Scale,
   ScrollText,
@@ -14,6 +15,7 @@ import {
 } from "lucide-react";
 import type { ComponentType } from "react";
 import { Insights } from "../insights/lazy.tsx";
+import { Appeals } from "../pages/appeals.tsx";
 import { Audit } from "../pages/audit.tsx";
 import { Budgets } from "../pages/budgets.tsx";
 import { DeadLetters } from "../pages/dead-letters.tsx";
@@ -44,6 +46,13 @@ export const pages: readonly PageEntry[] = [
   { path: "/live", name: "live", icon: Radio, component: Live, group: "review" },
   { path: "/history", name: "history", icon: Clock, component: History, group: "review" },
   { path: "/holds", name: "holds", icon: Snowflake, component: Holds, group: "review" },
+  {
+    path: "/appeals",
+    name: "appeals",
+    icon: MessageSquareWarning,
+    component: Appeals,
+    group: "review",
+  },
   { path: "/policy", name: "policy", icon: Scale, component: Policy, group: "oversee" },
   { path: "/budgets", name: "budgets", icon: Gauge, component: Budgets, group: "oversee" },
   {

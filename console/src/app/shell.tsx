@@ -3,6 +3,7 @@ import { useEffect, useState } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import type { Overview } from "../../../src/server/console/replies.ts";
 import { ActionPage } from "../action/page.tsx";
+import { AppealPage } from "../pages/appeal.tsx";
 import { Settings } from "../pages/settings.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -47,6 +48,7 @@ export function Shell() {
             </Route>
           ))}
           <Route path="/actions/:id">{({ id }) => <ActionPage key={id} id={id} />}</Route>
+          <Route path="/appeals/:id">{({ id }) => <AppealPage key={id} id={id} />}</Route>
           <Route path="/settings" component={Settings} />
           <Route path="/more">
             <Page title={w.more}>

@@ -46,7 +46,8 @@ export function mountFiles(app: App, core: Core, folder: string): void {
     );
   }
 
-  for (const path of ["/", "/sign-in", "/actions/:id"]) app.get(path, (c) => page(c));
+  for (const path of ["/", "/sign-in", "/actions/:id", "/appeals/:id"])
+    app.get(path, (c) => page(c));
 
   app.get("/assets/:name", async (c) => {
     const asset = (await files())?.assets.get(c.req.param("name"));
