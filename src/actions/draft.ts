@@ -55,8 +55,8 @@ export interface Draft {
   action(id: string): ActionRecord | undefined;
   alias(key: string): Alias | undefined;
   openWithIdentity(identity: string): ActionRecord | undefined;
-  /** The agent's pending and approved actions that carry this mark or fingerprint. */
-  waitingWithMark(agent: string, mark: string): ActionRecord[];
+  /** The agent's pending and approved actions that carry one of these marks or fingerprints. */
+  waitingWithMarks(agent: string, marks: readonly string[]): ActionRecord[];
   pendingCount(agent: string): number;
   /** Units on a counter: open reservations, and charges dated within the window. */
   usage(counter: string, window: number): number;

@@ -68,10 +68,10 @@ export function judge(context: Context, call: StoredCall): Judgement {
     units,
     window,
   });
+  const own = new Map(call.charges.map(({ counter, units }) => [counter, units]));
   const decision = decide(reading, (charge) => {
     const { counter, window } = reserve(charge);
-    const own = call.charges.find((reserved) => reserved.counter === counter)?.units ?? 0;
-    return context.draft.usage(counter, window) - own;
+    return context.draft.usage(counter, window) - (own.get(counter) ?? 0);
   });
   const { risk, amount, targets, recipients } = reading;
   const marks = targets.map((target) => context.keyedHash("subject", target));

@@ -26,13 +26,12 @@ function refuse(
 /** Ends the agent's other waiting actions that a hold from this one now covers. */
 export function blockSiblings(caller: Context, source: ActionRecord): void {
   const context = { ...caller, actor: system(source.tenant) };
-  for (const mark of source.marks.length > 0 ? source.marks : [source.fingerprint]) {
-    for (const sibling of context.draft.waitingWithMark(source.agent, mark)) {
-      const hold = holdVerdict(context, sibling);
-      if (hold?.verdict !== "block") continue;
-      const details = { reason: hold.reason, after: source.id };
-      save(context, { ...sibling, state: "blocked", ending: hold.reason }, details);
-    }
+  const marks = source.marks.length > 0 ? source.marks : [source.fingerprint];
+  for (const sibling of context.draft.waitingWithMarks(source.agent, marks)) {
+    const hold = holdVerdict(context, sibling);
+    if (hold?.verdict !== "block") continue;
+    const details = { reason: hold.reason, after: source.id };
+    save(context, { ...sibling, state: "blocked", ending: hold.reason }, details);
   }
 }
 

@@ -14,7 +14,6 @@ import { Backlog } from "./backlog.ts";
 import { type Environment, openContext } from "./context.ts";
 
 const LARGEST_BATCH = 256;
-const DEADLINES_PER_BATCH = 500;
 
 export interface Command<Result> {
   actor: Actor;
@@ -124,14 +123,13 @@ export class Writer {
       const closure = draft.setting("closure");
       refuseClosed(closure, this.#environment.closure);
       // A restore must meet each action as it was, not as one that has expired without running.
-      const due = closure ? [] : draft.due(DEADLINES_PER_BATCH);
+      const due = closure ? { actions: [], more: false } : draft.due();
       for (const { action } of commands) if (action !== undefined) draft.action(action);
       if (await tx.load()) continue;
 
-      for (const action of due) passDeadlines(context, action);
+      for (const action of due.actions) passDeadlines(context, action);
       draft.keep();
-      const caughtUp = due.length < DEADLINES_PER_BATCH;
-      const outcomes = caughtUp ? commands.map((command) => run(context, command)) : undefined;
+      const outcomes = due.more ? undefined : commands.map((command) => run(context, command));
       const entries = await draft.commit();
       if (entries) return { outcomes, entries, draft };
     }

@@ -38,7 +38,7 @@ export const HEAD = "SELECT seq, hash FROM tenants WHERE tenant = ?";
 
 /** The audit entries that a batch adds to one tenant's chain. */
 export class Chain {
-  readonly #notes: { note: Note; body: string | undefined }[] = [];
+  readonly #notes: { note: Note; payload: string; body: string | undefined }[] = [];
   readonly #head: ChainHead;
   readonly #tenant: string;
   readonly #journal: Journal;
@@ -55,19 +55,17 @@ export class Chain {
 
   /** `body` is the action's row after the event, if the event changed it. */
   add(note: Note, body?: string): void {
-    this.#journal.push(this.#notes, { note, body });
+    // Written out now, so that details which are not JSON fail their command and not its batch.
+    const { name: by, channel } = note.actor;
+    const payload = payloadText({ ...note.details, by, channel } as JsonObject);
+    this.#journal.push(this.#notes, { note, payload, body });
   }
 
   seal(at: number): { entries: AuditEntry[]; writes: Write[] } {
     const tenant = this.#tenant;
     let head = this.#head;
-    const entries = this.#notes.map(({ note: { event, actor, action = null, details }, body }) => {
+    const entries = this.#notes.map(({ note: { event, actor, action = null }, payload, body }) => {
       const seal = body === undefined ? null : sha256(body);
-      const payload = payloadText({
-        ...details,
-        by: actor.name,
-        channel: actor.channel,
-      } as JsonObject);
       const salt = randomToken();
       const fields = { tenant, at, event, action, actor: actor.id, seal };
       const entry = appendEntry(head, fields, payload, salt);

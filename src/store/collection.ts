@@ -23,9 +23,17 @@ interface Changed<Item> {
   body: string | null;
 }
 
+/** The keys of the changed items that have, or once had, each value of a column. */
+type Index = Map<unknown, Set<string>>;
+
+function enter(index: Index, value: unknown, key: string): void {
+  index.set(value, (index.get(value) ?? new Set<string>()).add(key));
+}
+
 /** One tenant's rows of a table, as they would be if the batch so far were committed. */
 export class Collection<Item> {
   readonly #changed = new Map<string, Changed<Item>>();
+  readonly #indexes = new Map<string, Index>();
   readonly #stored = new Map<string, readonly Item[]>();
   readonly #shape: Shape<Item>;
   readonly #tx: Transaction;
@@ -48,12 +56,18 @@ export class Collection<Item> {
 
   where(column: string, value: string): Item[] {
     const stored = this.#storedWhere(column, value);
-    return this.merged(stored, (_, columns) => column === "tenant" || columns[column] === value);
+    if (column === "tenant") return this.merged(stored, () => true);
+    const found = this.#unchanged(stored);
+    for (const key of this.#indexOn(column).get(value) ?? []) {
+      const changed = this.#changed.get(key);
+      if (changed?.body && changed.columns[column] === value) found.push(changed.item);
+    }
+    return found;
   }
 
   /** Lays the batch's changes over stored items. `matches` must mean what their query did. */
   merged(stored: readonly Item[], matches: (item: Item, columns: Row) => boolean): Item[] {
-    const found = stored.filter((item) => !this.#changed.has(this.#shape.keyOf(item)));
+    const found = this.#unchanged(stored);
     for (const { item, columns, body } of this.#changed.values()) {
       if (body !== null && matches(item, columns)) found.push(item);
     }
@@ -81,7 +95,24 @@ export class Collection<Item> {
 
   #change(item: Item, body: string | null): void {
     const { keyOf, columnsOf } = this.#shape;
-    this.#journal.set(this.#changed, keyOf(item), { item, columns: columnsOf(item), body });
+    const [key, columns] = [keyOf(item), columnsOf(item)];
+    this.#journal.set(this.#changed, key, { item, columns, body });
+    for (const [column, index] of this.#indexes) enter(index, columns[column], key);
+  }
+
+  #unchanged(stored: readonly Item[]): Item[] {
+    return stored.filter((item) => !this.#changed.has(this.#shape.keyOf(item)));
+  }
+
+  #indexOn(column: string): Index {
+    let index = this.#indexes.get(column);
+    if (index === undefined) {
+      index = new Map();
+      for (const [key, { columns }] of this.#changed) enter(index, columns[column], key);
+      // A rollback may bring back values that this has not seen.
+      this.#journal.set(this.#indexes, column, index);
+    }
+    return index;
   }
 
   #storedWhere(column: string, value: string): readonly Item[] {

@@ -5,7 +5,7 @@ import type { AuditEntry } from "../audit/entry.ts";
 import type { Credential } from "../people/credential.ts";
 import type { Person } from "../people/person.ts";
 import { Chain } from "./chain.ts";
-import { bodies, Collection, type Shape, type Write } from "./collection.ts";
+import { Collection, type Shape, type Write } from "./collection.ts";
 import { Counters } from "./counters.ts";
 import type { Row, Statement, Table, Transaction } from "./database.ts";
 import { eraseTraces } from "./erasure.ts";
@@ -21,6 +21,12 @@ const aliasTable: Table = {
   fixed: ["request", "action"],
   changing: [],
 };
+
+/** Every write waits for these, so a batch of them too large to commit would stop the tenant. */
+const DUE_PER_BATCH = 500;
+const DUE_BYTES_PER_BATCH = 8 * 1024 * 1024;
+const DUE = `SELECT id, octet_length(body) AS bytes FROM actions WHERE tenant = ? AND due_at <= ?
+  ORDER BY due_at LIMIT ${DUE_PER_BATCH}`;
 
 export interface DraftScope {
   tenant: string;
@@ -68,10 +74,18 @@ export class StoreDraft implements Draft {
     return this.collection(actionShape).get(id);
   }
 
-  /** Stored actions that time has changed, the longest overdue first. */
-  due(limit: number): ActionRecord[] {
-    const sql = `SELECT body FROM actions WHERE tenant = ? AND due_at <= ? ORDER BY due_at LIMIT ${limit}`;
-    return bodies(this.tx.peek(sql, [this.#scope.tenant, this.#scope.now]));
+  /** As many of the actions that time has changed as one commit takes, the longest overdue first. */
+  due(): { actions: ActionRecord[]; more: boolean } {
+    const rows = this.tx.peek(DUE, [this.#scope.tenant, this.#scope.now]);
+    const actions: ActionRecord[] = [];
+    let room = DUE_BYTES_PER_BATCH;
+    for (const { id, bytes } of rows) {
+      if (room <= 0) return { actions, more: true };
+      room -= Number(bytes);
+      const action = this.action(String(id));
+      if (action) actions.push(action);
+    }
+    return { actions, more: rows.length === DUE_PER_BATCH };
   }
 
   alias(key: string): Alias | undefined {
@@ -83,15 +97,18 @@ export class StoreDraft implements Draft {
     return this.collection(actionShape).where("identity", identity)[0];
   }
 
-  waitingWithMark(agent: string, mark: string): ActionRecord[] {
+  waitingWithMarks(agent: string, marks: readonly string[]): ActionRecord[] {
     const { tenant } = this.#scope;
-    const stored = ["pending", "approved"].flatMap((state) =>
-      bodies<ActionRecord>(this.tx.peek(WAITING_WITH_MARK, [mark, tenant, state, state])),
+    const rows = ["pending", "approved"].flatMap((state) =>
+      marks.flatMap((mark) => this.tx.peek(WAITING_WITH_MARK, [mark, tenant, state, state])),
     );
+    const ids = new Set(rows.map(({ id }) => String(id)));
+    const stored = [...ids].flatMap((id) => this.action(id) ?? []);
+    const wanted = new Set(marks);
     const matches = (action: ActionRecord) =>
       isWaiting(action.state) &&
       action.agent === agent &&
-      (action.marks.includes(mark) || action.fingerprint === mark);
+      (action.marks.some((mark) => wanted.has(mark)) || wanted.has(action.fingerprint));
     return this.collection(actionShape).merged(stored.filter(matches), matches);
   }
 
