@@ -6,6 +6,7 @@ import type { Freeze } from "./draft.ts";
 import type { FreezeInput, ReasonInput } from "./inputs.ts";
 import type { StoredCall } from "./record.ts";
 import { save } from "./save.ts";
+import { scrubbedReason } from "./secrets.ts";
 
 export function freezeOver(
   context: Context,
@@ -38,9 +39,10 @@ export function freeze(context: Context, input: FreezeInput): Freeze {
   return placeFreeze(context, input);
 }
 
-export function stop(context: Context, id: string, { reason }: ReasonInput): Freeze {
+export function stop(context: Context, id: string, input: ReasonInput): Freeze {
   const action = findVisible(context, id);
   if (!isRoutedTo(context.actor, action)) requireAdmin(context.actor);
+  const reason = scrubbedReason(context, action, input.reason);
   const scope = { agent: action.agent, run: action.run, reason };
   if (!action.drill) return placeFreeze(context, scope, id);
   // The agent that a drill names did nothing, so only the drill is stopped.

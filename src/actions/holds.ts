@@ -5,6 +5,7 @@ import type { Hold } from "./draft.ts";
 import type { ReasonInput } from "./inputs.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord, StoredCall, StoredReading } from "./record.ts";
+import { scrubbedReason } from "./secrets.ts";
 
 type Holdable = Pick<StoredCall, "id" | "agent" | "fingerprint"> & StoredReading;
 
@@ -85,6 +86,6 @@ export function liftHold(context: Context, id: string, input: ReasonInput): void
     event: "hold.lifted",
     actor: context.actor,
     action: action.id,
-    details: { holds: [id], reason: input.reason },
+    details: { holds: [id], reason: scrubbedReason(context, action, input.reason) },
   });
 }

@@ -14,6 +14,9 @@ export interface Contents {
 /** Replacing anything shorter would shred ordinary prose. */
 const SHORTEST_SCRUBBED = 4;
 
+/** Secrets times characters. Past this, a search would stall the gate, so all the text is hidden. */
+const LONGEST_SEARCH = 100_000_000;
+
 /** The tool as it was declared when the action was proposed, whatever the policy says now. */
 export function toolOf(context: Context, action: ActionRecord): Tool | undefined {
   return context.policyByHash(action.policy).tools.get(action.tool);
@@ -34,9 +37,14 @@ export function masked(
 
 /**
  * What to store of a call that is blocked on arrival, and so never needs its secrets. In a call that
- * the policy could not read, a secret may sit under a misspelt name, so more of it is hidden.
+ * the policy could not read, a secret may sit under a misspelt name, so more of it is hidden, and
+ * with it the prose that may repeat it.
  */
-export function withoutSecrets(tool: Tool | undefined, call: Contents, valid: boolean): Contents {
+export function withoutSecrets(
+  tool: Tool | undefined,
+  call: Contents,
+  valid: boolean,
+): Contents & Pick<ActionRecord, "rationale" | "evidence"> {
   const contents = masked(tool, call, "secret");
   if (valid) return contents;
   const fields = tool ? [...tool.args.values(), ...tool.facts.values()] : [];
@@ -51,17 +59,29 @@ export function withoutSecrets(tool: Tool | undefined, call: Contents, valid: bo
     );
   const { args, facts } = contents;
   const whole = sensitive ? MASK : args;
-  return { args: isJsonObject(args) ? hideStrays(args) : whole, facts: facts && hideStrays(facts) };
+  const kept = {
+    args: isJsonObject(args) ? hideStrays(args) : whole,
+    facts: facts && hideStrays(facts),
+  };
+  const hidMore = JSON.stringify(kept) !== JSON.stringify(contents);
+  return hidMore ? { ...kept, rationale: undefined, evidence: undefined } : kept;
 }
 
 /**
  * Removes the call's secrets from free text that may repeat them. Other arguments are never
  * scrubbed: a model could then hide part of a command from the reviewer by calling it a secret.
  */
-export function scrubber(tool: Tool | undefined, { args, facts }: Contents) {
-  const secrets = (
-    tool ? [...secretsOf(tool.args, args), ...secretsOf(tool.facts, facts ?? {})] : []
-  )
+export function scrubber(
+  tool: Tool | undefined,
+  call: Contents & Pick<ActionRecord, "originalArgs">,
+) {
+  const { args, originalArgs = {}, facts = {} } = call;
+  const found = tool && [
+    secretsOf(tool.args, args),
+    secretsOf(tool.args, originalArgs),
+    secretsOf(tool.facts, facts),
+  ];
+  const secrets = [...new Set(found?.flat())]
     .filter((secret) => secret.length >= SHORTEST_SCRUBBED)
     .sort((a, b) => b.length - a.length);
   const scrubText = (text: string): string =>
@@ -75,10 +95,13 @@ export function scrubber(tool: Tool | undefined, { args, facts }: Contents) {
       Object.entries(value).map(([key, inner]) => [scrubText(key), scrub(inner)]),
     );
   };
+  const tooLong = (text: string) => secrets.length * text.length > LONGEST_SEARCH;
   return {
-    text: (text: string | undefined) => text && scrubText(text),
-    json: (value: Json | undefined) =>
-      value === undefined || !secrets.length ? value : scrub(value),
+    text: (text: string | undefined) => text && (tooLong(text) ? MASK : scrubText(text)),
+    json(value: Json | undefined) {
+      if (value === undefined || secrets.length === 0) return value;
+      return tooLong(JSON.stringify(value)) ? MASK : scrub(value);
+    },
   };
 }
 

@@ -34,6 +34,9 @@ export function shownTo(actor: Actor, action: ActionRecord): Shown {
 }
 
 function hasPersonalValues(action: ActionRecord, tool: Tool | undefined): boolean {
+  // Facts that an edit dropped may live on in the model's prose.
+  const dropped = action.factsDropped ? [...(tool?.facts.values() ?? [])] : [];
+  if (dropped.some((field) => field.personal)) return true;
   return [action.args, action.originalArgs ?? action.args].some((args) => {
     const full = masked(tool, { args, facts: action.facts }, "secret");
     const plain = masked(tool, full, "personal");

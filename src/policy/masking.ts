@@ -19,8 +19,12 @@ export function mask(fields: Fields, value: Json, what: "secret" | "personal"): 
   return masked;
 }
 
-/** The texts that `mask` hides as secret, longest first so that scrubbing leaves no remainder. */
-export function secretsOf(fields: Fields, value: Json): string[] {
+/** The texts of the fields with that flag, longest first so that scrubbing leaves no remainder. */
+export function secretsOf(
+  fields: Fields,
+  value: Json,
+  flag: "secret" | "personal" = "secret",
+): string[] {
   const secrets = new Set<string>();
   const collect = (found: Json | undefined): void => {
     if (typeof found === "object") Object.values(found ?? {}).forEach(collect);
@@ -29,7 +33,7 @@ export function secretsOf(fields: Fields, value: Json): string[] {
     }
   };
   for (const field of fields.values()) {
-    if (field.secret) for (const found of find(value, field.steps)) collect(found.value);
+    if (field[flag]) for (const found of find(value, field.steps)) collect(found.value);
   }
   return [...secrets].sort((a, b) => b.length - a.length);
 }
