@@ -3,7 +3,7 @@ import type { Json } from "../json/value.ts";
 import { wordReason } from "../messages/reason.ts";
 import { assess } from "../policy/assess.ts";
 import type { Reading } from "../policy/decision.ts";
-import { unmask } from "../policy/masking.ts";
+import { MASK, secretsOf, unmask } from "../policy/masking.ts";
 import { findInTenant, requirePerson } from "./access.ts";
 import type { Context } from "./context.ts";
 import { placeHold } from "./holds.ts";
@@ -12,6 +12,7 @@ import { callOf, fingerprintOf, identityOf, judge } from "./judge.ts";
 import { resolvePaths } from "./paths.ts";
 import { raises } from "./raises.ts";
 import type { ActionRecord } from "./record.ts";
+import { deadlineUnder, redecide } from "./redecide.ts";
 import { blockSiblings } from "./reject.ts";
 import { save } from "./save.ts";
 import { masked, notePersonal, scrubbedReason, toolOf } from "./secrets.ts";
@@ -25,6 +26,27 @@ function withArgs(context: Context, action: ActionRecord, args: Json): ActionRec
 function readingOf(context: Context, action: ActionRecord): Reading | undefined {
   const assessment = assess(context.policy(), callOf(context, action));
   return assessment.valid ? assessment : undefined;
+}
+
+/** An edit may be what gets a call under a cap, so only a shorter timeout has it decided first. */
+function withTodaysDeadline(context: Context, action: ActionRecord): ActionRecord {
+  const routing = action.state === "pending" && readingOf(context, action)?.routing;
+  if (!routing || deadlineUnder(action, routing) === action.expiresAt) return action;
+  return redecide(context, action, action.paths).action;
+}
+
+/** An action is masked by the policy under which it was proposed, which may know fewer fields. */
+function refuseUnmaskable(context: Context, action: ActionRecord, args: Json): void {
+  const [own, active] = [toolOf(context, action), context.policy().tools.get(action.tool)];
+  if (!active || active === own) return;
+  for (const what of ["secret", "personal"] as const) {
+    const exposed = (given: Json) =>
+      secretsOf(active.args, masked(own, { args: given }, what).args, what);
+    const known = new Set([MASK, ...exposed(action.args)]);
+    if (exposed(args).every((value) => known.has(value))) continue;
+    const message = `The edit sets a value that became ${what} after this call was proposed, and would be logged. Request changes instead.`;
+    throw new AskfirstError("edit_refused", message);
+  }
 }
 
 /** Facts describe a target, so they do not follow an edit to another one. */
@@ -76,10 +98,11 @@ function saveEdit(context: Context, before: ActionRecord, next: ActionRecord, re
 /** Makes a new revision: decided again, with no votes, the same deadline and no automatic allow. */
 export function edit(context: Context, id: string, input: EditInput): ActionRecord {
   requirePerson(context.actor);
-  const action = findInTenant(context, id);
+  const action = withTodaysDeadline(context, findInTenant(context, id));
   const editor = requireVoter(context, action, input.revision);
   const tool = toolOf(context, action);
   const args = tool ? unmask(tool.args, input.args, action.args) : input.args;
+  refuseUnmaskable(context, action, args);
   const revised = revisedCall(context, action, args);
   if (revised.fingerprint === action.fingerprint) {
     throw new AskfirstError("edit_refused", "The edit changes nothing.");

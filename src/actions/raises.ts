@@ -22,6 +22,8 @@ function leaves(value: Json, path = "", found = new Map<string, Json>()): Map<st
 /** Whether an edit raises an amount or sends money elsewhere. Where it cannot tell, it says yes. */
 export function raises(before: Version, after: Version): boolean {
   const { amounts, targets } = after.reading;
+  // To many tools, no amount means all of it.
+  if (amounts.size === 0 && before.reading.amounts.size > 0) return true;
   if (amounts.size === 0 && after.reading.class !== "money") return false;
   for (const [path, money] of amounts) {
     const was = before.reading.amounts.get(path);

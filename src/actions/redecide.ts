@@ -1,4 +1,5 @@
 import { system } from "../people/actor.ts";
+import type { Routing } from "../policy/decision.ts";
 import { startAsk } from "./ask.ts";
 import type { Context } from "./context.ts";
 import { passDeadlines } from "./deadlines.ts";
@@ -12,6 +13,12 @@ import { emptySeats, holdsApproverRole, stricterRouting } from "./seats.ts";
 /** The roles that each voter holds today. */
 export function voterRoles(context: Context, action: ActionRecord): string[][] {
   return action.votes.map((vote) => context.draft.person(vote.person)?.roles ?? []);
+}
+
+/** Only a timeout that has become shorter moves an ask's deadline: an edit kept the one it had. */
+export function deadlineUnder(ask: ActionRecord, { timeout }: Routing): number {
+  const { expiresAt = 0, askedAt = 0, routing } = ask;
+  return timeout < (routing?.timeout ?? 0) ? Math.min(expiresAt, askedAt + timeout) : expiresAt;
 }
 
 function underActivePolicy(
@@ -38,12 +45,7 @@ function underActivePolicy(
   );
   const revision = action.revision + (moved ? 1 : 0);
   const next = { ...current, routing, mode: routing.mode, votes, revision };
-  if (action.state === "pending") {
-    return {
-      ...next,
-      expiresAt: Math.min(action.expiresAt ?? 0, action.askedAt + routing.timeout),
-    };
-  }
+  if (action.state === "pending") return { ...next, expiresAt: deadlineUnder(action, routing) };
   if (moved) return startAsk(context, next, routing, { code: "paths_changed" });
   if (stale || emptySeats(seating, roles).length > 0) {
     const lapsed = !stale && votes.length < action.votes.length;

@@ -75,18 +75,22 @@ function vote(context: Context, id: string, input: VoteInput, byHand: boolean): 
       : "This is a suggestion, which no agent may run. Do it by hand and mark it done.";
     throw new AskfirstError("wrong_state", message);
   }
-  if (action.votes.some((cast) => cast.person === person.id)) {
+  // A change of roles can fill the last seat. Any eligible person, voter or not, then confirms it.
+  const empty = emptySeats(action, voterRoles(context, action));
+  const votes = action.votes.filter((cast) => cast.person !== person.id);
+  if (empty.length > 0 && votes.length < action.votes.length) {
     throw new AskfirstError("already_voted", "You have voted already; it needs another person.");
   }
   if (action.barred?.includes(person.id)) {
     const message = "You raised the amount or changed who gets it, so others must approve.";
     throw new AskfirstError("not_eligible", message);
   }
-  if (!fillsASeat(context, action)) {
-    const roles = new Set(emptySeats(action, voterRoles(context, action)).map(({ role }) => role));
+  if (empty.length > 0 && !fillsASeat(context, action)) {
+    const roles = new Set(empty.map(({ role }) => role));
     throw new AskfirstError("not_eligible", `It now needs the role ${[...roles].join(" and ")}.`);
   }
-  return castVote(context, action, caps, scrubbedReason(context, action, input.reason));
+  const reason = scrubbedReason(context, action, input.reason);
+  return castVote(context, { ...action, votes }, caps, reason);
 }
 
 export function approve(context: Context, id: string, input: VoteInput): ActionRecord {

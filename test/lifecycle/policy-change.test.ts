@@ -63,4 +63,43 @@ onEachStore((newStore) => {
     const { refund } = await open({ policy: null });
     expect(await refusal(refund(1))).toBe("no_policy");
   });
+
+  const withMoney = (settings) =>
+    deskPolicy(({ classes }) => Object.assign(classes.money, settings));
+
+  it("lets nothing claim an approval once its tool may only be suggested", async () => {
+    const { gate, bot, refund, approve, claim } = await open();
+    const action = await approve(await refund(400));
+    await gate.applyPolicy(withMoney({ mode: "suggest" }));
+    expect(await refusal(claim(action))).toBe("wrong_state");
+    expect(await bot.get(action.id)).toMatchObject({
+      state: "pending",
+      mode: "suggest",
+      votes: [],
+    });
+  });
+
+  it("expires what has outlived a shorter time to decide or to claim", async () => {
+    const { gate, refund, approve, edit, claim, stateOf } = await open();
+    const [voted, edited] = [await refund(400, "a"), await refund(400, "b")];
+    const approved = await approve(await refund(400, "c"));
+    await gate.advance("20m");
+    await gate.applyPolicy(withMoney({ timeout: "10m", claimWithin: "10m", escalate: undefined }));
+    const tries = [approve(voted), edit(edited, { customer: "b", amount: 300 }), claim(approved)];
+    expect(await Promise.all(tries.map(refusal))).toEqual(Array(3).fill("wrong_state"));
+    for (const action of [voted, edited, approved]) expect(await stateOf(action)).toBe("expired");
+  });
+
+  it("charges a waiting call to a budget that the new policy adds", async () => {
+    const { gate, refund, claim } = await open();
+    const [first, second] = [await refund(10, "a"), await refund(10, "b")];
+    await gate.applyPolicy(
+      deskPolicy(({ budgets, tools }) => {
+        budgets.once = { calls: 1, per: "agent", window: "1h", exceeded: "block" };
+        tools.refund.budgets.push("once");
+      }),
+    );
+    await claim(first);
+    expect(await refusal(claim(second))).toBe("wrong_state");
+  });
 });

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { coreOf } from "../../src/gate/gate.ts";
 import { deskPolicy, logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 
@@ -127,5 +128,63 @@ onEachStore((newStore) => {
     gate.clock.advance("1h");
     expect((await lead.list()).items).toMatchObject([{ id: action.id }]);
     expect((await approve(action, lead)).state).toBe("approved");
+  });
+
+  it("lets escalation fill no seat that a rule names", async () => {
+    const policy = deskPolicy(({ tools }) => {
+      tools.refund.rules.push({ if: { amount: { above: 100 } }, then: "ask", approvers: "legal" });
+    });
+    const { gate, refund, approve } = await open({ policy });
+    const lead = await gate.person("lead@example.com", ["finance-lead"]);
+    const action = await refund(400);
+    await gate.advance("1h");
+    expect(await refusal(approve(action, lead))).toBe("not_eligible");
+  });
+
+  it("judges a voter by the roles held at the commit, not at the sign-in", async () => {
+    const { gate, admin, refund } = await open();
+    const core = coreOf(gate);
+    const ben = core.api(await core.authenticate(await gate.token("ben@example.com"), "http"));
+    const { id } = await refund(400);
+    await admin.addPerson({ email: "ben@example.com", roles: [] });
+    expect(await refusal(ben.reject(id, { revision: 1 }))).toBe("not_eligible");
+    await admin.removePerson("ben@example.com");
+    expect(await refusal(ben.reject(id, { revision: 1 }))).toBe("unauthorized");
+  });
+
+  it("keeps the deadline when an edit meets a rule with a shorter timeout", async () => {
+    const policy = deskPolicy(({ tools }) => {
+      tools.refund.rules.push({ if: { amount: { above: 1000 } }, then: "ask", timeout: "10m" });
+    });
+    const { gate, ben, refund, approve, edit } = await open({ policy });
+    const action = await refund(400);
+    await gate.advance("30m");
+    const edited = await edit(action, { customer: "c_1", amount: 2000 });
+    expect(edited.expiresAt).toBe(action.expiresAt);
+    expect((await approve(edited, ben)).state).toBe("approved");
+  });
+
+  it("does not count an editor who took the amount out, which may mean all of it", async () => {
+    const policy = deskPolicy(({ tools }) => {
+      tools.credit.args.amount.optional = true;
+    });
+    const { propose, edit } = await open({ policy });
+    const action = await propose("credit", { customer: "c_1", amount: 400 });
+    expect(await edit(action, { customer: "c_1" })).toMatchObject({ state: "pending", votes: [] });
+  });
+
+  it("takes a vote on an ask whose seats were filled by a change of roles", async () => {
+    const policy = deskPolicy(({ tools }) => {
+      tools.refund.rules.push(
+        { if: { amount: { above: 100 } }, then: "ask", approvers: "legal" },
+        { if: { amount: { above: 200 } }, then: "ask", approvers: "finance" },
+      );
+    });
+    const { admin, ben, refund, approve, claim } = await open({ policy });
+    const action = await approve(await approve(await refund(400)), ben);
+    await admin.addPerson({ email: "ana@example.com", roles: ["finance"] });
+    expect(await refusal(claim(action))).toBe("wrong_state");
+    await admin.addPerson({ email: "ana@example.com", roles: ["legal"] });
+    expect(await approve(action)).toMatchObject({ state: "approved", votes: [{}, {}] });
   });
 });
