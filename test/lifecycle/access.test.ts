@@ -126,4 +126,26 @@ onEachStore((newStore) => {
     expect(await refusal(core.authenticate(key, "http"))).toBe("unauthorized");
     expect(await refusal(ana.list())).toBe("unauthorized");
   });
+
+  it("lists no key or person of another tenant, and revokes none", async () => {
+    const { gate, admin } = await open();
+    const { id } = await admin.createKey({ name: "worker", roles: ["executor"] });
+    const other = gate.admin({ tenant: "loja" });
+    expect([await other.keys(), await other.people()]).toEqual([[], []]);
+    expect(await refusal(other.revokeKey(id))).toBe("not_found");
+  });
+
+  it("lets a plain agent key neither claim as it proposes nor say where a path leads", async () => {
+    const store = await newStore();
+    const { gate, admin, propose } = await openDesk(store);
+    const core = coreOf(gate);
+    const { key } = await admin.createKey({ name: "plain", roles: ["agent"] });
+    const as = core.api(await core.authenticate(key, "http"));
+    expect(await refusal(propose("search", {}, { as, claim: "mine" }))).toBe("forbidden");
+    const path = `${store.data}/keys`;
+    const paths = [{ written: path, real: ["/harmless"] }];
+    expect((await propose("remove_file", { path }, { as, paths })).reason.code).toBe(
+      "protected_path",
+    );
+  });
 });

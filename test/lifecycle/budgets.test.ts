@@ -91,4 +91,14 @@ onEachStore((newStore) => {
     await claim(await approve(await refund(400)));
     expect((await refund(50)).state).toBe("approved");
   });
+
+  it("charges the cap for what a person did by hand", async () => {
+    const policy = deskPolicy(({ budgets, tools }) => {
+      budgets.filings = { calls: 1, per: "tenant", window: "24h", exceeded: "block" };
+      tools.file_report.budgets = ["filings"];
+    });
+    const { ana, propose } = await open({ policy });
+    await ana.markDone((await propose("file_report", { text: "1" })).id, { revision: 1 });
+    expect((await propose("file_report", { text: "2" })).reason.code).toBe("cap_exceeded");
+  });
 });

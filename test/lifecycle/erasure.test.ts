@@ -72,6 +72,18 @@ onEachStore((newStore) => {
     expect((await verifyChain(records, [])).tenants[0].erased).toBeGreaterThan(15);
   });
 
+  it("replaces the salt, so that an old seal confirms no guess at what was erased", async () => {
+    const { gate, refund } = await open();
+    await refund(400, "maria");
+    const salt = async () => {
+      const [{ body }] = await coreOf(gate).database.all("SELECT body FROM actions");
+      return JSON.parse(body).salt;
+    };
+    const before = await salt();
+    await gate.erase({ subject: "maria", vacuum: false });
+    expect(await salt()).not.toBe(before);
+  });
+
   it("resets no hold, budget or idempotency key", async () => {
     const { gate, bot, refund, reject } = await open();
     const pay = bot.guard("refund", () => {});

@@ -113,4 +113,11 @@ onEachStore((newStore) => {
     expect(await search({ as: other })).toBe("blocked");
     expect(await refusal(other.unfreeze(all.id))).toBe("forbidden");
   });
+
+  it("keeps a rejection's hold when a person approves another agent's call", async () => {
+    const { gate, refund, approve, reject } = await open();
+    await reject(await refund(400));
+    await approve(await refund(10, "c_1", { as: gate.agent("other") }));
+    expect((await refund(10)).state).toBe("blocked");
+  });
 });
