@@ -19,7 +19,7 @@ export const deadLetters = inBoth(
   },
   {
     lead: "Notificações que não puderam ser entregues. Corrija a causa e reenvie.",
-    none: "Nenhuma notificação por entregar",
+    none: "Nenhuma falha de entrega",
     noneHint: "Uma notificação aparece aqui quando as tentativas de entrega terminam.",
     retry: "Reenviar",
     retryShown: (count) => `Reenviar estas ${count}`,

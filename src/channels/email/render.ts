@@ -113,7 +113,7 @@ const style = {
   label:
     "padding:3px 16px 3px 0;color:#525b66;font-weight:400;text-align:left;vertical-align:top;white-space:nowrap",
   button:
-    "display:inline-block;padding:11px 24px;background:#1a56c4;color:#fff;font-weight:600;text-decoration:none;border-radius:6px",
+    "display:inline-block;padding:11px 24px;background:#1f5c4d;color:#fff;font-weight:600;text-decoration:none;border-radius:6px",
   heading: "margin:18px 0 4px;font-size:13px;font-weight:600;color:#525b66",
   line: "margin:0;padding:1px 0 1px 10px;border-left:3px solid #d8dce1;font-size:15px",
   notes:

@@ -1,0 +1,99 @@
+import { execFile } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { promisify } from "node:util";
+import { AxeBuilder } from "@axe-core/playwright";
+import { chromium } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { coreOf } from "../../src/gate/gate.ts";
+import { consoleExtension } from "../../src/server/console/extension.ts";
+import { openDesk } from "../support/desk.ts";
+import { mailServer } from "./loopback.ts";
+import { newClock, runChannels } from "./office.ts";
+
+const [ANA, BEN] = ["ana@example.com", "ben@example.com"];
+
+const executablePath = (process.env.PATH ?? "")
+  .split(delimiter)
+  .flatMap((folder) => ["chromium", "google-chrome"].map((name) => join(folder, name)))
+  .find(existsSync);
+
+describe.skipIf(!executablePath && !process.env.CI)("in a browser (needs Chromium on PATH)", () => {
+  let browser = null;
+  let files = "";
+  beforeAll(async () => {
+    files = mkdtempSync(join(tmpdir(), "askfirst-console-"));
+    const build = ["node_modules/vite/bin/vite.js", "build", "console", "--outDir", files];
+    await promisify(execFile)(process.execPath, build, { env: { NODE_ENV: "production" } });
+    browser = await chromium.launch({ executablePath });
+  });
+  afterAll(async () => {
+    await browser?.close();
+    rmSync(files, { recursive: true, force: true });
+  });
+
+  async function newPage(options) {
+    const context = await browser.newContext(options);
+    onTestFinished(() => context.close());
+    return context.newPage();
+  }
+
+  async function violations(page) {
+    // React Aria's announcer still points at the sign-in button for a few seconds.
+    const found = await new AxeBuilder({ page }).exclude("[data-live-announcer]").analyze();
+    return found.violations.map(({ id }) => id);
+  }
+
+  test.each([
+    ["en", 1200, { review: "Review", refund: "Refund", retry: "Retry", none: "No dead letters" }],
+    [
+      "pt-BR",
+      390,
+      { review: "Revisar", refund: "Reembolsar", retry: "Reenviar", none: "Nenhuma falha" },
+    ],
+  ])(
+    "in %s, an admin follows a mail that was scanned, and retries a dead letter",
+    async (locale, width, say) => {
+      const mail = await mailServer();
+      const { gate, admin, refund, stateOf } = await openDesk({ clock: newClock() });
+      const core = coreOf(gate);
+      const { url, channels } = await runChannels(core, mail.env, [
+        consoleExtension(core, { files }),
+      ]);
+      await admin.addPerson({ email: ANA, roles: ["admin", "finance"], locale, timeZone: "UTC" });
+      mail.refuse = { [BEN]: 550 };
+      const action = await refund(400);
+      await refund(300, "c_2");
+      await channels.idle();
+
+      const options = { locale, viewport: { width, height: 760 } };
+      const [scanner, page] = [await newPage(options), await newPage(options)];
+      await page.setContent(mail.to(ANA).find(({ subject }) => subject.endsWith("c_1")).html);
+      const link = await page.getByRole("link", { name: say.review }).getAttribute("href");
+      await scanner.goto(link);
+      await scanner.getByRole("button", { name: ANA }).waitFor();
+      await page.goto(link);
+      await page.getByRole("button", { name: ANA }).click();
+      await page.getByRole("heading", { name: say.refund }).waitFor();
+      expect([page.url(), await stateOf(action)]).toEqual([
+        `${url}/actions/${action.id}`,
+        "pending",
+      ]);
+
+      await page.goto(`${url}/dead-letters`);
+      const rows = page.getByRole("listitem").filter({ hasText: BEN });
+      await rows.nth(1).getByText("refused the recipient (550)").waitFor();
+      expect(await violations(page)).toEqual([]);
+      mail.refuse = {};
+      for (const left of [1, 0]) {
+        await rows.last().getByRole("button", { name: say.retry }).click();
+        await rows.nth(left).waitFor({ state: "detached" });
+      }
+      await page.getByText(say.none).waitFor();
+      await channels.idle();
+      expect(mail.to(BEN)).toHaveLength(2);
+      expect(await violations(page)).toEqual([]);
+    },
+  );
+});
