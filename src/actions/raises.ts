@@ -29,7 +29,8 @@ export function raises(before: Version, after: Version): boolean {
     const was = before.reading.amounts.get(path);
     if (was?.currency !== money.currency || money.minor > was.minor) return true;
   }
-  if (targets.some((target) => !before.reading.targets.includes(target))) return true;
+  const payees = new Set(before.reading.targets);
+  if (targets.some((target) => !payees.has(target))) return true;
 
   const old = leaves(before.args);
   return [...leaves(after.args)].some(([path, value]) => {
