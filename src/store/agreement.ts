@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ActionRecord } from "../actions/record.ts";
 import type { ChainHead } from "../audit/entry.ts";
 import { sha256 } from "../grants/digest.ts";
@@ -46,10 +47,12 @@ export async function findDisagreement(
       last = Number(row.seq);
     }
     full = page.length === PAGE;
+    await nextTurn();
   }
   const step = PAGE * 25;
   for (let from = 0; from < head.seq; from += step) {
     const [lost] = await queries.all(MISSING_ACTION, [tenant, from, from + step]);
+    await nextTurn();
     if (lost) {
       const problem = `entry ${lost.seq} is about action ${lost.action}, whose row was removed`;
       return { seq: Number(lost.seq), problem };

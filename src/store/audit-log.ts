@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type AuditEntry, type ChainHead, emptyHead } from "../audit/entry.ts";
 import { HEAD } from "./chain.ts";
 import type { Queries } from "./database.ts";
@@ -41,6 +42,8 @@ export async function* readEntries(
     yield* page;
     if (page.length < PAGE) return;
     last = page.at(-1)?.seq ?? Infinity;
+    // SQLite answers at once, so a long log would otherwise hold up a server's other requests.
+    await nextTurn();
   }
 }
 
