@@ -25,14 +25,17 @@ export function Figures({ opened: { action, args } }: { opened: Opened }) {
   const mailboxes = args.flatMap((part) => part.mailboxes ?? []);
   const addresses = new Map(mailboxes.map(({ address, outside }) => [address, outside]));
   const outside = [...addresses.values()].filter(Boolean).length;
-  const [target = ""] = targets;
+  const [folded = ""] = targets;
+  const written = args.map(({ location }) => valueAt(action.args, location));
+  const same = written.find((value) => typeof value === "string" && value.toLowerCase() === folded);
+  const target = typeof same === "string" ? same : folded;
   const lists = args
     .filter(({ type, location }) => type === "list" && location.length === 1)
     .slice(0, 2);
   return (
     <dl className="card figures">
       {amount && <Pair name={w.amount}>{format.money(amount)}</Pair>}
-      {targets.length > 0 && !addresses.has(target) && (
+      {targets.length > 0 && !addresses.has(folded) && (
         <Pair name={w.target}>
           <Text>
             {target.length > LONGEST_TARGET ? `${target.slice(0, LONGEST_TARGET)}…` : target}

@@ -1,5 +1,5 @@
 import { ArrowRight, Check, CircleDashed, Pencil, UnfoldVertical } from "lucide-react";
-import { useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import type { Found, Row } from "../../../src/server/console/replies.ts";
 import { useKeys } from "../app/keys.ts";
@@ -37,12 +37,15 @@ export function Decision(props: Props) {
     const found = open[open.findIndex(({ id }) => id === row.id) + 1] ?? open[0];
     navigate(found && found.id !== row.id ? `/actions/${found.id}` : "/");
   });
+  useEffect(() => {
+    if (!mayVote) window.scrollTo(0, 0);
+  }, [mayVote]);
   useKeys({ n: () => next.mutate() });
   const explains = standing.reason.message !== opened.action.basis.message;
 
   return (
     <Card
-      look="decision"
+      look={mayVote ? "decision" : "decision closed"}
       title={pending ? w.decision : w.outcome}
       tools={pending && row.expiresAt !== undefined && <TimeLeft until={row.expiresAt} />}
     >
@@ -145,11 +148,11 @@ function Votes({
     e: unread ?? (() => setDialog("edit")),
     r: () => setDialog("reject"),
   });
+  const steady = useSteady(unread === undefined);
   const label = byHand ? w.didThis : w.approve;
 
   return (
     <>
-      <Problem error={quick.error} />
       {unread && <Notice tone="warn">{w.readFirstHint}</Notice>}
       <div className="bar">
         {unread ? (
@@ -162,7 +165,7 @@ function Votes({
             ref={main}
             look="primary"
             icon={Check}
-            isPending={quick.isPending}
+            isPending={quick.isPending || !steady}
             onPress={() => (standing.acceptance ? setDialog("accept") : quick.mutate())}
           >
             {standing.acceptance ? `${label}…` : label}
@@ -174,6 +177,7 @@ function Votes({
         <Button look="wary" onPress={() => setDialog("reject")}>
           {byHand ? w.decline : w.reject}
         </Button>
+        <Problem error={quick.error} />
       </div>
       <div className="lesser">
         <Button look="quiet" onPress={() => setDialog("changes")}>
@@ -215,4 +219,17 @@ function Votes({
       )}
     </>
   );
+}
+
+const DOUBLE_CLICK_MS = 500;
+
+/** Approve appears where "Next action" or "Show the full text" was. A double click must not reach it. */
+function useSteady(shown: boolean): boolean {
+  const [steady, setSteady] = useState(false);
+  useEffect(() => {
+    setSteady(false);
+    const timer = setTimeout(() => setSteady(shown), DOUBLE_CLICK_MS);
+    return () => clearTimeout(timer);
+  }, [shown]);
+  return steady;
 }

@@ -5,7 +5,7 @@ import { Link } from "wouter";
 import type { Opened, Standing } from "../../../src/server/console/replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { hasCode, useLive, useOnce } from "../app/server.ts";
-import { Marks, StateBadge } from "../ui/action-row.tsx";
+import { Marks, StateBadge, TimeLeft } from "../ui/action-row.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Loading, Notice, Page, Problem, useTitle } from "../ui/page.tsx";
 import { Shortened, Text } from "../ui/text.tsx";
@@ -65,6 +65,9 @@ function Review(shown: Shown) {
         <p className="meta">
           <StateBadge state={row.state} />
           <Marks row={row} />
+          {row.state === "pending" && row.expiresAt !== undefined && (
+            <TimeLeft until={row.expiresAt} />
+          )}
         </p>
         <h1>
           <Text>{action.summary}</Text>

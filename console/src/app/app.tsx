@@ -17,16 +17,20 @@ export function App() {
   );
   const signedOut = useSignedOut(error, dataUpdatedAt);
 
+  const [suggested, setSuggested] = useState(false);
   const unchosen = me?.unchosen.join(" ");
   useEffect(() => {
     if (!unchosen) return;
-    const suggested = Object.entries(browserReader).filter(([name]) => unchosen.includes(name));
-    // Until this is saved, or if it is refused, the gate's default holds.
-    call("PATCH", "v1/preferences", Object.fromEntries(suggested)).then(refresh, () => {});
+    const own = Object.entries(browserReader).filter(([name]) => unchosen.includes(name));
+    // If this is refused, the gate's default holds.
+    call("PATCH", "v1/preferences", Object.fromEntries(own))
+      .then(refresh)
+      .catch(() => {})
+      .then(() => setSuggested(true));
   }, [unchosen]);
 
   if (signedOut) return <SignIn />;
-  if (!me)
+  if (!me || (unchosen && !suggested))
     return <main className="gatehouse">{error ? <Problem error={error} /> : <Loading />}</main>;
   if (path === "/sign-in") return <Redirect to={nextOfLink()} replace />;
   return (

@@ -48,7 +48,7 @@ function Budget({
       {counters.length === 0 && <p className="muted">{w.unused}</p>}
       {[...counters.entries()].map(([at, { holder, used }]) => (
         <div key={at} className="use">
-          <Text>{holder}</Text>
+          <Text>{per === "tenant" ? w.everyAgent : holder}</Text>
           <span>
             <strong>{units(used)}</strong> · {limit > 0 ? Math.floor((used * 100) / limit) : 100}%
           </span>

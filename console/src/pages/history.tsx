@@ -7,8 +7,7 @@ import { StopButton } from "../action/refuse.tsx";
 import { useFormat, useWords } from "../app/reader.ts";
 import { useLive, usePages } from "../app/server.ts";
 import { ActionRow, StateBadge } from "../ui/action-row.tsx";
-import { SearchBox } from "../ui/controls.tsx";
-import { Filter, ToolFilter } from "../ui/filters.tsx";
+import { Filter, Filters, ToolFilter } from "../ui/filters.tsx";
 import { Badge, Empty, Loaded, More, Page } from "../ui/page.tsx";
 import { common } from "../words/common.ts";
 import { lists } from "../words/lists.ts";
@@ -25,8 +24,7 @@ export function History() {
   useRowKeys();
   return (
     <Page title={c.pages.history} lead={w.historyLead}>
-      <div className="filters">
-        <SearchBox label={w.search} onSearch={setQ} />
+      <Filters label={w.search} onSearch={setQ}>
         <ToolFilter value={tool} onChange={setTool} />
         <Filter
           label={w.state}
@@ -35,7 +33,7 @@ export function History() {
           onChange={setState}
           options={states.map((each) => [each, c.states[each]])}
         />
-      </div>
+      </Filters>
       <Loaded query={query}>
         {() =>
           items.length === 0 ? (

@@ -10,9 +10,9 @@ import { useKeys } from "../app/keys.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { call, hasCode, useLive, usePages } from "../app/server.ts";
 import { ActionRow, TimeLeft } from "../ui/action-row.tsx";
-import { Button, Checkbox, SearchBox, Select } from "../ui/controls.tsx";
+import { Button, Checkbox, Select } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Filter, ToolFilter } from "../ui/filters.tsx";
+import { Filter, Filters, ToolFilter } from "../ui/filters.tsx";
 import { Badge, Empty, Loaded, More, Notice, Page } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 import { common } from "../words/common.ts";
@@ -58,8 +58,7 @@ export function Inbox() {
           {w.skipped(skipped)}
         </Notice>
       )}
-      <div className="filters">
-        <SearchBox label={w.search} onSearch={setQ} />
+      <Filters label={w.search} onSearch={setQ}>
         {seesTenant && (
           <Select
             bare
@@ -80,7 +79,7 @@ export function Inbox() {
           onChange={setUrgency}
           options={urgencies.toReversed().map((each) => [each, c.urgencies[each]])}
         />
-      </div>
+      </Filters>
       {overview && <Stuck overview={overview} />}
       <Loaded query={query}>
         {() =>

@@ -1,8 +1,31 @@
+import { SlidersHorizontal } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import type { PolicyTable } from "../../../src/server/console/replies.ts";
 import { useWords } from "../app/reader.ts";
 import { useOnce } from "../app/server.ts";
 import { common } from "../words/common.ts";
-import { Select } from "./controls.tsx";
+import { Button, SearchBox, Select } from "./controls.tsx";
+
+/** A search and its filters, which a phone folds away so that the list comes first. */
+export function Filters(props: {
+  label: string;
+  onSearch(text: string): void;
+  children: ReactNode;
+}) {
+  const [open, setOpen] = useState(false);
+  return (
+    <div className={open ? "filters" : "filters folded"}>
+      <SearchBox label={props.label} onSearch={props.onSearch} />
+      <Button
+        icon={SlidersHorizontal}
+        aria-label={useWords(common).filters}
+        aria-expanded={open}
+        onPress={() => setOpen(!open)}
+      />
+      {props.children}
+    </div>
+  );
+}
 
 interface FilterProps {
   label: string;

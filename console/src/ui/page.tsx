@@ -52,11 +52,9 @@ export function Card({ title, lead, tools, children, look = "" }: Section & { lo
   return (
     <section className={`card padded ${look}`}>
       <header className="heading">
-        <div>
-          <h2>{title}</h2>
-          {lead && <p className="muted">{lead}</p>}
-        </div>
+        <h2>{title}</h2>
         {tools}
+        {lead && <p className="muted lead">{lead}</p>}
       </header>
       {children}
     </section>

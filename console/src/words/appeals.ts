@@ -2,7 +2,7 @@ import { inBoth } from "./languages.ts";
 
 export const appeals = inBoth(
   {
-    lead: "People who ask that a person look at a decision which the gate took alone.",
+    lead: "Requests for a person to look at a decision that the gate took alone.",
     which: "Which appeals",
     lists: { open: "Open", answered: "Answered" },
     none: { open: "No open appeals", answered: "No answered appeals" },

@@ -43,7 +43,7 @@ export const lists = inBoth(
     waiting: (count, shown) =>
       count === 0
         ? "Nada espera por você."
-        : `${shown} ${count === 1 ? "ação espera" : "ações esperam"} por você, da mais urgente à menos.`,
+        : `${shown} ${count === 1 ? "ação espera" : "ações esperam"} por você, as mais urgentes primeiro.`,
     freezes: (count) => `${count} ${count === 1 ? "congelamento" : "congelamentos"} em vigor.`,
     search: "Buscar ações",
     scope: "De quem",
