@@ -4,9 +4,12 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { canStartCluster, startCluster } from "../test/support/postgres.ts";
+import { backtest } from "./backtest.ts";
 import { type Contender, contest, quantile } from "./contest.ts";
 import { openAskfirst, refunds } from "./cycle.ts";
 import { measureDecide } from "./decide.ts";
+import { benchHook } from "./hook.ts";
+import { benchMcp } from "./mcp.ts";
 import type { Store } from "./serve.ts";
 import { measureWake } from "./wake.ts";
 
@@ -105,6 +108,22 @@ const benchmarks: Record<string, () => Promise<Row>> = {
       const ms = await measureWake(newStore(url));
       return { work, askfirst: `${ms.toFixed(1)} ms at p99`, aim: "under 50 ms", met: ms < 50 };
     }),
+  async proxy() {
+    const { addedMs } = (await benchMcp()).onDisk;
+    const work = "Added to an allowed call by the MCP proxy";
+    return { work, askfirst: `${addedMs.toFixed(1)} ms`, aim: "under 3 ms", met: addedMs < 3 };
+  },
+  async hook() {
+    const { wall } = (await benchHook()).ratio;
+    const askfirst = `${wall.toFixed(1)}× a bare Node start`;
+    return { work: "Claude Code hook, allowed call", askfirst, aim: "at most 3×", met: wall <= 3 };
+  },
+  async backtest() {
+    const { seconds, peakMegabytes: mb } = await backtest();
+    const askfirst = `${seconds.toFixed(0)} s, ${mb.toFixed(0)} MB`;
+    const met = seconds < 60 && mb < 200;
+    return { work: "Backtest of a million calls", askfirst, aim: "under 60 s and 200 MB", met };
+  },
 };
 
 try {
