@@ -1,7 +1,7 @@
 import type { Explanation } from "../actions/appeal-view.ts";
 import type { Reason } from "../actions/reason.ts";
 import type { Json, JsonObject } from "../json/value.ts";
-import { type Decided, explain, rulesOf } from "../messages/appeal-explanation.ts";
+import { type Decided, explain, rulesOf, whyOf } from "../messages/appeal-explanation.ts";
 import { wordReason } from "../messages/reason.ts";
 import { summarize } from "../messages/summary.ts";
 import type { Reader } from "../policy/locale.ts";
@@ -80,7 +80,7 @@ export function accountOf(
     return {
       ...{ action, source: "stated", summary: summarize(name, undefined, { args: null }, reader) },
       policy: hash,
-      why: cause && wordReason(cause, locale),
+      why: cause && whyOf(cause, tool, locale),
       rules: tool && rulesOf(tool, cause, locale),
       notes: [say.stated, ...notes],
       steps,
@@ -124,7 +124,7 @@ function stepOf({ seq, at, event, said, gap }: Told, isFirst: boolean, reader: R
     outcome && say.outcomes[outcome],
     requester && `${say.requester}: ${requester}.`,
     event === "action.edited" && after !== undefined && `${say.after}: ${JSON.stringify(after)}.`,
-    typeof reason === "string" && `${say.reason}: "${reason}"`,
+    typeof reason === "string" && `${say.reason}: "${reason.replace(/\s+/g, " ")}"`,
     typeof reason === "object" && !isFirst && wordReason(reason, reader.locale),
     gap && (said && gap === "withheld" ? say.personalWithheld : say.gaps[gap]),
   ];

@@ -6,10 +6,11 @@ import { isJsonObject, type Json } from "../json/value.ts";
 import type { Fields } from "../policy/field.ts";
 import type { Locale } from "../policy/locale.ts";
 import type { Tool } from "../policy/policy.ts";
+import type { Rule } from "../policy/rule.ts";
 import { readValues } from "../policy/values.ts";
 import { wordBudget, wordRule } from "./appeal-rules.ts";
 import { formatMoney } from "./format.ts";
-import { wordReason } from "./reason.ts";
+import { quoted, wordReason } from "./reason.ts";
 import { visible } from "./visible.ts";
 
 const en = {
@@ -64,10 +65,21 @@ export function explain(decided: Decided, tool: Tool | undefined, locale: Locale
   const { course, cause } = decided;
   return {
     decision: wordings[locale][course],
-    why: wordReason(cause, locale),
+    why: whyOf(cause, tool, locale),
     rules: tool ? rulesOf(tool, cause, locale) : [],
     inputs: inputsOf(decided, tool, locale),
   };
+}
+
+/** A later policy may have decided, under a rule that only shares this one's name. */
+function isCause(rule: Rule, cause: Reason | undefined): boolean {
+  return cause?.code === "rule" && cause.rule === rule.id && cause.condition === rule.text;
+}
+
+/** A rule is spelt out, where the action's own reason gives it in the policy's notation. */
+export function whyOf(cause: Reason, tool: Tool | undefined, locale: Locale): string {
+  const rule = tool?.rules.find((each) => isCause(each, cause));
+  return rule ? wordRule(rule, locale) + quoted(rule.reason, locale) : wordReason(cause, locale);
 }
 
 export function rulesOf(
@@ -79,8 +91,7 @@ export function rulesOf(
   return [
     ...tool.rules.map((rule) => ({
       text: wordRule(rule, locale),
-      // A later policy may have decided, under a rule that only shares this one's name.
-      decided: cause?.code === "rule" && cause.rule === rule.id && cause.condition === rule.text,
+      decided: isCause(rule, cause),
     })),
     ...[...budgets].map((budget) => ({
       text: wordBudget(budget, locale),
