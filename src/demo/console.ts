@@ -10,13 +10,14 @@ import { REVIEWER } from "./stage.ts";
 export async function openConsole(
   gate: Gate,
   port: number,
+  files?: string,
 ): Promise<{ link: string; close(): Promise<void> }> {
   const core = coreOf(gate);
   const log = pino({ level: "error" }, process.stderr);
   const { url, close } = await startServer(core, {
     port,
     log,
-    extensions: [consoleExtension(core)],
+    extensions: [consoleExtension(core, { files })],
   });
   const secret = await core.issue(
     operator(DEFAULT_TENANT, "cli"),

@@ -1,0 +1,36 @@
+import { expect, test, vi } from "vitest";
+import { main, serve, startNode } from "../cli/processes.ts";
+import { enterEmptyFolder, ok } from "../cli/shell.ts";
+
+async function lookAt(link) {
+  const { origin, hash } = new URL(link);
+  const body = JSON.stringify({ token: hash.replace("#token=", "") });
+  const headers = { "x-askfirst-console": "1" };
+  return (await fetch(`${origin}/console/sign-in/look`, { method: "POST", headers, body })).json();
+}
+
+test("only the first start prints a link for the first admin, and `people link` prints more", async () => {
+  enterEmptyFolder();
+  await ok("init --email ana@acme.example");
+  const first = await serve();
+  const [link] = (await first.stop("SIGTERM")).stderr.match(/http\S+#token=\w+/);
+
+  const second = await serve({}, first.port);
+  expect(await lookAt(link)).toEqual({ email: "ana@acme.example" });
+  vi.stubEnv("ASKFIRST_PUBLIC_URL", second.url);
+  expect(await lookAt((await ok("people link ana@acme.example")).trim())).toEqual({
+    email: "ana@acme.example",
+  });
+  expect((await second.stop("SIGTERM")).stderr).not.toContain("#token=");
+});
+
+test("the demo serves a console until it is interrupted", async () => {
+  const demo = startNode(main, ["demo"]);
+  const [link] = await demo.sees(/http\S+#token=\w{68}/);
+  await demo.sees(/held +Refund \$432\.18/);
+  expect(await lookAt(link)).toEqual({ email: "you@shop.example" });
+  expect(await demo.stop("SIGINT")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("entries verify"),
+  });
+});
