@@ -110,12 +110,13 @@ it("withholds whatever names another subject, and says so", async () => {
   await reject(moved, { reason: "The earlier one is a fraudster." });
   await refund(5, "c_1", { user: "joao" });
   await propose("search", { ids: ["c_1", "c_known"] });
+  await propose("merge c_known", { into: "c_1" });
 
   const others = /joao|c_known|stranger|c_first|fraudster/i;
   const lines = await linesOf(gate.evidence({ subject: "c_1" }));
   expect(lines.join()).not.toMatch(others);
   const { accounts, ...report } = await read(gate, lines);
-  expect(report).toMatchObject({ ok: true, decisions: 6 });
+  expect(report).toMatchObject({ ok: true, decisions: 7 });
   expect(accounts[mentions.id]).toMatchObject({
     source: "stated",
     why: expect.stringContaining("too-much"),

@@ -16,6 +16,7 @@ import { randomToken } from "../../grants/random.ts";
 import { isoTime } from "../../messages/view.ts";
 import { type Actor, seesTenant } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
+import { MASK } from "../../policy/masking.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { readEntries, readEntriesOf, readHead, type StoredEntry } from "../../store/audit-log.ts";
 import { readEveryAction } from "../../store/erasure.ts";
@@ -199,7 +200,10 @@ class Packer {
 
   #statedOf(proposal: StoredEntry | undefined, policy: Policy): DecisionPart["stated"] {
     const { tool, reason } = JSON.parse(proposal?.payload ?? "{}");
+    const { mayShow } = this.#selection;
     const bare = isRelayed(reason) ? { code: reason.code } : reason;
-    return { tool, policy: policy.hash, reason: this.#selection.mayShow(bare) ? bare : undefined };
+    // The name of an undeclared tool is a model's text.
+    const name = policy.tools.has(tool) || mayShow(tool) ? tool : MASK;
+    return { tool: name, policy: policy.hash, reason: mayShow(bare) ? bare : undefined };
   }
 }
