@@ -12,9 +12,16 @@ interface ButtonProps extends Omit<Aria.ButtonProps, "children" | "className"> {
   ref?: Ref<HTMLButtonElement>;
 }
 
-export function Button({ look = "plain", icon: Icon, children, ...rest }: ButtonProps) {
+/** React Aria's own `isPending` leaves an announcement behind that names a button which is gone. */
+export function Button(props: ButtonProps) {
+  const { look = "plain", icon: Icon, children, isPending, onPress, ...rest } = props;
   return (
-    <Aria.Button className={`button ${look}`} {...rest}>
+    <Aria.Button
+      className={`button ${look}`}
+      aria-disabled={isPending || undefined}
+      onPress={isPending ? undefined : onPress}
+      {...rest}
+    >
       {Icon && <Icon />}
       {children}
     </Aria.Button>
