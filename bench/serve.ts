@@ -10,13 +10,8 @@ export interface Store {
   database?: string | undefined;
 }
 
-const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-
-/** Node's arguments for the command line: as built, or straight from the source. */
-export const cli = {
-  built: [here("../dist/cli/main.js")],
-  source: ["--import", "tsx", here("../src/cli/main.ts")],
-};
+export const DIST = fileURLToPath(new URL("../dist", import.meta.url));
+export const MAIN = `${DIST}/cli/main.js`;
 
 const children = new Set<ChildProcess>();
 process.once("exit", () => {
@@ -54,7 +49,7 @@ export function serveArgs({ policy, data, database }: Store, port = 0): string[]
 }
 
 export async function serve(store: Store): Promise<{ url: string; child: ChildProcess }> {
-  const child = startNode([...cli.built, ...serveArgs(store)]);
+  const child = startNode([MAIN, ...serveArgs(store)]);
   const url = await addressOf(child);
   if (!url) throw new Error("The server did not start.");
   return { url, child };

@@ -1,12 +1,12 @@
 import { expect, it } from "vitest";
 import { findingsOf } from "../bench/faults/findings.ts";
 import { storm } from "../bench/faults/storm.ts";
-import { cli } from "../bench/serve.ts";
+import { buildPackage } from "./support/build.ts";
 import { openDesk } from "./support/desk.ts";
 import { canStartCluster } from "./support/postgres.ts";
 
 async function survives(dialect) {
-  const result = await storm({ dialect, kills: 8, seed: 7, cli: cli.source });
+  const result = await storm({ dialect, kills: 8, seed: 7, dist: `${await buildPackage()}/dist` });
   expect(result.findings).toEqual([]);
   expect(Math.min(result.effects, result.retries, result.failedTables)).toBeGreaterThan(0);
 }

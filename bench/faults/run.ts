@@ -1,6 +1,6 @@
 // npm run faults [-- --kills N --seed N] [sqlite | postgres]. Exits 1 if any guarantee broke.
 import { parseArgs } from "node:util";
-import { cli } from "../serve.ts";
+import { DIST } from "../serve.ts";
 import { storm } from "./storm.ts";
 
 const { values, positionals } = parseArgs({
@@ -14,7 +14,7 @@ for (const dialect of ["sqlite", "postgres"] as const) {
     dialect,
     kills: Number(values.kills),
     seed: Number(values.seed),
-    cli: cli.built,
+    dist: DIST,
   });
   console.log(dialect, result);
   if (result.findings.length > 0 || result.effects === 0) process.exitCode = 1;

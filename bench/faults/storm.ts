@@ -16,8 +16,8 @@ export interface StormOptions {
   dialect: "sqlite" | "postgres";
   kills: number;
   seed: number;
-  /** Node's arguments for the command line. */
-  cli: readonly string[];
+  /** The folder of the built package. */
+  dist: string;
 }
 
 const WRITTEN_TABLES = [
@@ -30,7 +30,7 @@ const WRITTEN_TABLES = [
   "tenants",
   "holds",
 ];
-const EXECUTOR = ["--import", "tsx", fileURLToPath(new URL("executor.ts", import.meta.url))];
+const EXECUTOR = fileURLToPath(new URL("executor.js", import.meta.url));
 const DROP_CONNECTIONS = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
   WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()`;
 
@@ -79,7 +79,7 @@ async function castOf(gate: Gate, urls: readonly string[]): Promise<Cast> {
 }
 
 /** Three servers and three executors under load, while processes, connections and writes fail. */
-export async function storm({ dialect, kills, seed, cli }: StormOptions) {
+export async function storm({ dialect, kills, seed, dist }: StormOptions) {
   const random = seeded(seed);
   const data = mkdtempSync(join(tmpdir(), "askfirst-faults-"));
   const cluster = dialect === "postgres" ? await startCluster() : undefined;
@@ -95,8 +95,13 @@ export async function storm({ dialect, kills, seed, cli }: StormOptions) {
     const urls = ports.map((port) => `http://127.0.0.1:${port}`);
     const { key } = await gate.admin().createKey({ name: "worker", roles: ["executor"] });
     const programs = [
-      ...ports.map((port) => [...cli, ...serveArgs(store, port), "--max-pending", "100000"]),
-      ...urls.map((url) => [...EXECUTOR, url, key, ledger]),
+      ...ports.map((port) => [
+        join(dist, "cli/main.js"),
+        ...serveArgs(store, port),
+        "--max-pending",
+        "100000",
+      ]),
+      ...urls.map((url) => [EXECUTOR, dist, url, key, ledger]),
     ];
     for (const program of programs) children.push(await started(program));
     load = startLoad(await castOf(gate, urls), seeded(seed + 1));

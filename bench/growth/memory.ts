@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../src/client/index.ts";
 import { openGate } from "../../src/index.ts";
-import { cli, kill, type Store, serve, startNode } from "../serve.ts";
+import { kill, MAIN, type Store, serve, startNode } from "../serve.ts";
 import { addPending } from "./fill.ts";
 
 /** The most that a process has ever had resident, in MB. Linux only. */
@@ -50,7 +50,7 @@ export async function verifyMemory({
 }: Store): Promise<{ mb: number; seconds: number }> {
   const start = performance.now();
   const where = ["--data", data, ...(database ? ["--database", database] : [])];
-  const child = startNode([...cli.built, "audit", "verify", ...where]);
+  const child = startNode([MAIN, "audit", "verify", ...where]);
   let mb = 0;
   const sampler = setInterval(() => {
     mb = Math.max(mb, peakOf(child));
