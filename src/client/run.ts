@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Action } from "../actions/action.ts";
+import { isHarmless } from "../actions/harmless.ts";
 import type { ReportInput, ResolvedPath } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { snapshot } from "../json/snapshot.ts";
@@ -128,8 +129,7 @@ function failureOf(error: unknown, action: Action): Omit<ReportInput, "attempt">
   if (error instanceof NoEffectError) {
     return { outcome: "failed", result: sendable({ error: error.message }) };
   }
-  const harmless = action.risk && Object.values(action.risk).every((score) => score === 0);
-  return { outcome: harmless ? "failed" : "unknown" };
+  return { outcome: isHarmless(action) ? "failed" : "unknown" };
 }
 
 function sendable(result: unknown): ReportInput["result"] {

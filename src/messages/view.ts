@@ -62,6 +62,13 @@ function readingShown(action: ActionRecord, tool: Tool | undefined, plain: boole
   };
 }
 
+/** The fact `after` is what the call as proposed would leave, so an edit makes it untrue. */
+function withoutAfter(facts: Action["facts"]): Action["facts"] {
+  if (facts?.after === undefined) return facts;
+  const { after: _, ...rest } = facts;
+  return rest;
+}
+
 /** An action as one reader may see it. `tool` is from the policy under which it was proposed. */
 export function viewOf(action: ActionRecord, tool: Tool | undefined, options: ViewOptions): Action {
   const { reader, shown, publicUrl } = options;
@@ -123,7 +130,7 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
     })),
     run: action.run,
     user: action.user,
-    facts,
+    facts: original === undefined ? facts : withoutAfter(facts),
     attested: action.attested,
     rationale: prose?.rationale,
     evidence: prose?.evidence,
