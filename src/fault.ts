@@ -46,7 +46,6 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The caller's own mistake: exit 2 on a command line, and 400 over HTTP. */
 export function badInput(message: string): AskfirstError {
   return new AskfirstError("invalid_request", message);
 }
