@@ -14,6 +14,7 @@ import { type Action, type Client, connect, type Jwks } from "../src/client/inde
 import { hasCode } from "../src/client/retry.ts";
 import { messageOf } from "../src/fault.ts";
 import { verifyExport } from "../src/files/read-export.ts";
+import { coreOf } from "../src/gate/gate.ts";
 import { type Gate, loadPolicy, openGate } from "../src/index.ts";
 import { parseJson } from "../src/json/parse.ts";
 import type { KeyRole } from "../src/people/actor.ts";
@@ -128,7 +129,7 @@ async function verifyOffline(url: string, key: string, folder: string): Promise<
 async function evaluate(gate: Gate, url: string, calls: Call[], folder: string): Promise<boolean> {
   const keyFor = async (name: string, role: KeyRole) =>
     (await gate.admin().createKey({ name, roles: [role] })).key;
-  const { tools } = await gate.policy();
+  const { tools } = await coreOf(gate).policy();
   const work = {
     url,
     tools: [...new Set(calls.map(({ tool }) => tool))],

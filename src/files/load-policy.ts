@@ -10,23 +10,13 @@ import { readSource, type Source } from "./source.ts";
 
 export type { PolicyDocument };
 
-/**
- * Reads and checks a YAML or JSON policy. Relative `schemas` and `under` roots start at its folder.
- * Rejects with a `PolicyError` that gives the file, line and column of every mistake.
- *
- * @example const policy = await loadPolicy("askfirst.yaml");
- */
+/** Relative `schemas` and `under` roots start at the file's folder. */
 export async function loadPolicy(path: string): Promise<Policy> {
   const source = readSource(path);
   return build(source.value, dirname(path), source);
 }
 
-/**
- * Checks a policy written in code. Relative `schemas` and `under` roots start at the working
- * directory. Throws a `PolicyError` that lists every mistake.
- *
- * @example const policy = definePolicy({ version: 1, tools: { search: { class: "read" } } });
- */
+/** Relative `schemas` and `under` roots start at the working directory. */
 export function definePolicy(document: PolicyDocument): Policy {
   return build(document, ".", undefined);
 }

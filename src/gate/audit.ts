@@ -1,4 +1,4 @@
-import { type Checkpoint, signCheckpoint } from "../audit/checkpoint.ts";
+import { type Checkpoint, signCheckpoint, verifyCheckpoint } from "../audit/checkpoint.ts";
 import { type AuditRecord, type Disclosure, exportLine } from "../audit/export-line.ts";
 import {
   type ChainFailure,
@@ -6,6 +6,8 @@ import {
   type TenantReport,
   verifyChain,
 } from "../audit/verify.ts";
+import { messageOf } from "../fault.ts";
+import type { Jwks } from "../grants/signing-key.ts";
 import { quote } from "../json/quote.ts";
 import { DEFAULT_TENANT } from "../people/actor.ts";
 import { findDisagreement } from "../store/agreement.ts";
@@ -24,8 +26,33 @@ export interface Audit {
   /** Checks each chain, and that every action's row agrees with it. */
   verify(options?: {
     tenant?: string | undefined;
+    /** What `checkpoint` returned earlier. One that this gate's keys did not sign fails the check. */
+    checkpoints?: readonly string[] | undefined;
+  }): Promise<ChainReport>;
+}
+
+/** Takes checkpoints whose signatures the caller has verified, against keys of its own choice. */
+export interface CoreAudit extends Omit<Audit, "verify"> {
+  verify(options?: {
+    tenant?: string | undefined;
     checkpoints?: readonly Checkpoint[] | undefined;
   }): Promise<ChainReport>;
+}
+
+export function publicAudit(audit: CoreAudit, jwks: () => Jwks): Audit {
+  return {
+    ...audit,
+    async verify({ tenant, checkpoints: tokens = [] } = {}) {
+      const checkpoints: Checkpoint[] = [];
+      try {
+        for (const token of tokens) checkpoints.push(await verifyCheckpoint(token.trim(), jwks()));
+      } catch (error) {
+        return { ok: false, message: messageOf(error) };
+      }
+      const own = checkpoints.filter((each) => each.tenant === (tenant ?? each.tenant));
+      return audit.verify({ tenant, checkpoints: own });
+    },
+  };
 }
 
 export function disclosureOf(entry: StoredEntry, personal: boolean): Disclosure {
@@ -34,7 +61,7 @@ export function disclosureOf(entry: StoredEntry, personal: boolean): Disclosure 
   return event === "action.details" && !personal ? "withheld" : { payload, salt };
 }
 
-export function auditOf(engine: Engine): Audit {
+export function auditOf(engine: Engine): CoreAudit {
   const { database, keyring, now } = engine.environment;
   const tenantsOf = async (only?: string) => (only === undefined ? readTenants(database) : [only]);
 

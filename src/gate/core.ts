@@ -8,7 +8,7 @@ import type { Database } from "../store/database.ts";
 import { readSetting } from "../store/settings.ts";
 import { activate } from "./activate.ts";
 import { apiFor } from "./api.ts";
-import { type Audit, auditOf } from "./audit.ts";
+import { auditOf, type CoreAudit } from "./audit.ts";
 import type { Environment } from "./context.ts";
 import { authenticate, issue } from "./directory-api.ts";
 import { Engine } from "./engine.ts";
@@ -21,7 +21,7 @@ const RETENTION_EVERY_MS = 3_600_000;
 
 /** An open gate as the server, the command line and the channels hold it. It is not public. */
 export class Core extends Engine {
-  readonly audit: Audit = auditOf(this);
+  readonly audit: CoreAudit = auditOf(this);
   readonly database: Database;
   readonly keyring: Keyring;
   readonly now: () => number;

@@ -5,13 +5,14 @@ import { type Client, clientOver } from "../client/client.ts";
 import type { Jwks } from "../grants/signing-key.ts";
 import { type Actor, DEFAULT_TENANT, type KeyActor, operator } from "../people/actor.ts";
 import { label } from "../people/inputs.ts";
-import type { Policy } from "../policy/policy.ts";
-import type { Audit } from "./audit.ts";
+import type { Policy as CompiledPolicy } from "../policy/policy.ts";
+import { type Audit, publicAudit } from "./audit.ts";
 import { keyedHash } from "./context.ts";
 import type { Core } from "./core.ts";
 import { type EraseInput, type Erasure, eraseSubject } from "./privacy/erase.ts";
 import { type EvidenceInput, evidencePack } from "./privacy/evidence.ts";
 import { applyRetention, type Expired } from "./privacy/retention.ts";
+import type { Policy } from "./public-policy.ts";
 
 export interface InTenant {
   /** `default` if not given. */
@@ -57,8 +58,8 @@ export function coreOf(gate: Gate): Core {
   return core;
 }
 
-export async function policyFrom(policy: string | Policy): Promise<Policy> {
-  if (typeof policy !== "string") return policy;
+export async function policyFrom(policy: string | Policy): Promise<CompiledPolicy> {
+  if (typeof policy !== "string") return (await import("./public-policy.ts")).compiled(policy);
   const { loadPolicy } = await import("../files/load-policy.ts");
   return loadPolicy(policy);
 }
@@ -104,7 +105,7 @@ export function gateOver(core: Core): Gate {
     applyPolicy: async (policy) => core.applyPolicy(await policyFrom(policy), "embedded"),
     policy: () => core.policy(),
     jwks: () => core.keyring.jwks(),
-    audit: core.audit,
+    audit: publicAudit(core.audit, () => core.keyring.jwks()),
     erase: async ({ tenant, ...input }) => eraseSubject(core, operatorOf({ tenant }), input),
     applyRetention: () => applyRetention(core),
     evidence: ({ tenant, ...input }) => evidencePack(core, operatorOf({ tenant }), input),

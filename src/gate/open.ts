@@ -5,7 +5,6 @@ import { openKeyring } from "../files/keyring.ts";
 import { realPaths } from "../files/real-path.ts";
 import { keyringInMemory } from "../grants/keyring.ts";
 import type { Channel } from "../people/actor.ts";
-import type { Policy } from "../policy/policy.ts";
 import { readClosure, refuseClosed } from "../store/closure.ts";
 import { IN_MEMORY, openDatabase } from "../store/open.ts";
 import { Policies } from "../store/policies.ts";
@@ -14,6 +13,7 @@ import { activateIfNew } from "./activate.ts";
 import { defaultQueueLimits } from "./backlog.ts";
 import { Core } from "./core.ts";
 import { type Gate, gateOver, policyFrom } from "./gate.ts";
+import type { Policy } from "./public-policy.ts";
 
 export interface GateOptions {
   /** A file or a policy to activate; `askfirst.yaml` by default. Null follows the stored one. */

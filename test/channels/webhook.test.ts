@@ -139,7 +139,7 @@ test("a checkpoint event verifies against the public keys and the log", async ()
   const { data } = await hook.accepted.next(({ type }) => type === "audit.checkpoint");
   const checkpoint = await verifyCheckpoint(data.checkpoint, gate.jwks());
   expect(checkpoint.seq).toBeGreaterThan(0);
-  expect(await gate.audit.verify({ checkpoints: [checkpoint] })).toMatchObject({ ok: true });
+  expect(await gate.audit.verify({ checkpoints: [data.checkpoint] })).toMatchObject({ ok: true });
 });
 
 test("a drill reaches people, and no program", () => {

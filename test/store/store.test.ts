@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { verifyCheckpoint } from "../../src/audit/checkpoint.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { openGate } from "../../src/index.ts";
 import { deskPolicy, logOf, openDesk, refusal } from "../support/desk.ts";
@@ -132,7 +131,7 @@ onEachStore((newStore) => {
 
   it("finds a tenant that was wiped whole, given its checkpoint", async () => {
     const { gate } = await openDesk(await newStore());
-    const checkpoints = [await verifyCheckpoint(await gate.audit.checkpoint(), gate.jwks())];
+    const checkpoints = [await gate.audit.checkpoint()];
     for (const table of ["audit", "tenants"])
       await coreOf(gate).database.all(`DELETE FROM ${table}`);
     expect(await gate.audit.verify({ checkpoints })).toMatchObject({ ok: false, seq: 1 });

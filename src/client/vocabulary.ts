@@ -1,0 +1,44 @@
+// The types in a client's signatures. Both `askfirst` and `askfirst/client` export them.
+export type { Action, WordedReason } from "../actions/action.ts";
+export type {
+  AnswerAppealInput,
+  FileAppealInput,
+  GetAppealInput,
+  ListAppealsInput,
+} from "../actions/appeal-inputs.ts";
+export type { Appeal } from "../actions/appeal-view.ts";
+export type {
+  ClaimInput,
+  FreezeInput,
+  HeartbeatInput,
+  ListInput,
+  ReasonInput,
+  RejectInput,
+  ResolvedPath,
+  ResolveInput,
+  VoteInput,
+} from "../actions/inputs.ts";
+export type { State, Urgency } from "../actions/state.ts";
+export type { FaultCode } from "../fault.ts";
+export type { Jwks } from "../grants/signing-key.ts";
+export type { Json, JsonObject } from "../json/value.ts";
+export type { KeyInput, PersonInput, PreferencesInput } from "../people/inputs.ts";
+export type { Person } from "../people/person.ts";
+export type {
+  Claimed,
+  Edit,
+  FreezeView,
+  HoldView,
+  Identity,
+  KeyView,
+  Page,
+  Proposal,
+  Pulse,
+  Report,
+  WaitOptions,
+} from "./api.ts";
+export type { Client } from "./client.ts";
+export type { CallOptions, Guarded, GuardOptions } from "./guard.ts";
+export type { Outcome } from "./outcome.ts";
+export type { Handler, HandlerContext } from "./run.ts";
+export type { ToolView } from "./tool-view.ts";
