@@ -1,37 +1,24 @@
-import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
-import { promisify } from "node:util";
 import { AxeBuilder } from "@axe-core/playwright";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { coreOf } from "../../src/gate/gate.ts";
 import { consoleExtension } from "../../src/server/console/extension.ts";
+import { buildConsole } from "../support/build.ts";
+import { executablePath, NO_CHROMIUM, skipsBrowser } from "../support/chromium.ts";
 import { openDesk } from "../support/desk.ts";
 import { mailServer } from "./loopback.ts";
 import { newClock, runChannels } from "./office.ts";
 
 const [ANA, BEN] = ["ana@example.com", "ben@example.com"];
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "google-chrome"].map((name) => join(folder, name)))
-  .find(existsSync);
-
-describe.skipIf(!executablePath && !process.env.CI)("in a browser (needs Chromium on PATH)", () => {
+describe.skipIf(skipsBrowser)(`in a browser (${NO_CHROMIUM})`, () => {
   let browser = null;
   let files = "";
   beforeAll(async () => {
-    files = mkdtempSync(join(tmpdir(), "askfirst-console-"));
-    const build = ["node_modules/vite/bin/vite.js", "build", "console", "--outDir", files];
-    await promisify(execFile)(process.execPath, build, { env: { NODE_ENV: "production" } });
+    files = await buildConsole();
     browser = await chromium.launch({ executablePath });
   });
-  afterAll(async () => {
-    await browser?.close();
-    rmSync(files, { recursive: true, force: true });
-  });
+  afterAll(() => browser?.close());
 
   async function newPage(options) {
     const context = await browser.newContext(options);

@@ -1,8 +1,4 @@
-import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
-import { promisify } from "node:util";
+import { readFileSync } from "node:fs";
 import { AxeBuilder } from "@axe-core/playwright";
 import { pino } from "pino";
 import { chromium } from "playwright-core";
@@ -11,26 +7,18 @@ import { issueLink } from "../../src/channels/link.ts";
 import { consoleExtension } from "../../src/server/console/extension.ts";
 import { startServer } from "../../src/server/start.ts";
 import { withDrills } from "../insight/drills-stage.ts";
+import { buildConsole } from "../support/build.ts";
+import { executablePath, NO_CHROMIUM, skipsBrowser } from "../support/chromium.ts";
 import { openDesk } from "../support/desk.ts";
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "google-chrome"].map((name) => join(folder, name)))
-  .find(existsSync);
-
-describe.skipIf(!executablePath && !process.env.CI)("in a browser (needs Chromium on PATH)", () => {
+describe.skipIf(skipsBrowser)(`in a browser (${NO_CHROMIUM})`, () => {
   let browser = null;
   let files = "";
   beforeAll(async () => {
-    files = mkdtempSync(join(tmpdir(), "askfirst-console-"));
-    const build = ["node_modules/vite/bin/vite.js", "build", "console", "--outDir", files];
-    await promisify(execFile)(process.execPath, build, { env: { NODE_ENV: "production" } });
+    files = await buildConsole();
     browser = await chromium.launch({ executablePath });
   });
-  afterAll(async () => {
-    await browser?.close();
-    rmSync(files, { recursive: true, force: true });
-  });
+  afterAll(() => browser?.close());
 
   async function open(drills) {
     const desk = await withDrills(await openDesk(), drills);

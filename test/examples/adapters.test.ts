@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -92,7 +93,8 @@ test("the payment service pays only for a verified grant, and only once", async 
   expect(readFileSync("ledger.txt", "utf8")).toBe("c_1 20\nc_88 400\n");
 });
 
-test("the Python agent runs what was approved, once, and nothing else", async () => {
+test("the Python agent runs what was approved, once, and nothing else", async ({ skip }) => {
+  skip(!process.env.CI && spawnSync("python3", ["-V"]).status !== 0, "install python3");
   const { gate, finance, held } = await enter("python");
   const { url, key, server } = await served(gate, ["agent", "executor"]);
   const env = { ASKFIRST_URL: url, ASKFIRST_KEY: key, no_proxy: "*" };

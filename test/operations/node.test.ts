@@ -70,18 +70,24 @@ it("is not ready when the store does not answer", async () => {
   expect((await at.send("GET", "/readyz")).body.detail).toBe("The store does not answer.");
 });
 
-it.skipIf(!canStartCluster)("is alive but not ready while PostgreSQL is down", async () => {
-  const cluster = await startCluster();
-  onTestFinished(() => cluster.stop());
-  const at = await stage({ database: cluster.url });
-  await cluster.crash();
-  const reply = await at.send("GET", "/readyz");
-  expect(reply).toMatchObject(notReady("store_unavailable"));
-  expect(reply.body.detail).not.toContain("127.0.0.1");
-  expect((await at.send("GET", "/healthz")).status).toBe(200);
-  await cluster.start();
-  await vi.waitFor(async () => expect((await at.send("GET", "/readyz")).status).toBe(200), 60_000);
-});
+it.skipIf(!canStartCluster)(
+  "is alive but not ready while PostgreSQL is down (needs postgresql installed)",
+  async () => {
+    const cluster = await startCluster();
+    onTestFinished(() => cluster.stop());
+    const at = await stage({ database: cluster.url });
+    await cluster.crash();
+    const reply = await at.send("GET", "/readyz");
+    expect(reply).toMatchObject(notReady("store_unavailable"));
+    expect(reply.body.detail).not.toContain("127.0.0.1");
+    expect((await at.send("GET", "/healthz")).status).toBe(200);
+    await cluster.start();
+    await vi.waitFor(
+      async () => expect((await at.send("GET", "/readyz")).status).toBe(200),
+      60_000,
+    );
+  },
+);
 
 it("logs no argument, credential, URL or error text, whatever goes wrong", async () => {
   const MARK = "zq7marker";

@@ -1,8 +1,8 @@
-import { execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
+import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import pg from "pg";
@@ -33,7 +33,7 @@ if (!hasPostgres && process.env.CI)
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
-  const { port } = server.address();
+  const { port } = server.address() as AddressInfo;
   await new Promise((resolve) => server.close(resolve));
   return port;
 }
@@ -41,12 +41,14 @@ export async function freePort() {
 /** PostgreSQL refuses to run as root. */
 function unprivileged() {
   if (process.getuid?.() !== 0) return {};
-  const id = (flag) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
+  const id = (flag: string) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
   return { uid: id("-u"), gid: id("-g") };
 }
 
 /** A throw-away server on loopback. Only a benchmark needs it to sync. */
 export async function startCluster({ fsync = false } = {}) {
+  if (!programs) throw new Error(NO_POSTGRES);
+  const postgres = join(programs, "postgres");
   const folder = mkdtempSync(join(tmpdir(), "askfirst-pg-"));
   const user = unprivileged();
   if (user.uid) chownSync(folder, user.uid, user.gid);
@@ -54,20 +56,31 @@ export async function startCluster({ fsync = false } = {}) {
   const initdb = ["-D", folder, "-U", "askfirst", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"];
   execFileSync(join(programs, "initdb"), initdb, { ...options, stdio: "pipe" });
   const port = await freePort();
-  let server = null;
+  let server: ChildProcess;
   const killOnExit = () => server.kill("SIGQUIT");
 
   async function start() {
-    const flags = ["-D", folder, "-h", "127.0.0.1", "-p", port, "-k", "", "-c", `fsync=${fsync}`];
-    server = spawn(join(programs, "postgres"), flags, {
+    const flags = [
+      "-D",
+      folder,
+      "-h",
+      "127.0.0.1",
+      "-p",
+      `${port}`,
+      "-k",
+      "",
+      "-c",
+      `fsync=${fsync}`,
+    ];
+    server = spawn(postgres, flags, {
       ...options,
       stdio: ["ignore", "ignore", "pipe"],
     });
     process.once("exit", killOnExit);
     let log = "";
-    await new Promise((resolve, reject) => {
+    await new Promise<void>((resolve, reject) => {
       server.once("exit", () => reject(new Error(`PostgreSQL did not start: ${log}`)));
-      server.stderr.on("data", (text) => {
+      server.stderr?.on("data", (text) => {
         log = (log + text).slice(-2000);
         if (log.includes("ready to accept connections")) resolve();
       });
@@ -94,7 +107,7 @@ export async function startCluster({ fsync = false } = {}) {
   };
 }
 
-export async function sql(url, text, values = undefined) {
+export async function sql(url: string, text: string, values?: unknown[]) {
   const client = new pg.Client(url);
   await client.connect();
   try {
@@ -105,10 +118,10 @@ export async function sql(url, text, values = undefined) {
 }
 
 /** The server named in the environment, or a throw-away one. Each store gets its own schema. */
-export async function openServer(options = undefined) {
+export async function openServer(options?: { fsync: boolean }) {
   const cluster = givenUrl ? undefined : await startCluster(options);
-  const url = givenUrl ?? cluster.url;
-  const schemas = [];
+  const url = cluster?.url ?? String(givenUrl);
+  const schemas: string[] = [];
   return {
     async newStore() {
       const schema = `askfirst_test_${randomUUID().replaceAll("-", "")}`;
