@@ -35,7 +35,7 @@ export async function workTickets(
     let outcome = await tool(args, options);
     if (outcome.state === "pending") await audience.held(outcome);
     // The same key names the same action, so this waits for it and asks nobody again.
-    while (outcome.state === "pending") outcome = await tool(args, { ...options, wait: "30s" });
+    while (outcome.state === "pending") outcome = await tool(args, { ...options, wait: "10m" });
     audience.ended(outcome);
     return outcome.state;
   }

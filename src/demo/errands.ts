@@ -83,7 +83,7 @@ export async function startErrands(
     const options = { ...said, key: tool, signal };
     let outcome = await call(args, options);
     if (outcome.quorum > 1) await colleague.approve(outcome.id, { revision: outcome.revision });
-    while (outcome.state === "pending") outcome = await call(args, { ...options, wait: "30s" });
+    while (outcome.state === "pending") outcome = await call(args, { ...options, wait: "10m" });
     if (!signal.aborted) ended(outcome);
   });
 }

@@ -77,7 +77,7 @@ function Review(shown: Shown) {
           <strong>
             <Text>{action.agent}</Text>
           </strong>{" "}
-          · {format.time(action.createdAt)}
+          · <time>{format.time(action.createdAt)}</time>
         </p>
       </header>
       {row.revision > action.revision && !sending && (

@@ -1,3 +1,4 @@
+import { compress } from "hono/compress";
 import { z } from "zod";
 import { requireAdmin } from "../../actions/access.ts";
 import { check, identifier } from "../../actions/inputs.ts";
@@ -117,6 +118,7 @@ function mountReads(app: App, core: Core): void {
       c.json(await reply(await viewerOf(core, c.var.actor), c)),
     );
   app.get("/console/changes", (c) => changes(c, core));
+  for (const list of ["inbox", "history"]) app.use(`/console/${list}`, compress());
   read("me", me);
   read("overview", overview);
   read("inbox", (viewer, c) => inbox(viewer, c.req.query()));
