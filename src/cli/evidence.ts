@@ -3,7 +3,8 @@ import { type Account, accountOf } from "../audit/pack-account.ts";
 import { type PackOptions, type PackReport, verifyPack } from "../audit/pack-verify.ts";
 import { packWords } from "../audit/pack-words.ts";
 import { AskfirstError } from "../fault.ts";
-import { linesOf, readCheckpoints, readJwks } from "../files/read-export.ts";
+import { linesOf } from "../files/lines.ts";
+import { LONGEST_EXPORT_LINE, readCheckpoints, readJwks } from "../files/read-export.ts";
 import { type EvidenceInput, evidencePack } from "../gate/privacy/evidence.ts";
 import { type PeriodInput, readPeriod } from "../insight/report/period.ts";
 import { escapeHidden, quote } from "../json/quote.ts";
@@ -120,7 +121,11 @@ async function verifyFile(
   const keys = await readJwks(options.keys);
   const saved = await readCheckpoints({ checkpointFiles: options.checkpoint ?? [], keys });
   if (!saved.ok) return saved;
-  return verifyPack(linesOf(file), { keys, checkpoints: saved.checkpoints, onDecision });
+  return verifyPack(linesOf(file, LONGEST_EXPORT_LINE), {
+    keys,
+    checkpoints: saved.checkpoints,
+    onDecision,
+  });
 }
 
 function printer({ locale = "en", json }: ReadOptions): PackOptions["onDecision"] {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { AskfirstError } from "../fault.ts";
+import { badInput } from "../fault.ts";
 import { loadPolicy } from "../files/load-policy.ts";
 import { realPaths } from "../files/real-path.ts";
 import { Backtest, type BacktestReport } from "../insight/backtest/backtest.ts";
@@ -64,10 +64,6 @@ export function addPolicyBacktest(policy: Command): void {
         await store?.close();
       }
     });
-}
-
-function badInput(message: string): AskfirstError {
-  return new AskfirstError("invalid_request", message);
 }
 
 function readSince(text: string): number {

@@ -1,4 +1,4 @@
-import { AskfirstError } from "../fault.ts";
+import { badInput } from "../fault.ts";
 import { loadPolicy } from "../files/load-policy.ts";
 import { inline } from "../insight/recalibrate/patch.ts";
 import * as library from "../insight/recalibrate/recalibrate.ts";
@@ -48,10 +48,6 @@ export const recalibrate: Define = (command) => {
       }
     });
 };
-
-function badInput(message: string): AskfirstError {
-  return new AskfirstError("invalid_request", message);
-}
 
 function describe({ since, proposals, skipped, exposure }: library.Recalibration): string {
   const parts = proposals.map(proposalCard);

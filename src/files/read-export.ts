@@ -1,17 +1,15 @@
-import { createReadStream } from "node:fs";
 import { z } from "zod";
 import { type Checkpoint, verifyCheckpoint } from "../audit/checkpoint.ts";
 import { type AuditRecord, parseExportLine } from "../audit/export-line.ts";
 import { type ChainFailure, type ChainReport, verifyChain } from "../audit/verify.ts";
-import { AskfirstError, messageOf } from "../fault.ts";
+import { AskfirstError, badInput, messageOf } from "../fault.ts";
 import type { Jwks } from "../grants/signing-key.ts";
 import { MAX_REQUEST_BYTES } from "../json/limits.ts";
 import { parseJson } from "../json/parse.ts";
-
-const MEBI = 1024 * 1024;
+import { linesOf, MEBI, textOf } from "./lines.ts";
 
 /** Room for a payload that holds several requests with every character escaped. */
-const MAX_LINE_LENGTH = 32 * MAX_REQUEST_BYTES;
+export const LONGEST_EXPORT_LINE = 32 * MAX_REQUEST_BYTES;
 
 const COMPACT_JWS = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 
@@ -34,7 +32,7 @@ export async function verifyExport(file: string, options: CheckpointFiles): Prom
   if (!read.ok) return read;
   let unreadable: ChainFailure | undefined;
   async function* records(): AsyncGenerator<AuditRecord> {
-    for await (const { text, line } of linesOf(file)) {
+    for await (const { text, line } of linesOf(file, LONGEST_EXPORT_LINE)) {
       try {
         yield { ...parseExportLine(text), line };
       } catch (error) {
@@ -65,7 +63,7 @@ export async function readCheckpoints(
       throw badInput("A checkpoint cannot be verified without the gate's public keys (--keys).");
     }
     const before = checkpoints.length;
-    for await (const { text, line } of linesOf(file)) {
+    for await (const { text, line } of linesOf(file, LONGEST_EXPORT_LINE)) {
       if (!COMPACT_JWS.test(text)) {
         throw badInput(`${file}, line ${line}: expected one whole checkpoint token a line.`);
       }
@@ -94,41 +92,4 @@ export async function readJwks(file: string): Promise<Jwks> {
       error instanceof AskfirstError ? error.message : 'It must be an object with a "keys" list.';
     throw badInput(`${file} is not a JWKS. ${problem}`);
   }
-}
-
-/** Lines that are not blank, trimmed. node:readline would buffer a line of any length. */
-export async function* linesOf(file: string): AsyncGenerator<{ text: string; line: number }> {
-  let line = 1;
-  let unfinished = "";
-  for await (const chunk of textOf(file)) {
-    const pieces = chunk.split("\n");
-    const rest = pieces.pop();
-    for (const piece of pieces) {
-      const text = (unfinished + piece).trim();
-      if (text !== "") yield { text, line };
-      unfinished = "";
-      line++;
-    }
-    unfinished += rest;
-    if (unfinished.length > MAX_LINE_LENGTH) {
-      throw badInput(`${file}, line ${line}: past the limit of ${MAX_LINE_LENGTH / MEBI} MiB.`);
-    }
-  }
-  if (unfinished.trim() !== "") yield { text: unfinished.trim(), line };
-}
-
-async function* textOf(file: string): AsyncGenerator<string> {
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  try {
-    for await (const bytes of createReadStream(file)) yield decoder.decode(bytes, { stream: true });
-    yield decoder.decode();
-  } catch (error) {
-    // The decoder throws a TypeError, and the file system never does.
-    if (error instanceof TypeError) throw badInput(`${file} is not UTF-8 text. Save it as UTF-8.`);
-    throw badInput(`Cannot read ${file}: ${messageOf(error)}.`);
-  }
-}
-
-function badInput(message: string): AskfirstError {
-  return new AskfirstError("invalid_request", message);
 }

@@ -42,7 +42,7 @@ export function formatTime(at: number, { locale, timeZone }: Reader): string {
   return cached(timeFormats, `${locale} ${timeZone}`, make).format(at);
 }
 
-const units = [
+export const timeUnits = [
   ["day", 86_400_000],
   ["hour", 3_600_000],
   ["minute", 60_000],
@@ -55,8 +55,8 @@ export function formatDuration(ms: number, locale: Locale): string {
     const make = () => new Intl.NumberFormat(locale, { style: "unit", unit, unitDisplay: "long" });
     return cached(numberFormats, `${locale} ${unit}`, make).format(count);
   };
-  const index = units.findIndex(([, size]) => ms >= size);
-  const [first, second] = [units[index], units[index + 1]];
+  const index = timeUnits.findIndex(([, size]) => ms >= size);
+  const [first, second] = [timeUnits[index], timeUnits[index + 1]];
   if (!first) return ms >= 1 ? write(Math.floor(ms), "millisecond") : write(0, "second");
   const whole = write(Math.floor(ms / first[1]), first[0]);
   const rest = second ? Math.floor((ms % first[1]) / second[1]) : 0;

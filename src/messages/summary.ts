@@ -7,7 +7,7 @@ import type { Template } from "../policy/template.ts";
 import { readValues, totalsOf, type Value } from "../policy/values.ts";
 import { soundsSecret } from "../policy/warnings.ts";
 import { formatMoney } from "./format.ts";
-import { visible } from "./visible.ts";
+import { cut, visible } from "./visible.ts";
 
 const longestValue = 120;
 const longestSummary = 400;
@@ -74,10 +74,6 @@ function finish(text: string, shortened: boolean, locale: Locale): string {
   const shown = visible(text.slice(0, longestSummary + 1));
   if (shown.length <= longestSummary && !shortened) return shown;
   return `${cut(shown, longestSummary)} ${wordings[locale].shortened}`;
-}
-
-function cut(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, "")}…` : text;
 }
 
 function fill(template: Template, draft: Draft): string {

@@ -13,3 +13,8 @@ export function visible(text: string, options?: { multiline?: boolean }): string
     return `\\u{${mark.codePointAt(0)?.toString(16).toUpperCase()}}`;
   });
 }
+
+/** Shortens text, and says so, without splitting a character. */
+export function cut(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, "")}…` : text;
+}

@@ -1,13 +1,11 @@
 import { identifier } from "../actions/inputs.ts";
 import { urgencies } from "../actions/state.ts";
-import { AskfirstError } from "../fault.ts";
-import { readSource } from "../files/source.ts";
-import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { nameIn, readCaseFile } from "../files/case-file.ts";
+import { isJsonObject, type JsonObject } from "../json/value.ts";
 import { DEFAULT_TENANT } from "../people/actor.ts";
 import { label } from "../people/inputs.ts";
-import { Entry } from "../policy/entry.ts";
+import type { Entry } from "../policy/entry.ts";
 import type { Policy } from "../policy/policy.ts";
-import { PolicyError, type Problem, placeOf } from "../policy/problem.ts";
 import { suggest } from "../policy/suggest.ts";
 import { type Attack, type ScriptedCall, type Step, send } from "./attack.ts";
 import type { DangerLists } from "./danger.ts";
@@ -26,21 +24,8 @@ export const noTeamFile: TeamFile = { dangerous: [], harmless: [], samples: new 
 const callKeys = `tool args facts roles run agent tenant attested rationale urgency confidence
   irreversible repeat mayRun`.split(/\s+/);
 
-/** Throws `invalid_policy`, with the line and column of every mistake. */
 export function readTeamFile(file: string, policy: Policy): TeamFile {
-  let problems: readonly Problem[];
-  try {
-    const source = readSource(file);
-    const root = new Entry(source.value as Json);
-    const team = readRoot(root, policy);
-    if (root.problems.length === 0) return team;
-    problems = root.problems.map((each) => ({ ...each, ...source.locate(each.path, each.atKey) }));
-  } catch (error) {
-    if (!(error instanceof PolicyError)) throw error;
-    problems = error.problems;
-  }
-  const lines = problems.map((each) => `  ${placeOf(each)}: ${each.message} ${each.fix}`);
-  throw new AskfirstError("invalid_policy", ["The cases cannot be read:", ...lines].join("\n"));
+  return readCaseFile(file, (root) => readRoot(root, policy));
 }
 
 function readRoot(root: Entry, policy: Policy): TeamFile {
@@ -110,7 +95,7 @@ function readCase(entry: Entry, index: number, policy: Policy): Attack {
   if (entry.problems.length === before && !steps.some((step) => step.do === "call")) {
     entry.fail("This case makes no call, so it cannot fail.", 'Add a step with "tool:".');
   }
-  return { family: "team cases", name: textOf(entry.get("name")) ?? `case ${index + 1}`, steps };
+  return { family: "team cases", name: nameIn(entry.get("name")) ?? `case ${index + 1}`, steps };
 }
 
 function readStep(entry: Entry, policy: Policy): Step[] {
@@ -142,9 +127,9 @@ function readCall(entry: Entry, policy: Policy, otherKeys: string[]): Step[] {
     args: entry.get("args").value ?? {},
     facts: mapOf(entry.get("facts")),
     roles: roles.given ? wordsIn(roles).map(([role]) => role) : undefined,
-    run: nameOf(entry.get("run"), identifier),
-    agent: nameOf(entry.get("agent"), label) ?? AGENT,
-    tenant: nameOf(entry.get("tenant"), label) ?? DEFAULT_TENANT,
+    run: checkedName(entry.get("run"), identifier),
+    agent: checkedName(entry.get("agent"), label) ?? AGENT,
+    tenant: checkedName(entry.get("tenant"), label) ?? DEFAULT_TENANT,
     attested: entry.get("attested").boolean(),
     rationale: entry.get("rationale").text(),
     urgency: entry.get("urgency").oneOf(urgencies),
@@ -155,13 +140,9 @@ function readCall(entry: Entry, policy: Policy, otherKeys: string[]): Step[] {
   return [send(...Array<ScriptedCall>(entry.get("repeat").integer(1, MOST_CALLS) ?? 1).fill(call))];
 }
 
-function textOf(entry: Entry): string | undefined {
-  return typeof entry.value === "number" ? String(entry.value) : entry.text();
-}
-
 /** The gate would refuse a call with a bad name in it, and the case would pass for that alone. */
-function nameOf(entry: Entry, form: typeof identifier | typeof label): string | undefined {
-  const text = textOf(entry);
+function checkedName(entry: Entry, form: typeof identifier | typeof label): string | undefined {
+  const text = nameIn(entry);
   const issue = text === undefined ? undefined : form.safeParse(text).error?.issues[0];
   return issue ? entry.fail(`${entry.label}: ${issue.message}.`, "Use a plain name.") : text;
 }

@@ -8,7 +8,7 @@ import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
 import { readFreezes } from "../store/actions.ts";
-import { actionBacklog, outboxBacklogs } from "../store/metrics.ts";
+import { actionBacklog, outboxCounts } from "../store/metrics.ts";
 import type { AppEnv } from "./context.ts";
 import { METRICS, type Operation } from "./operation.ts";
 
@@ -137,10 +137,10 @@ async function stored(core: Core, tenant: string): Promise<Registry> {
   const waiting = gauge("outbox_waiting", "Notices not yet sent.", "channel");
   const lag = gauge("outbox_lag_seconds", "The age of the oldest of them.", "channel");
   const dead = gauge("outbox_dead_letters", "Notices that were given up.", "channel");
-  for (const { channel, ...backlog } of await outboxBacklogs(database, tenant)) {
-    waiting.set({ channel }, backlog.count);
-    lag.set({ channel }, age(backlog.oldest));
-    dead.set({ channel }, backlog.dead);
+  for (const { channel, ...counts } of await outboxCounts(database, core.now(), tenant)) {
+    waiting.set({ channel }, counts.waiting);
+    lag.set({ channel }, counts.lagMs / 1000);
+    dead.set({ channel }, counts.dead);
   }
 
   gauge("freezes", "Freezes in force.").set((await readFreezes(database, tenant)).length);

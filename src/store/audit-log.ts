@@ -16,6 +16,10 @@ export async function readHead(queries: Queries, tenant: string): Promise<ChainH
   return head ? { seq: head.seq, hash: head.hash } : emptyHead(tenant);
 }
 
+export function readHeads(queries: Queries): Promise<(ChainHead & { tenant: string })[]> {
+  return queries.all("SELECT tenant, seq, hash FROM tenants ORDER BY tenant");
+}
+
 /** Steps through each table's index, so that a tenant is found even if its head was deleted. */
 export async function readTenants(queries: Queries): Promise<string[]> {
   const found = new Set<string>();

@@ -27,18 +27,35 @@ export async function actionBacklog(
   return found ?? { count: 0, oldest: null };
 }
 
-export type OutboxBacklog = Backlog & { channel: ChannelName; dead: number };
+export interface OutboxCounts {
+  channel: ChannelName;
+  waiting: number;
+  dead: number;
+  /** The age of the oldest notice that waits, or 0. */
+  lagMs: number;
+}
 
-/** One entry for each channel that is on. */
-export async function outboxBacklogs(queries: Queries, tenant: string): Promise<OutboxBacklog[]> {
-  const rows = (test: string) => `FROM outbox WHERE channel = ? AND tenant = ? AND due_at ${test}`;
+/** One entry for each channel that is on, over all tenants unless one is named. */
+export async function outboxCounts(
+  queries: Queries,
+  now: number,
+  tenant?: string,
+): Promise<OutboxCounts[]> {
+  const tenants = tenant === undefined ? [] : [tenant];
+  const rows = (test: string) =>
+    `FROM outbox WHERE channel = ? ${tenants.length > 0 ? "AND tenant = ?" : ""} AND due_at ${test}`;
   const sql = `SELECT ${counted(rows("IS NOT NULL"))} AS count, ${counted(rows("IS NULL"))} AS dead,
     (SELECT at ${rows("IS NOT NULL")} ORDER BY at LIMIT 1) AS oldest`;
-  const backlogs: OutboxBacklog[] = [];
+  const counts: OutboxCounts[] = [];
   for (const { channel } of (await readSetting(queries, "channels")) ?? []) {
-    const scope = [channel, tenant];
-    const [found] = await queries.all<OutboxBacklog>(sql, [...scope, ...scope, ...scope]);
-    if (found) backlogs.push({ ...found, channel });
+    const scope = [channel, ...tenants];
+    const [row] = await queries.all<Backlog & { dead: number }>(sql, [
+      ...scope,
+      ...scope,
+      ...scope,
+    ]);
+    const lagMs = Math.max(0, now - (row?.oldest ?? now));
+    counts.push({ channel, waiting: row?.count ?? 0, dead: row?.dead ?? 0, lagMs });
   }
-  return backlogs;
+  return counts;
 }

@@ -4,11 +4,6 @@ import type { Queries } from "./database.ts";
 
 const pageSize = 200;
 
-/** Each tenant with the number of its last audit entry, which no action so far is past. */
-export function readTenantHeads(queries: Queries): Promise<{ tenant: string; seq: number }[]> {
-  return queries.all("SELECT tenant, seq FROM tenants ORDER BY tenant");
-}
-
 /** A tenant's actions up to `head`, without its drills, oldest first, a page at a time. */
 export async function* actionsInOrder(
   queries: Queries,

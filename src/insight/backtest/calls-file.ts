@@ -1,7 +1,7 @@
-import { createReadStream } from "node:fs";
 import { z } from "zod";
 import { check } from "../../actions/inputs.ts";
-import { AskfirstError, messageOf } from "../../fault.ts";
+import { badInput, messageOf } from "../../fault.ts";
+import { linesOf, nameOf } from "../../files/lines.ts";
 import { MAX_REQUEST_BYTES } from "../../json/limits.ts";
 import { parseJson } from "../../json/parse.ts";
 import { quote } from "../../json/quote.ts";
@@ -35,44 +35,12 @@ const otherNamesForArgs = /^(?:args|arguments|input|params|parameters)$/i;
  * `invalid_request` at the first line that is not a call.
  */
 export async function* readCalls(file: string): AsyncGenerator<RecordedCall & { line: number }> {
-  const source = file === "-" ? "standard input" : file;
-  let line = 0;
-  let unfinished = "";
-  const refuse = (number: number, problem: string) =>
-    new AskfirstError("invalid_request", `${source}, line ${number}: ${problem}`);
-  for await (const chunk of textOf(file, source)) {
-    const texts = chunk.split("\n");
-    texts[0] = unfinished + texts[0];
-    if (texts[0].length > MAX_REQUEST_BYTES) {
-      throw refuse(line + 1, "it is past the limit of 4 MiB for one call.");
+  for await (const { text, line } of linesOf(file, MAX_REQUEST_BYTES)) {
+    try {
+      yield callIn(text, line);
+    } catch (error) {
+      throw badInput(`${nameOf(file)}, line ${line}: ${messageOf(error)}`);
     }
-    unfinished = texts.pop() ?? "";
-    for (const text of texts) {
-      line++;
-      try {
-        // Trimming also drops the byte order marks of files that were joined.
-        const trimmed = text.trim();
-        if (trimmed !== "") yield callIn(trimmed, line);
-      } catch (error) {
-        throw refuse(line, messageOf(error));
-      }
-    }
-  }
-}
-
-/** Ends with a line break, whether or not the file does. */
-async function* textOf(file: string, source: string): AsyncGenerator<string> {
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  try {
-    const stream = file === "-" ? process.stdin : createReadStream(file);
-    for await (const bytes of stream) yield decoder.decode(bytes, { stream: true });
-    yield `${decoder.decode()}\n`;
-  } catch (error) {
-    const problem =
-      error instanceof TypeError
-        ? `${source} is not UTF-8 text. Save it as UTF-8.`
-        : `Cannot read ${source}: ${messageOf(error)}.`;
-    throw new AskfirstError("invalid_request", problem);
   }
 }
 

@@ -1,8 +1,9 @@
 import { byWritten } from "../../actions/paths.ts";
 import type { ActionRecord } from "../../actions/record.ts";
+import { readHeads } from "../../store/audit-log.ts";
 import type { Queries } from "../../store/database.ts";
 import { readPeople } from "../../store/directory.ts";
-import { actionsInOrder, readTenantHeads } from "../../store/recorded-calls.ts";
+import { actionsInOrder } from "../../store/recorded-calls.ts";
 import type { RecordedCall } from "./recorded.ts";
 
 export interface HistoryOptions {
@@ -19,7 +20,7 @@ export async function* readHistory(
   queries: Queries,
   { tenant, since = 0, erased = false }: HistoryOptions = {},
 ): AsyncGenerator<RecordedCall & { action: ActionRecord }> {
-  for (const head of await readTenantHeads(queries)) {
+  for (const head of await readHeads(queries)) {
     if (tenant !== undefined && head.tenant !== tenant) continue;
     const people = await readPeople(queries, head.tenant);
     const roles = new Map(people.map((person) => [person.email, person.roles]));

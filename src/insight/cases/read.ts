@@ -1,11 +1,9 @@
 import { type State, states } from "../../actions/state.ts";
-import { AskfirstError } from "../../fault.ts";
-import { readSource } from "../../files/source.ts";
+import { nameIn, readCaseFile } from "../../files/case-file.ts";
 import { isJsonObject, type Json } from "../../json/value.ts";
 import { normalName } from "../../people/person.ts";
 import type { Verdict } from "../../policy/decision.ts";
-import { Entry } from "../../policy/entry.ts";
-import { PolicyError, type Problem, placeOf } from "../../policy/problem.ts";
+import type { Entry } from "../../policy/entry.ts";
 import { suggest } from "../../policy/suggest.ts";
 import type { RecordedCall } from "../backtest/recorded.ts";
 
@@ -49,21 +47,11 @@ const callKeys =
 
 const mostRepeats = 10_000;
 
-/** Throws `invalid_policy`, with the line and column of every mistake. */
 export function readCases(file: string): CaseFile {
-  let problems: readonly Problem[];
-  try {
-    const source = readSource(file);
-    const root = new Entry(source.value as Json);
-    const read = readRoot(root, (entry) => source.locate(entry.path).line);
-    if (root.problems.length === 0) return { file, ...read };
-    problems = root.problems.map((p) => ({ ...p, ...source.locate(p.path, p.atKey) }));
-  } catch (error) {
-    if (!(error instanceof PolicyError)) throw error;
-    problems = error.problems;
-  }
-  const lines = problems.map((p) => `  ${placeOf(p)}: ${p.message} ${p.fix}`);
-  throw new AskfirstError("invalid_policy", ["The cases cannot be read:", ...lines].join("\n"));
+  return readCaseFile(file, (root, source) => ({
+    file,
+    ...readRoot(root, (entry) => source.locate(entry.path).line),
+  }));
 }
 
 type LineOf = (entry: Entry) => number | undefined;
@@ -94,9 +82,7 @@ function readRoot(root: Entry, lineOf: LineOf): Omit<CaseFile, "file"> {
         "Add expect: allow, ask or block.",
       );
     }
-    const name = entry.get("name");
-    const written = typeof name.value === "number" ? String(name.value) : name.text();
-    return { name: written ?? `case ${index + 1}`, steps };
+    return { name: nameIn(entry.get("name")) ?? `case ${index + 1}`, steps };
   });
   return { people, cases };
 }
@@ -148,13 +134,13 @@ function readStep(entry: Entry, { people, labels, lineOf, extra }: Scope): Step 
 }
 
 function readCall(entry: Entry): RecordedCall {
-  const [facts, user, run] = [entry.get("facts"), entry.get("user").text(), entry.get("run")];
+  const [facts, user] = [entry.get("facts"), entry.get("user").text()];
   return {
     tool: entry.get("tool").text() ?? "",
     args: entry.get("args").value ?? {},
     facts: isJsonObject(facts.value) ? facts.value : facts.expected("a map", "Write { name: 1 }."),
     user: user && normalName(user),
-    run: typeof run.value === "number" ? String(run.value) : run.text(),
+    run: nameIn(entry.get("run")),
     agent: entry.get("agent").text(),
     tenant: entry.get("tenant").text(),
     attested: entry.get("attested").boolean(),

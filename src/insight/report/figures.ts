@@ -1,3 +1,4 @@
+import { timeUnits } from "../../messages/format.ts";
 import { visible } from "../../messages/visible.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { type Decided, outcomes, type Report, type ReviewerRow, type Row } from "./shape.ts";
@@ -9,13 +10,6 @@ export type Section = (typeof sections)[number];
 
 const NONE = "–";
 
-const units = [
-  ["day", 86_400_000],
-  ["hour", 3_600_000],
-  ["minute", 60_000],
-  ["second", 1000],
-] as const;
-
 /** A report's figures as text, the same in the terminal, the export and the console. */
 export function figuresOf(report: Report, locale: Locale) {
   const words = reportWords[locale];
@@ -24,7 +18,7 @@ export function figuresOf(report: Report, locale: Locale) {
     share?.toLocaleString(locale, { style: "percent", maximumFractionDigits: 1 }) ?? NONE;
   const time = (ms: number | undefined) => {
     if (ms === undefined) return NONE;
-    const [unit, size] = units.find(([, size]) => ms >= size) ?? units[3];
+    const [unit, size] = timeUnits.find(([, size]) => ms >= size) ?? timeUnits[3];
     return (ms / size).toLocaleString(locale, { style: "unit", unit, maximumFractionDigits: 1 });
   };
   const date = (at: string | number, year: "numeric" | "none" = "numeric") =>

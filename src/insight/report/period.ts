@@ -1,4 +1,4 @@
-import { AskfirstError } from "../../fault.ts";
+import { badInput } from "../../fault.ts";
 import { quote } from "../../json/quote.ts";
 import { parseDuration } from "../../policy/duration.ts";
 import type { Period } from "../../store/oversight.ts";
@@ -17,7 +17,7 @@ export interface PeriodInput {
 /** Dates are in UTC, and a date given as `until` is included. By default, the last 90 days. */
 export function readPeriod({ since, until, quarter }: PeriodInput, now: number): Period {
   if (quarter !== undefined && (since ?? until) !== undefined) {
-    throw invalid("Give either a quarter, or since and until.");
+    throw badInput("Give either a quarter, or since and until.");
   }
   const named = quarter === undefined ? undefined : readQuarter(quarter);
   const asked = until === undefined ? Infinity : readEnd("until", until, now, DAY_MS);
@@ -25,13 +25,13 @@ export function readPeriod({ since, until, quarter }: PeriodInput, now: number):
   const start =
     named?.since ??
     (since === undefined ? end - DEFAULT_DAYS * DAY_MS : readEnd("since", since, now, 0));
-  if (start >= end) throw invalid("The period must start before it ends, and before now.");
+  if (start >= end) throw badInput("The period must start before it ends, and before now.");
   return { since: start, until: end };
 }
 
 function readQuarter(text: string): Period {
   const [, year, number] = /^(\d{4})[- ]?q([1-4])$/i.exec(text.trim()) ?? [];
-  if (!year) throw invalid(`quarter: ${quote(text)} is not a quarter such as 2026-Q4.`);
+  if (!year) throw badInput(`quarter: ${quote(text)} is not a quarter such as 2026-Q4.`);
   const startOf = (offset: number) => Date.UTC(Number(year), (Number(number) - 1 + offset) * 3);
   return { since: startOf(0), until: startOf(1) };
 }
@@ -43,9 +43,5 @@ function readEnd(name: string, written: string, now: number, intoDay: number): n
   const ago = parseDuration(text);
   if (ago !== undefined) return now + 1 - ago;
   const forms = "a date (2026-10-01), a time (2026-10-01T09:00:00Z) or an age (30d)";
-  throw invalid(`${name}: ${quote(written)} is not ${forms}.`);
-}
-
-function invalid(message: string): AskfirstError {
-  return new AskfirstError("invalid_request", message);
+  throw badInput(`${name}: ${quote(written)} is not ${forms}.`);
 }
