@@ -7,11 +7,10 @@ import { needsActiveAcceptance, signalsFor } from "../insight/signals.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
 import { formatMoney, formatTime } from "../messages/format.ts";
 import { wordSignal } from "../messages/signals.ts";
-import { isShortened } from "../messages/summary.ts";
 import { hidesPersonal, viewOf } from "../messages/view.ts";
-import { visible } from "../messages/visible.ts";
 import type { Reader } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
+import { writtenPaths } from "../policy/paths.ts";
 import type { Tool } from "../policy/policy.ts";
 import { readEntriesOf } from "../store/audit-log.ts";
 import { type Words, words } from "./words.ts";
@@ -51,7 +50,7 @@ export async function outwardView(
 ): Promise<{ action: Action; tool: Tool | undefined; withheld: boolean }> {
   const tool = (await core.environment.policies.read(record.policy)).tools.get(record.tool);
   const withheld = !personal && hidesPersonal({ ...record, result: undefined }, tool);
-  const action = viewOf(withheld ? withoutProse(record) : record, tool, {
+  const action = viewOf(personal ? record : withoutProse(record, withheld), tool, {
     reader,
     shown: personal ? "personal" : "plain",
     publicUrl: core.publicUrl,
@@ -59,20 +58,26 @@ export async function outwardView(
   return { action, tool, withheld };
 }
 
-/** A reviewer's words, or an error's, may repeat a personal value just as a model's may. */
-function withoutProse(record: ActionRecord): ActionRecord {
+/**
+ * A reviewer's words, or an error's, may repeat a personal value just as a model's may. Those of a
+ * hold or a freeze were written about another action, so they go even if this one has no such value.
+ */
+function withoutProse(record: ActionRecord, hasPersonal: boolean): ActionRecord {
   const bare = (reason: Reason): Reason => {
+    if (reason.code === "held" || reason.code === "frozen") return { code: reason.code };
+    if (!hasPersonal) return reason;
     if (reason.code === "decision_error") return { ...reason, detail: MASK };
     const isPolicy = reason.code === "rule" || reason.code === "tool_decision";
     return "text" in reason && !isPolicy ? { ...reason, text: undefined } : reason;
   };
-  return {
+  const own = {
     ...record,
     basis: bare(record.basis),
     ending: record.ending && bare(record.ending),
-    editNote: undefined,
-    votes: record.votes.map((vote) => ({ ...vote, reason: undefined })),
   };
+  if (!hasPersonal) return own;
+  const votes = record.votes.map((vote) => ({ ...vote, reason: undefined }));
+  return { ...own, editNote: undefined, votes };
 }
 
 export async function briefOf(
@@ -113,7 +118,10 @@ export async function briefOf(
     ]),
     why: [record.ending ? say.outcome : say.why, action.reason.message],
     signals: signals.map((signal) => `${signal.flagged ? "⚠ " : ""}${wordSignal(signal, locale)}`),
-    parts: partsOf(action, withheld ? undefined : record.editNote, say),
+    parts: partsOf(action, say, {
+      editNote: withheld ? undefined : record.editNote,
+      paths: realPathsOf(record, action, tool),
+    }),
     masked: withheld || hasSecrets,
     needsAcceptance: needsActiveAcceptance(record, signals),
   };
@@ -130,7 +138,22 @@ async function rejecterOf(core: Core, record: ActionRecord): Promise<string | un
   return payload ? JSON.parse(payload).by : undefined;
 }
 
-function partsOf(action: Action, editNote: string | undefined, say: Words): Part[] {
+/** Where each path that the reader is shown really leads, if that is somewhere else. */
+function realPathsOf(record: ActionRecord, shown: Action, tool: Tool | undefined): Part["entries"] {
+  const written = new Set(tool && writtenPaths(tool, shown.args, shown.facts));
+  return (record.paths ?? [])
+    .filter((path) => written.has(path.written))
+    .flatMap(({ written: name, real }) =>
+      real.filter((path) => path !== name).map((path) => ({ name, text: textOf(path) })),
+    );
+}
+
+function partsOf(
+  action: Action,
+  say: Words,
+  { editNote, paths }: { editNote: string | undefined; paths: Part["entries"] },
+): Part[] {
+  if (action.erasedAt !== undefined) return [];
   const entriesOf = (value: Json | undefined): Part["entries"] => {
     if (value === undefined) return [];
     if (!isJsonObject(value)) return [{ text: textOf(value) }];
@@ -138,6 +161,7 @@ function partsOf(action: Action, editNote: string | undefined, say: Words): Part
   };
   return [
     { heading: say.arguments, entries: entriesOf(action.args) },
+    { heading: say.paths, entries: paths },
     { heading: say.original, entries: entriesOf(action.originalArgs) },
     {
       heading: action.attested ? say.facts : say.unverifiedFacts,
@@ -153,55 +177,4 @@ function partsOf(action: Action, editNote: string | undefined, say: Words): Part
 function textOf(value: Json): string {
   const isBare = typeof value === "string" && value !== "" && value === value.trim();
   return isBare ? value : JSON.stringify(value);
-}
-
-const LONGEST_ENTRY = 500;
-const LONGEST_PART = 2000;
-const LONGEST_LINE = 300;
-/** Slack also limits a message as a whole. */
-const ALL_PARTS = 6000;
-
-/** Fits a brief's texts into a message, each on one line, and remembers whether any was cut. */
-export class Trimmer {
-  shortened: boolean;
-  #room = ALL_PARTS;
-
-  constructor({ action, reader }: Brief) {
-    this.shortened = isShortened(action.summary, reader.locale);
-  }
-
-  line(text: string, length = LONGEST_LINE): string {
-    const shown = visible(text.slice(0, length + 1).replace(/\r?\n/g, "↵ "));
-    if (text.length <= length && shown.length <= length) return shown;
-    this.shortened = true;
-    return cut(shown, length - 1);
-  }
-
-  part({ entries }: Pick<Part, "entries">): string[] {
-    const lines: string[] = [];
-    let room = Math.min(LONGEST_PART, this.#room);
-    for (const { name, text } of entries) {
-      const line = this.line(name === undefined ? text : `${name}: ${text}`, LONGEST_ENTRY);
-      room -= line.length + 1;
-      if (room < 0) {
-        this.shortened = true;
-        return [...lines, "…"];
-      }
-      lines.push(line);
-      this.#room -= line.length + 1;
-    }
-    return lines;
-  }
-}
-
-export function cut(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, "")}…` : text;
-}
-
-/** Mail and chat programs make links out of bare addresses, so those are broken up visibly. */
-export function unlinked(text: string): string {
-  return text
-    .replace(/:(?=\/\/)|(?<=\b(?:mailto|tel|sms)):/gi, "[:]")
-    .replace(/(?<=[\p{L}\p{N}])[.。](?=\p{L}{2})/gu, "[.]")
-    .replace(/(?<=\b\d{1,3}\.\d{1,3}\.\d{1,3})\.(?=\d{1,3}\b(?![,.]\d))/g, "[.]");
 }

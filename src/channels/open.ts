@@ -3,21 +3,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { messageOf } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
-import { DEFAULT_TENANT, system } from "../people/actor.ts";
 import type { Person } from "../people/person.ts";
 import type { Extension } from "../server/app.ts";
 import { traceOf } from "../server/log.ts";
-import type { ChannelName, Subscription } from "../store/outbox.ts";
+import type { ChannelName } from "../store/outbox.ts";
 import { tidyOutbox } from "../store/outbox-upkeep.ts";
-import { readSetting } from "../store/settings.ts";
-import { appealAlerts } from "./appeals.ts";
-import { alerts } from "./audience.ts";
-import { actionEvents, CHECKPOINT, type ChannelsConfig } from "./config.ts";
+import { CHECKPOINT, type ChannelsConfig } from "./config.ts";
 import type { Courier } from "./courier.ts";
 import { deadLetterOperations } from "./dead-letters.ts";
 import { Sender } from "./sender.ts";
 import type { Slack } from "./slack/open.ts";
 import { Staffing, wordShortfall } from "./staffing.ts";
+import { keepOn, turnOn } from "./subscriptions.ts";
 import { queueCheckpoints, webhookCourier } from "./webhook.ts";
 
 const UPKEEP_EVERY_MS = 5000;
@@ -85,10 +82,9 @@ export class Channels {
    */
   async start(): Promise<string[]> {
     const { core, config, couriers, log, slack } = this.#parts;
-    const before = await this.#subscribe(() => subscriptionsOf(config));
-    const warnings = before
+    const warnings = (await turnOn(core, config))
       .filter(({ channel }) => !couriers.has(channel))
-      .map(({ channel }) => `The ${channel} channel was on, but is not configured here.`);
+      .map(({ channel }) => wordUnconfigured(channel));
     if ((config.slack || config.email) && !this.#hasPublicUrl) {
       warnings.push(`ASKFIRST_PUBLIC_URL is not set, so links start with ${core.publicUrl}.`);
     }
@@ -107,11 +103,7 @@ export class Channels {
   /** Runs every few seconds by itself. */
   async upkeep(): Promise<void> {
     const { core, config, log } = this.#parts;
-    // A server that started without these settings must not silence one that has them.
-    await this.#subscribe((stored) => [
-      ...stored,
-      ...subscriptionsOf(config).filter((own) => !stored.some((s) => s.channel === own.channel)),
-    ]);
+    await keepOn(core, config);
     for (const shortfall of await this.#staffing.news()) {
       log.warn(shortfall, wordShortfall(shortfall));
     }
@@ -148,25 +140,6 @@ export class Channels {
     stop.abort();
   }
 
-  /** Returns the subscriptions as they were. */
-  async #subscribe(
-    change: (stored: readonly Subscription[]) => Subscription[],
-  ): Promise<readonly Subscription[]> {
-    const { core } = this.#parts;
-    const before = (await readSetting(core.database, "channels")) ?? [];
-    const channels = change(before);
-    if (JSON.stringify(before) === JSON.stringify(channels)) return before;
-    await core.write({
-      actor: system(DEFAULT_TENANT),
-      name: "configure-channels",
-      run({ draft, actor }) {
-        const note = { event: "channels.configured", actor, details: { channels } };
-        draft.putSetting("channels", channels, note);
-      },
-    });
-    return before;
-  }
-
   async #keepUp(): Promise<void> {
     const { signal } = this.#closing;
     while (await sleep(UPKEEP_EVERY_MS, true, { signal, ref: false }).catch(() => false)) {
@@ -177,16 +150,7 @@ export class Channels {
   }
 }
 
-function subscriptionsOf({ slack, email, webhook }: ChannelsConfig): Subscription[] {
-  const all: Subscription[] = [];
-  if (slack)
-    all.push({ channel: "slack", reaches: "people", events: [...actionEvents, ...appealAlerts] });
-  if (email)
-    all.push({
-      channel: "email",
-      reaches: "people",
-      events: [...Object.keys(alerts), ...appealAlerts],
-    });
-  if (webhook) all.push({ channel: "webhook", reaches: "programs", events: webhook.events });
-  return all;
+function wordUnconfigured(channel: ChannelName): string {
+  const next = `Its notices wait for a server that has it; "askfirst channels off ${channel}" ends that.`;
+  return `The ${channel} channel is on, but is not configured here. ${next}`;
 }

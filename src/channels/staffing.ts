@@ -6,8 +6,8 @@ import type { Person } from "../people/person.ts";
 import type { Routing } from "../policy/decision.ts";
 import type { Policy } from "../policy/policy.ts";
 import { route } from "../policy/routing.ts";
+import { readHeads } from "../store/audit-log.ts";
 import { readPeople } from "../store/directory.ts";
-import { readHeads } from "../store/outbox-upkeep.ts";
 
 /** A role with fewer people present than some ask would need. */
 export interface Shortfall {

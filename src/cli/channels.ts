@@ -1,10 +1,11 @@
-import type { Command } from "commander";
+import { Argument, type Command } from "commander";
 import { pino } from "pino";
 import { check } from "../actions/inputs.ts";
 import { readChannelsConfig } from "../channels/config.ts";
 import { type DeadLetter, listDeadLetters, retryDeadLetters } from "../channels/dead-letters.ts";
 import { type CheckResult, openChannels } from "../channels/open.ts";
 import { slackManifest } from "../channels/slack/manifest.ts";
+import { turnOff } from "../channels/subscriptions.ts";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import { escapeHidden } from "../json/quote.ts";
@@ -12,7 +13,8 @@ import { formatDuration } from "../messages/format.ts";
 import { type Actor, DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { personInput } from "../people/inputs.ts";
 import { readPeople } from "../store/directory.ts";
-import { outboxCounts } from "../store/outbox-upkeep.ts";
+import { outboxCounts } from "../store/metrics.ts";
+import { type ChannelName, channelNames } from "../store/outbox.ts";
 import { tenantOption } from "./access.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson, printList } from "./output.ts";
@@ -47,8 +49,17 @@ export const channels: Define = (group) => {
     });
 
   group
+    .command("off")
+    .description("stop writing notices for a channel that no server sends any more")
+    .addArgument(new Argument("<channel>").choices(channelNames))
+    .action(async (channel: ChannelName, _options, command) => {
+      await withStore(command, (core) => turnOff(core, channel));
+      note(`The ${channel} channel is off. A server that has its settings turns it on again.`);
+    });
+
+  group
     .command("dead-letters")
-    .description("list the notifications that were given up")
+    .description("list the notices that were given up")
     .addOption(tenantOption())
     .option("--json", "print JSON")
     .action(async ({ tenant = DEFAULT_TENANT, json }, command) => {

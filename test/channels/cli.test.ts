@@ -4,6 +4,7 @@ import { expect, test, vi } from "vitest";
 import { coreOf } from "../../src/gate/gate.ts";
 import { serve, startNode } from "../cli/processes.ts";
 import { askfirst, enterEmptyFolder, json, ok, project } from "../cli/shell.ts";
+import { logOf } from "../support/desk.ts";
 import { freePort } from "../support/postgres.ts";
 import { fakeSlack } from "./fake-slack.ts";
 import { mailServer, recording, webhookReceiver } from "./loopback.ts";
@@ -121,6 +122,18 @@ test("dead letters are counted, listed and retried, past one page", async () => 
   expect((await askfirst("channels retry --all")).stderr).toMatch(/^129 back in the outbox/);
   await channels.idle();
   expect(new Set(hook.accepted.items.map((event) => event.id)).size).toBe(130);
+});
+
+test("only channels off stops a channel's notices, and it is audited", async () => {
+  const { gate, refund } = await project();
+  const [hook, mail] = [await webhookReceiver(), await mailServer()];
+  await (await runChannels(coreOf(gate), { ...hook.env, ...mail.env })).stop();
+  expect((await askfirst("channels off pager")).code).toBe(2);
+  await ok("channels off email");
+  await refund(400);
+  expect(await json("channels status")).toMatchObject([{ channel: "webhook", waiting: 1 }]);
+  const changes = (await logOf(gate)).filter(({ event }) => event === "channels.configured");
+  expect(changes.map(({ payload }) => payload.channels.length)).toEqual([2, 1]);
 });
 
 test("whoever leaves a role short of its quorum is told so at once", async () => {

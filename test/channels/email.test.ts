@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { unlinked } from "../../src/channels/brief.ts";
+import { unlinked } from "../../src/channels/trim.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { consoleExtension } from "../../src/server/console/extension.ts";
 import { logOf, openDesk } from "../support/desk.ts";

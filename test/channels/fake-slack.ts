@@ -104,6 +104,7 @@ export async function fakeSlack({ now = Date.now, burst = BURST } = {}) {
     "chat.update"({ channel, ts, text, blocks }) {
       const message = posted.items.find((each) => each.channel === channel && each.ts === ts);
       if (!message || message.deleted) return refuse("message_not_found");
+      if (message.locked) return refuse("edit_window_closed");
       return checked(blocks ? breaches(blocks, 50) : ["update without blocks"], () => {
         Object.assign(message, { text, blocks });
         return {};

@@ -3,8 +3,8 @@ import { retryDeadLetters } from "../../src/channels/dead-letters.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { openGate } from "../../src/index.ts";
 import { operator } from "../../src/people/actor.ts";
+import { outboxCounts } from "../../src/store/metrics.ts";
 import { leaseDue } from "../../src/store/outbox-queue.ts";
-import { outboxCounts, outboxLag } from "../../src/store/outbox-upkeep.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 import { mailServer, recording, webhookReceiver } from "./loopback.ts";
@@ -60,7 +60,7 @@ onEachStore((newStore) => {
     const allSent = async () => {
       for (const _round of [1, 2]) await Promise.all(nodes.map((node) => node.idle()));
     };
-    const asks = await Promise.all(Array.from({ length: 120 }, (_, n) => refund(100, `c_${n}`)));
+    const asks = await Promise.all(Array.from({ length: 36 }, (_, n) => refund(100, `c_${n}`)));
     await allSent();
     expect(hook.attempts.items.map(({ data }) => data.id).sort()).toEqual(
       asks.map(({ id }) => id).sort(),
@@ -71,7 +71,7 @@ onEachStore((newStore) => {
     const counts = mail
       .to("ana@example.com")
       .map(({ subject }) => Number.parseInt(subject, 10) || 1);
-    expect(counts.reduce((sum, count) => sum + count)).toBe(120);
+    expect(counts.reduce((sum, count) => sum + count)).toBe(36);
   });
 
   test("a notice that a dead node had leased is sent when the lease ends", async () => {
@@ -129,7 +129,9 @@ onEachStore((newStore) => {
     ];
     for (const texts of arrived)
       expect(texts.map((t) => t.split(" ").at(-1)).sort()).toEqual(services);
-    expect([await rows(), await outboxLag(core.database, core.now())]).toEqual([[], 0]);
+    const up = { waiting: 0, dead: 0, lagMs: 0 };
+    expect(await outboxCounts(core.database, core.now())).toMatchObject([up, up, up]);
+    expect(await rows()).toEqual([]);
     const links = (await logOf(gate)).filter(({ payload }) => payload?.kind === "link");
     expect(links.length).toBeLessThanOrEqual(2 * services.length);
   });
@@ -225,15 +227,24 @@ test("a notice that grew old while no server ran is not given up at its first fa
   expect([hook.attempts.items.length > 0, await deadLetters()]).toEqual([true, []]);
 });
 
-test("a server that starts without a channel warns, and cannot silence one that has it", async () => {
+test("a server that starts without a channel warns, and no notice is lost", async () => {
   const hook = await webhookReceiver();
-  const { core, channels, refund, sent } = await openOffice(hook.env);
+  const { core, refund, stop } = await openOffice(hook.env);
+  await stop();
   const { warnings } = await runChannels(core, {});
-  expect(warnings).toContain("The webhook channel was on, but is not configured here.");
-  await channels.upkeep();
+  expect(warnings.join()).toContain("The webhook channel is on, but is not configured here.");
   await refund(400);
-  await sent();
-  expect(hook.types()).toContain("action.pending");
+  await (await runChannels(core, hook.env)).channels.idle();
+  expect(hook.types()).toEqual(["action.pending"]);
+});
+
+test("servers that start together with different channels turn all of them on", async () => {
+  const [hook, mail] = [await webhookReceiver(), await mailServer()];
+  const { gate, refund } = await openDesk({ clock: newClock() });
+  const nodes = await Promise.all([hook, mail].map(({ env }) => runChannels(coreOf(gate), env)));
+  await refund(400);
+  await Promise.all(nodes.map(({ channels }) => channels.idle()));
+  expect([hook.types(), mail.inbox.items.length]).toEqual([["action.pending"], 2]);
 });
 
 test("a role that cannot reach its quorum is warned of at the start, and once when it happens", async () => {

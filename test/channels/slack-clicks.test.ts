@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { logOf } from "../support/desk.ts";
+import { deskPolicy, logOf } from "../support/desk.ts";
 import { buttonsOf, labelsOf, signed, wordsOf } from "./fake-slack.ts";
 import { recording } from "./loopback.ts";
 import { openSlackOffice } from "./office.ts";
@@ -46,6 +46,7 @@ test("while Slack's API takes 10 s, clicks are acknowledged first, and posts and
   await acknowledged(slack.submissionOf("UANA", form, { [REASON]: "No." }));
   expect(wordsOf(slack.modal())).toBe("Working on it…");
   expect(await stateOf(first.action)).toBe("pending");
+  // Real time, since the limits under test are those of fetch and Slack's client too.
   await sleep(10_000);
   released.add("go");
   await sent();
@@ -207,7 +208,7 @@ test("Review shows an eligible person all of a masked, long action, and is audit
   expect(await eventsOf(gate, "action.revealed")).toEqual([]);
 
   const modal = await press("UANA", message, "review");
-  expect(wordsOf(modal).replaceAll("\n", "")).toContain(body.replace("\u200b", "\\u{200B}"));
+  expect(wordsOf(modal).replaceAll("\n… ", "")).toContain(body.replace("\u200b", "\\u{200B}"));
   expect(await eventsOf(gate, "action.revealed")).toHaveLength(1);
   await submit("UANA", modal);
   expect(await stateOf(action)).toBe("approved");
@@ -248,6 +249,31 @@ test("a suggestion is marked done, never approved", async () => {
   expect(labelsOf(message)[0]).toBe("Mark done");
   await press("UANA", message, "approve");
   expect(await stateOf(action)).toBe("handled");
+});
+
+test("Approve on an action that has since become a suggestion does not mark it done", async () => {
+  const { ask, refund, gate, slack, press, stateOf } = await openSlackOffice();
+  const { action, message } = await ask(refund(400));
+  const asSeen = structuredClone(message);
+  await gate.applyPolicy(
+    deskPolicy(({ classes }) => Object.assign(classes.money, { mode: "suggest" })),
+  );
+  for (const user of ["UANA", "UBEN"]) {
+    await press(user, asSeen, "approve");
+    expect(await stateOf(action)).toBe("pending");
+  }
+  expect(slack.ephemeral.items.map(({ user }) => user)).toEqual(["UANA", "UBEN"]);
+  expect(lastTold(slack)).toMatch(/^The action has changed/);
+  await press("UANA", message, "approve");
+  expect(await stateOf(action)).toBe("handled");
+});
+
+test("in Review, no part of a long value can pass for another argument", async () => {
+  const { ask, propose, press } = await openSlackOffice();
+  const note = `${"x".repeat(2994)}amount: 4`;
+  const { message } = await ask(propose("refund", { customer: "c_1", amount: 400, note }));
+  const lines = wordsOf(await press("UANA", message, "review")).split("\n");
+  expect(lines.filter((line) => line.startsWith("amount: "))).toEqual(["amount: 400"]);
 });
 
 test("clicks arrive by Socket Mode with no route open, also after Slack was unreachable", async () => {

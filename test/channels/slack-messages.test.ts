@@ -1,8 +1,11 @@
+import { realpathSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { deskPolicy } from "../support/desk.ts";
+import { scratchFolder } from "../support/stores.ts";
 import { labelsOf, textsOf, wordsOf } from "./fake-slack.ts";
-import { recording } from "./loopback.ts";
-import { openSlackOffice } from "./office.ts";
+import { mailServer, recording, webhookReceiver } from "./loopback.ts";
+import { openSlackOffice, runChannels } from "./office.ts";
 
 const OPEN = "Open in the console";
 
@@ -113,6 +116,44 @@ test("a message that someone deleted is posted again with the reminder", async (
   expect(await deadLetters()).toEqual([]);
 });
 
+test("a message that can no longer be updated is posted again with the reminder", async () => {
+  const { ask, propose, after, slack, rows } = await openSlackOffice();
+  const { message } = await ask(propose("restart", { service: "db" }));
+  message.locked = true;
+  await after("2h");
+  expect(labelsOf(slack.posted.items[1])).toContain("Approve");
+  expect(await rows()).toEqual([]);
+});
+
+test("a path is shown with the place that it really leads to, unless it is hidden", async () => {
+  const folder = realpathSync(scratchFolder());
+  const [notes, diary] = [join(folder, "notes"), join(folder, "diary")];
+  symlinkSync(join(folder, "payroll"), notes);
+  symlinkSync(join(folder, "patient-jo"), diary);
+  const args = { from: "path", to: { type: "path", personal: true } };
+  const policy = deskPolicy(({ tools }) =>
+    Object.assign(tools, { copy: { class: "destructive", args } }),
+  );
+  const { ask, propose, press } = await openSlackOffice({}, { policy });
+  const { message } = await ask(propose("copy", { from: notes, to: diary }));
+  expect(wordsOf(message)).toContain(`${notes}: ${join(folder, "payroll")}`);
+  expect(wordsOf(message)).not.toMatch(/diary|patient-jo/);
+  expect(wordsOf(await press("UANA", message, "review"))).toMatch(/payroll.*patient-jo/s);
+});
+
+test("after an edit, the facts no longer show what the first version would have changed", async () => {
+  const facts = { before: "string", after: "string", owner: "string" };
+  const policy = deskPolicy(({ tools }) => Object.assign(tools.refund, { facts }));
+  const { ask, refund, edit, sent } = await openSlackOffice({}, { policy });
+  const given = { before: "owes 400", after: "owes 0", owner: "Jo" };
+  const { action, message } = await ask(refund(400, "c_1", { facts: given }));
+  expect(wordsOf(message)).toContain("after: owes 0");
+  await edit(action, { customer: "c_1", amount: 900 });
+  await sent();
+  expect(wordsOf(message)).toContain("owner: Jo");
+  expect(wordsOf(message)).not.toContain("owes 0");
+});
+
 test("a 10 kB argument is posted and updated, says that it is shortened, and offers Review", async () => {
   const { ask, propose, approve, sent } = await openSlackOffice();
   const note = `${"harmless ".repeat(1100)}HARMFUL`;
@@ -172,6 +213,44 @@ test("personal and secret values stay out of every request, and Approve is not o
   await sent();
   expect(mail.message.text).toMatch(/^Rejected/);
   expect(JSON.stringify(slack.calls.items)).not.toMatch(/diagnosis|hunter22/);
+});
+
+test("words about a personal action do not leave through a sibling that they stop", async () => {
+  const policy = deskPolicy(({ tools }) =>
+    Object.assign(tools.email.args.body, { optional: true }),
+  );
+  const hook = await webhookReceiver();
+  const { ask, propose, reject, ana, sent, slack } = await openSlackOffice(hook.env, { policy });
+  const { action } = await ask(propose("email", { to: "jo@example.org", body: "diagnosis" }));
+  const sibling = await ask(propose("email", { to: "jo@example.org" }));
+  await reject(action, { reason: "Do not send the diagnosis." });
+  await ana.stop(action.id, { reason: "It tried to send a diagnosis." });
+  await propose("email", { to: "al@example.org" });
+  await sent();
+  expect(sibling.message.text).toMatch(/^Blocked/);
+  const codes = hook.accepted.items.map(({ data }) => data.reason.code);
+  expect(codes).toEqual(expect.arrayContaining(["held", "frozen"]));
+  expect(JSON.stringify([slack.calls.items, hook.accepted.items])).not.toContain("diagnosis");
+});
+
+test("an action that is erased before its notices go out is told of without its contents", async () => {
+  const [hook, mail] = [await webhookReceiver(), await mailServer()];
+  const env = { ...hook.env, ...mail.env };
+  const { core, gate, refund, slack, stop } = await openSlackOffice(env);
+  await stop();
+  await refund(400, "c_erased");
+  await gate.advance("5h");
+  await gate.erase({ subject: "c_erased" });
+  const { channels, logged } = await runChannels(core, { ...env, ...slack.env });
+  await channels.idle();
+  expect(mail.to("ana@example.com")).toHaveLength(1);
+  expect(mail.to("ana@example.com")[0].subject).toMatch(/^Expired.*\(erased\)/);
+  expect(mail.to("ana@example.com")[0].text).not.toMatch(/Arguments|null/);
+  expect(slack.in("DUANA")[0].text).toMatch(/^Expired.*\(erased\)/);
+  expect(hook.types()).toContain("action.expired");
+  const all = [slack.calls.items, hook.accepted.items, mail.inbox.items];
+  expect(JSON.stringify(all)).not.toContain("c_erased");
+  expect(logged.items).toEqual([]);
 });
 
 test("the operator can opt in to personal values, but not to secrets", async () => {

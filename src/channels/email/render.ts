@@ -1,7 +1,9 @@
+import { cut } from "../../messages/visible.ts";
 import type { Locale } from "../../policy/locale.ts";
 import type { AppealAlert } from "../appeals.ts";
-import { type Brief, cut, type Line, Trimmer, unlinked } from "../brief.ts";
+import type { Brief, Line } from "../brief.ts";
 import type { Digest } from "../digest.ts";
+import { Trimmer, unlinked } from "../trim.ts";
 import { words } from "../words.ts";
 
 export interface Mail {

@@ -1,6 +1,8 @@
 import type { Button, KnownBlock, PlainTextElement } from "@slack/web-api";
 import { z } from "zod";
-import { cut, type Line, unlinked } from "../brief.ts";
+import { cut } from "../../messages/visible.ts";
+import type { Line } from "../brief.ts";
+import { unlinked } from "../trim.ts";
 
 export type Block = KnownBlock;
 
@@ -10,13 +12,21 @@ export const verbs = ["approve", "review", "edit", "reject"] as const;
 
 export type Verb = (typeof verbs)[number];
 
-/** What a button or a form is about. It names the revision that the person was shown. */
-export const subjectShape = z.object({ tenant: z.string(), id: z.string(), revision: z.int() });
+/**
+ * What a button or a form is about. It names the revision that the person was shown, and the mode,
+ * which a new policy can change within a revision.
+ */
+export const subjectShape = z.object({
+  tenant: z.string(),
+  id: z.string(),
+  revision: z.int(),
+  mode: z.string(),
+});
 
 export type Subject = z.output<typeof subjectShape>;
 
-export function subjectText({ tenant, id, revision }: Subject): string {
-  return JSON.stringify({ tenant, id, revision });
+export function subjectText({ tenant, id, revision, mode }: Subject): string {
+  return JSON.stringify({ tenant, id, revision, mode });
 }
 
 /** Slack finds no mention, link, markup or emoji in this. All text that is not ours goes here. */

@@ -8,6 +8,7 @@ import {
   WebClient,
   type WebClientOptions,
 } from "@slack/web-api";
+import { traceOf } from "../../server/log.ts";
 import type { SlackConfig } from "../config.ts";
 import { boundedFetch, DeliveryFailure, unreachable } from "../courier.ts";
 
@@ -65,7 +66,7 @@ export function slackCode(error: unknown): string | undefined {
 }
 
 /** A failure that says what to do, if the error is Slack's. Any other error stays as it is. */
-export function explained(error: unknown): unknown {
+function explained(error: unknown): unknown {
   if (error instanceof WebAPIRequestError) return unreachable("Slack", error.original);
   if (error instanceof WebAPIRateLimitedError) {
     const pauseMs = error.retryAfter * 1000;
@@ -82,4 +83,12 @@ export function explained(error: unknown): unknown {
 
 export function explain(error: unknown): never {
   throw explained(error);
+}
+
+/** What the log may say of an error. */
+export function logLineOf(cause: unknown): object {
+  const failure = explained(cause);
+  return failure instanceof DeliveryFailure
+    ? { channel: "slack", error: failure.message }
+    : { channel: "slack", trace: traceOf(cause) };
 }

@@ -42,6 +42,8 @@ import { slackWords } from "./words.ts";
 /** A role's channel is looked up at each attempt, so that a retry follows a corrected setting. */
 const ROLE = "role:";
 const KEEP_MESSAGES_MS = 90 * 86_400_000;
+/** The next alert then posts the action anew. */
+const pastUpdating = ["message_not_found", "cant_update_message", "edit_window_closed"];
 const inert = { parse: "none", link_names: false } as const;
 
 interface Destination {
@@ -164,7 +166,7 @@ export class SlackCourier implements Courier {
         const { conversation: channel, ts } = posted;
         await this.#web.chat.update({ channel, ts, text, blocks, ...inert });
       } catch (error) {
-        if (slackCode(error) === "message_not_found") return undefined;
+        if (pastUpdating.includes(slackCode(error) ?? "")) return undefined;
         throw error;
       }
       shown = situation.record;

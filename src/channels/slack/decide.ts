@@ -20,7 +20,14 @@ import { words } from "../words.ts";
 import { button, type Message, remark, type Subject, type Verb } from "./blocks.ts";
 import { inputsOf, readForm, type Typed } from "./edit-form.ts";
 import { cardOf } from "./message.ts";
-import { consoleModal, editModal, type Modal, notice, rejectModal, reviewModal } from "./modal.ts";
+import {
+  consoleModal,
+  editModal,
+  type Modal,
+  rejectModal,
+  reviewModal,
+  textModal,
+} from "./modal.ts";
 import { slackWords } from "./words.ts";
 
 const LINK_LASTS_MS = 15 * 60_000;
@@ -62,7 +69,7 @@ export class Deciding {
       const review = button("review", words[brief.reader.locale].review, record);
       return remark(this.#say.needsReview, review);
     }
-    const action = await this.#approve(brief);
+    const action = await this.#approve();
     if (record.drill) return remark(action.reason.message);
     return action.state === "pending" ? remark(this.#say.recorded) : undefined;
   }
@@ -93,7 +100,7 @@ export class Deciding {
 
     const brief = await this.#whole(verb, { shows: false });
     if (brief.needsAcceptance || !reviewModal(brief)) return this.#toConsole(brief);
-    if (verb !== "edit") return this.#receipt(await this.#approve(brief));
+    if (verb !== "edit") return this.#receipt(await this.#approve());
     const inputs = inputsOf(brief);
     if (!inputs) return this.#toConsole(brief);
     const again = (problem: string) =>
@@ -159,7 +166,8 @@ export class Deciding {
     return briefOf(this.#core, await this.#admit(name, shows), this.#clicker.reader, true);
   }
 
-  #approve({ action: { id, revision, mode } }: Brief): Promise<Action> {
+  #approve(): Promise<Action> {
+    const { id, revision, mode } = this.#subject;
     const api = this.#core.api(this.#actor);
     return mode === "suggest" ? api.markDone(id, { revision }) : api.approve(id, { revision });
   }
@@ -171,7 +179,7 @@ export class Deciding {
       state === "pending"
         ? `${this.#say.recorded} ${say.needs}: ${say.approvals(quorum, approvers)}.`
         : say.states[state];
-    return notice(locale, status, summary, reason.code === basis.code ? "" : reason.message);
+    return textModal(locale, status, summary, reason.code === basis.code ? "" : reason.message);
   }
 
   async #toConsole(brief: Brief): Promise<Modal> {

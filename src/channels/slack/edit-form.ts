@@ -1,8 +1,8 @@
 import { parseJson } from "../../json/parse.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
-import { visible } from "../../messages/visible.ts";
+import { cut, visible } from "../../messages/visible.ts";
 import type { Locale } from "../../policy/locale.ts";
-import { type Brief, cut } from "../brief.ts";
+import type { Brief } from "../brief.ts";
 import { type Block, LONGEST_SECTION, plain } from "./blocks.ts";
 import { slackWords } from "./words.ts";
 

@@ -7,18 +7,16 @@ import type { Core } from "../../gate/core.ts";
 import { sha256 } from "../../grants/digest.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { readerOf } from "../../policy/policy.ts";
-import { traceOf } from "../../server/log.ts";
 import { readAction } from "../../store/actions.ts";
 import { readPeople } from "../../store/directory.ts";
 import { countMemo } from "../../store/outbox-memos.ts";
 import { readerOfPerson } from "../audience.ts";
 import type { SlackConfig } from "../config.ts";
-import { DeliveryFailure } from "../courier.ts";
 import { remark, type Subject, subjectShape, verbs } from "./blocks.ts";
-import { explained } from "./client.ts";
+import { logLineOf } from "./client.ts";
 import { Deciding } from "./decide.ts";
 import type { Members } from "./members.ts";
-import { type Modal, notice } from "./modal.ts";
+import { type Modal, textModal } from "./modal.ts";
 import { slackWords } from "./words.ts";
 
 /** Slack allows three seconds, the way there and back included. */
@@ -100,7 +98,7 @@ export class Interactions {
       input.selected_option?.value ?? input.value ?? "",
     ]);
     const next = fresh.then(() =>
-      this.#as(event.user.id, subject, notice, (deciding) =>
+      this.#as(event.user.id, subject, textModal, (deciding) =>
         deciding.submit(callback_id, Object.fromEntries(typed)),
       ),
     );
@@ -145,7 +143,7 @@ export class Interactions {
     const opened =
       event.view ??
       (await web.views.open({ trigger_id, view: working(await this.#localeOf(subject)) })).view;
-    const view = await this.#as(user.id, subject, notice, (deciding) => deciding.open(verb));
+    const view = await this.#as(user.id, subject, textModal, (deciding) => deciding.open(verb));
     await web.views.update({ view_id: opened?.id ?? "", view });
   }
 
@@ -195,13 +193,10 @@ export class Interactions {
   }
 
   #report(cause: unknown): void {
-    const failure = explained(cause);
-    const line =
-      failure instanceof DeliveryFailure ? { error: failure.message } : { trace: traceOf(cause) };
-    this.#parts.log.warn({ channel: "slack", ...line }, "click not answered");
+    this.#parts.log.warn(logLineOf(cause), "click not answered");
   }
 }
 
 function working(locale: Locale): Modal {
-  return notice(locale, slackWords[locale].working);
+  return textModal(locale, slackWords[locale].working);
 }

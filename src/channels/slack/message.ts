@@ -1,6 +1,7 @@
 import type { Locale } from "../../policy/locale.ts";
-import { type Brief, type Line, Trimmer } from "../brief.ts";
+import type { Brief, Line } from "../brief.ts";
 import type { Digest } from "../digest.ts";
+import { Trimmer } from "../trim.ts";
 import { words } from "../words.ts";
 import {
   type Block,

@@ -32,7 +32,7 @@ export interface Returned {
   problem?: string | undefined;
 }
 
-export function notice(locale: Locale, ...texts: readonly string[]): Modal {
+export function textModal(locale: Locale, ...texts: readonly string[]): Modal {
   const blocks = texts.flatMap(sections);
   return {
     type: "modal",
@@ -59,19 +59,20 @@ function form(
   };
 }
 
-/** As many as the text needs, never splitting a character. */
+/** As many as the text needs, never splitting a character. No later one can pass for a new entry. */
 function sections(text: string): Block[] {
   const blocks: Block[] = [];
   for (let rest = text; rest !== ""; ) {
-    const piece = rest.slice(0, LONGEST_SECTION).replace(/\p{Cs}$/u, "");
-    blocks.push(section(piece));
+    const mark = blocks.length > 0 ? "… " : "";
+    const piece = rest.slice(0, LONGEST_SECTION - mark.length).replace(/\p{Cs}$/u, "");
+    blocks.push(section(mark + piece));
     rest = rest.slice(piece.length);
   }
   return blocks;
 }
 
 /** Every character of the action, or undefined if that does not fit in a modal. */
-export function wholeAction(brief: Brief): Block[] | undefined {
+function wholeAction(brief: Brief): Block[] | undefined {
   const { action, reader, reading, parts, why, signals } = brief;
   if (JSON.stringify([reading, parts]).length > MOST_CHARACTERS) return undefined;
   const blocks = [
@@ -141,7 +142,7 @@ export function rejectModal({ action, reader }: Brief): Modal {
 /** Has no way to approve. Rejecting needs no closer look, so that stays on offer. */
 export function consoleModal({ action, reader }: Brief, why: string, url: string): Modal {
   const { locale } = reader;
-  const modal = notice(locale, action.summary, why);
+  const modal = textModal(locale, action.summary, why);
   const elements = [
     linkButton(words[locale].open, url),
     button("reject", slackWords[locale].reject, action),

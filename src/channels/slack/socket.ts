@@ -2,9 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SocketModeClient } from "@slack/socket-mode";
 import type { WebClientOptions } from "@slack/web-api";
 import type { Logger } from "pino";
-import { traceOf } from "../../server/log.ts";
-import { DeliveryFailure } from "../courier.ts";
-import { explained, silent } from "./client.ts";
+import { logLineOf, silent } from "./client.ts";
 import type { Interactions } from "./interactions.ts";
 
 const SHORTEST_WAIT_MS = 100;
@@ -26,10 +24,7 @@ export async function listenBySocket(
   closing: AbortSignal,
 ): Promise<void> {
   const warn = (cause: unknown, what: string) => {
-    const failure = explained(cause);
-    const line =
-      failure instanceof DeliveryFailure ? { error: failure.message } : { trace: traceOf(cause) };
-    if (!closing.aborted) log.warn({ channel: "slack", ...line }, what);
+    if (!closing.aborted) log.warn(logLineOf(cause), what);
   };
 
   for (let failures = 0; !closing.aborted; failures++) {
