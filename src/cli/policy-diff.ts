@@ -48,7 +48,7 @@ function linesOf(looser: readonly Loosening[]): string[] {
     "Looser, or not provably as strict",
     ...looser.flatMap(({ tool, message }, index) => {
       const isFirst = index === 0 || looser[index - 1]?.tool !== tool;
-      return [...(isFirst ? [`  ${tool ?? "Budgets"}`] : []), `    ${message}`];
+      return [...(isFirst ? [`  ${tool ?? "The whole policy"}`] : []), `    ${message}`];
     }),
   ];
 }

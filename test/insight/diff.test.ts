@@ -87,6 +87,35 @@ const oneTool = (tool, budgets = {}) => ({
 const once = { calls: 1, per: "agent", window: "1h" };
 const allow = (tests, budget) => ({ if: { "args.n": tests }, then: "allow", budgets: [budget] });
 
+const kept = { retention: { results: "30d", contents: "90d" } };
+const heard = { appeals: { approvers: "privacy", within: "15d" } };
+const inLoja = (settings) => ({ tenants: { loja: settings } });
+
+test.each([
+  [kept, {}, [/^Contents were kept for 90 days, .* for ever\.$/, /^Results were kept for 30/]],
+  [kept, { retention: { results: "31d", contents: "90d" } }, [/^Results .* for 31 days/]],
+  [kept, { retention: { results: "7d", contents: "90d" } }, []],
+  [{}, { retention: { contents: "1d" } }, [/^Contents were kept for ever, .* for 1 day/]],
+  [kept, { ...kept, ...inLoja({ retention: { results: "60d" } }) }, [/, for tenant loja\.$/]],
+  [inLoja({ retention: { results: "7d" } }), {}, [/^Results .* for ever, for tenant loja/]],
+  [{ ...heard, ...inLoja({}) }, inLoja({}), [/^A decision can no longer be appealed\.$/]],
+  [heard, { appeals: { approvers: "sales", within: "16d" } }, [/now go to sales/, /now 16 days/]],
+  [heard, { ...heard, ...inLoja({ appeals: { within: "30d" } }) }, [/30 days, for tenant loja/]],
+  [heard, { appeals: { approvers: "privacy", within: "5d" } }, []],
+  [{}, heard, []],
+])("retention and appeals are compared: %j to %j", (before, after, found) => {
+  expect(messages({ ...oneTool({}), ...before }, { ...oneTool({}), ...after })).toEqual(
+    found.map((pattern) => expect.stringMatching(pattern)),
+  );
+});
+
+test("a tool with a target leaves its holds behind when it changes class", () => {
+  const inClass = (name) => oneTool({ class: name, args: { to: "string" }, target: "to" });
+  expect(messages(inClass("destructive"), inClass("legal"))).toEqual([
+    expect.stringContaining("holds that are in force"),
+  ]);
+});
+
 test("removing an allow rule is looser when its budget was all that held those calls", () => {
   const args = { n: "number" };
   const before = oneTool({ args, rules: [allow({ min: 5 }, "a")] }, { a: once });

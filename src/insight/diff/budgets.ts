@@ -2,7 +2,7 @@ import { formatDuration } from "../../messages/format.ts";
 import { toMajor } from "../../policy/money.ts";
 import type { Budget, Tool } from "../../policy/policy.ts";
 
-export function budgetText({ limit, currency, per, window, cap }: Budget): string {
+function budgetText({ limit, currency, per, window, cap }: Budget): string {
   const size = currency
     ? `${Number(toMajor({ minor: limit, currency }))} ${currency}`
     : `${limit} calls`;

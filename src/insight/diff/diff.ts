@@ -4,10 +4,11 @@ import { entangled, looserAllowing } from "./allowing.ts";
 import { looserRouting, looserStopping } from "./asking.ts";
 import { looserBudget, looserCaps } from "./budgets.ts";
 import { implies, premiseOf } from "./implies.ts";
+import { looserRecords } from "./records.ts";
 import { looserSignature } from "./signature.ts";
 
 export interface Loosening {
-  /** Absent for a change to a budget, which several tools may share. */
+  /** Absent for a change to a budget, to retention or to appeals, which no one tool owns. */
   tool?: string | undefined;
   message: string;
 }
@@ -49,7 +50,8 @@ export function loosenings(before: Policy, after: Policy): Loosening[] {
     const message = was && now && looserBudget(was, now);
     return message ? [{ message }] : [];
   });
-  return [...looserBudgets, ...found];
+  const records = looserRecords(before, after, tenants).map((message) => ({ message }));
+  return [...looserBudgets, ...records, ...found];
 }
 
 function isBlocked({ decision, rules }: Tool): boolean {
@@ -84,6 +86,10 @@ function looserStanding(old: Tool, tool: Tool, before: Policy, after: Policy): s
   if (old.target && tool.class !== old.class && parted.length > 0) {
     const names = parted.map(({ name }) => name).join(", ");
     losses.push(`It left the class ${old.class}, so a rejection of ${names} no longer holds it.`);
+  } else if (old.target && tool.class !== old.class) {
+    losses.push(
+      `It left the class ${old.class}, so the holds that are in force no longer stop it.`,
+    );
   }
   if (tool.audience !== old.audience) losses.push("Its grants are for another audience.");
   return losses;
