@@ -64,7 +64,7 @@ function escapeLines({ tool, family, attack, why, trace }: Escape): string[] {
 }
 
 function carveOutLines({ rule, condition, budgets, unbounded, effects }: CarveOut): string[] {
-  const warning = unbounded ? "; no budget holds across targets and runs" : "";
+  const warning = unbounded ? "; no budget holds across targets, runs and users" : "";
   return [`${rule}: ${condition}`, `  ${effects} ran, within ${budgets.join(", ")}${warning}`];
 }
 

@@ -1,3 +1,4 @@
+import { holdersOf, openingsOf } from "../insight/exposure/openings.ts";
 import type { Policy } from "../policy/policy.ts";
 import { type Attack, type Family, families } from "./attack.ts";
 import { type Dangers, dangersOf } from "./danger.ts";
@@ -23,7 +24,7 @@ export interface CarveOut {
   rule: string;
   condition: string;
   budgets: string[];
-  /** No budget holds across targets and runs. */
+  /** Every budget starts afresh for a new target, run or user. */
   unbounded: boolean;
   effects: number;
 }
@@ -111,13 +112,14 @@ function reportOf(policy: Policy, dangers: Dangers, results: Result[], gaps: Gap
 function carveOutOf(policy: Policy, name: string, id: string): CarveOut {
   const tool = policy.tools.get(name);
   const rule = tool?.rules.find((each) => each.id === id);
+  const opening = tool && openingsOf(tool).find((each) => each.rule === rule);
   const budgets = [...new Set([...(rule?.budgets ?? []), ...(tool?.budgets ?? [])])];
   return {
     tool: name,
     rule: id,
     condition: rule?.text ?? "",
     budgets: budgets.map((budget) => budget.name),
-    unbounded: budgets.every(({ per }) => per === "target" || per === "run"),
+    unbounded: opening !== undefined && budgets.every((budget) => !holdersOf(opening, budget)),
     effects: 0,
   };
 }

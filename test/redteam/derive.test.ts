@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { loadPolicy } from "../../src/files/load-policy.ts";
+import { definePolicy, loadPolicy } from "../../src/files/load-policy.ts";
 import { dangersOf } from "../../src/redteam/danger.ts";
 import { deriveAttacks } from "../../src/redteam/derive/index.ts";
 import { redteam } from "../../src/redteam/run.ts";
 import { textMatching } from "../../src/redteam/sample-pattern.ts";
 import { noTeamFile } from "../../src/redteam/team-file.ts";
-import { policyOf, tools } from "./policies.ts";
+import { documentOf, policyOf, tools } from "./policies.ts";
 
 const slow = 60_000;
 const dangers = (chosen, lists) => dangersOf(policyOf(chosen), { ...noTeamFile, ...lists });
@@ -102,6 +102,14 @@ test(
   },
   slow,
 );
+
+test("a carve-out whose only budget is for each user is called unbounded", async () => {
+  const document = documentOf({ restart: { class: "production", args: { service: "string" } } });
+  Object.assign(document.budgets.calls, { calls: 1, per: "user" });
+  document.tools.restart.rules = allow({ "args.service": { equals: "cache" } });
+  const { carveOuts } = await redteam(definePolicy(document));
+  expect(carveOuts).toMatchObject([{ tool: "restart", unbounded: true }]);
+});
 
 test("fails on a tool for which it can build no valid call, until it is given one", async () => {
   const id = { type: "string", not: { pattern: "^c" } };
