@@ -1,10 +1,10 @@
 import type { HookCallback, HookCallbackMatcher } from "@anthropic-ai/claude-agent-sdk";
 import type { Client } from "../client/client.ts";
 import { waitMs } from "../client/wait.ts";
-import type { Claim } from "./claude/claims.ts";
 import { DEFAULT_WAIT, hostTimeout } from "./claude/deadline.ts";
 import { type eventNames, readEvent } from "./claude/event.ts";
 import { answer, denyFor } from "./claude/hook.ts";
+import type { Claim } from "./claude/memory.ts";
 
 export interface ClaudeAgentOptions {
   /** How long a call waits for a decision before it is denied as pending. Default `45s`. */
@@ -27,6 +27,7 @@ export function gateHooks(client: Client, options: ClaudeAgentOptions = {}): Gat
   const setting = {
     api: async () => client,
     claims: new Map<string, Claim>(),
+    asks: new Map<string, string>(),
     inProcess: true,
     waitMs: waitMs(options.wait ?? DEFAULT_WAIT),
     user: options.user,

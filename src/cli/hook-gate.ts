@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { claimsIn } from "../adapters/claude/claims.ts";
 import { readEvent } from "../adapters/claude/event.ts";
 import { answer } from "../adapters/claude/hook.ts";
+import { dropOldFiles, memoryIn } from "../adapters/claude/memory.ts";
 import type { Api } from "../client/api.ts";
 import { AskfirstError, messageOf } from "../fault.ts";
 import type { Gate } from "../gate/gate.ts";
@@ -24,7 +24,8 @@ export class HookGate {
     const { folder, waitMs, user, project, protect } = this.#options;
     const reply = await answer(eventIn(text), {
       api: () => this.#opened(),
-      claims: claimsIn(folder),
+      claims: memoryIn(folder),
+      asks: memoryIn(folder),
       inProcess: false,
       ...{ waitMs, user, project, protect, signal },
     });
@@ -44,7 +45,8 @@ export class HookGate {
   }
 
   async #open(): Promise<Api> {
-    const { url, key, data, database, publicUrl, agent, tenant } = this.#options;
+    const { url, key, data, database, publicUrl, agent, tenant, folder } = this.#options;
+    dropOldFiles(folder);
     if (url) {
       if (!key) throw new AskfirstError("unauthorized", "A remote gate needs ASKFIRST_KEY.");
       return (await import("../client/connect.ts")).connect({ url, key });

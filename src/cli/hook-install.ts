@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, extname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { hostTimeout } from "../adapters/claude/deadline.ts";
 import { eventNames } from "../adapters/claude/event.ts";
 import { codingPolicy } from "../adapters/claude/starter-policy.ts";
-import { AskfirstError, messageOf } from "../fault.ts";
+import { badInput, messageOf } from "../fault.ts";
 import { escapeHidden } from "../json/quote.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import { hookWaitMs } from "./hook-options.ts";
+import { mainProgram, makeDataFolder } from "./init-places.ts";
 import { note } from "./output.ts";
 import { loadWithWarnings } from "./policy-apply.ts";
 import type { Globals } from "./program.ts";
@@ -26,19 +26,15 @@ export async function install(command: Command, hookArguments: string[]): Promis
     wait,
   } = command.opts<{ settings: string; url?: string; wait?: string }>();
   if (command.getOptionValueSourceWithGlobals("database") === "cli") {
-    throw refusal("Settings are no place for a password. Set ASKFIRST_DATABASE_URL instead.");
+    throw badInput("Settings are no place for a password. Set ASKFIRST_DATABASE_URL instead.");
   }
   const timeout = hostTimeout(hookWaitMs(wait));
   const settings = readSettings(file);
-  if (!existsSync(data)) {
-    mkdirSync(data, { recursive: true, mode: 0o700 });
-    writeFileSync(join(data, ".gitignore"), "*\n");
-  }
+  makeDataFolder(data);
   const nobody = url === undefined && (await setUpStore(command, policy));
 
-  const main = fileURLToPath(new URL(`main${extname(import.meta.url)}`, import.meta.url));
   // Not through npx, which takes longer to start than the hook takes to answer.
-  const words = ["node", ...process.execArgv, main, "hook", "claude-code"];
+  const words = ["node", ...process.execArgv, mainProgram, "hook", "claude-code"];
   const places = [
     `--policy=${resolve(policy)}`,
     `--data=${resolve(data)}`,
@@ -62,7 +58,7 @@ export async function install(command: Command, hookArguments: string[]): Promis
 async function setUpStore(command: Command, file: string): Promise<boolean> {
   if (!existsSync(file)) {
     if (/\.json$/i.test(file))
-      throw refusal("The starter policy is YAML. Give --policy a .yaml name.");
+      throw badInput("The starter policy is YAML. Give --policy a .yaml name.");
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, codingPolicy, { flag: "wx" });
     note(escapeHidden(`Wrote ${file}.`));
@@ -90,13 +86,13 @@ function readSettings(file: string): JsonObject {
     const text = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : "";
     settings = JSON.parse(text.trim() || "{}");
   } catch (error) {
-    throw refusal(`${file} cannot be read, so nothing was changed: ${messageOf(error)}`);
+    throw badInput(`${file} cannot be read, so nothing was changed: ${messageOf(error)}`);
   }
   if (isJsonObject(settings)) {
     const { hooks = {} } = settings;
     if (isJsonObject(hooks) && Object.values(hooks).every(Array.isArray)) return settings;
   }
-  throw refusal(`${file} does not hold Claude Code settings, so nothing was changed.`);
+  throw badInput(`${file} does not hold Claude Code settings, so nothing was changed.`);
 }
 
 function withoutOwn(entries: Json | undefined): Json[] {
@@ -110,8 +106,4 @@ function withoutOwn(entries: Json | undefined): Json[] {
 
 function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
-function refusal(message: string): AskfirstError {
-  return new AskfirstError("invalid_request", message);
 }

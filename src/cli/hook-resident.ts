@@ -1,10 +1,11 @@
+// A program of its own, so that nothing can turn a hook into one that ends without an answer.
 import { once } from "node:events";
 import { renameSync, rmSync, statSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HookGate } from "./hook-gate.ts";
-import type { HookOptions } from "./hook-options.ts";
+import { type HookOptions, readHookOptions } from "./hook-options.ts";
 
 const IDLE_MS = 10 * 60_000;
 
@@ -12,7 +13,7 @@ const IDLE_MS = 10 * 60_000;
  * Keeps the gate open, and answers hook events on a socket in the owner's private folder. It holds
  * no state of its own, so it can end at any time: when idle, or once its socket is gone or replaced.
  */
-export async function reside(options: HookOptions, name: string): Promise<void> {
+async function reside(options: HookOptions, name: string): Promise<void> {
   const gate = new HookGate(options);
   let usedAt = performance.now();
   const server = createServer((socket) => {
@@ -51,3 +52,6 @@ function serve(gate: HookGate, socket: Socket): void {
       }
     });
 }
+
+const [socketName = "", ...args] = process.argv.slice(2);
+await reside(readHookOptions(args), socketName);

@@ -1,9 +1,10 @@
 // This starts for every tool call, so it imports next to nothing. Loading the gate costs many times
 // what Node does, which is why the first call leaves a resident process behind for the others.
 import { createHash } from "node:crypto";
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { connect } from "node:net";
-import { join } from "node:path";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { GRACE_MS } from "../adapters/claude/deadline.ts";
 import { messageOf } from "../fault.ts";
 import { escapeHidden } from "../json/quote.ts";
@@ -12,8 +13,8 @@ import { type HookOptions, readHookOptions } from "./hook-options.ts";
 /** The gate refuses arguments over 4 MiB, but the events after a call also carry its output. */
 const LARGEST_EVENT = 64 * 1024 * 1024;
 
-/** Set for the resident process, to the name of its socket. */
-const RESIDENT = "ASKFIRST_HOOK_RESIDENT";
+/** The variables that the gate, its database driver and its connections read for themselves. */
+const SETTINGS = /^(HOME|CLAUDE_CONFIG_DIR|PG\w+|NODE_\w+|\w+_PROXY)$/i;
 
 /** Exit 2 is the only failure that stops a tool call, so every failure ends here. */
 function refuse(error: unknown): never {
@@ -27,18 +28,20 @@ export async function startHook(args: string[]): Promise<void> {
   process.stdout.prependListener("error", refuse);
   try {
     const options = readHookOptions(args);
-    const served = process.env[RESIDENT];
-    if (served) return await (await import("./hook-resident.ts")).reside(options, served);
-
+    if (process.env.ASKFIRST_TOKEN) {
+      refuse(
+        "ASKFIRST_TOKEN is set, so the agent could approve its own calls. Unset it, and start Claude Code again.",
+      );
+    }
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, refuse);
     const text = await readInput();
     const late = () => refuse("The gate did not answer in time.");
     setTimeout(late, options.waitMs + 2 * GRACE_MS);
     const socket = options.resident ? socketName(options) : undefined;
-    const reply = socket && (await askResident(options, socket, text));
+    const reply = socket && isPrivate(options.folder) && (await askResident(options, socket, text));
     // A resident that died half way may have claimed the call. Asking again is then refused.
     const output = reply || (await answerHere(options, text));
-    if (!reply && socket && existsSync(options.folder)) await leaveResident(socket);
+    if (!reply && socket && isPrivate(options.folder)) await leaveResident(socket, args);
     process.stdout.write(`${output}\n`, (error) => (error ? refuse(error) : process.exit(0)));
   } catch (error) {
     refuse(error);
@@ -59,13 +62,19 @@ async function readInput(): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
-/** Other options, another store file or an upgraded program each get a resident of their own. */
+/** Other settings, another store file or an upgraded program each get a resident of their own. */
 function socketName(options: HookOptions): string {
-  const { HOME, CLAUDE_CONFIG_DIR } = process.env;
+  const environment = Object.entries(process.env).filter(([name]) => SETTINGS.test(name));
   const store = statSync(join(options.data, "askfirst.db"), { throwIfNoEntry: false });
-  const program = [import.meta.url, statSync(new URL(import.meta.url)).ctimeMs];
-  const identity = JSON.stringify([options, HOME, CLAUDE_CONFIG_DIR, store?.ino, program]);
+  const program = [process.version, import.meta.url, statSync(new URL(import.meta.url)).ctimeMs];
+  const identity = JSON.stringify([options, environment.sort(), store?.ino, program]);
   return `${createHash("sha256").update(identity).digest("hex").slice(0, 16)}.sock`;
+}
+
+/** Whoever can put a socket in the folder can answer for the gate. */
+function isPrivate(folder: string): boolean {
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  return stats !== undefined && stats.uid === process.getuid?.() && (stats.mode & 0o022) === 0;
 }
 
 /** The resident's answer, or undefined if it gives none. */
@@ -91,10 +100,10 @@ async function answerHere(options: HookOptions, text: string): Promise<string> {
   return new HookGate(options).answer(text);
 }
 
-async function leaveResident(socket: string): Promise<void> {
+async function leaveResident(socket: string, args: string[]): Promise<void> {
   const { spawn } = await import("node:child_process");
-  const env = { ...process.env, [RESIDENT]: socket };
-  const args = [...process.execArgv, ...process.argv.slice(1)];
+  const program = new URL(`hook-resident${extname(import.meta.url)}`, import.meta.url);
+  const words = [...process.execArgv, fileURLToPath(program), socket, ...args];
   // Without one, the next call is only slower.
-  spawn(process.execPath, args, { env, detached: true, stdio: "ignore" }).on("error", () => {});
+  spawn(process.execPath, words, { detached: true, stdio: "ignore" }).on("error", () => {});
 }

@@ -1,15 +1,15 @@
 import type { Report } from "../../client/api.ts";
 import type { Json } from "../../json/value.ts";
-import { claimName, type HookSetting } from "./before-call.ts";
-import type { Claim } from "./claims.ts";
+import type { HookSetting } from "./before-call.ts";
 import type { AfterCall } from "./event.ts";
+import { type Claim, nameOf } from "./memory.ts";
 
 type Ending = Omit<Report, "attempt">;
 
 /** Reports how a call ended. What it printed or read stays with Claude Code. */
 export async function afterCall(event: AfterCall, setting: HookSetting): Promise<void> {
   const report = async (id: string, endingOf: (claim: Claim) => Ending) => {
-    const name = claimName(event.session, id);
+    const name = nameOf(event.session, id);
     const claim = setting.claims.get(name);
     if (!claim) return;
     // Forgotten first: if the report is lost, the end of the batch must not take it for a refusal.

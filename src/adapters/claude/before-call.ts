@@ -1,16 +1,17 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Action } from "../../actions/action.ts";
+import { isHarmless } from "../../actions/harmless.ts";
 import type { Api } from "../../client/api.ts";
 import { hasCode } from "../../client/retry.ts";
 import { realPaths } from "../../files/real-path.ts";
 import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import { resolvedHere } from "../real-paths.ts";
-import type { Claims } from "./claims.ts";
 import { commandParts } from "./command-parts.ts";
 import type { BeforeCall } from "./event.ts";
+import { type Claim, type Memory, nameOf } from "./memory.ts";
 
 export interface HookAnswer {
   /** Shown to the person at the terminal. */
@@ -27,7 +28,9 @@ export interface HookAnswer {
 export interface HookSetting {
   /** Called only when the gate is needed. */
   api(): Promise<Api>;
-  claims: Claims;
+  claims: Memory<Claim>;
+  /** The action of each call that was denied as pending. */
+  asks: Memory<string>;
   /** The hooks are callbacks, and not processes of their own. */
   inProcess: boolean;
   waitMs: number;
@@ -36,12 +39,6 @@ export interface HookSetting {
   project?: string | undefined;
   protect: readonly string[];
   signal?: AbortSignal | undefined;
-}
-
-export function claimName(session: string, id: string): string {
-  return createHash("sha256")
-    .update(JSON.stringify([session, id]))
-    .digest("hex");
 }
 
 export function deny(reason: string, systemMessage?: string): HookAnswer {
@@ -56,7 +53,8 @@ export async function beforeCall(event: BeforeCall, setting: HookSetting): Promi
   const call = callOf(event);
   const view = (await api.tools()).find(({ name }) => name === tool);
   const pathsOf = (args: Json) => resolvedHere(view, { args, facts: call.facts }, cwd);
-  const name = claimName(session, event.id);
+  const name = nameOf(session, event.id);
+  const ask = nameOf(session, tool, call.args, cwd);
   const attempt = randomUUID();
   const proposal = {
     ...call,
@@ -67,21 +65,25 @@ export async function beforeCall(event: BeforeCall, setting: HookSetting): Promi
     protect: protectedPaths(setting, cwd),
     claim: attempt,
   };
-  let action: Action & { grant?: string } = await api.propose(proposal, name);
+  const edited = await editedAsk(api, setting.asks.get(ask));
+  setting.signal?.throwIfAborted();
+  let action: Action & { grant?: string } = edited ?? (await api.propose(proposal, name));
 
   if (action.state === "pending" && setting.waitMs > 0) {
     action = await api.get(action.id, { wait: setting.waitMs / 1000, signal: setting.signal });
-    if (action.state === "approved" && !setting.signal?.aborted) {
-      const { id, args } = action;
-      action = await api.claim(id, { attempt, paths: pathsOf(args) }).then(
-        (claimed) => ({ ...claimed.action, grant: claimed.grant }),
-        (error) => (hasCode(error, "wrong_state") ? api.get(id) : Promise.reject(error)),
-      );
-    }
   }
+  if (action.state === "approved" && !setting.signal?.aborted) {
+    const { id, args } = action;
+    action = await api.claim(id, { attempt, paths: pathsOf(args) }).then(
+      (claimed) => ({ ...claimed.action, grant: claimed.grant }),
+      (error) => (hasCode(error, "wrong_state") ? api.get(id) : Promise.reject(error)),
+    );
+  }
+  if (isWaiting(action)) setting.asks.set(ask, action.id);
+  else setting.asks.delete(ask);
   if (action.grant === undefined) return refusal(action);
 
-  const harmless = !Object.values(action.risk ?? {}).some(Boolean);
+  const harmless = isHarmless(action);
   setting.claims.set(name, { action: action.id, attempt, harmless });
   // The policy has no objection, which is not a permission: Claude Code's own rules still apply.
   if (action.quorum === 0) return {};
@@ -89,14 +91,33 @@ export async function beforeCall(event: BeforeCall, setting: HookSetting): Promi
   return approval(action, (await api.get(action.id)).args);
 }
 
-function callOf({ tool, input }: BeforeCall) {
+function isWaiting({ state }: Action): boolean {
+  return state === "pending" || state === "approved";
+}
+
+/**
+ * The model knows only the call that it sent, which the gate blocks once a reviewer has edited it.
+ * So sending it again stands for the edited action, for as long as that has not started.
+ */
+async function editedAsk(api: Api, id: string | undefined): Promise<Action | undefined> {
+  if (id === undefined) return undefined;
+  const action = await api.get(id).catch((error) => {
+    if (hasCode(error, "not_found")) return undefined;
+    throw error;
+  });
+  return action?.originalArgs !== undefined && isWaiting(action) ? action : undefined;
+}
+
+function callOf({ tool, input, cwd }: BeforeCall) {
   const args = snapshot(input);
-  if (tool !== "Bash" || !isJsonObject(args)) return { args };
+  // The same words do another thing in another folder, so an approval names the folder.
+  const facts: JsonObject = { cwd };
+  if (tool !== "Bash" || !isJsonObject(args)) return { args, facts };
   // The description is the model's prose, and it words it anew when it sends the call again.
   const { description, ...rest } = args;
   const commands = typeof args.command === "string" ? commandParts(args.command) : undefined;
   const rationale = typeof description === "string" ? description : undefined;
-  return { args: rest, rationale, facts: commands && { commands } };
+  return { args: rest, rationale, facts: commands ? { ...facts, commands } : facts };
 }
 
 function protectedPaths({ project, protect }: HookSetting, cwd: string): string[] {

@@ -1,7 +1,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { connect } from "node:net";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -82,8 +91,17 @@ test("the resident answers by the active policy, and a dead one is replaced", as
   expect((await hook(list(cwd, "d"))).stdout).toContain('"deny"');
   expect(await (await store()).states()).toEqual(["running", "running", "running", "blocked"]);
 
-  // A resident that was killed leaves a file that nothing listens on.
+  // In a folder that others can write to, a socket may be anybody's.
   rmSync(socket);
+  const stranger = createServer((connection) => connection.resume().end("{}\n")).listen(socket);
+  await once(stranger, "listening");
+  chmodSync(".askfirst/hook", 0o777);
+  expect((await hook(list(cwd, "x"))).stdout).toContain('"deny"');
+  chmodSync(".askfirst/hook", 0o700);
+  expect((await hook(list(cwd, "x"))).stdout).toBe("{}\n");
+  await once(stranger.close(), "close");
+
+  // A resident that was killed leaves a file that nothing listens on.
   writeFileSync(socket, "");
   expect((await hook(list(cwd, "e"))).stdout).toContain('"deny"');
   await vi.waitFor(async () => expect(await ask(list(cwd, "f"))).toContain('"deny"'), 100_000);
@@ -100,6 +118,34 @@ test.each([
   const reply = await hook(input, ...args);
   expect(reply).toEqual({ code: 2, stdout: "", stderr: says(why) });
   expect(reply.stderr).not.toContain("\u001b");
+});
+
+test("nothing runs while the agent's environment holds a reviewer's token", async () => {
+  const cwd = enterEmptyFolder();
+  await ok("hook install");
+  vi.stubEnv("ASKFIRST_TOKEN", await ok("init --email dev@example.com"));
+  expect(await hook(list(cwd, "a"))).toEqual({ code: 2, stdout: "", stderr: says("Unset it") });
+});
+
+test("an edit reaches a later hook process, and what no hook came back for is dropped", async () => {
+  const cwd = enterEmptyFolder();
+  await ok("hook install");
+  const token = await ok("init --email dev@example.com");
+  async function push(id) {
+    const gate = new HookGate(readHookOptions(["--wait=0"]));
+    const event = JSON.stringify(before(cwd, id, "Bash", { command: "git push --force" }));
+    return gate.answer(event).finally(() => gate.close());
+  }
+  const [id] = /act_\w+/.exec(await push("a"));
+  const edit = { revision: 1, args: { command: "git push" } };
+  await (await store()).gate.reviewer(token).edit(id, edit);
+  const old = ["0".repeat(64), "not-ours"].map((name) => join(".askfirst/hook", name));
+  for (const file of old) {
+    writeFileSync(file, "{}");
+    utimesSync(file, 0, 0);
+  }
+  expect(JSON.parse(await push("b")).hookSpecificOutput.updatedInput).toEqual(edit.args);
+  expect(old.map(existsSync)).toEqual([false, true]);
 });
 
 test("a missing store, a missing key and a gate that is down each deny, and say why", async () => {

@@ -28,6 +28,40 @@ test("a call approved after the wait runs when it is sent again, and only that o
   expect(await actions()).toMatchObject([{ state: "succeeded" }, { state: "pending" }]);
 });
 
+test("an approval is good only in the folder that the reviewer saw", async () => {
+  const { cwd, client, developer, actions } = await codingProject();
+  const hook = hookOver(client);
+  const remove = (id, folder) => hook(before(folder, id, "Bash", { command: "rm -r build" }));
+  await remove("one", `${cwd}/a`);
+  const [{ id, facts }] = await actions();
+  expect(facts.cwd).toBe(`${cwd}/a`);
+  await developer.approve(id, { revision: 1 });
+  expect(await remove("two", `${cwd}/b`)).toMatchObject(denied("Not run yet"));
+  expect((await remove("three", `${cwd}/a`)).hookSpecificOutput.permissionDecision).toBe("allow");
+});
+
+test("a call edited after the wait runs as edited when it is sent again, and once", async () => {
+  const { cwd, client, developer, actions } = await codingProject();
+  const hook = hookOver(client);
+  const push = (id) => hook(before(cwd, id, "Bash", { command: "git push --force" }));
+  await push("one");
+  const [{ id }] = await actions();
+  await developer.edit(id, { revision: 1, args: { command: "git push" } });
+
+  const answers = await Promise.all([push("two"), push("three")]);
+  const allowed = answers
+    .map(({ hookSpecificOutput }) => hookSpecificOutput)
+    .filter(({ permissionDecision }) => permissionDecision !== "deny");
+  expect(allowed).toMatchObject([
+    {
+      updatedInput: { command: "git push" },
+      additionalContext: expect.stringContaining("changed"),
+    },
+  ]);
+  expect(await push("four")).toMatchObject(denied("A reviewer changed this call"));
+  expect(await actions("running")).toMatchObject([{ id }]);
+});
+
 test("a hook that its host has given up on spends no approval", async () => {
   const { cwd, client, developer, actions } = await codingProject();
   const host = new AbortController();
@@ -38,6 +72,8 @@ test("a hook that its host has given up on spends no approval", async () => {
   const hook = hookOver({ ...client, get }, { wait: "1m" });
   const reply = await hook(before(cwd, "a", "Bash", { command: "git push" }), host.signal);
   expect(reply).toMatchObject(denied(""));
+  const again = before(cwd, "b", "Bash", { command: "git push" });
+  expect(await hookOver(client)(again, host.signal)).toMatchObject(denied(""));
   expect(await actions()).toMatchObject([{ state: "approved" }]);
 });
 
