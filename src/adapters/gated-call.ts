@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { Action } from "../actions/action.ts";
+import { isHarmless } from "../actions/harmless.ts";
 import type { Client } from "../client/client.ts";
 import type { Outcome } from "../client/outcome.ts";
 import type { Handler } from "../client/run.ts";
@@ -148,7 +149,7 @@ export class GatedCalls<Context> {
 
 /** The gate keeps no result of a plain read, so a replayed turn has to read again. */
 function isSpentRead({ state, quorum, class: name, risk }: Outcome): boolean {
-  const plain = name === "read" && quorum === 0 && !Object.values(risk ?? {}).some(Boolean);
+  const plain = name === "read" && quorum === 0 && isHarmless({ risk });
   return plain && (state === "succeeded" || state === "failed");
 }
 

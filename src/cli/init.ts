@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, relative, sep } from "node:path";
 import type { Command } from "commander";
 import { check } from "../actions/inputs.ts";
-import { AskfirstError } from "../fault.ts";
+import { badInput } from "../fault.ts";
 import { loadPolicy } from "../files/load-policy.ts";
 import { escapeHidden } from "../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
@@ -11,7 +11,8 @@ import type { Policy } from "../policy/policy.ts";
 import { tenantOption } from "./access.ts";
 import type { Define } from "./commands.ts";
 import { describeDraft, draftFromFile } from "./init-draft.ts";
-import { draftFromServer } from "./mcp-init.ts";
+import { makeDataFolder } from "./init-places.ts";
+import { clientSettings, draftFromServer } from "./mcp-init.ts";
 import { withUpstreamOptions } from "./mcp-upstream.ts";
 import { note, print } from "./output.ts";
 import type { Globals } from "./program.ts";
@@ -39,9 +40,13 @@ export const init: Define = (command) => {
     .action(async (words: string[], options: InitOptions) => {
       const file = command.optsWithGlobals<Globals>().policy;
       if (options.mcp && options.from !== undefined)
-        throw refusal("Give --mcp or --from, not both.");
+        throw badInput("Give --mcp or --from, not both.");
       if (!options.mcp && (words.length > 0 || options.upstream !== undefined)) {
-        throw refusal("A server's command or address needs --mcp. A tool list needs --from.");
+        throw badInput("A server's command or address needs --mcp. A tool list needs --from.");
+      }
+      const kept = existsSync(file);
+      if (kept && !options.print && (options.mcp || options.from !== undefined)) {
+        throw badInput(`${file} exists already. Name a new file with --policy, or use --print.`);
       }
       const served = options.mcp
         ? await draftFromServer(command, options.print ? undefined : file)
@@ -53,12 +58,8 @@ export const init: Define = (command) => {
       const text = draft?.text ?? starterPolicy;
       if (options.print) return print(text.trimEnd());
 
-      const kept = existsSync(file);
-      if (kept && draft) {
-        throw refusal(`${file} exists already. Name a new file with --policy, or use --print.`);
-      }
       if (!kept && /\.json$/i.test(file)) {
-        throw refusal("The policy is written as YAML with comments. Give --policy a .yaml name.");
+        throw badInput("The policy is written as YAML with comments. Give --policy a .yaml name.");
       }
       const email = await firstEmail(options.email);
       if (!kept) {
@@ -70,7 +71,8 @@ export const init: Define = (command) => {
       note(escapeHidden(kept ? `Kept ${file}.` : `Wrote ${file}.`));
       if (draft) note(describeDraft(draft));
       await setUpStore(command, policy, email, options.tenant ?? DEFAULT_TENANT);
-      if (served) note('\nThen have your MCP client start "askfirst mcp" with this same server.');
+      if (served)
+        note(`\nThen add this to your MCP client's settings:\n${clientSettings(command)}`);
     });
 };
 
@@ -78,7 +80,7 @@ export const init: Define = (command) => {
 async function firstEmail(given: string | undefined): Promise<string | undefined> {
   if (given === undefined && !onTerminal()) return undefined;
   const typed = given ?? (await ask("Your email address, as the first reviewer (Enter to skip): "));
-  if (typed === undefined) throw refusal("Stopped. Nothing was written.");
+  if (typed === undefined) throw badInput("Stopped. Nothing was written.");
   if (typed === "" && given === undefined) return undefined;
   return check(personInput, { email: typed, roles: [] }).email;
 }
@@ -92,12 +94,7 @@ async function setUpStore(
 ) {
   const roles = [...new Set(["admin", ...approverRoles(policy, tenant)])];
   const by = operator(tenant, "cli");
-  const { data } = command.optsWithGlobals<Globals>();
-  // The folder will hold private keys. One that exists already may hold files that belong in Git.
-  if (data !== ":memory:" && !existsSync(data)) {
-    mkdirSync(data, { recursive: true, mode: 0o700 });
-    writeFileSync(join(data, ".gitignore"), "*\n");
-  }
+  makeDataFolder(command.optsWithGlobals<Globals>().data);
   const next: [line: string, purpose: string][] = [];
   await withStore(
     command,
@@ -112,20 +109,17 @@ async function setUpStore(
         note(escapeHidden(`Added ${person.email} with the roles: ${roles.join(", ")}.`));
         note("This is their token. It is shown once; keep it away from your agents.");
         print(await core.issue(by, person.email, "token"));
-        next.push(["export ASKFIRST_TOKEN=…", "decide as that person"]);
+        next.push(["export ASKFIRST_TOKEN=…", "to decide; not where an agent runs"]);
       }
     },
     { create: true },
   );
-  next.push(
-    ["askfirst keys create my-agent --roles agent,executor", "make a key"],
-    ["askfirst serve", "start the gate"],
-  );
+  // The proxy and the hook open the store themselves.
+  if (!command.opts<InitOptions>().mcp && !policy.tools.has("Bash")) {
+    next.push(["askfirst keys create my-agent --roles agent,executor", "make a key"]);
+  }
+  next.push(["askfirst serve", "start the gate"]);
   note(
     ["\nNext:", ...next.map(([line, purpose]) => `  ${line.padEnd(53)}# ${purpose}`)].join("\n"),
   );
-}
-
-function refusal(message: string): AskfirstError {
-  return new AskfirstError("invalid_request", message);
 }

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { requireProxyRoles } from "../adapters/mcp/proxy.ts";
 import type { Api } from "../client/api.ts";
 import { isTransient } from "../client/retry.ts";
-import { AskfirstError } from "../fault.ts";
+import { badInput } from "../fault.ts";
+import { escapeHidden } from "../json/quote.ts";
+import { makeDataFolder } from "./init-places.ts";
 import { note } from "./output.ts";
 import type { Globals } from "./program.ts";
 
@@ -22,13 +24,13 @@ export async function withAgent(command: Command, work: (agent: Api) => Promise<
   // A store named on the command line beats a URL that is merely left in the environment.
   const isRemote = typed("url") || (url && (key || !(typed("data") || typed("database"))));
   if (!isRemote) {
-    if (typed("key")) throw refusal("--key is for a remote gate, so it needs --url.");
+    if (typed("key")) throw badInput("--key is for a remote gate, so it needs --url.");
     if (key) note("ASKFIRST_KEY is set but ASKFIRST_URL is not, so the local store is used.");
     return onStore(command, work);
   }
-  if (!key?.trim()) throw refusal("A remote gate needs a key: set ASKFIRST_KEY.");
+  if (!key?.trim()) throw badInput("A remote gate needs a key: set ASKFIRST_KEY.");
   if (agent !== undefined || tenant !== undefined || typed("database")) {
-    throw refusal("With a remote gate, leave out --agent, --tenant and --database.");
+    throw badInput("With a remote gate, leave out --agent, --tenant and --database.");
   }
   const { connect } = await import("../client/connect.ts");
   // A wrong key will stay wrong, but a gate that is down may come back.
@@ -46,15 +48,25 @@ async function onStore(command: Command, work: (agent: Api) => Promise<void>): P
     import("./policy-apply.ts"),
     import("./store.ts"),
   ]);
-  // A client starts the proxy in a folder of its own choosing, where there may be no policy file.
-  const follows =
-    command.getOptionValueSourceWithGlobals("policy") === "default" &&
-    !existsSync(file) &&
-    (database || existsSync(join(data, "askfirst.db")));
+  // A client starts the proxy in a folder of its own choosing. There may be no policy file there,
+  // or one that has nothing to do with the store that was named.
+  const isDefault = (name: string) => command.getOptionValueSourceWithGlobals(name) === "default";
+  const isBeside = existsSync(file) && isDefault("data") && !database;
+  const hasStore = database || existsSync(join(data, "askfirst.db"));
+  const follows = isDefault("policy") && hasStore && !isBeside;
   const store = follows ? {} : { policy: await loadWithWarnings(command), create: true };
-  await withStore(command, (core) => work(gateOver(core).agent(agent, { tenant })), store);
-}
-
-function refusal(message: string): AskfirstError {
-  return new AskfirstError("invalid_request", message);
+  makeDataFolder(data);
+  await withStore(
+    command,
+    async (core) => {
+      const gate = gateOver(core);
+      if ((await gate.admin({ tenant }).people()).length === 0) {
+        const where = database ? "The store" : `The store in ${resolve(data)}`;
+        const advice = 'Check --data, or run "askfirst init --email YOUR_EMAIL".';
+        note(escapeHidden(`warning: ${where} has no people, so nobody can approve. ${advice}`));
+      }
+      return work(gate.agent(agent, { tenant }));
+    },
+    store,
+  );
 }

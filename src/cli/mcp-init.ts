@@ -1,11 +1,14 @@
+import { randomBytes } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
-import { dirname, join, parse } from "node:path";
+import { dirname, join, parse, resolve } from "node:path";
 import type { Command } from "commander";
 import { AskfirstError } from "../fault.ts";
 import { draftPolicy, type PolicyDraft } from "../insight/draft-policy.ts";
 import { escapeHidden } from "../json/quote.ts";
+import { mainProgram } from "./init-places.ts";
 import { upstreamOf } from "./mcp-upstream.ts";
 import { note } from "./output.ts";
+import type { Globals } from "./program.ts";
 
 export interface ServerDraft extends PolicyDraft {
   /** Writes the tool list that the policy names. */
@@ -36,4 +39,32 @@ export async function draftFromServer(command: Command, policyFile?: string): Pr
     note(escapeHidden(`Wrote ${file}.`));
   };
   return { ...draft, saveList };
+}
+
+/** The client's entry for the proxy. A client chooses its own folder, so every path is absolute. */
+export function clientSettings(command: Command): string {
+  const { policy, data, database, tenant } = command.optsWithGlobals<
+    Globals & { tenant?: string }
+  >();
+  const server = upstreamOf(command);
+  const upstream =
+    "url" in server
+      ? ["--upstream", String(server.url)]
+      : ["--", ...[server.command, ...(server.args ?? [])].map(absoluteIfPath)];
+  const name = `server-${randomBytes(2).toString("hex")}`;
+  const args = [
+    ...process.execArgv,
+    ...[mainProgram, "mcp", "--name", name, "--policy", resolve(policy), "--data", resolve(data)],
+    ...(tenant === undefined ? [] : ["--tenant", tenant]),
+    ...upstream,
+  ];
+  const entry = JSON.stringify({ command: process.execPath, args });
+  const hasSecrets = database || ("url" in server && Object.keys(server.headers ?? {}).length > 0);
+  const secrets = hasSecrets ? "\nAdd the database URL, token or headers that you gave here." : "";
+  return `{ "mcpServers": {\n  "${name}": ${escapeHidden(entry)}\n} }${secrets}`;
+}
+
+/** A bare word may be a subcommand or a package that shares a file's name. */
+function absoluteIfPath(word: string): string {
+  return /[./]/.test(word) && existsSync(word) ? resolve(word) : word;
 }

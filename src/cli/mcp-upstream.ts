@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { UpstreamCommand, UpstreamUrl } from "../adapters/mcp/upstream-transport.ts";
-import { AskfirstError } from "../fault.ts";
+import { badInput } from "../fault.ts";
 import { repeated } from "./values.ts";
 
 interface UpstreamOptions {
@@ -21,7 +21,9 @@ export function upstreamOf(command: Command): UpstreamCommand | UpstreamUrl {
   const [program, ...args] = command.args;
   if (url === undefined && program && header.length === 0) return { command: program, args };
   if (url === undefined || program !== undefined) {
-    throw refusal("Name one MCP server: its command after --, or --upstream URL and any --header.");
+    throw badInput(
+      "Name one MCP server: its command after --, or --upstream URL and any --header.",
+    );
   }
   const token = process.env.ASKFIRST_UPSTREAM_TOKEN?.trim();
   const lines = token ? [`Authorization: Bearer ${token}`, ...header] : header;
@@ -32,9 +34,5 @@ export function upstreamOf(command: Command): UpstreamCommand | UpstreamUrl {
 function headerOf(line: string): [string, string] {
   const [, name, value] = /^\s*([\w-]+)\s*:([ -~]*)$/.exec(line) ?? [];
   if (name && value?.trim()) return [name.toLowerCase(), value.trim()];
-  throw refusal('Write each header as "Name: value", on one line and in ASCII.');
-}
-
-function refusal(message: string): AskfirstError {
-  return new AskfirstError("invalid_request", message);
+  throw badInput('Write each header as "Name: value", on one line and in ASCII.');
 }

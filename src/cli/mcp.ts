@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { InvalidArgumentError, Option } from "commander";
 import { type McpFacts, type McpListenOptions, mcpProxy } from "../adapters/mcp/index.ts";
-import { AskfirstError, messageOf } from "../fault.ts";
+import { badInput, messageOf } from "../fault.ts";
 import { tenantOption } from "./access.ts";
 import type { Define } from "./commands.ts";
 import { withAgent } from "./mcp-gate.ts";
@@ -78,20 +78,16 @@ function listenOptionsOf({ listen, origin }: McpOptions): McpListenOptions | und
   const token = process.env.ASKFIRST_MCP_TOKEN;
   if (listen && token) return { ...listen, token, origins: origin };
   if (listen)
-    throw refusal("--listen needs ASKFIRST_MCP_TOKEN: a long secret for clients to send.");
-  if (origin) throw refusal("--origin needs --listen.");
+    throw badInput("--listen needs ASKFIRST_MCP_TOKEN: a long secret for clients to send.");
+  if (origin) throw badInput("--origin needs --listen.");
   return undefined;
 }
 
 async function loadFacts(file: string): Promise<McpFacts> {
   const module = await import(pathToFileURL(resolve(file)).href).catch((cause) => {
-    throw refusal(`--facts: ${file} cannot be loaded. ${messageOf(cause)}`);
+    throw badInput(`--facts: ${file} cannot be loaded. ${messageOf(cause)}`);
   });
   const facts = module.facts ?? module.default;
   if (typeof facts === "function") return facts;
-  throw refusal(`--facts: the default export of ${file} must be a function.`);
-}
-
-function refusal(message: string): AskfirstError {
-  return new AskfirstError("invalid_request", message);
+  throw badInput(`--facts: the default export of ${file} must be a function.`);
 }

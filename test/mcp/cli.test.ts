@@ -1,15 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { pino } from "pino";
-import { expect, onTestFinished, test } from "vitest";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { settingsOf } from "../../src/adapters/mcp/options.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { loadPolicy } from "../../src/index.ts";
 import { treatmentOf } from "../../src/policy/treatment.ts";
 import { startServer } from "../../src/server/start.ts";
+import { builtPackage } from "../adapters/built.ts";
 import { askfirst, enterEmptyFolder } from "../cli/shell.ts";
 import {
   about,
-  askfirstProgram,
   attach,
   call,
   clients,
@@ -24,11 +25,18 @@ import {
 import { shopPolicy } from "./shop.ts";
 
 const node = process.execPath;
+const built = builtPackage();
 const shopCommand = [node, ...typeScript("test/mcp/programs/shop.ts"), "calls.log"];
 const effects = () => readFileSync("calls.log", "utf8").trim().split("\n").map(JSON.parse);
 
+// The command takes over the console, to keep stdout for the protocol.
+const ownConsole = globalThis.console;
+afterEach(() => {
+  globalThis.console = ownConsole;
+});
+
 async function proxy(options, env = {}) {
-  const args = [...askfirstProgram, "mcp", "--wait", "0", ...options, "--", ...shopCommand];
+  const args = [built.main, "mcp", "--wait", "0", ...options, "--", ...shopCommand];
   const transport = new StdioClientTransport({ command: node, args, env, stderr: "ignore" });
   return { client: await connected(clients.v1(), transport), pid: transport.pid };
 }
@@ -78,6 +86,37 @@ test("on a remote gate: a crash is unknown, the server restarts, and it never se
   expect(wrongKey).toMatchObject({ code: 2, stderr: expect.stringContaining("unknown, expired") });
 });
 
+test("with no name, servers that differ only in a variable or a header share no approvals", () => {
+  const runOf = (upstream) => settingsOf({ upstream, data: ":memory:" }).run;
+  const url = "http://127.0.0.1:9/mcp";
+  onTestFinished(() => vi.unstubAllEnvs());
+  const runs = ["staging", "production"].flatMap((place) => {
+    const given = [runOf({ url, headers: { place } }), runOf({ command: "db", env: { place } })];
+    vi.stubEnv("DB_HOST", place);
+    return [...given, runOf({ command: "db" })];
+  });
+  expect(new Set(runs).size).toBe(6);
+  for (const name of ["TERM_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "SHLVL"]) vi.stubEnv(name, "9");
+  expect(runOf({ command: "db" })).toBe(runs.at(-1));
+});
+
+test("a policy file in the client's folder does not replace a named store's policy", async () => {
+  enterEmptyFolder();
+  const { gate, actions } = await desk(undefined, { data: "central", clock: { now: Date.now } });
+  writeFileSync("askfirst.yaml", "version: 1\ntools: { refund: { class: read } }\n");
+  const { client } = await proxy(["--data", "central"]);
+  expect(about(await refund(client, 400)).state).toBe("pending");
+  expect(await actions()).toMatchObject([{ policy: (await coreOf(gate).policy()).hash }]);
+});
+
+test("a store that the proxy makes is kept out of Git, and it says that nobody can approve", async () => {
+  enterEmptyFolder();
+  writeFileSync("askfirst.yaml", JSON.stringify(shopPolicy));
+  const { stderr } = await askfirst("mcp --wait soon -- x");
+  expect(stderr).toMatch(/\.askfirst has no people/);
+  expect(readFileSync(".askfirst/.gitignore", "utf8")).toBe("*\n");
+});
+
 test("tells the client why, if the server cannot be started", async () => {
   const { start } = await desk();
   const upstream = { command: "/no/such/server" };
@@ -85,10 +124,14 @@ test("tells the client why, if the server cannot be started", async () => {
 });
 
 test("init --mcp drafts a policy that lets only reads through, and that the proxy accepts", async () => {
-  enterEmptyFolder();
+  const folder = enterEmptyFolder();
   const server = [node, fileServer, "."];
   const { code, stderr } = await askfirst("init --mcp --", ...server);
   expect([code, stderr]).toEqual([0, expect.stringContaining("Wrote askfirst.tools.json.")]);
+  const [entry] = Object.values(JSON.parse(stderr.slice(stderr.indexOf("{"))).mcpServers);
+  expect(entry.args.join(" ")).toContain(
+    `--data ${folder}/.askfirst -- ${node} ${fileServer} ${folder}`,
+  );
 
   const { tools } = await loadPolicy("askfirst.yaml");
   const treatments = (...names) => names.map((name) => treatmentOf(tools.get(name), "default"));
@@ -125,15 +168,12 @@ test.each([
   ["mcp --url http://127.0.0.1:9 -- x", "ASKFIRST_KEY"],
   ["mcp --key k -- x", "needs --url"],
   ["mcp --policy missing.yaml -- x", "missing.yaml"],
-  ["init --mcp", "Name one MCP server"],
+  ["init --mcp --print", "Name one MCP server"],
+  ["init --mcp -- /no/such/server", "askfirst.yaml exists already"],
   ["init -- server", "needs --mcp"],
 ])("refuses `%s` and names the cause", async (words, cause) => {
   enterEmptyFolder();
   writeFileSync("askfirst.yaml", JSON.stringify(shopPolicy));
-  const original = globalThis.console;
-  onTestFinished(() => {
-    globalThis.console = original;
-  });
   const refused = { code: 2, stdout: "", stderr: expect.stringContaining(cause) };
   expect(await askfirst(words)).toEqual(refused);
 });

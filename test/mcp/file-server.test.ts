@@ -1,14 +1,21 @@
 import { execFile } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { StdioClientTransport as V2Stdio } from "@modelcontextprotocol/client/stdio";
 import { StdioClientTransport as V1Stdio } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, test } from "vitest";
+import { builtPackage } from "../adapters/built.ts";
 import { start as startProcess } from "../cli/processes.ts";
 import { fileProject } from "./files.ts";
 import {
   about,
-  askfirstProgram,
   call,
   clients,
   connected,
@@ -20,8 +27,9 @@ import {
 } from "./setup.ts";
 
 const node = process.execPath;
+const built = builtPackage();
 const proxyArguments = ({ at, folder }, ...more) => [
-  ...askfirstProgram,
+  built.main,
   ...["mcp", "--policy", at("askfirst.yaml"), "--data", at(".askfirst"), "--wait", "0", ...more],
   ...["--", node, fileServer, folder],
 ];
@@ -133,17 +141,11 @@ test.each(["the command", "proxy.mjs"])("the example's facts work through %s", a
   const project = await fileProject();
   const { at, folder, env } = project;
   writeFileSync(at("built.js"), "// DO NOT EDIT\n");
-  // The package as the example would import it, but from its source.
-  const installed = (name) => at("node_modules/askfirst", name);
-  const from = (path) => `export * from "${pathToFileURL(inRepository(path))}";`;
-  const exports = { ".": "./index.js", "./mcp": "./mcp.js" };
-  mkdirSync(installed("."), { recursive: true });
-  writeFileSync(installed("package.json"), JSON.stringify({ type: "module", exports }));
-  writeFileSync(installed("index.js"), from("src/index.ts"));
-  writeFileSync(installed("mcp.js"), from("src/adapters/mcp/index.ts"));
+  mkdirSync(at("node_modules"));
+  symlinkSync(built.folder, at("node_modules/askfirst"));
   const args =
     way === "proxy.mjs"
-      ? [...askfirstProgram.slice(0, -1), "proxy.mjs", node, fileServer, "."]
+      ? ["proxy.mjs", node, fileServer, "."]
       : proxyArguments(project, "--facts", "facts.mjs");
   const client = await overStdio("v1", { folder, env }, args);
   const write = (path) => call(client, "write_file", { path, content: "new" });

@@ -1,3 +1,4 @@
+import { cpSync } from "node:fs";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import {
@@ -47,22 +48,19 @@ describe.each(Object.keys(clients))("through %s", (kind) => {
   });
 });
 
-// The field case at a fifteenth of its size. ASKFIRST_FULL_TIMEOUT=1 runs it with the real defaults.
+// On the gate's clock. ASKFIRST_FULL_TIMEOUT=1 runs it in real time, with the real defaults.
 test("an approval after the client's time-out makes one request and one run", async () => {
   const full = process.env.ASKFIRST_FULL_TIMEOUT === "1";
-  const { start, served, approve, ended, actions } = await desk();
-  const client = await attach(start({ wait: full ? undefined : 0.5 }));
-  const options = full ? undefined : { timeout: 4000 };
+  const { gate, start, served, approve, ended, actions } = await desk();
+  const client = await attach(start({ wait: full ? undefined : 0.1 }));
   const began = performance.now();
 
-  const { id, state } = about(await client.callTool(big, undefined, options));
+  const { id, state } = about(await client.callTool(big));
   if (full) console.log(`Pending after ${Math.round(performance.now() - began)} ms.`);
   expect(state).toBe("pending");
-  const approval = new Promise((due) => {
-    setTimeout(due, (full ? 90_000 : 6000) - (performance.now() - began));
-  }).then(() => approve(id));
-  expect(about(await client.callTool(big, undefined, options)).id).toBe(id);
-  await approval;
+  expect(about(await client.callTool(big)).id).toBe(id);
+  await gate.advance("90s");
+  await approve(id);
   await ended(id);
 
   expect(about(await status(client, id)).state).toBe("succeeded");
@@ -141,6 +139,31 @@ test("an outcome that nobody came for in a day no longer answers an identical ca
   const tomorrow = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 25 * 3600_000);
   onTestFinished(() => tomorrow.mockRestore());
   expect(about(await refund(client, 400)).state).toBe("pending");
+});
+
+test("nor does the outcome of an allowed call whose proxy was killed a day ago", async () => {
+  const { start, served } = await desk();
+  const [data, asKilled] = [emptyFolder(), emptyFolder()];
+  served.during = async () => cpSync(data, asKilled, { recursive: true });
+  await refund(await attach(start({ data })), 5);
+  served.during = async () => undefined;
+  const tomorrow = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 25 * 3600_000);
+  onTestFinished(() => tomorrow.mockRestore());
+  expect(textOf(await refund(await attach(start({ data: asKilled })), 5))).toBe("r2");
+});
+
+test("an allowed call that joins an identical running one is told that it ran once", async () => {
+  const { start, served } = await desk();
+  const client = await attach(start({ wait: 100 }));
+  const { open, opened } = latch();
+  served.during = () => opened;
+  const first = refund(client, 5);
+  await served.called();
+  const second = refund(client, 5);
+  await client.listTools();
+  open();
+  expect(textOf(await first)).toBe("r1");
+  expect(textOf(await second)).toMatch(/^r1\n.*It was not run again/);
 });
 
 test("retries, polls and two proxies that race for one approval run it once", async () => {

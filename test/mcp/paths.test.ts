@@ -117,6 +117,33 @@ test("a path that is swapped or edited during the wait is judged again", async (
   expect(readdirSync(at("site"))).toEqual([]);
 });
 
+test("an approved write does not undo a change that its diff never showed", async () => {
+  const { at, client, write, approve } = await served();
+  for (const path of ["notes.txt", "new.txt"]) {
+    const { id } = about(await write(path));
+    writeFileSync(at(path), "a day's work");
+    await approve(id);
+    const refused = await status(client, id);
+    expect(about(refused).state).toBe("failed");
+    expect(textOf(refused)).toContain("The file has changed");
+    expect(readFileSync(at(path), "utf8")).toBe("a day's work");
+
+    const again = await approve(about(await write(path)).id);
+    expect(again.facts.before).toBe("a day's work");
+    expect(about(await status(client, again.id)).state).toBe("succeeded");
+  }
+});
+
+test("after an edit, no reader is shown what the first proposal would have left", async () => {
+  const { at, write, person, actions } = await served();
+  const { id } = about(await write("notes.txt"));
+  const args = { path: at("notes.txt"), content: "edited" };
+  const edited = await person.edit(id, { revision: 1, args });
+  for (const { facts } of [edited, ...(await actions({ tools: ["write_file"] }))]) {
+    expect(facts).toEqual({ before: "one\ntwo\n" });
+  }
+});
+
 test("the reviewer's before and after are what the server then writes", async () => {
   const { at, client, write, person, approve } = await served();
   writeFileSync(at("dos.txt"), "a\r\nb\r\nb\r\n");

@@ -17,7 +17,6 @@ const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
 
 /** Node's arguments. */
 export const typeScript = (path) => ["--import", tsx, inRepository(path)];
-export const askfirstProgram = typeScript("src/cli/main.ts");
 export const fileServer = inRepository(
   "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js",
 );

@@ -76,7 +76,9 @@ export class Calls {
     const cause = standing.error instanceof Error ? (standing.error.cause ?? standing.error) : {};
     // The client may know what to do with it, as with a demand to sign in.
     if (standing.action.state === "failed" && cause instanceof ProtocolError) throw cause;
-    return replyTo(standing, isRetry && !isStatus && !run && !isOpen(action.state));
+    // An allowed call that joins a running one may have been meant as a second.
+    const startedEarlier = !isOpen(action.state) || action.quorum === 0;
+    return replyTo(standing, isRetry && !isStatus && !run && startedEarlier);
   }
 
   async #begin(tool: string, given: Json, caller: Caller): Promise<Begun> {
@@ -95,7 +97,10 @@ export class Calls {
         continue;
       }
       try {
-        return { ...(await this.#propose(call, receipt, rationale, caller)), isRetry };
+        const proposed = await this.#propose(call, receipt, rationale, caller);
+        // A proxy that was killed during a call leaves a receipt with no id, so only now is it known.
+        if (!isRetry || !isAbandoned(receipt, proposed.action)) return { ...proposed, isRetry };
+        this.#parts.receipts.collect(receipt);
       } catch (error) {
         // After a fault in transit the gate may hold the proposal all the same.
         if (!isRetry && !isTransient(error)) this.#parts.receipts.collect(receipt);

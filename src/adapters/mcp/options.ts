@@ -6,13 +6,18 @@ import { waitMs } from "../../client/wait.ts";
 import { AskfirstError } from "../../fault.ts";
 import { realPaths } from "../../files/real-path.ts";
 import { escapeHidden, quote } from "../../json/quote.ts";
+import type { Json } from "../../json/value.ts";
 import { normalName } from "../../people/person.ts";
 import type { McpFacts } from "./facts.ts";
 import { notebookIn, notebookInMemory } from "./notebook.ts";
 import { digestOf } from "./receipts.ts";
-import { type UpstreamServer, urlOf } from "./upstream-transport.ts";
+import { environmentOf, type UpstreamServer, urlOf } from "./upstream-transport.ts";
 
 const LONGEST_WAIT_MS = 24 * 60 * 60 * 1000;
+
+/** Variables that shells, terminals and clients set anew at each start. */
+const OF_SESSION =
+  /^(_|PATH|PWD|OLDPWD|SHLVL|WINDOWID|GPG_TTY|(TERM|TMUX|XDG_|VSCODE_|CLAUDE|npm_).*|SSH_(AUTH_SOCK|AGENT_PID|CLIENT|CONNECTION|TTY)|.*SESSION_?ID)$/;
 
 export interface McpProxyOptions {
   /** `gate.agent(name)`, or `connect` with a key that has the roles agent, executor and attest. */
@@ -20,7 +25,8 @@ export interface McpProxyOptions {
   upstream: UpstreamServer;
   /**
    * Tells this server from the agent's others, so that an approved call runs on no other. The
-   * default is a digest of the command and its folder, or of the URL. A function needs a name.
+   * default is a digest of the command, its folder and its environment, or of the URL and its
+   * headers. A function needs a name.
    */
   name?: string | undefined;
   /** How long a held call waits before it answers "pending": seconds, or `45s`, the default. */
@@ -74,12 +80,17 @@ function nameOf({ name, upstream }: McpProxyOptions): string {
   if (typeof upstream === "function") {
     throw new AskfirstError("invalid_request", "name: give one when upstream is a function");
   }
-  // A digest, because command lines and addresses often hold a credential.
-  if ("url" in upstream) return shortDigest([url ?? ""]);
-  return shortDigest([resolve(upstream.cwd ?? "."), upstream.command, ...(upstream.args ?? [])]);
+  // A digest, because all of these often hold a credential. Staging and production may differ in
+  // nothing but a header or a variable, and one must not run what was approved for the other.
+  if ("url" in upstream) return shortDigest([url ?? "", upstream.headers ?? {}]);
+  const { cwd = ".", command, args = [] } = upstream;
+  const settings = Object.entries(environmentOf(upstream)).filter(
+    ([name]) => !OF_SESSION.test(name),
+  );
+  return shortDigest([resolve(cwd), command, ...args, Object.fromEntries(settings)]);
 }
 
-function shortDigest(words: string[]): string {
+function shortDigest(words: Json[]): string {
   return digestOf(words).slice(0, 16);
 }
 

@@ -114,6 +114,14 @@ export class Proposer {
     return { action, run: runner.granted({ action, grant, attempt }, paths, passed) };
   }
 
+  /** A write replaces the whole file, so it would undo changes that the reviewer's diff never showed. */
+  async requireSameFile({ tool, args, facts, quorum }: Action): Promise<void> {
+    if (tool !== "write_file" || quorum === 0 || typeof facts?.before !== "string") return;
+    const now = await this.facts(await this.prepare(tool, args));
+    if (now?.before === facts.before) return;
+    throw new Error("The file has changed since this write was proposed. Read it, and write anew.");
+  }
+
   async #read(tool: string, args: object): Promise<JsonObject> {
     const call = await this.prepare(tool, snapshot(args));
     if (!isFree(call.view)) {

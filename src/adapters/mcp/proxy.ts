@@ -69,8 +69,11 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
   });
   const catalog = new Catalog(api, upstream);
   const parts = { ...settings, upstream, catalog, identity: identityOf(api, notice) };
-  const runner = new Runner(parts);
-  const proposer = new Proposer({ ...parts, runner });
+  const runner = new Runner({
+    ...parts,
+    requireCurrent: (action) => proposer.requireSameFile(action),
+  });
+  const proposer: Proposer = new Proposer({ ...parts, runner });
   const calls = new Calls({ ...parts, runner, proposer, receipts: new Receipts(notebook) });
   const rounds = new Rounds({ ...parts, runner, policyChanged: toolsChanged });
   const working = rounds.until(closing.signal);

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { ProtocolError, type RequestOptions } from "@modelcontextprotocol/client";
 import type { Action } from "../../actions/action.ts";
+import { isHarmless } from "../../actions/harmless.ts";
 import type { ResolvedPath } from "../../actions/inputs.ts";
 import type { Api, Claimed } from "../../client/api.ts";
 import { NoEffectError } from "../../client/outcome.ts";
@@ -29,6 +30,8 @@ export interface RunnerParts {
   upstream: Upstream;
   catalog: Catalog;
   cleanErrors: boolean;
+  /** Rejects if what the reviewer was shown is no longer so. */
+  requireCurrent(action: Action): Promise<void>;
   notice(message: string): void;
 }
 
@@ -86,11 +89,12 @@ export class Runner {
   }
 
   async #run(claim: Claimed & { attempt: string }, paths: ResolvedPath[], relay: Relay) {
-    const { api, cleanErrors, notice } = this.#parts;
+    const { api, cleanErrors, requireCurrent, notice } = this.#parts;
     const answer: Omit<Standing, "action"> = {};
     const harmless = isHarmless(claim.action);
     const handler = async (args: Json, context: HandlerContext) => {
       await this.#requireJudged(claim.action, paths).catch(asNoEffect);
+      await requireCurrent(claim.action).catch(asNoEffect);
       answer.result = await this.#send(args, context, relay);
       // The gate would not keep a read's result, so it is spared the copy.
       if (!answer.result.isError) return harmless ? undefined : answer.result;
@@ -146,10 +150,6 @@ export class Runner {
 
 export function noSuchTool(name: string): AskfirstError {
   return new AskfirstError("not_found", `The MCP server has no tool called ${name}.`);
-}
-
-function isHarmless({ risk }: Action): boolean {
-  return risk !== undefined && Object.values(risk).every((score) => score === 0);
 }
 
 function asNoEffect(cause: unknown): never {

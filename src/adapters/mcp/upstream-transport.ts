@@ -35,17 +35,21 @@ export async function transportTo(server: UpstreamServer): Promise<Transport> {
     const requestInit = { headers: server.headers };
     return new HttpTransport(urlOf(server), { requestInit });
   }
+  return new StdioClientTransport({
+    command: server.command,
+    args: [...(server.args ?? [])],
+    env: environmentOf(server),
+    cwd: server.cwd,
+    maxBufferSize: LONGEST_REPLY_BYTES,
+  });
+}
+
+export function environmentOf({ env }: UpstreamCommand): Record<string, string> {
   // The gate's key and database must not reach the program that is being guarded.
   const inherited = Object.entries(process.env).filter(
     (entry): entry is [string, string] => entry[1] !== undefined && !/^ASKFIRST_/i.test(entry[0]),
   );
-  return new StdioClientTransport({
-    command: server.command,
-    args: [...(server.args ?? [])],
-    env: { ...Object.fromEntries(inherited), ...server.env },
-    cwd: server.cwd,
-    maxBufferSize: LONGEST_REPLY_BYTES,
-  });
+  return { ...Object.fromEntries(inherited), ...env };
 }
 
 export function urlOf({ url }: UpstreamUrl): URL {
