@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test, vi } from "vitest";
@@ -76,7 +76,7 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
     expect(effects).toEqual(["c_1 40", "c_88 400"]);
   });
 
-  test("two other processes that race to resume run it once, and both get the result", async () => {
+  test("two processes that race to resume run it once, and both get the result", async () => {
     const { gate, talk, script, approve } = await shop([refund("a", 400)]);
     const { client, url, key } = await served(gate);
     const { saved } = await talk({ client });
@@ -84,12 +84,16 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
 
     const [job, effects] = ["job.json", "effects"].map((file) => join(scratchFolder(), file));
     writeFileSync(job, JSON.stringify({ name, url, key, script, saved, effects }));
-    const racers = [1, 2].map(() => startNode(resumeProgram, [job]));
-    await Promise.all(racers.map((racer) => racer.sees(/ready\n/)));
-    for (const racer of racers) racer.type("go\n");
-    for (const { ended } of racers) {
-      expect(await ended).toMatchObject({ code: 0, stdout: says("refunded 400 to c_88") });
-    }
+    const other = startNode(resumeProgram, [job]);
+    await other.sees(/ready\n/);
+    other.type("go\n");
+    const own = await talk({
+      client,
+      saved,
+      effect: (line) => appendFileSync(effects, `${line}\n`),
+    });
+    expect(own.seen).toEqual([["a", says("refunded 400 to c_88")]]);
+    expect(await other.ended).toMatchObject({ code: 0, stdout: says("refunded 400 to c_88") });
     expect(readFileSync(effects, "utf8")).toBe("c_88 400\n");
   });
 
