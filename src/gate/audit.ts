@@ -9,7 +9,7 @@ import {
 import { messageOf } from "../fault.ts";
 import type { Jwks } from "../grants/signing-key.ts";
 import { quote } from "../json/quote.ts";
-import { DEFAULT_TENANT } from "../people/actor.ts";
+import { DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { findDisagreement } from "../store/agreement.ts";
 import { readEntries, readHead, readTenants, type StoredEntry } from "../store/audit-log.ts";
 import type { Engine } from "./engine.ts";
@@ -65,6 +65,16 @@ export function auditOf(engine: Engine): CoreAudit {
   const { database, keyring, now } = engine.environment;
   const tenantsOf = async (only?: string) => (only === undefined ? readTenants(database) : [only]);
 
+  /** Written before the first line is given, so that no personal value leaves unrecorded. */
+  function noteDisclosure(tenant: string): Promise<void> {
+    return engine.write({
+      actor: operator(tenant, engine.environment.channel),
+      name: "export",
+      run: ({ draft, actor }) =>
+        draft.note({ event: "audit.exported", actor, details: { personal: true } }),
+    });
+  }
+
   async function* records(tenant: string): AsyncGenerator<AuditRecord> {
     for await (const entry of readEntries(database, tenant)) {
       yield { entry, disclosure: disclosureOf(entry, true) };
@@ -94,6 +104,7 @@ export function auditOf(engine: Engine): CoreAudit {
 
     async *export({ tenant, personal = false } = {}) {
       for (const name of await tenantsOf(tenant)) {
+        if (personal) await noteDisclosure(name);
         for await (const entry of readEntries(database, name)) {
           yield exportLine(entry, disclosureOf(entry, personal));
         }

@@ -48,6 +48,7 @@ export function engineOfClosed(
     now: () => Math.floor(clock()),
     maxPending: 0,
     cwd: process.cwd(),
+    channel: "cli",
     protect: [],
   });
 }

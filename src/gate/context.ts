@@ -4,7 +4,7 @@ import { realPaths } from "../files/real-path.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { randomToken } from "../grants/random.ts";
 import { signGrant } from "../grants/sign.ts";
-import type { Actor } from "../people/actor.ts";
+import type { Actor, Channel } from "../people/actor.ts";
 import type { Database, Transaction } from "../store/database.ts";
 import { StoreDraft } from "../store/draft.ts";
 import { noPolicy, type Policies } from "../store/policies.ts";
@@ -23,6 +23,8 @@ export interface Environment {
   /** The id of the store's closure, if this is the restore or move that holds it. */
   closure?: string | undefined;
   cwd: string;
+  /** The way by which the operator opened it. */
+  channel: Channel;
   /** Real paths that no argument may reach, besides the active policy's files. */
   protect: readonly string[];
 }

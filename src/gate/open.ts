@@ -72,6 +72,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
     maxPending,
     queue: { writes: maxQueued, bytes: maxQueuedBytes },
     cwd,
+    channel,
     protect: [...(data === IN_MEMORY ? [] : [data]), ...protect].flatMap((path) =>
       realPaths(path, cwd),
     ),

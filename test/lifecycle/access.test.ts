@@ -103,6 +103,7 @@ onEachStore((newStore) => {
     const action = await propose("email", { to: "p@x.example", body }, { rationale: body });
     expect(JSON.stringify([await ana.list(), await logOf(gate)])).not.toContain(body);
     expect(JSON.stringify(await logOf(gate, { personal: true }))).toContain(body);
+    expect((await logOf(gate)).at(-1).event).toBe("audit.exported");
     expect((await ana.get(action.id)).args.body).toBe(body);
     expect((await logOf(gate)).at(-1)).toMatchObject({
       event: "action.revealed",
