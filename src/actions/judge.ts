@@ -7,6 +7,7 @@ import type { Charge, Mode, Reading } from "../policy/decision.ts";
 import type { Context } from "./context.ts";
 import { holdVerdict } from "./holds.ts";
 import { byWritten } from "./paths.ts";
+import { requireWithinReach } from "./reach.ts";
 import type { Reason } from "./reason.ts";
 import type { Reservation, StoredCall, StoredReading } from "./record.ts";
 
@@ -63,6 +64,8 @@ export function judge(context: Context, call: StoredCall): Judgement {
     return { verdict: "block", reason: reading.reason, read };
   }
 
+  requireWithinReach("recipients", reading.recipients.length);
+  requireWithinReach("targets", reading.targets.length);
   const reserve = ({ counter, units, window }: Charge): Reservation => ({
     counter: context.keyedHash("counter", counter),
     units,

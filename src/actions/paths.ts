@@ -1,6 +1,7 @@
 import { writtenPaths } from "../policy/paths.ts";
 import type { Context } from "./context.ts";
 import type { ResolvedPath } from "./inputs.ts";
+import { requireWithinReach } from "./reach.ts";
 import type { StoredCall } from "./record.ts";
 
 /**
@@ -15,6 +16,7 @@ export function resolvePaths(
   const tool = context.policy().tools.get(call.tool);
   const all = tool ? writtenPaths(tool, call.args, call.facts) : [];
   if (all.length === 0) return undefined;
+  requireWithinReach("paths", all.length);
   const trusted = byWritten(given.trusted);
   const claimed = byWritten(given.claimed);
   return [...new Set(all)].map((written) => {

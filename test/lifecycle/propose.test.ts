@@ -141,6 +141,15 @@ onEachStore((newStore) => {
     expect(summary).toBe("Remove file: path /a; force true");
   });
 
+  it("refuses a call with more recipients than the limit, and names it", async () => {
+    const { propose } = await open();
+    const to = Array.from({ length: 10_001 }, (_, n) => `r${n}@example.com`);
+    await expect(propose("email", { to, body: "Hello" })).rejects.toMatchObject({
+      code: "too_large",
+      message: expect.stringContaining("10001 recipients, and the limit is 10000"),
+    });
+  });
+
   it("blocks a path that reaches the gate's own data", async () => {
     const store = await newStore();
     const { propose } = await openDesk(store);
