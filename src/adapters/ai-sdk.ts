@@ -14,6 +14,7 @@ import { isNotice, type Notice } from "./notice.ts";
 import { countdown, type ResumeOptions, type Resumption } from "./resumption.ts";
 
 export { currentCall } from "./current-call.ts";
+export type { ToolCall } from "./gated-call.ts";
 export type { AdapterOptions, Notice, ResumeOptions, Resumption };
 export { isNotice };
 

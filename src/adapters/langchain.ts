@@ -13,6 +13,7 @@ import { type AdapterOptions, type Ending, GatedCalls } from "./gated-call.ts";
 import { countdown, type ResumeOptions, type Resumption } from "./resumption.ts";
 
 export { currentCall } from "./current-call.ts";
+export type { ToolCall } from "./gated-call.ts";
 export type { Notice } from "./notice.ts";
 export type { AdapterOptions, ResumeOptions, Resumption };
 
@@ -156,7 +157,7 @@ function interruptOf(settled: PromiseSettledResult<Ending<Kept>>[]): GateInterru
   return { askfirst };
 }
 
-interface Graph {
+export interface Graph {
   getState(config: RunnableConfig): Promise<{
     tasks: readonly { result?: unknown; interrupts: readonly { id?: string; value?: unknown }[] }[];
   }>;

@@ -7,6 +7,7 @@ import { type AdapterOptions, type FrameworkCall, GatedCalls } from "./gated-cal
 import { countdown, type ResumeOptions, type Resumption } from "./resumption.ts";
 
 export { currentCall } from "./current-call.ts";
+export type { ToolCall } from "./gated-call.ts";
 export type { Notice } from "./notice.ts";
 export type { AdapterOptions, ResumeOptions, Resumption };
 
@@ -88,7 +89,7 @@ function unfit(name: string, problem: string): AskfirstError {
 }
 
 /** The part of a `RunState` that a resume needs, whatever its agent and context. */
-interface PausedRun {
+export interface PausedRun {
   _context: RunContext;
   getInterruptions(): RunToolApprovalItem[];
   approve(item: RunToolApprovalItem): void;
