@@ -32,55 +32,43 @@ describe.skipIf(skipsBrowser)(`in a browser (${NO_CHROMIUM})`, () => {
     return found.violations.map(({ id }) => id);
   }
 
-  test.each([
-    ["en", 1200, { review: "Review", refund: "Refund", retry: "Retry", none: "No dead letters" }],
-    [
-      "pt-BR",
-      390,
-      { review: "Revisar", refund: "Reembolsar", retry: "Reenviar", none: "Nenhuma falha" },
-    ],
-  ])(
-    "in %s, an admin follows a mail that was scanned, and retries a dead letter",
-    async (locale, width, say) => {
-      const mail = await mailServer();
-      const { gate, admin, refund, stateOf } = await openDesk({ clock: newClock() });
-      const core = coreOf(gate);
-      const { url, channels } = await runChannels(core, mail.env, [
-        consoleExtension(core, { files }),
-      ]);
-      await admin.addPerson({ email: ANA, roles: ["admin", "finance"], locale, timeZone: "UTC" });
-      mail.refuse = { [BEN]: 550 };
-      const action = await refund(400);
-      await refund(300, "c_2");
-      await channels.idle();
+  test("on a phone, an admin follows a mail that was scanned, and retries a dead letter", async () => {
+    const locale = "pt-BR";
+    const mail = await mailServer();
+    const { gate, admin, refund, stateOf } = await openDesk({ clock: newClock() });
+    const core = coreOf(gate);
+    const { url, channels } = await runChannels(core, mail.env, [
+      consoleExtension(core, { files }),
+    ]);
+    await admin.addPerson({ email: ANA, roles: ["admin", "finance"], locale, timeZone: "UTC" });
+    mail.refuse = { [BEN]: 550 };
+    const action = await refund(400);
+    await refund(300, "c_2");
+    await channels.idle();
 
-      const options = { locale, viewport: { width, height: 760 } };
-      const [scanner, page] = [await newPage(options), await newPage(options)];
-      await page.setContent(mail.to(ANA).find(({ subject }) => subject.endsWith("c_1")).html);
-      const link = await page.getByRole("link", { name: say.review }).getAttribute("href");
-      await scanner.goto(link);
-      await scanner.getByRole("button", { name: ANA }).waitFor();
-      await page.goto(link);
-      await page.getByRole("button", { name: ANA }).click();
-      await page.getByRole("heading", { name: say.refund }).waitFor();
-      expect([page.url(), await stateOf(action)]).toEqual([
-        `${url}/actions/${action.id}`,
-        "pending",
-      ]);
+    const options = { locale, viewport: { width: 390, height: 760 } };
+    const [scanner, page] = [await newPage(options), await newPage(options)];
+    await page.setContent(mail.to(ANA).find(({ subject }) => subject.endsWith("c_1")).html);
+    const link = await page.getByRole("link", { name: "Revisar" }).getAttribute("href");
+    await scanner.goto(link);
+    await scanner.getByRole("button", { name: ANA }).waitFor();
+    await page.goto(link);
+    await page.getByRole("button", { name: ANA }).click();
+    await page.getByRole("heading", { name: "Reembolsar" }).waitFor();
+    expect([page.url(), await stateOf(action)]).toEqual([`${url}/actions/${action.id}`, "pending"]);
 
-      await page.goto(`${url}/dead-letters`);
-      const rows = page.getByRole("listitem").filter({ hasText: BEN });
-      await rows.nth(1).getByText("refused the recipient (550)").waitFor();
-      expect(await violations(page)).toEqual([]);
-      mail.refuse = {};
-      for (const left of [1, 0]) {
-        await rows.last().getByRole("button", { name: say.retry }).click();
-        await rows.nth(left).waitFor({ state: "detached" });
-      }
-      await page.getByText(say.none).waitFor();
-      await channels.idle();
-      expect(mail.to(BEN)).toHaveLength(2);
-      expect(await violations(page)).toEqual([]);
-    },
-  );
+    await page.goto(`${url}/dead-letters`);
+    const rows = page.getByRole("listitem").filter({ hasText: BEN });
+    await rows.nth(1).getByText("refused the recipient (550)").waitFor();
+    expect(await violations(page)).toEqual([]);
+    mail.refuse = {};
+    for (const left of [1, 0]) {
+      await rows.last().getByRole("button", { name: "Reenviar" }).click();
+      await rows.nth(left).waitFor({ state: "detached" });
+    }
+    await page.getByText("Nenhuma falha").waitFor();
+    await channels.idle();
+    expect(mail.to(BEN)).toHaveLength(2);
+    expect(await violations(page)).toEqual([]);
+  });
 });

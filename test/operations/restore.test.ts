@@ -5,6 +5,7 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { Writer } from "../../src/gate/writer.ts";
 import { migrations } from "../../src/store/migrations/index.ts";
 import { fakeClock } from "../../src/testing/index.ts";
+import { withDrills } from "../insight/drills-stage.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore, onPostgres, scratchFolder } from "../support/stores.ts";
 import { contentsOf, on, query, reopen, withKeysOf } from "./stores.ts";
@@ -120,6 +121,20 @@ onEachStore((newStore) => {
     expect((await gate.agent("bot").propose(call, "a")).state).toBe("blocked");
     await gate.admin().resolve(id, { outcome: "failed" });
     expect((await gate.agent("bot").propose(call, "b")).state).toBe("pending");
+  });
+
+  it("withdraws a waiting drill, and doubts a run whose contents were erased", async () => {
+    const store = await newStore();
+    const { written, refund, claim, gate: live } = await withDrills(await openDesk(store));
+    const [drill, running] = [await written(), await refund(10, "c_erased")];
+    await claim(running);
+    await live.erase({ subject: "c_erased" });
+    const target = withKeysOf(store, await newStore());
+    const { stdout } = await on(target, "restore", await backUp(store), "--json");
+    expect(JSON.parse(stdout).tenants).toEqual([{ tenant: "default", unknown: 1 }]);
+    const admin = (await reopen(target)).admin();
+    expect((await admin.get(drill.id)).reason.code).toBe("drill_withdrawn");
+    expect(await admin.get(running.id)).toMatchObject({ state: "unknown", args: null });
   });
 
   it("backs up one moment of a store that is being written to", async () => {
