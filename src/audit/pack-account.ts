@@ -2,8 +2,10 @@ import type { Explanation } from "../actions/appeal-view.ts";
 import type { Reason } from "../actions/reason.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 import { type Decided, explain, rulesOf, whyOf } from "../messages/appeal-explanation.ts";
+import { changesBetween } from "../messages/changes.ts";
 import { wordReason } from "../messages/reason.ts";
 import { summarize } from "../messages/summary.ts";
+import { pathText } from "../policy/field.ts";
 import type { Reader } from "../policy/locale.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { PackedDecision } from "./pack-verify.ts";
@@ -23,6 +25,8 @@ export interface Account extends Partial<Explanation> {
   /** `stated`: the proposal is withheld, so its tool and reason are only the gate's signed word. */
   source: "entries" | "stated" | "erased";
   summary: string;
+  /** The call after its last edit, if the edit is disclosed. */
+  edited?: string | undefined;
   agent?: string | undefined;
   policy?: string | undefined;
   /** What the account cannot show, and why. */
@@ -39,7 +43,10 @@ interface Said extends Partial<Omit<Decided, "course" | "cause">> {
   reason?: Reason | string;
   requester?: string;
   outcome?: "upheld" | "overturned";
+  before?: Json;
   after?: Json;
+  approvedBy?: string[];
+  to?: string;
 }
 
 interface Told {
@@ -88,8 +95,10 @@ export function accountOf(
   }
   const call = { ...proposal, args: proposal.args ?? null, attested: proposal.attested ?? false };
   const course = courses[first?.event ?? ""] ?? "asked";
+  const args = story.findLast(({ event }) => event === "action.edited")?.said?.after;
   return {
     ...{ action, source: "entries", summary: summarize(name, tool, call, reader) },
+    edited: args === undefined ? undefined : summarize(name, tool, { ...call, args }, reader),
     agent: proposal.by,
     policy: hash,
     ...explain({ ...call, course, cause }, tool, locale),
@@ -117,16 +126,26 @@ function storyOf(records: PackedDecision["records"]): Told[] {
 function stepOf({ seq, at, event, said, gap }: Told, isFirst: boolean, reader: Reader): Step {
   const say = packWords[reader.locale];
   const names: Record<string, string> = isFirst ? say.proposals : say.events;
-  const { by, reason, requester, outcome, after } = said ?? {};
+  const { by, reason, requester, outcome, before, after, approvedBy, to } = said ?? {};
   const byWhom = by === undefined ? "" : ` (${by})`;
   const sentences = [
     `${Object.hasOwn(names, event) ? names[event] : event}${byWhom}.`,
     outcome && say.outcomes[outcome],
     requester && `${say.requester}: ${requester}.`,
-    event === "action.edited" && after !== undefined && `${say.after}: ${JSON.stringify(after)}.`,
+    event === "action.edited" && after !== undefined && editOf(before, after, say),
+    event === "action.escalated" && to && `${say.escalatedTo}: ${to}.`,
+    approvedBy && `${say.approvedBy}: ${approvedBy.join(", ")}.`,
     typeof reason === "string" && `${say.reason}: "${reason.replace(/\s+/g, " ")}"`,
     typeof reason === "object" && !isFirst && wordReason(reason, reader.locale),
     gap && (said && gap === "withheld" ? say.personalWithheld : say.gaps[gap]),
   ];
   return { seq, at: new Date(at).toISOString(), event, text: sentences.filter(Boolean).join(" ") };
+}
+
+function editOf(before: Json | undefined, after: Json, say: (typeof packWords)["en"]): string {
+  const shown = (value: Json | undefined) => JSON.stringify(value) ?? say.absent;
+  const changes = changesBetween(before, after).map(
+    (change) => `${pathText(change.location)} ${shown(change.before)} → ${shown(change.after)}`,
+  );
+  return changes.length > 0 ? `${say.changed}: ${changes.join("; ")}.` : say.hiddenChange;
 }

@@ -4,6 +4,8 @@ import { AskfirstError } from "../fault.ts";
 import { readCheckpoints, verifyExport } from "../files/read-export.ts";
 import type { Core } from "../gate/core.ts";
 import { escapeHidden, quote } from "../json/quote.ts";
+import { localeOption } from "./appeals-view.ts";
+import { showFromExport } from "./audit-show.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson, printStream } from "./output.ts";
 import { withStore } from "./store.ts";
@@ -58,6 +60,17 @@ export const audit: Define = (group) => {
       else if (report.ok) printVerified(report.tenants);
       else print(`The log does not verify. ${escapeHidden(report.message)}`);
     });
+
+  group
+    .command("show")
+    .description("check an export offline, then give an account of the actions that match")
+    .argument("<file>", "an export")
+    .argument("<what>", "an action's id, or the whole value of an argument, a run or a user")
+    .option("--checkpoint <file>", "saved checkpoints, one a line; may be repeated", repeated)
+    .option("--keys <file>", 'the public keys, from "askfirst signing-keys jwks"')
+    .addOption(localeOption())
+    .option("--json", "print one JSON line an action")
+    .action(showFromExport);
 };
 
 async function verifyFile(file: string, options: VerifyOptions): Promise<ChainReport> {

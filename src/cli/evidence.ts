@@ -1,22 +1,17 @@
 import { type Command, Option } from "commander";
-import { type Account, accountOf } from "../audit/pack-account.ts";
 import { type PackOptions, type PackReport, verifyPack } from "../audit/pack-verify.ts";
-import { packWords } from "../audit/pack-words.ts";
 import { AskfirstError } from "../fault.ts";
 import { linesOf } from "../files/lines.ts";
 import { LONGEST_EXPORT_LINE, readCheckpoints, readJwks } from "../files/read-export.ts";
 import { type EvidenceInput, evidencePack } from "../gate/privacy/evidence.ts";
 import { type PeriodInput, readPeriod } from "../insight/report/period.ts";
 import { escapeHidden, quote } from "../json/quote.ts";
-import { formatTime } from "../messages/format.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
-import { compilePolicy } from "../policy/compile.ts";
-import type { Locale, Reader } from "../policy/locale.ts";
-import type { Policy } from "../policy/policy.ts";
 import { tenantOption } from "./access.ts";
-import { explanationView, localeOption } from "./appeals-view.ts";
-import { card, type Row } from "./card.ts";
+import { localeOption } from "./appeals-view.ts";
+import { card } from "./card.ts";
 import type { Define } from "./commands.ts";
+import { type AccountOptions, accountPrinter } from "./evidence-view.ts";
 import { note, print, printJson, printStream } from "./output.ts";
 import { withStore } from "./store.ts";
 import { repeated } from "./values.ts";
@@ -28,11 +23,9 @@ interface ExportOptions extends PeriodInput {
   personal?: boolean;
 }
 
-interface ReadOptions {
+interface ReadOptions extends AccountOptions {
   keys: string;
   checkpoint?: string[];
-  locale?: Locale;
-  json?: boolean;
 }
 
 const ofPeriod = ["since", "until", "quarter", "personal"];
@@ -84,7 +77,9 @@ export const evidence: Define = (group) => {
     .action(async (file: string, options: ReadOptions) => {
       // Nothing is printed from a pack that fails further down, so it is read twice.
       const checked = await verifyFile(file, options);
-      const report = checked.ok ? await verifyFile(file, options, printer(options)) : checked;
+      const report = checked.ok
+        ? await verifyFile(file, options, accountPrinter(options))
+        : checked;
       if (!report.ok) process.exitCode = 1;
       note(verdictOf(report));
     });
@@ -126,37 +121,6 @@ async function verifyFile(
     checkpoints: saved.checkpoints,
     onDecision,
   });
-}
-
-function printer({ locale = "en", json }: ReadOptions): PackOptions["onDecision"] {
-  const reader = { locale, timeZone: "UTC" };
-  const compiled = new Map<string, Policy>();
-  return (decision, documents) => {
-    const policyOf = (hash: string) => {
-      const document = documents.get(hash);
-      if (document && !compiled.has(hash)) compiled.set(hash, compilePolicy(document));
-      return compiled.get(hash);
-    };
-    const account = accountOf(decision, policyOf, reader);
-    const text = json ? escapeHidden(JSON.stringify(account)) : accountView(account, reader);
-    return new Promise((written) => process.stdout.write(`${text}\n`, written));
-  };
-}
-
-function accountView(account: Account, reader: Reader): string {
-  const { labels } = packWords[reader.locale];
-  const heading = card(account.action, [
-    [labels.summary, account.summary],
-    [labels.agent, account.agent],
-    [labels.decision, account.decision],
-    [labels.why, account.why],
-    [labels.policy, account.policy],
-    ...account.notes.map((text): Row => [labels.note, text]),
-  ]);
-  const steps = account.steps.map(
-    ({ seq, at, text }): Row => [`#${seq}`, `${formatTime(Date.parse(at), reader)}: ${text}`],
-  );
-  return `${[heading, ...explanationView(account, reader.locale), card(labels.steps, steps)].join("\n")}\n`;
 }
 
 function verdictOf(report: PackReport): string {

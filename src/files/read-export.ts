@@ -25,20 +25,28 @@ export interface CheckpointFiles {
 
 /**
  * Verifies an export offline, as a stream. A log or checkpoint that does not verify gives a report;
- * a file that cannot be read, or checkpoints without keys, throws `invalid_request`.
+ * a file that cannot be read, or checkpoints without keys, throws `invalid_request`. `onRecord`
+ * hears of each entry as it passes; only the report says that all is well.
  */
-export async function verifyExport(file: string, options: CheckpointFiles): Promise<ChainReport> {
+export async function verifyExport(
+  file: string,
+  options: CheckpointFiles,
+  onRecord?: (record: AuditRecord) => void,
+): Promise<ChainReport> {
   const read = await readCheckpoints(options);
   if (!read.ok) return read;
   let unreadable: ChainFailure | undefined;
   async function* records(): AsyncGenerator<AuditRecord> {
     for await (const { text, line } of linesOf(file, LONGEST_EXPORT_LINE)) {
+      let record: AuditRecord;
       try {
-        yield { ...parseExportLine(text), line };
+        record = { ...parseExportLine(text), line };
       } catch (error) {
         unreadable = { ok: false, line, message: `Line ${line}: ${lineProblem(text, error)}` };
         return;
       }
+      yield record;
+      onRecord?.(record);
     }
   }
   const report = await verifyChain(records(), read.checkpoints);

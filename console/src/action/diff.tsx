@@ -1,41 +1,14 @@
 import { diffWordsWithSpace } from "diff";
-import { isJsonObject, type Json } from "../../../src/json/value.ts";
-import { childOf, type Location, pathText } from "../../../src/policy/field.ts";
+import type { Json } from "../../../src/json/value.ts";
+import { changesBetween } from "../../../src/messages/changes.ts";
+import { type Location, pathText } from "../../../src/policy/field.ts";
 import type { Part } from "../../../src/server/console/replies.ts";
 import { useWords } from "../app/reader.ts";
 import { LongText, Text } from "../ui/text.tsx";
 import { action as words } from "../words/action.ts";
 import { Pair, Value } from "./value.tsx";
 
-const MOST_KEYS = 100;
 const PROSE = { shortest: 60, longest: 20_000 };
-
-interface Change {
-  location: Location;
-  before: Json | undefined;
-  after: Json | undefined;
-}
-
-export function changesBetween(
-  before: Json | undefined,
-  after: Json | undefined,
-  location: Location = [],
-): Change[] {
-  if (JSON.stringify(before) === JSON.stringify(after)) return [];
-  const keys = sharedKeys(before, after);
-  if (!keys || keys.length > MOST_KEYS) return [{ location, before, after }];
-  const changes = keys.flatMap((key) =>
-    changesBetween(childOf(before, key), childOf(after, key), [...location, key]),
-  );
-  return changes.length > MOST_KEYS ? [{ location, before, after }] : changes;
-}
-
-function sharedKeys(before: Json | undefined, after: Json | undefined): Location | undefined {
-  if (isJsonObject(before) && isJsonObject(after))
-    return [...new Set([...Object.keys(before), ...Object.keys(after)])];
-  const alike = Array.isArray(before) && Array.isArray(after) && before.length === after.length;
-  return alike && before.some(isJsonObject) ? [...before.keys()] : undefined;
-}
 
 export interface Side {
   value: Json | undefined;

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import type { Json } from "../../../src/json/value.ts";
+import { changesBetween } from "../../../src/messages/changes.ts";
 import { visible } from "../../../src/messages/visible.ts";
 import { pathText } from "../../../src/policy/field.ts";
 import type { Opened, Part, Rehearsed } from "../../../src/server/console/replies.ts";
@@ -13,7 +14,7 @@ import { action as actionWords } from "../words/action.ts";
 import { deciding } from "../words/deciding.ts";
 import { useAcceptance } from "./accept.tsx";
 import { Signals } from "./background.tsx";
-import { changesBetween, Diff } from "./diff.tsx";
+import { Diff } from "./diff.tsx";
 import { controlFor, readText, textOf, withValue } from "./form.ts";
 import { LONGEST_REASON } from "./refuse.tsx";
 import { valueAt } from "./value.tsx";
