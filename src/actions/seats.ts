@@ -3,7 +3,7 @@ import type { ActionRecord } from "./record.ts";
 
 type Seating = Pick<ActionRecord, "routing" | "escalated">;
 
-function rolesFor(seat: Seat, { routing, escalated }: Seating): string[] {
+export function rolesFor(seat: Seat, { routing, escalated }: Seating): string[] {
   const backup = escalated && !seat.named ? routing?.escalate?.to : undefined;
   return backup === undefined ? [seat.role] : [seat.role, backup];
 }
