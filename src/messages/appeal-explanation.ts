@@ -6,9 +6,8 @@ import { isJsonObject, type Json } from "../json/value.ts";
 import type { Fields } from "../policy/field.ts";
 import type { Locale } from "../policy/locale.ts";
 import type { Tool } from "../policy/policy.ts";
-import type { Rule } from "../policy/rule.ts";
 import { readValues } from "../policy/values.ts";
-import { wordBudget, wordRule } from "./appeal-rules.ts";
+import { isCause, wordBudget, wordRule } from "./appeal-rules.ts";
 import { formatMoney } from "./format.ts";
 import { quoted, wordReason } from "./reason.ts";
 import { visible } from "./visible.ts";
@@ -69,11 +68,6 @@ export function explain(decided: Decided, tool: Tool | undefined, locale: Locale
     rules: tool ? rulesOf(tool, cause, locale) : [],
     inputs: inputsOf(decided, tool, locale),
   };
-}
-
-/** A later policy may have decided, under a rule that only shares this one's name. */
-function isCause(rule: Rule, cause: Reason | undefined): boolean {
-  return cause?.code === "rule" && cause.rule === rule.id && cause.condition === rule.text;
 }
 
 /** A rule is spelt out, where the action's own reason gives it in the policy's notation. */

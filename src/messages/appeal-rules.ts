@@ -1,6 +1,7 @@
+import type { Reason } from "../actions/reason.ts";
 import type { Locale } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
-import type { Budget } from "../policy/policy.ts";
+import type { Budget, Tool } from "../policy/policy.ts";
 import type { Condition, Rule, Scalar, Subject } from "../policy/rule.ts";
 import { formatDuration, formatMoney } from "./format.ts";
 import { visible } from "./visible.ts";
@@ -110,12 +111,33 @@ const wordings: Record<Locale, typeof en> = { en, "pt-BR": ptBR };
 /** A rule as one sentence, for someone who has never seen a policy file. */
 export function wordRule(rule: Rule, locale: Locale): string {
   const say = wordings[locale];
+  const condition = wordCondition(rule, locale);
+  const when = condition ? `${say.when} ${condition}` : say.always;
+  return visible(say.rule(rule.id, say.verdicts[rule.verdict], when));
+}
+
+/** Empty for a rule that always matches. */
+function wordCondition(rule: Rule, locale: Locale): string {
+  const say = wordings[locale];
   const parts = rule.conditions.map(
     (condition) => `${subjectOf(condition, rule, say)} ${testOf(condition, locale)}`,
   );
   if (rule.cel) parts.push(say.expression(rule.cel.text));
-  const when = parts.length > 0 ? `${say.when} ${parts.join(say.and)}` : say.always;
-  return visible(say.rule(rule.id, say.verdicts[rule.verdict], when));
+  return parts.join(say.and);
+}
+
+/** A later policy may have decided, under a rule that only shares this one's name. */
+export function isCause(rule: Rule, cause: Reason | undefined): boolean {
+  return cause?.code === "rule" && cause.rule === rule.id && cause.condition === rule.text;
+}
+
+/** The policy's notation is English, so for other readers a rule's condition is put in words. */
+export function inReadersWords(reason: Reason, tool: Tool | undefined, locale: Locale): Reason {
+  if (locale === "en" || reason.code !== "rule") return reason;
+  const rule = tool?.rules.find((each) => isCause(each, reason));
+  return rule
+    ? { ...reason, condition: wordCondition(rule, locale) || wordings[locale].always }
+    : reason;
 }
 
 export function wordBudget(budget: Budget, locale: Locale): string {

@@ -9,6 +9,7 @@ import type { Field } from "../policy/field.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
 import type { Tool } from "../policy/policy.ts";
+import { inReadersWords } from "./appeal-rules.ts";
 import { nextStep } from "./next-step.ts";
 import { wordReason } from "./reason.ts";
 import { summarize } from "./summary.ts";
@@ -79,7 +80,7 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
   const { originalArgs: original, expiresAt, erasedAt } = action;
   const worded = (reason: Reason): WordedReason => ({
     code: reason.code,
-    message: wordReason(reason, reader.locale),
+    message: wordReason(inReadersWords(reason, tool, reader.locale), reader.locale),
   });
   const basis = worded(action.basis);
   const reason = action.ending ? worded(action.ending) : basis;
