@@ -78,9 +78,9 @@ export const people: Define = (group) => {
     .action((email, { tenant = DEFAULT_TENANT }, command) =>
       withStore(command, async (core) => {
         const secret = await core.issue(operator(tenant, "cli"), email, "link", LINK_LIFETIME_MS);
-        print(signInLink(core.publicUrl ?? DEFAULT_URL, secret));
-        if (!core.publicUrl)
-          note(`If the server is not at ${DEFAULT_URL}, set ASKFIRST_PUBLIC_URL.`);
+        const url = core.publicUrl ?? core.announcedUrl;
+        print(signInLink(url ?? DEFAULT_URL, secret));
+        if (!url) note(`If the server is not at ${DEFAULT_URL}, set ASKFIRST_PUBLIC_URL.`);
       }),
     );
 

@@ -1,4 +1,4 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { main, serve, startNode } from "../cli/processes.ts";
 import { enterEmptyFolder, ok } from "../cli/shell.ts";
 
@@ -17,10 +17,9 @@ test("only the first start prints a link for the first admin, and `people link` 
 
   const second = await serve({}, first.port);
   expect(await lookAt(link)).toEqual({ email: "ana@acme.example" });
-  vi.stubEnv("ASKFIRST_PUBLIC_URL", second.url);
-  expect(await lookAt((await ok("people link ana@acme.example")).trim())).toEqual({
-    email: "ana@acme.example",
-  });
+  const another = await ok("people link ana@acme.example");
+  expect(new URL(another).origin).toBe(second.url);
+  expect(await lookAt(another)).toEqual({ email: "ana@acme.example" });
   expect((await second.stop("SIGTERM")).stderr).not.toContain("#token=");
 });
 
