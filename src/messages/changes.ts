@@ -3,7 +3,7 @@ import { childOf, type Location } from "../policy/field.ts";
 
 const MOST_KEYS = 100;
 
-interface Change {
+export interface Change {
   location: Location;
   before: Json | undefined;
   after: Json | undefined;

@@ -99,6 +99,15 @@ inChromium(() => {
     expect(await rolesOf(account.email)).toEqual(roles);
   });
 
+  test("an address that only folds to someone's is not theirs", async () => {
+    const { site } = await withProvider({ email: "root@stra\u00dfe.example", groups: [] });
+    await site.admin.addPerson({ email: "root@strasse.example", roles: ["admin"] });
+    const { page } = await newPage();
+    const callback = page.waitForResponse(/oidc\/callback/);
+    await page.goto(`${site.url}/oidc/start`);
+    expect((await callback).headers().location).toContain("#problem=not_eligible");
+  });
+
   test("a sign-in that another browser began is refused", async () => {
     const { site, rolesOf } = await withProvider({ email: "cy@acme.example", groups: FINANCE });
     const begun = await fetch(`${site.url}/oidc/start`, { redirect: "manual" });

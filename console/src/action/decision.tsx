@@ -76,13 +76,13 @@ export function Decision(props: Props) {
               </span>
             </li>
           ))}
-          {[...seats.entries()].map(([at, { role, nobody }]) => (
+          {[...seats.entries()].map(([at, { roles, nobody }]) => (
             <li key={at}>
               <CircleDashed />
               <span>
                 {w.waitingFor}{" "}
                 <strong>
-                  <Text>{role}</Text>
+                  <Text>{roles.join(w.or)}</Text>
                 </strong>{" "}
                 {nobody && <Badge tone="bad">{w.nobody}</Badge>}
               </span>

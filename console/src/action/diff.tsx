@@ -1,6 +1,6 @@
 import { diffWordsWithSpace } from "diff";
 import type { Json } from "../../../src/json/value.ts";
-import { changesBetween } from "../../../src/messages/changes.ts";
+import { type Change, changesBetween } from "../../../src/messages/changes.ts";
 import { type Location, pathText } from "../../../src/policy/field.ts";
 import type { Part } from "../../../src/server/console/replies.ts";
 import { useWords } from "../app/reader.ts";

@@ -31,7 +31,7 @@ export function Budgets() {
 }
 
 function Budget({
-  budget: { name, limit, currency, per, window, cap, counters },
+  budget: { name, limit, currency, per, window, cap, hidden, counters },
 }: {
   budget: BudgetUse;
 }) {
@@ -45,7 +45,7 @@ function Budget({
       lead={w.limit(units(limit), w.per[per], format.duration(window))}
       tools={<Badge tone={cap ? "info" : "neutral"}>{cap ? w.cap : w.allowance}</Badge>}
     >
-      {counters.length === 0 && <p className="muted">{w.unused}</p>}
+      {counters.length === 0 && <p className="muted">{hidden ? w.hiddenUse : w.unused}</p>}
       {[...counters.entries()].map(([at, { holder, used }]) => (
         <div key={at} className="use">
           <Text>{per === "tenant" ? w.everyAgent : holder}</Text>

@@ -147,7 +147,7 @@ export const common = inBoth(
     shortened: (count) => `Abreviado. Caracteres não mostrados: ${count}.`,
     filters: "Filtros",
     tool: "Ferramenta",
-    anyTool: "Toda ferramenta",
+    anyTool: "Todas as ferramentas",
     left: (time) => `vence em ${time}`,
     approvals: (votes, quorum) => `${votes} de ${quorum} aprovações`,
     youApproved: "Você aprovou",

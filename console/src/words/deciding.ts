@@ -20,6 +20,7 @@ export const deciding = inBoth(
     settledMeanwhile: "It was settled while you had it open, so no vote is taken from you.",
     votes: "Approvals",
     waitingFor: "Waiting for",
+    or: " or ",
     nobody: "Nobody has this role",
     frozen: "Frozen. Nothing more starts until someone unfreezes it.",
     obstacles: {
@@ -111,6 +112,7 @@ export const deciding = inBoth(
       "Ela foi decidida enquanto estava aberta, por isso seu voto não é mais aceito.",
     votes: "Aprovações",
     waitingFor: "À espera de",
+    or: " ou ",
     nobody: "Ninguém tem este papel",
     frozen: "Congelada. Nada mais começa até alguém descongelar.",
     obstacles: {

@@ -43,16 +43,18 @@ export const lists = inBoth(
     waiting: (count, shown) =>
       count === 0
         ? "Nada espera por você."
-        : `${shown} ${count === 1 ? "ação espera" : "ações esperam"} por você, as mais urgentes primeiro.`,
+        : count === 1
+          ? "1 ação espera por você."
+          : `${shown} ações esperam por você, as mais urgentes primeiro.`,
     freezes: (count) => `${count} ${count === 1 ? "congelamento" : "congelamentos"} em vigor.`,
     search: "Buscar ações",
-    scope: "De quem",
+    scope: "Para quem",
     mine: "Para mim",
     everyone: "Para todos",
     urgency: "Urgência",
-    anyUrgency: "Toda urgência",
+    anyUrgency: "Qualquer urgência",
     state: "Situação",
-    anyState: "Toda situação",
+    anyState: "Todas as situações",
     noMatch: "Nada encontrado",
     noMatchYet: "Nada entre os mais recentes. Mostre mais para buscar os anteriores.",
     allClear: "Tudo em dia",

@@ -1,6 +1,6 @@
 import { canSee, isRoutedTo } from "../../actions/access.ts";
 import type { ActionRecord } from "../../actions/record.ts";
-import { emptySeats } from "../../actions/seats.ts";
+import { emptySeats, rolesFor } from "../../actions/seats.ts";
 import { readerFor } from "../../gate/engine.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "../../insight/signals.ts";
 import { wordSignal } from "../../messages/signals.ts";
@@ -54,10 +54,13 @@ export async function standing(viewer: Viewer, id: string): Promise<Standing> {
     row: await rowOf(viewer, record),
     reason: view.reason,
     votes: view.votes,
-    seats: seats.map(({ role }) => ({
-      role,
-      nobody: !people.some(({ roles }) => roles.includes(role)),
-    })),
+    seats: seats.map((seat) => {
+      const roles = [...new Set(rolesFor(seat, record))];
+      return {
+        roles,
+        nobody: !roles.some((role) => people.some((each) => each.roles.includes(role))),
+      };
+    }),
     signals: worded(signals, readerFor(actor, await core.policy()).locale),
     acceptance: pending && needsActiveAcceptance(record, signals) ? acceptanceOf(view) : null,
     mayOversee: isAdmin(actor) || (isRoutedTo(actor, record) && record.user !== actor.name),

@@ -1,4 +1,4 @@
-import type { Configuration } from "openid-client";
+import type { AuthorizationCodeGrantChecks, Configuration } from "openid-client";
 import { check } from "../../actions/inputs.ts";
 import { AskfirstError } from "../../fault.ts";
 import type { Core } from "../../gate/core.ts";
@@ -62,9 +62,18 @@ export function mountOidc(app: App, core: Core, settings: OidcSettings, attempts
     if (!pkceCodeVerifier || !expectedState || !expectedNonce) {
       throw new AskfirstError("unauthorized", "This browser began no sign-in.");
     }
+    const checks = { pkceCodeVerifier, expectedState, expectedNonce };
+    // Any site can make a browser load these routes, so only a flow that it began counts as a try.
+    const secret = await attempts.limit(c, async () =>
+      admit(core, settings, await claimsOf(c, checks)),
+    );
+    sessionCookie(core).write(c, secret, SESSION_MS);
+    return core.publicUrl + safeNext(next);
+  }
+
+  async function claimsOf(c: RequestContext, checks: AuthorizationCodeGrantChecks) {
     const { client, config } = await provider();
     const url = new URL(core.publicUrl + CALLBACK + new URL(c.req.url).search);
-    const checks = { pkceCodeVerifier, expectedState, expectedNonce };
     const tokens = await client.authorizationCodeGrant(config, url, checks);
     const identity = tokens.claims();
     let claims: Record<string, unknown> = { ...identity };
@@ -75,15 +84,14 @@ export function mountOidc(app: App, core: Core, settings: OidcSettings, attempts
         ...(await client.fetchUserInfo(config, tokens.access_token, identity.sub)),
       };
     }
-    sessionCookie(core).write(c, await admit(core, settings, claims), SESSION_MS);
-    return core.publicUrl + safeNext(next);
+    return claims;
   }
 
   /** A person is in a browser here, so a fault goes to the sign-in page and not to a problem document. */
   const redirecting = (step: typeof begin) => async (c: RequestContext) => {
     c.header("cache-control", "no-store");
     try {
-      return c.redirect(await attempts.limit(c, () => step(c)));
+      return c.redirect(await step(c));
     } catch (error) {
       const code = error instanceof AskfirstError ? error.code : "provider";
       if (error instanceof Error) c.error = error;
@@ -101,6 +109,11 @@ async function admit(core: Core, settings: OidcSettings, claims: Record<string, 
     throw new AskfirstError("not_eligible", "The provider has not verified this address.");
   }
   const email = normalName(check(personInput.shape.email, claims.email, "email"));
+  // The directory folds "ß" to "ss", but whoever owns one such address need not own the other.
+  const claimed = String(claims.email).trim();
+  if (claimed !== claimed.normalize("NFKC") || claimed.toLowerCase() !== email) {
+    throw new AskfirstError("not_eligible", "This address could be taken for another.");
+  }
   const groups = [claims[settings.groupsClaim]].flat();
   const granted = groups.flatMap((group) => settings.roles.get(String(group)) ?? []);
   const governed = [...settings.roles.values()].flat();

@@ -6,6 +6,8 @@ import { readerFor } from "../../gate/engine.ts";
 import { chargesOf } from "../../insight/signals.ts";
 import { formatMoney } from "../../messages/format.ts";
 import type { Actor } from "../../people/actor.ts";
+import { holds } from "../../policy/condition.ts";
+import { hiddenOf } from "../../policy/field.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { MASK } from "../../policy/masking.ts";
 import type { Budget, Tool } from "../../policy/policy.ts";
@@ -30,7 +32,8 @@ export async function policyTable(core: Core, actor: Actor): Promise<PolicyTable
   const roles = new Set<string>();
   const tools = [...policy.tools.values()].map((tool): ToolRow => {
     const own = settingsFor(tool, actor.tenant);
-    for (const { approvers, escalate } of [own, ...tool.rules.map(({ routing }) => routing)]) {
+    const rules = tool.rules.flatMap((rule) => asMetBy(actor.tenant, rule) ?? []);
+    for (const { approvers, escalate } of [own, ...rules.map(({ routing }) => routing)]) {
       for (const role of [approvers, escalate?.to]) if (role) roles.add(role);
     }
     const { approvers, quorum, timeout, mode = "approve" } = { ...routingDefaults, ...own };
@@ -38,10 +41,19 @@ export async function policyTable(core: Core, actor: Actor): Promise<PolicyTable
       ...{ name: tool.name, class: tool.class, risk: tool.risk, approvers, quorum, timeout, mode },
       otherwise: otherwise(tool),
       budgets: names(tool.budgets),
-      rules: tool.rules.map((rule) => ruleRow(rule, locale)),
+      rules: rules.map((rule) => ruleRow(rule, locale)),
     };
   });
   return { hash: policy.hash, roles: [...roles].sort(), tools };
+}
+
+/** A test on the tenant is settled for this reader, and would name the gate's other customers. */
+function asMetBy(tenant: string, rule: Rule): Rule | undefined {
+  const onTenant = ({ subject }: Condition) => subject.kind === "tenant";
+  const isMet = (test: Condition) =>
+    holds(test, [{ kind: "scalar", value: tenant }], rule.verdict === "allow");
+  if (!rule.conditions.filter(onTenant).every(isMet)) return undefined;
+  return { ...rule, conditions: rule.conditions.filter((test) => !onTenant(test)) };
 }
 
 function otherwise({ decision, score, budgets }: Tool): ToolRow["otherwise"] {
@@ -81,7 +93,10 @@ export async function budgetUse(core: Core, actor: Actor): Promise<BudgetUse[]> 
   const { database, keyring } = core;
   const policy = await core.policy();
   const uses = new Map<string, BudgetUse>();
-  for (const budget of policy.budgets.values()) uses.set(budget.name, { ...budget, counters: [] });
+  const hidden = new Set([...policy.tools.values()].flatMap(sumsOfHiddenAmounts));
+  for (const budget of policy.budgets.values()) {
+    uses.set(budget.name, { ...budget, hidden: hidden.has(budget.name), counters: [] });
+  }
   const seen = new Set<string>();
   for (const { name: tool, budgets, rules } of policy.tools.values()) {
     if (budgets.length === 0 && rules.every((rule) => rule.budgets.length === 0)) continue;
@@ -98,7 +113,7 @@ export async function budgetUse(core: Core, actor: Actor): Promise<BudgetUse[]> 
         CALLS_PER_TOOL,
       )) {
         const use = uses.get(budget);
-        if (!use || seen.has(counter)) continue;
+        if (!use || use.hidden || seen.has(counter)) continue;
         seen.add(counter);
         const hashed = keyedHash(keyring, actor.tenant, ["counter", counter]);
         const used = await readUse(database, hashed, core.now() - window);
@@ -111,6 +126,13 @@ export async function budgetUse(core: Core, actor: Actor): Promise<BudgetUse[]> 
     ...use,
     counters: use.counters.sort((a, b) => b.used - a.used).slice(0, COUNTERS_SHOWN),
   }));
+}
+
+/** A counter with one call in it, or its growth, is that call's amount. */
+function sumsOfHiddenAmounts(tool: Tool): string[] {
+  if (!hiddenOf(tool.amount.map(({ field }) => field))) return [];
+  const budgets = [tool, ...tool.rules].flatMap((holder) => holder.budgets);
+  return names(budgets.filter(({ currency }) => currency !== undefined));
 }
 
 /** Named from the plain view, because the counter's own name may be personal. */

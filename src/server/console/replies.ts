@@ -106,7 +106,7 @@ export interface Standing {
   row: Row;
   reason: WordedReason;
   votes: Action["votes"];
-  seats: { role: string; nobody: boolean }[];
+  seats: { roles: string[]; nobody: boolean }[];
   signals: (Pick<Signal, "code" | "flagged" | "action"> & { text: string })[];
   acceptance: Acceptance | null;
   mayOversee: boolean;
@@ -176,6 +176,8 @@ export interface BudgetUse {
   per: "agent" | "user" | "run" | "target" | "tenant";
   window: number;
   cap: boolean;
+  /** It adds up personal or secret amounts, so it has no counters to show. */
+  hidden: boolean;
   /** The fullest counters among recent calls. */
   counters: { holder: string; used: number }[];
 }

@@ -63,7 +63,12 @@ export async function previewEdit(
   id: string,
   given: unknown,
 ): Promise<Rehearsed> {
-  const { record, signals } = await rehearse(core, actor, id, given);
+  const { record, signals } = await rehearse(core, actor, id, given).catch((error: unknown) =>
+    // "The edit changes nothing" confirms a guess at a secret, so the log must hear of a refusal.
+    commandsOf(core, actor).commandOn("edit", id, acceptedEdit, given, (): never => {
+      throw error;
+    }),
+  );
   const view = await core.view(actor, record);
   const counted = record.votes.length > 0;
   return {
