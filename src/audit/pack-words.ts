@@ -53,7 +53,7 @@ const en = {
   erased: "Its contents were erased. The log still shows what happened, and when.",
   stated:
     "The proposal may concern someone else, and is withheld. Its tool and reason are the gate's signed word, and cannot be checked against the log.",
-  policyWithheld: "The policy's text is withheld, so its rules cannot be shown.",
+  policyWithheld: "The policy's text is not here. A pack withholds one that names someone else.",
   uncovered: (seq: number) =>
     `No checkpoint covers entries after ${seq}. They could have been dropped or rewritten unseen.`,
   labels: {
@@ -126,7 +126,7 @@ export const packWords: Record<Locale, typeof en> = {
     erased: "O conteúdo foi apagado. O registro ainda mostra o que aconteceu, e quando.",
     stated:
       "A proposta pode dizer respeito a outra pessoa e foi omitida. A ferramenta e o motivo são uma declaração assinada do askfirst, que não pode ser conferida no registro.",
-    policyWithheld: "O texto da política foi omitido, por isso as regras não aparecem.",
+    policyWithheld: "O texto da política não está aqui. Um pacote omite a que cita outra pessoa.",
     uncovered: (seq) =>
       `Nenhum checkpoint cobre as entradas após a ${seq}. Elas podem ter sido removidas ou reescritas sem deixar sinal.`,
     labels: {

@@ -146,7 +146,7 @@ it("withholds a policy that lists another customer", async () => {
   expect(lines.join()).not.toContain("c_banned");
   const report = await read(gate, lines);
   expect(report).toMatchObject({ ok: true, policies: { included: 0, withheld: 1 } });
-  expect(report.accounts[id].notes.join()).toContain("The policy names someone else");
+  expect(report.accounts[id].notes.join()).toContain("names someone else");
 });
 
 async function samplePack() {
