@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readEvent } from "../adapters/claude/event.ts";
 import { answer } from "../adapters/claude/hook.ts";
-import { dropOldFiles, memoryIn } from "../adapters/claude/memory.ts";
+import { dropOldFiles } from "../adapters/claude/memory.ts";
+import { notebookIn } from "../adapters/notebook.ts";
 import type { Api } from "../client/api.ts";
 import { AskfirstError, messageOf } from "../fault.ts";
 import type { Gate } from "../gate/gate.ts";
@@ -24,8 +25,8 @@ export class HookGate {
     const { folder, waitMs, user, project, protect } = this.#options;
     const reply = await answer(eventIn(text), {
       api: () => this.#opened(),
-      claims: memoryIn(folder),
-      asks: memoryIn(folder),
+      claims: notebookIn(folder),
+      asks: notebookIn(folder),
       inProcess: false,
       ...{ waitMs, user, project, protect, signal },
     });

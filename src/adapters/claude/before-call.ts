@@ -8,10 +8,11 @@ import { hasCode } from "../../client/retry.ts";
 import { realPaths } from "../../files/real-path.ts";
 import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import type { Notebook } from "../notebook.ts";
 import { resolvedHere } from "../real-paths.ts";
 import { commandParts } from "./command-parts.ts";
 import type { BeforeCall } from "./event.ts";
-import { type Claim, type Memory, nameOf } from "./memory.ts";
+import { type Claim, nameOf } from "./memory.ts";
 
 export interface HookAnswer {
   /** Shown to the person at the terminal. */
@@ -28,9 +29,9 @@ export interface HookAnswer {
 export interface HookSetting {
   /** Called only when the gate is needed. */
   api(): Promise<Api>;
-  claims: Memory<Claim>;
+  claims: Notebook<Claim>;
   /** The action of each call that was denied as pending. */
-  asks: Memory<string>;
+  asks: Notebook<string>;
   /** The hooks are callbacks, and not processes of their own. */
   inProcess: boolean;
   waitMs: number;

@@ -3,15 +3,15 @@ import { suggestArguments } from "../../insight/draft-arguments.ts";
 import { quote } from "../../json/quote.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
 import { compileHostSchema } from "../../policy/schema.ts";
+import type { Notebook } from "../notebook.ts";
 import type { Tools } from "./catalog.ts";
-import type { Notebook } from "./notebook.ts";
 
 const SEEN = "schemas";
 const RESCORE = "Check its class, arguments and rules again.";
 
 /** Where the server's tools have moved away from what the policy was written for. */
-export function driftOf({ offered, views }: Tools, notebook: Notebook): string[] {
-  const page = notebook.read(SEEN);
+export function driftOf({ offered, views }: Tools, notebook: Notebook<JsonObject>): string[] {
+  const page = notebook.get(SEEN);
   const seen = new Map(Object.entries(page ?? {}));
   const findings: string[] = [];
   for (const { name, inputSchema } of offered.values()) {
@@ -34,7 +34,7 @@ export function driftOf({ offered, views }: Tools, notebook: Notebook): string[]
     }
   }
   const now = Object.fromEntries(seen);
-  if (JSON.stringify(now) !== JSON.stringify(page)) notebook.write(SEEN, now);
+  if (JSON.stringify(now) !== JSON.stringify(page)) notebook.set(SEEN, now);
   return findings;
 }
 

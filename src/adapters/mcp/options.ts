@@ -1,15 +1,15 @@
-import { statSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { check, identifier } from "../../actions/inputs.ts";
 import type { Api } from "../../client/api.ts";
 import { waitMs } from "../../client/wait.ts";
-import { AskfirstError } from "../../fault.ts";
+import { badInput, messageOf } from "../../fault.ts";
 import { realPaths } from "../../files/real-path.ts";
 import { escapeHidden, quote } from "../../json/quote.ts";
-import type { Json } from "../../json/value.ts";
+import type { Json, JsonObject } from "../../json/value.ts";
 import { normalName } from "../../people/person.ts";
+import { type Notebook, notebookIn } from "../notebook.ts";
 import type { McpFacts } from "./facts.ts";
-import { notebookIn, notebookInMemory } from "./notebook.ts";
 import { digestOf } from "./receipts.ts";
 import { environmentOf, type UpstreamServer, urlOf } from "./upstream-transport.ts";
 
@@ -50,10 +50,10 @@ export interface McpProxyOptions {
 export function settingsOf(options: McpProxyOptions) {
   const { data = ".askfirst", protect = [], onNotice = printNotice } = options;
   const wait = waitMs(options.wait ?? 45);
-  if (wait > LONGEST_WAIT_MS) throw new AskfirstError("invalid_request", "wait: at most 24h");
+  if (wait > LONGEST_WAIT_MS) throw badInput("wait: at most 24h");
   const base = options.base === undefined ? undefined : resolve(options.base);
   if (base !== undefined && !statSync(base, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new AskfirstError("invalid_request", `base: ${quote(base)} is not a folder`);
+    throw badInput(`base: ${quote(base)} is not a folder`);
   }
   const { user } = options;
   const run = check(identifier, `mcp:${nameOf(options)}`, "name");
@@ -69,16 +69,27 @@ export function settingsOf(options: McpProxyOptions) {
     protect: [...(inMemory ? [] : [data]), ...protect].flatMap((path) =>
       realPaths(path, process.cwd()),
     ),
-    notebook: inMemory ? notebookInMemory() : notebookIn(resolve(data, "mcp", shortDigest([run]))),
+    notebook: inMemory
+      ? new Map<string, JsonObject>()
+      : writableNotebook(resolve(data, "mcp", shortDigest([run]))),
     notice: (message: string) => onNotice(escapeHidden(message)),
   };
+}
+
+function writableNotebook(folder: string): Notebook<JsonObject> {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (cause) {
+    throw badInput(`The proxy needs a data folder that it can write to (${messageOf(cause)}).`);
+  }
+  return notebookIn(folder);
 }
 
 function nameOf({ name, upstream }: McpProxyOptions): string {
   const url = "url" in upstream ? urlOf(upstream).href : undefined;
   if (name !== undefined) return check(identifier, name, "name");
   if (typeof upstream === "function") {
-    throw new AskfirstError("invalid_request", "name: give one when upstream is a function");
+    throw badInput("name: give one when upstream is a function");
   }
   // A digest, because all of these often hold a credential. Staging and production may differ in
   // nothing but a header or a variable, and one must not run what was approved for the other.

@@ -2,8 +2,8 @@ import { createHash, randomUUID } from "node:crypto";
 import type { Action } from "../../actions/action.ts";
 import { isOpen } from "../../actions/state.ts";
 import { canonical } from "../../json/canonical.ts";
-import type { Json } from "../../json/value.ts";
-import type { Notebook } from "./notebook.ts";
+import type { Json, JsonObject } from "../../json/value.ts";
+import type { Notebook } from "../notebook.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const LONGEST_KEPT_MS = 90 * DAY_MS;
@@ -28,9 +28,9 @@ export function digestOf(value: Json): string {
  * given its outcome, and an identical call is the same action for just that long.
  */
 export class Receipts {
-  readonly #notebook: Notebook;
+  readonly #notebook: Notebook<JsonObject>;
 
-  constructor(notebook: Notebook) {
+  constructor(notebook: Notebook<JsonObject>) {
     this.#notebook = notebook;
     for (const receipt of this.#all()) {
       if (Date.now() - receipt.at > LONGEST_KEPT_MS) this.collect(receipt);
@@ -51,21 +51,21 @@ export class Receipts {
   keep({ name, key, id, at }: Receipt): void {
     // The name may have passed to a later call.
     if ((this.#read(name)?.key ?? key) !== key) return;
-    this.#notebook.write(name, { key, id: id ?? null, at });
+    this.#notebook.set(name, { key, id: id ?? null, at });
   }
 
   collect({ name, key }: Receipt): void {
-    if (this.#read(name)?.key === key) this.#notebook.remove(name);
+    if (this.#read(name)?.key === key) this.#notebook.delete(name);
   }
 
   #read(name: string): Receipt | undefined {
-    const { key, id, at } = this.#notebook.read(name) ?? {};
+    const { key, id, at } = this.#notebook.get(name) ?? {};
     if (typeof key !== "string" || typeof at !== "number") return undefined;
     return { name, key, at, id: typeof id === "string" ? id : undefined };
   }
 
   #all(): Receipt[] {
-    const names = this.#notebook.names().filter((name) => name.startsWith(PREFIX));
+    const names = [...this.#notebook.keys()].filter((name) => name.startsWith(PREFIX));
     return names.flatMap((name) => this.#read(name) ?? []);
   }
 }

@@ -139,7 +139,9 @@ test("an edit reaches a later hook process, and what no hook came back for is dr
   const [id] = /act_\w+/.exec(await push("a"));
   const edit = { revision: 1, args: { command: "git push" } };
   await (await store()).gate.reviewer(token).edit(id, edit);
-  const old = ["0".repeat(64), "not-ours"].map((name) => join(".askfirst/hook", name));
+  const old = [`${"0".repeat(64)}.json`, "not-ours.json"].map((name) =>
+    join(".askfirst/hook", name),
+  );
   for (const file of old) {
     writeFileSync(file, "{}");
     utimesSync(file, 0, 0);
