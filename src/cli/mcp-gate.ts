@@ -6,7 +6,6 @@ import type { Api } from "../client/api.ts";
 import { isTransient } from "../client/retry.ts";
 import { badInput } from "../fault.ts";
 import { escapeHidden } from "../json/quote.ts";
-import { makeDataFolder } from "./init-places.ts";
 import { note } from "./output.ts";
 import type { Globals } from "./program.ts";
 
@@ -55,7 +54,6 @@ async function onStore(command: Command, work: (agent: Api) => Promise<void>): P
   const hasStore = database || existsSync(join(data, "askfirst.db"));
   const follows = isDefault("policy") && hasStore && !isBeside;
   const store = follows ? {} : { policy: await loadWithWarnings(command), create: true };
-  makeDataFolder(data);
   await withStore(
     command,
     async (core) => {

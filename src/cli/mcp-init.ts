@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import { AskfirstError } from "../fault.ts";
 import { draftPolicy, type PolicyDraft } from "../insight/draft-policy.ts";
 import { escapeHidden } from "../json/quote.ts";
-import { mainProgram } from "./init-places.ts";
+import { mainProgram } from "./main-program.ts";
 import { upstreamOf } from "./mcp-upstream.ts";
 import { note } from "./output.ts";
 import type { Globals } from "./program.ts";

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { check } from "../actions/inputs.ts";
+import { makeDataFolder } from "../files/data-folder.ts";
 import { openKeyring } from "../files/keyring.ts";
 import { realPaths } from "../files/real-path.ts";
 import { keyringInMemory } from "../grants/keyring.ts";
@@ -60,6 +61,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
   const { maxPending, maxQueued, maxQueuedBytes, publicUrl } = check(limits, options);
   // Read first, so that a policy with a mistake leaves no store behind.
   const toActivate = policy === null ? undefined : await policyFrom(policy);
+  makeDataFolder(data);
   const keyring = data === IN_MEMORY ? keyringInMemory() : openKeyring(join(data, "keys"));
   const database = await openDatabase(data, options.database);
   const cwd = process.cwd();

@@ -1,4 +1,4 @@
-import { rmSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { coreOf } from "../../src/gate/gate.ts";
@@ -41,6 +41,12 @@ it("refuses to open a store with keys other than its own", async () => {
   await (await openGate({ data, policy: null })).close();
   rmSync(join(data, "keys"), { recursive: true });
   expect(await refusal(openGate({ data, policy: null }))).toBe("wrong_keys");
+});
+
+it("keeps a data folder that it makes, and so its keys, out of Git", async () => {
+  const data = join(scratchFolder(), ".askfirst");
+  await (await openGate({ data, policy: null })).close();
+  expect(readFileSync(join(data, ".gitignore"), "utf8")).toBe("*\n");
 });
 
 it("says so when the file is not a database", async () => {
