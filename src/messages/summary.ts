@@ -127,10 +127,21 @@ function listArguments(draft: Draft): string {
   const parts = names
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, mostItems)
-    .map(
-      (name) => `${name} ${join(argumentItems(name, draft), draft) || wordings[draft.locale].none}`,
-    );
+    .map((name) => {
+      const items = argumentItems(name, draft);
+      const isBody = tool.target && rank(name) === 2 && tool.args.get(name)?.type !== "shell";
+      const shown = isBody ? items.map((item) => firstLine(item, draft)) : items;
+      return `${name} ${join(shown, draft) || wordings[draft.locale].none}`;
+    });
   return parts.length > 0 ? `${title || tool.name}: ${parts.join("; ")}` : title || tool.name;
+}
+
+/** A file's or a message's body would fill the sentence with escapes. */
+function firstLine(text: string, draft: Draft): string {
+  const end = text.search(/\r?\n/);
+  if (end < 0) return text;
+  draft.shortened = true;
+  return `${text.slice(0, end)}…`;
 }
 
 function argumentItems(name: string, draft: Draft): string[] {

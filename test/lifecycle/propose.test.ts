@@ -150,6 +150,12 @@ onEachStore((newStore) => {
     });
   });
 
+  it("gives only the first line of a body in a default summary, and says so", async () => {
+    const { propose } = await open();
+    const { summary } = await propose("email", { to: "a@example.com", body: "Dear Ana,\nHello" });
+    expect(summary).toBe("Email: to a@example.com; body Dear Ana,… (shortened)");
+  });
+
   it("blocks a path that reaches the gate's own data", async () => {
     const store = await newStore();
     const { propose } = await openDesk(store);

@@ -59,7 +59,8 @@ function proseDiff({ before, after }: Change) {
   if (typeof before !== "string" || typeof after !== "string" || /^\S*$|@/.test(after.slice(0, 40)))
     return undefined;
   const length = Math.max(before.length, after.length);
-  if (length < PROSE.shortest || length > PROSE.longest) return undefined;
+  const isBrief = length < PROSE.shortest && !(before + after).includes("\n");
+  if (isBrief || length > PROSE.longest) return undefined;
   const pieces = diffWordsWithSpace(before, after, { maxEditLength: 300 });
   if (!pieces) return undefined;
   return (
