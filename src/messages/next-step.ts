@@ -96,11 +96,11 @@ const ptBR: Wording = {
   situations: {
     pending: ({ summary, why, team, until }) => [
       `Ainda não executada: esta chamada aguarda a aprovação de ${team} até ${until}. ${why} Não a reenvie nem a contorne. Diga ao usuário que ela está pendente.`,
-      `"${summary}" aguarda a aprovação da equipe ${team}. Se ninguém decidir até ${until}, a ação não será feita.`,
+      `"${summary}" aguarda a aprovação da equipe “${team}”. Se ninguém decidir até ${until}, a ação não será feita.`,
     ],
     suggested: ({ summary, team, until }) => [
       `Não executada: só uma pessoa pode fazer isso. Foi encaminhada a ${team} como sugestão, válida até ${until}. Não a reenvie nem a contorne. Diga ao usuário com quem ela está.`,
-      `A ação "${summary}" foi encaminhada à equipe ${team}, que pode fazê-la manualmente até ${until}.`,
+      `A ação "${summary}" foi encaminhada à equipe “${team}”, que pode fazê-la manualmente até ${until}.`,
     ],
     approved: ({ summary }) => [
       "Liberada, mas ainda não executada. Será executada uma vez; não a reenvie.",
@@ -132,11 +132,11 @@ const ptBR: Wording = {
     ],
     rejected: ({ summary, why, team }) => [
       `Rejeitada; nada foi executado. ${why} ${NAO_REPITA} Diga ao usuário que foi recusada.`,
-      `A ação "${summary}" foi recusada pela equipe ${team}.`,
+      `A ação "${summary}" foi recusada pela equipe “${team}”.`,
     ],
     sentBack: ({ summary, why, team }) => [
       `Não executada. ${why} Não a repita sem alterações. Você pode propor uma chamada corrigida, que uma pessoa terá de aprovar.`,
-      `A equipe ${team} pediu alterações na ação "${summary}", que por isso não foi feita.`,
+      `A equipe “${team}” pediu alterações na ação "${summary}", que por isso não foi feita.`,
     ],
     expired: ({ summary, why }) => [
       `Expirou; nada foi executado. ${why} Só tente de novo se o usuário pedir. Diga ao usuário que não foi feito.`,
@@ -148,7 +148,7 @@ const ptBR: Wording = {
     ],
     handled: ({ summary, why, team }) => [
       `${why} Não faça de novo.`,
-      `A ação "${summary}" foi feita pela equipe ${team}.`,
+      `A ação "${summary}" foi feita pela equipe “${team}”.`,
     ],
   },
 };

@@ -54,6 +54,16 @@ const automated = async ({ agent }) =>
   (await agent.propose({ tool: "search", args: { q: fresh() } }, fresh())).id;
 const appeal = { requester: "c_1", reason: "Why?" };
 const appealed = after(automated, ({ agent }, id) => agent.fileAppeal(id, appeal));
+const incident = after(running, ({ at, admin }, id) =>
+  at.send("POST", `/v1/actions/${id}/incident`, { key: admin.key, body: {} }),
+);
+const drillsOn = after(pending, ({ at, admin }) =>
+  at.send("PATCH", "/v1/drills", { key: admin.key, body: { on: true } }),
+);
+const drill = {
+  proposal: { tool: "refund", args: { customer: "c_0", amount: 400 } },
+  lesson: "No.",
+};
 const frozen = async ({ finance }) => (await finance.freeze({ run: fresh() })).id;
 const someone = async ({ admin }) =>
   (await admin.addPerson({ email: `${fresh()}+x@example.com`, roles: [] })).email;
@@ -98,6 +108,16 @@ const cases = {
   exportAudit: [["admin", "auditor"], none],
   checkpoint: [["admin", "auditor"], none],
   metrics: [["admin", "auditor"], none],
+  oversight: [["admin", "auditor"], none],
+  oversightHtml: [["admin", "auditor"], none],
+  oversightCsv: [["admin", "auditor"], none],
+  drills: [["admin", "auditor"], none],
+  switchDrills: [["admin"], none, { on: true }],
+  plantDrill: [["admin"], drillsOn, drill],
+  incidents: [["admin", "auditor", ...people], incident],
+  incident: [["admin", "auditor", "finance"], incident],
+  markIncident: [["admin", "finance"], running, {}],
+  clearIncident: [["admin", "finance"], incident, {}],
 };
 
 async function documentOf(at) {
@@ -121,7 +141,7 @@ async function documentOf(at) {
 it.each(Object.keys(cases))("%s serves exactly its roles, as the document says", async (name) => {
   const [allowed, make, body] = cases[name];
   const at = await stage();
-  const who = await cast(at);
+  const who = { ...(await cast(at)), at };
   const { document, operations, expectToFit } = await documentOf(at);
   const operation = operations.find(({ operationId }) => operationId === name);
   const call = (id, key) =>
