@@ -1,5 +1,5 @@
 // npm run bench [-- --check] [NAME…]. With --check, exits 1 if a row falls short or has no peer.
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -10,6 +10,7 @@ import { openAskfirst, refunds } from "./cycle.ts";
 import { measureDecide } from "./decide.ts";
 import { benchHook } from "./hook.ts";
 import { benchMcp } from "./mcp.ts";
+import { peers } from "./peers.ts";
 import type { Store } from "./serve.ts";
 import { measureWake } from "./wake.ts";
 
@@ -26,7 +27,6 @@ const { values, positionals } = parseArgs({
   options: { check: { type: "boolean" } },
   allowPositionals: true,
 });
-const hasPeers = existsSync(new URL("peers/node_modules", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "askfirst-bench-"));
 const policy = join(folder, "policy.json");
 writeFileSync(policy, JSON.stringify(refunds.document));
@@ -49,17 +49,14 @@ async function race(
   const row = { work, askfirst: `${whole(ours)}/s`, aim: `${times}× the peer` };
   if (theirs.length === 0) return { ...row, met: undefined };
   const ratio = ours / Math.max(...theirs);
-  const peers = theirs.map((rate, index) => `${contenders[index + 1]?.name} ${whole(rate)}/s`);
-  return { ...row, peer: `${peers.join(", ")} (${ratio.toFixed(1)}×)`, met: ratio >= times };
+  const rates = theirs.map((rate, index) => `${contenders[index + 1]?.name} ${whole(rate)}/s`);
+  return { ...row, peer: `${rates.join(", ")} (${ratio.toFixed(1)}×)`, met: ratio >= times };
 }
 
 async function onSqlite(work: string, inFlight: number, times: number): Promise<Row> {
   const store = newStore();
   const contenders = [await openAskfirst(store)];
-  if (hasPeers) {
-    const { langGraphOnSqlite } = await import("./peers/langgraph.ts");
-    contenders.push(langGraphOnSqlite(join(store.data, "langgraph.db")));
-  }
+  if (peers) contenders.push(peers.langGraphOnSqlite(join(store.data, "langgraph.db")));
   return race(work, contenders, inFlight, times);
 }
 
@@ -75,7 +72,7 @@ async function onPostgres(
 
 const benchmarks: Record<string, () => Promise<Row>> = {
   async decide() {
-    const cedar = hasPeers ? (await import("./peers/cedar.ts")).cedarRound() : undefined;
+    const cedar = peers?.cedarRound();
     const rounds = [1, 2, 3, 4, 5].map(() => [measureDecide(), cedar?.() ?? Number.NaN] as const);
     const [ours = 0, theirs = 0] = ([0, 1] as const).map((side) =>
       quantile(
@@ -97,10 +94,8 @@ const benchmarks: Record<string, () => Promise<Row>> = {
   postgres: () =>
     onPostgres("Cycle on PostgreSQL, 32 in flight", async (work, url) => {
       const contenders = [await openAskfirst(newStore(url))];
-      if (hasPeers) {
-        contenders.push(await (await import("./peers/langgraph.ts")).langGraphOnPostgres(url));
-        contenders.push(await (await import("./peers/dbos.ts")).dbosOnPostgres(url));
-      }
+      if (peers)
+        contenders.push(await peers.langGraphOnPostgres(url), await peers.dbosOnPostgres(url));
       return race(work, contenders, 32, 4);
     }),
   wake: () =>
@@ -128,7 +123,7 @@ const benchmarks: Record<string, () => Promise<Row>> = {
 
 try {
   console.error(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
-  if (!hasPeers)
+  if (!peers)
     console.error("No peers to compare with. To add them: npm install --prefix bench/peers");
   console.log("| Work | askfirst | Peer | Aim | |\n| --- | --- | --- | --- | --- |");
   for (const name of positionals.length > 0 ? positionals : Object.keys(benchmarks)) {

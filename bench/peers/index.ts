@@ -1,0 +1,3 @@
+export { cedarRound } from "./cedar.ts";
+export { dbosOnPostgres } from "./dbos.ts";
+export { langGraphOnPostgres, langGraphOnSqlite } from "./langgraph.ts";
