@@ -4,6 +4,7 @@ import { normalName } from "../people/person.ts";
 import { findInTenant, mayExecute } from "./access.ts";
 import { startAsk } from "./ask.ts";
 import { type Granted, grantIfFree, startRun } from "./claim.ts";
+import { complete } from "./complete.ts";
 import type { Context } from "./context.ts";
 import { freezeOver } from "./freeze.ts";
 import type { ProposeInput } from "./inputs.ts";
@@ -50,10 +51,9 @@ export function newAction(
   const policy = context.policy();
   const tool = policy.tools.get(call.tool);
   const scrub = scrubber(tool, call);
-  const action: ActionRecord = {
-    ...call,
-    ...judgement.read,
+  const action: ActionRecord = complete(call, {
     seq: draft.nextSeq,
+    ...judgement.read,
     salt: context.newSalt(),
     policy: policy.hash,
     state: "blocked",
@@ -68,7 +68,7 @@ export function newAction(
     votes: [],
     createdAt: now,
     updatedAt: now,
-  };
+  } satisfies Partial<ActionRecord>);
   if (judgement.verdict === "block") {
     return { ...action, ...withoutSecrets(tool, call, judgement.reading !== undefined) };
   }
@@ -143,7 +143,7 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
   const freeze = freezeOver(context, call);
   const twin = freeze ? undefined : draft.openWithIdentity(identityOf(context, call));
   if (twin) {
-    draft.putAlias({ ...alias, action: twin.id });
+    draft.putAlias({ action: twin.id, ...alias });
     return rejoin(twin, "action.joined");
   }
 
@@ -152,7 +152,7 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
     ? { ...judged, verdict: "block", reason: { code: "frozen", text: freeze.reason } }
     : judged;
   const action = saveProposal(context, newAction(context, call, input, judgement));
-  draft.putAlias({ ...alias, action: action.id });
+  draft.putAlias({ action: action.id, ...alias });
   if (input.claim === undefined || action.state !== "approved") return { action };
   return startRun(context, action, input.claim);
 }

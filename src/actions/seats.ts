@@ -10,7 +10,11 @@ export function rolesFor(seat: Seat, { routing, escalated }: Seating): string[] 
 
 /** The roles to which the action is routed. */
 export function approverRoles(action: Seating): string[] {
-  return [...new Set(action.routing?.seats.flatMap((seat) => rolesFor(seat, action)))];
+  const roles: string[] = [];
+  for (const seat of action.routing?.seats ?? []) {
+    for (const role of rolesFor(seat, action)) if (!roles.includes(role)) roles.push(role);
+  }
+  return roles;
 }
 
 export function holdsApproverRole(action: Seating, roles: readonly string[]): boolean {

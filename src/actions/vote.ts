@@ -55,7 +55,7 @@ export function castVote(
   const decided = save(
     context,
     { ...next, approvedAt: now, charges: caps },
-    { ...details, approvedBy },
+    { approvedBy, ...details },
   );
   liftDoubt(context, decided);
   return decided;

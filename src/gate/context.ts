@@ -48,7 +48,13 @@ export function openContext(
 ): Context & { draft: StoreDraft } {
   const { keyring, policies, maxPending, cwd } = environment;
   const { tenant } = actor;
-  const hashOf = (...parts: readonly string[]) => keyedHash(keyring, tenant, parts);
+  const hashes = new Map<string, string>();
+  const hashOf = (...parts: readonly string[]) => {
+    const text = JSON.stringify([tenant, ...parts]);
+    const hash = hashes.get(text) ?? keyring.keyedHash(text);
+    hashes.set(text, hash);
+    return hash;
+  };
   const draft = new StoreDraft(tx, { tenant, now, markOf: (text) => hashOf("subject", text) });
   const active = () => {
     const setting = draft.setting("policy");
@@ -69,6 +75,7 @@ export function openContext(
     draft,
     actor,
     now,
+    rehearsal: undefined,
     maxPending,
     cwd,
     policy,

@@ -16,7 +16,7 @@ import { keyInput, personInput, preferencesInput } from "../people/inputs.ts";
 import { createKey, issueTo, revokeKey, revokeTokens } from "../people/issue.ts";
 import { addPerson, removePerson, setPreferences } from "../people/manage.ts";
 import { actorOf } from "../people/person.ts";
-import { readCredential, readKeys, readPeople } from "../store/directory.ts";
+import { readKeys, readPeople } from "../store/directory.ts";
 import { commandsOf } from "./commands.ts";
 import type { Engine } from "./engine.ts";
 
@@ -88,8 +88,8 @@ export async function authenticate(
   secret: string,
   channel: Channel,
 ): Promise<Actor> {
-  const { database, now } = engine.environment;
-  const { credential, person } = (await readCredential(database, digestOf(secret.trim()))) ?? {};
+  const { now } = engine.environment;
+  const { credential, person } = (await engine.credential(digestOf(secret.trim()))) ?? {};
   const accepted = channel === "console" ? ["session"] : ["key", "token"];
   if (credential && accepted.includes(credential.kind) && isLive(credential, now())) {
     if (credential.kind === "key") {

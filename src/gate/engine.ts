@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { canSee, noSuchAction } from "../actions/access.ts";
 import type { Action } from "../actions/action.ts";
 import { type ActionRecord, dueAt } from "../actions/record.ts";
@@ -6,6 +7,7 @@ import { type Actor, system } from "../people/actor.ts";
 import type { Reader } from "../policy/locale.ts";
 import { type Policy, readerOf } from "../policy/policy.ts";
 import { readAction, tenantsDue } from "../store/actions.ts";
+import { readCredential } from "../store/directory.ts";
 import type { Environment } from "./context.ts";
 import { Feed } from "./feed.ts";
 import { type Command, type Observer, Writer } from "./writer.ts";
@@ -20,6 +22,7 @@ export class Engine {
   announcedUrl: string | undefined;
   readonly #writer: Writer;
   readonly #closing = new Set<() => void>();
+  readonly #lookups = new Map<string, ReturnType<typeof readCredential>>();
   #closed = false;
 
   constructor(environment: Environment) {
@@ -52,6 +55,18 @@ export class Engine {
     const sweep = (tenant: string) =>
       this.write({ actor: system(tenant), name: "sweep", run() {} });
     await Promise.all(tenants.map(sweep));
+  }
+
+  /** Callers in one turn of the event loop share a query, which starts after all have asked. */
+  credential(digest: string): ReturnType<typeof readCredential> {
+    const lookup =
+      this.#lookups.get(digest) ??
+      nextTurn().then(() => {
+        this.#lookups.delete(digest);
+        return readCredential(this.environment.database, digest);
+      });
+    this.#lookups.set(digest, lookup);
+    return lookup;
   }
 
   /** The action as of now. Throws `not_found` unless the actor may see it. */

@@ -115,7 +115,9 @@ export class Writer {
 
   /** Gives no outcomes if so many deadlines had passed that they need a commit of their own. */
   async #runBatch(tx: Transaction, tenant: string, commands: readonly Command<unknown>[]) {
-    const now = this.#environment.now();
+    const { database, now: clock } = this.#environment;
+    const now = clock();
+    let scouts = database.dialect === "postgres" ? scoutsAmong(commands) : [];
     for (;;) {
       const context = openContext(this.#environment, tx, system(tenant), now);
       const { draft } = context;
@@ -124,8 +126,19 @@ export class Writer {
       refuseClosed(closure, this.#environment.closure);
       // A restore must meet each action as it was, not as one that has expired without running.
       const due = closure ? { actions: [], more: false } : draft.due();
-      for (const { action } of commands) if (action !== undefined) draft.action(action);
+      draft.freezes();
+      for (const { action, actor } of commands) {
+        if (action !== undefined) draft.action(action);
+        if (actor.kind === "person") draft.person(actor.id);
+      }
       if (await tx.load()) continue;
+
+      if (scouts.length > 0) {
+        for (const command of scouts) run(context, command);
+        scouts = [];
+        await draft.load();
+        continue;
+      }
 
       for (const action of due.actions) passDeadlines(context, action);
       draft.keep();
@@ -134,6 +147,17 @@ export class Writer {
       if (entries) return { outcomes, entries, draft };
     }
   }
+}
+
+/**
+ * One command of each kind. A throw-away run of these fetches the rows that the batch shares, such
+ * as a budget's counter, so that the others need not all run twice.
+ */
+function scoutsAmong(commands: readonly Command<unknown>[]): Command<unknown>[] {
+  const kinds = new Map(
+    commands.map((command) => [`${command.name} ${command.actor.id}`, command]),
+  );
+  return kinds.size * 2 < commands.length ? [...kinds.values()] : [];
 }
 
 function tell(observer: Observer, entries: readonly AuditEntry[], draft: StoreDraft): void {

@@ -57,7 +57,7 @@ export class Chain {
   add(note: Note, body?: string): void {
     // Written out now, so that details which are not JSON fail their command and not its batch.
     const { name: by, channel } = note.actor;
-    const payload = payloadText({ ...note.details, by, channel } as JsonObject);
+    const payload = payloadText(Object.assign({}, note.details, { by, channel }) as JsonObject);
     this.#journal.push(this.#notes, { note, payload, body });
   }
 
@@ -70,7 +70,7 @@ export class Chain {
       const fields = { tenant, at, event, action, actor: actor.id, seal };
       const entry = appendEntry(head, fields, payload, salt);
       head = entry;
-      return { ...entry, salt, payload };
+      return Object.assign(entry, { salt, payload });
     });
     const moved = entries.length > 0 ? [{ tenant, seq: head.seq, hash: head.hash }] : [];
     return {

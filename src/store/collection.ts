@@ -7,6 +7,8 @@ export interface Shape<Item> {
   keyOf(item: Item): string;
   /** Every column but `tenant` and `body`. */
   columnsOf(item: Item): Row;
+  /** Applied to each item as it is read. */
+  revive?(item: Item): Item;
 }
 
 /** Rows to write to, and keys to remove from, one table. */
@@ -23,6 +25,12 @@ interface Changed<Item> {
   body: string | null;
 }
 
+/** The query for one column, and the stored items that it found for each value. */
+interface Lookup<Item> {
+  sql: string;
+  answers: Map<string, readonly Item[]>;
+}
+
 /** The keys of the changed items that have, or once had, each value of a column. */
 type Index = Map<unknown, Set<string>>;
 
@@ -34,7 +42,7 @@ function enter(index: Index, value: unknown, key: string): void {
 export class Collection<Item> {
   readonly #changed = new Map<string, Changed<Item>>();
   readonly #indexes = new Map<string, Index>();
-  readonly #stored = new Map<string, readonly Item[]>();
+  readonly #lookups = new Map<string, Lookup<Item>>();
   readonly #shape: Shape<Item>;
   readonly #tx: Transaction;
   readonly #tenant: string;
@@ -88,7 +96,9 @@ export class Collection<Item> {
   write(): Write {
     const write = { table: this.#shape.table, put: [] as Row[], remove: [] as Row[] };
     for (const { columns, body } of this.#changed.values()) {
-      (body === null ? write.remove : write.put).push({ ...columns, tenant: this.#tenant, body });
+      (body === null ? write.remove : write.put).push(
+        Object.assign(columns, { tenant: this.#tenant, body }),
+      );
     }
     return write;
   }
@@ -116,20 +126,27 @@ export class Collection<Item> {
   }
 
   #storedWhere(column: string, value: string): readonly Item[] {
-    const key = `${column} ${value}`;
-    let items = this.#stored.get(key);
+    const { sql, answers } = this.#lookupBy(column);
+    let items = answers.get(value);
     if (items === undefined) {
-      const {
-        name,
-        key: [first],
-      } = this.#shape.table;
-      // Where the tenant is only a check, the expression keeps the planner off its indexes.
-      const tenant = first === "tenant" || column === "tenant" ? "tenant" : "tenant || ''";
-      const sql = `SELECT body FROM ${name} WHERE ${tenant} = ? AND ${column} = ?`;
       items = bodies(this.#tx.peek(sql, [this.#tenant, value]));
-      this.#stored.set(key, items);
+      if (this.#shape.revive) items = items.map(this.#shape.revive);
+      answers.set(value, items);
     }
     return items;
+  }
+
+  #lookupBy(column: string): Lookup<Item> {
+    let lookup = this.#lookups.get(column);
+    if (lookup === undefined) {
+      const { name, key } = this.#shape.table;
+      // Where the tenant is only a check, the expression keeps the planner off its indexes.
+      const tenant = key[0] === "tenant" || column === "tenant" ? "tenant" : "tenant || ''";
+      const sql = `SELECT body FROM ${name} WHERE ${tenant} = ? AND ${column} = ?`;
+      lookup = { sql, answers: new Map() };
+      this.#lookups.set(column, lookup);
+    }
+    return lookup;
   }
 }
 

@@ -41,7 +41,7 @@ interface Move {
 
 /** The budgets' use, and each agent's count of pending actions, as the batch so far leaves them. */
 export class Counters {
-  readonly #moves = new Map<string, readonly Move[]>();
+  readonly #moves = new Map<string, Move[]>();
   readonly #stored = new Map<string, number>();
   readonly #tx: Transaction;
   readonly #now: number;
@@ -89,6 +89,11 @@ export class Counters {
     }
   }
 
+  /** Reads each counter that has moved, which `writes` needs. */
+  read(): void {
+    for (const [counter, moves] of this.#moves) this.usage(counter, moves.at(-1)?.window ?? 0);
+  }
+
   writes(): Write[] {
     const totals: Row[] = [];
     const dated = new Map<string, Row & { units: number }>();
@@ -112,7 +117,9 @@ export class Counters {
   }
 
   #move(move: Move): void {
-    this.#journal.set(this.#moves, move.counter, [...(this.#moves.get(move.counter) ?? []), move]);
+    const moves = this.#moves.get(move.counter);
+    if (moves) this.#journal.push(moves, move);
+    else this.#journal.set(this.#moves, move.counter, [move]);
   }
 }
 

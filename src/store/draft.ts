@@ -227,17 +227,26 @@ export class StoreDraft implements Draft {
     this.#journal.rollBack();
   }
 
+  /** Fetches the reads that a commit would rest on, and says whether any had a wrong answer. */
+  load(): Promise<boolean> {
+    this.#counters.read();
+    return this.tx.load();
+  }
+
   /** Writes the batch and returns its entries, unless it was built on reads still to be loaded. */
   async commit(): Promise<AuditEntry[] | undefined> {
-    const counters = this.#counters.writes();
-    if (await this.tx.load()) return undefined;
+    if (await this.load()) return undefined;
     const chain = this.#chain.seal(this.#scope.now);
-    const aliases = [...this.#aliases.values()].map(({ key, ...rest }) => ({ id: key, ...rest }));
+    const aliases = [...this.#aliases.values()].map(({ key, request, action }) => ({
+      id: key,
+      request,
+      action,
+    }));
     const writes: Write[] = [
       ...[...this.#collections.values()].map((collection) => collection.write()),
       { table: aliasTable, put: aliases },
       ...this.#otherWrites(),
-      ...counters,
+      ...this.#counters.writes(),
       ...chain.writes,
       outboxWrite(this.setting("channels"), chain.entries, (id) => this.action(id)),
     ];

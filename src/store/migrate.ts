@@ -1,5 +1,6 @@
 import { AskfirstError } from "../fault.ts";
 import type { Database, Queries } from "./database.ts";
+import { dialects } from "./migrations/migration.ts";
 import { migrations } from "./migrations/index.ts";
 import { readSetting, settingsTable } from "./settings.ts";
 
@@ -18,7 +19,7 @@ export function refuseNewer(version: number): void {
 export async function migrate(database: Database): Promise<void> {
   // A new store has no table to read, and any other failure shows again below.
   if ((await versionOf(database).catch(() => 0)) === migrations.length) return;
-  const dialect = { narrow: database.dialect === "sqlite" ? "WITHOUT ROWID" : "" };
+  const dialect = dialects[database.dialect];
   await database.transact(SCHEMA_LOCK, async (tx) => {
     await tx.script(
       "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",

@@ -1,4 +1,5 @@
 import { hasOpenAppeal } from "../actions/appeal-record.ts";
+import { complete } from "../actions/complete.ts";
 import type { Freeze, Hold } from "../actions/draft.ts";
 import { type ActionRecord, dueAt } from "../actions/record.ts";
 import { approverRoles } from "../actions/seats.ts";
@@ -38,6 +39,7 @@ export const actionShape: Shape<ActionRecord> = {
     ],
   },
   keyOf: byId,
+  revive: (action) => complete(action),
   columnsOf: (action) => ({
     id: action.id,
     seq: action.seq,

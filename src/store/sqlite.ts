@@ -53,6 +53,7 @@ class Sqlite implements Database {
   configure(): Promise<void> {
     return this.#inTurn(() =>
       this.#connection.exec(`
+        PRAGMA page_size = 8192;
         PRAGMA journal_mode = WAL;
         PRAGMA synchronous = FULL;
         PRAGMA fullfsync = ON;

@@ -1,6 +1,6 @@
 import type { Migration } from "./migration.ts";
 
-export const gate: Migration = ({ narrow }) => `
+export const gate: Migration = ({ narrow, wide }) => `
   CREATE TABLE policies (hash TEXT PRIMARY KEY, document TEXT NOT NULL);
 
   CREATE TABLE tenants (tenant TEXT PRIMARY KEY, seq BIGINT NOT NULL, hash TEXT NOT NULL) ${narrow};
@@ -38,7 +38,7 @@ export const gate: Migration = ({ narrow }) => `
     due_at BIGINT,
     inbox_rank BIGINT,
     body TEXT NOT NULL
-  );
+  ) ${wide};
   CREATE UNIQUE INDEX actions_in_order ON actions (tenant, seq);
   CREATE INDEX actions_by_state ON actions (tenant, state, seq);
   CREATE INDEX actions_by_agent ON actions (tenant, agent, seq);

@@ -1,8 +1,8 @@
 import { gate } from "./001-gate.ts";
-import { outbox } from "./003-outbox.ts";
-import { oversight } from "./004-oversight.ts";
-import { retention } from "./005-retention.ts";
-import { appeals } from "./006-appeals.ts";
+import { outbox } from "./002-outbox.ts";
+import { oversight } from "./003-oversight.ts";
+import { retention } from "./004-retention.ts";
+import { appeals } from "./005-appeals.ts";
 import type { Migration } from "./migration.ts";
 
 /** A store's version is how many of these it has run. A released one is never edited. */

@@ -2,6 +2,13 @@
 export interface Dialect {
   /** Ends a table of small rows that are found only by their key. */
   narrow: string;
+  /** Ends a table whose rows of a few kilobytes change too often to be worth compressing. */
+  wide: string;
 }
 
 export type Migration = (dialect: Dialect) => string;
+
+export const dialects: Record<"sqlite" | "postgres", Dialect> = {
+  sqlite: { narrow: "WITHOUT ROWID", wide: "" },
+  postgres: { narrow: "", wide: "WITH (toast_tuple_target = 4000)" },
+};

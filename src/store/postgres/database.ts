@@ -15,6 +15,7 @@ const BEGIN = `
   SELECT set_config('lock_timeout', '20s', true),
     set_config('idle_in_transaction_session_timeout', '15s', true),
     set_config('enable_seqscan', 'off', true),
+    set_config('enable_bitmapscan', 'off', true),
     set_config('jit', 'off', true),
     set_config('plan_cache_mode', 'force_generic_plan', true),
     set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)`;

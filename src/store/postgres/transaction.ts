@@ -21,13 +21,13 @@ const NO_ROWS: readonly never[] = [];
 export class PostgresTransaction implements Transaction {
   /** Whether anything was written, and other nodes should hear of it. */
   wrote = false;
-  readonly #client: pg.ClientBase;
+  readonly #client: pg.Client;
   /** Both by statement, then by parameters. */
   readonly #loaded = new Map<string, Map<string, readonly unknown[]>>();
   readonly #missed = new Map<string, Map<string, Params>>();
   readonly #sent: Promise<unknown>[] = [];
 
-  constructor(client: pg.ClientBase) {
+  constructor(client: pg.Client) {
     this.#client = client;
   }
 
@@ -76,7 +76,10 @@ export class PostgresTransaction implements Transaction {
     if (command !== "COMMIT") throw new Error("the transaction was rolled back");
   }
 
-  /** Runs one statement once for each set of parameters, as a single query. */
+  /**
+   * Runs one statement once for each set of parameters, as a single query. Without `OFFSET 0`, the
+   * planner may make a join of it and read a whole index.
+   */
   async #fetch(sql: string, wanted: Map<string, Params>): Promise<boolean> {
     const sets = [...wanted.values()];
     const sample = sets[0] ?? [];
@@ -86,7 +89,7 @@ export class PostgresTransaction implements Transaction {
     const text = `
       SELECT wanted.n AS wanted, found.*
       FROM unnest(${["$1::int[]", ...arrays]}) AS wanted (${["n", ...sample.map((_, i) => `p${i + 1}`)]}),
-        LATERAL (${numbered(sql, (position) => `wanted.p${position}`)}) AS found`;
+        LATERAL (${numbered(sql, (position) => `wanted.p${position}`)} OFFSET 0) AS found`;
     const values = [sets.map((_, n) => n), ...sample.map((_, i) => sets.map((set) => set[i]))];
     const { rows } = await this.#prepared(text, values);
 
@@ -107,7 +110,15 @@ export class PostgresTransaction implements Transaction {
   }
 
   #prepared(text: string, values: unknown[]): Promise<pg.QueryResult> {
+    this.#gather();
     return this.#client.query({ name: sha256(text), text, values });
+  }
+
+  /** What is sent before the next wait leaves in one packet, and wakes the server once. */
+  #gather(): void {
+    const { stream } = this.#client.connection;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
   }
 
   async #afterSent<Reply>(reply: Promise<Reply>): Promise<Reply> {

@@ -1,0 +1,72 @@
+import type { ActionRecord } from "./record.ts";
+
+const blank: Record<keyof ActionRecord, undefined> = {
+  id: undefined,
+  tenant: undefined,
+  agent: undefined,
+  tool: undefined,
+  args: undefined,
+  run: undefined,
+  user: undefined,
+  facts: undefined,
+  factsDropped: undefined,
+  attested: undefined,
+  confidence: undefined,
+  irreversible: undefined,
+  schema: undefined,
+  paths: undefined,
+  cwd: undefined,
+  protect: undefined,
+  fingerprint: undefined,
+  charges: undefined,
+  chargedAt: undefined,
+  class: undefined,
+  risk: undefined,
+  amount: undefined,
+  targets: undefined,
+  recipients: undefined,
+  marks: undefined,
+  seq: undefined,
+  salt: undefined,
+  policy: undefined,
+  state: undefined,
+  decision: undefined,
+  basis: undefined,
+  ending: undefined,
+  revision: undefined,
+  originalArgs: undefined,
+  editNote: undefined,
+  rationale: undefined,
+  evidence: undefined,
+  urgency: undefined,
+  mode: undefined,
+  routing: undefined,
+  votes: undefined,
+  barred: undefined,
+  identity: undefined,
+  askedAt: undefined,
+  remindAt: undefined,
+  escalateAt: undefined,
+  escalated: undefined,
+  approvedAt: undefined,
+  expiresAt: undefined,
+  claim: undefined,
+  result: undefined,
+  drill: undefined,
+  incidentAt: undefined,
+  appeal: undefined,
+  erasedAt: undefined,
+  createdAt: undefined,
+  updatedAt: undefined,
+};
+
+/**
+ * The parts as one record that has every key. On Node 20, a spread that adds a key makes a new
+ * hidden class each time, which slows all code that then reads the record.
+ */
+export function complete<Known extends Partial<ActionRecord>, Rest extends Partial<ActionRecord>>(
+  known: Known,
+  rest?: Rest,
+): Known & Rest {
+  return Object.assign({ ...blank } as object, known, rest);
+}
