@@ -36,20 +36,16 @@ export async function openAskfirst(
   const reviewer = gate.reviewer(await gate.token("ana@example.com"));
   const agent = gate.agent("support");
   const executor = gate.executor();
-  return {
-    name: "askfirst",
-    async cycle(key) {
-      const args = { customer: key, amount: 432.18 };
-      const { id, revision } = await agent.propose({ tool: "refund", args }, key);
-      await reviewer.approve(id, { revision });
-      await executor.claim(id, { attempt: key });
-      const { state } = await executor.report(id, {
-        attempt: key,
-        outcome: "succeeded",
-        result: args,
-      });
-      if (state !== "succeeded") throw new Error(`The cycle ended as ${state}.`);
-    },
-    close: () => gate.close(),
+  return async (key) => {
+    const args = { customer: key, amount: 432.18 };
+    const { id, revision } = await agent.propose({ tool: "refund", args }, key);
+    await reviewer.approve(id, { revision });
+    await executor.claim(id, { attempt: key });
+    const { state } = await executor.report(id, {
+      attempt: key,
+      outcome: "succeeded",
+      result: args,
+    });
+    if (state !== "succeeded") throw new Error(`The cycle ended as ${state}.`);
   };
 }

@@ -2,19 +2,16 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { MAIN } from "./serve.ts";
 
 const WARM_UP = 500;
 const CALLS = 1500;
 
 const { resolve } = createRequire(import.meta.url);
 const fileServer = resolve("@modelcontextprotocol/server-filesystem/dist/index.js");
-const askfirst = [
-  ...["--import", pathToFileURL(resolve("tsx")).href],
-  fileURLToPath(new URL("../src/cli/main.ts", import.meta.url)),
-];
 
 const policy = { version: 1, tools: { read_text_file: { class: "read", args: { path: "path" } } } };
 
@@ -36,15 +33,7 @@ export async function benchMcp(): Promise<Record<"direct" | "onDisk" | "inMemory
   writeFileSync(path, "hello");
   writeFileSync(join(folder, "askfirst.yaml"), JSON.stringify(policy));
   const server = [fileServer, folder];
-  const behind = (data: string) => [
-    ...askfirst,
-    "mcp",
-    "--data",
-    data,
-    "--",
-    process.execPath,
-    ...server,
-  ];
+  const behind = (data: string) => [MAIN, "mcp", "--data", data, "--", process.execPath, ...server];
   const routes = [server, behind(".askfirst"), behind(":memory:")].map((args) => ({
     args,
     client: new Client({ name: "bench", version: "1" }),

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { canStartCluster, startCluster } from "../test/support/postgres.ts";
 import { backtest } from "./backtest.ts";
-import { type Contender, contest, quantile } from "./contest.ts";
-import { openAskfirst, refunds } from "./cycle.ts";
+import { contest, type Name, quantile } from "./contest.ts";
+import { refunds } from "./cycle.ts";
 import { measureDecide } from "./decide.ts";
 import { benchHook } from "./hook.ts";
 import { benchMcp } from "./mcp.ts";
@@ -38,26 +38,15 @@ const newStore = (database?: string): Store => ({
 });
 const whole = (value: number) => Math.round(value).toLocaleString("en");
 
-async function race(
-  work: string,
-  contenders: Contender[],
-  inFlight: number,
-  times: number,
-): Promise<Row> {
-  const [ours = 0, ...theirs] = await contest(contenders, inFlight);
-  await Promise.all(contenders.map((contender) => contender.close()));
+async function race(work: string, store: Store, inFlight: number, times: number): Promise<Row> {
+  const rivals: Name[] = store.database ? ["LangGraph", "DBOS"] : ["LangGraph"];
+  const names: Name[] = ["askfirst", ...(peers ? rivals : [])];
+  const [ours = 0, ...theirs] = await contest(names, store, inFlight);
   const row = { work, askfirst: `${whole(ours)}/s`, aim: `${times}× the peer` };
   if (theirs.length === 0) return { ...row, met: undefined };
   const ratio = ours / Math.max(...theirs);
-  const rates = theirs.map((rate, index) => `${contenders[index + 1]?.name} ${whole(rate)}/s`);
+  const rates = theirs.map((rate, index) => `${rivals[index]} ${whole(rate)}/s`);
   return { ...row, peer: `${rates.join(", ")} (${ratio.toFixed(1)}×)`, met: ratio >= times };
-}
-
-async function onSqlite(work: string, inFlight: number, times: number): Promise<Row> {
-  const store = newStore();
-  const contenders = [await openAskfirst(store)];
-  if (peers) contenders.push(peers.langGraphOnSqlite(join(store.data, "langgraph.db")));
-  return race(work, contenders, inFlight, times);
 }
 
 async function onPostgres(
@@ -89,15 +78,12 @@ const benchmarks: Record<string, () => Promise<Row>> = {
     const peer = `Cedar ${theirs.toFixed(1)} µs (${(theirs / ours).toFixed(1)}×)`;
     return { ...row, peer, met: ours < 10 && theirs / ours >= 5 };
   },
-  single: () => onSqlite("Cycle on SQLite, one at a time", 1, 1),
-  sqlite: () => onSqlite("Cycle on SQLite, 32 in flight", 32, 5),
+  single: () => race("Cycle on SQLite, one at a time", newStore(), 1, 1),
+  sqlite: () => race("Cycle on SQLite, 32 in flight", newStore(), 32, 5),
   postgres: () =>
-    onPostgres("Cycle on PostgreSQL, 32 in flight", async (work, url) => {
-      const contenders = [await openAskfirst(newStore(url))];
-      if (peers)
-        contenders.push(await peers.langGraphOnPostgres(url), await peers.dbosOnPostgres(url));
-      return race(work, contenders, 32, 4);
-    }),
+    onPostgres("Cycle on PostgreSQL, 32 in flight", (work, url) =>
+      race(work, newStore(url), 32, 4),
+    ),
   wake: () =>
     onPostgres("Approval to waking, across nodes", async (work, url) => {
       const ms = await measureWake(newStore(url));

@@ -12,13 +12,9 @@ export async function dbosOnPostgres(url: string): Promise<Contender> {
   );
   DBOS.setConfig({ name: "bench", systemDatabaseUrl: url, logLevel: "error", enableOTLP: false });
   await DBOS.launch();
-  return {
-    name: "DBOS",
-    async cycle(id) {
-      const handle = await DBOS.startWorkflow(refund, { workflowID: id })(id);
-      await DBOS.send(id, "yes", "approval");
-      if ((await handle.getResult()) !== id) throw new Error("DBOS did not run the step.");
-    },
-    close: () => DBOS.shutdown(),
+  return async (id) => {
+    const handle = await DBOS.startWorkflow(refund, { workflowID: id })(id);
+    await DBOS.send(id, "yes", "approval");
+    if ((await handle.getResult()) !== id) throw new Error("DBOS did not run the step.");
   };
 }

@@ -14,7 +14,7 @@ import type { Contender } from "../contest.ts";
 const State = Annotation.Root({ customer: Annotation<string>, paid: Annotation<boolean> });
 
 /** The least that LangGraph can do: one node, saved only when a run ends, which is its fastest. */
-function over(checkpointer: BaseCheckpointSaver, close: () => Promise<void>): Contender {
+function over(checkpointer: BaseCheckpointSaver): Contender {
   const graph = new StateGraph(State)
     .addNode("refund", ({ customer }) => ({
       paid: interrupt({ customer, amount: 432.18 }) === "yes",
@@ -22,15 +22,11 @@ function over(checkpointer: BaseCheckpointSaver, close: () => Promise<void>): Co
     .addEdge(START, "refund")
     .addEdge("refund", END)
     .compile({ checkpointer });
-  return {
-    name: "LangGraph",
-    async cycle(id) {
-      const config = { configurable: { thread_id: id }, durability: "exit" } as const;
-      const paused = await graph.invoke({ customer: id }, config);
-      const resumed = await graph.invoke(new Command({ resume: "yes" }), config);
-      if (paused.paid || !resumed.paid) throw new Error("LangGraph did not pause and resume.");
-    },
-    close,
+  return async (id) => {
+    const config = { configurable: { thread_id: id }, durability: "exit" } as const;
+    const paused = await graph.invoke({ customer: id }, config);
+    const resumed = await graph.invoke(new Command({ resume: "yes" }), config);
+    if (paused.paid || !resumed.paid) throw new Error("LangGraph did not pause and resume.");
   };
 }
 
@@ -38,11 +34,11 @@ export function langGraphOnSqlite(file: string): Contender {
   const saver = SqliteSaver.fromConnString(file);
   saver.db.pragma("journal_mode = WAL");
   saver.db.pragma("synchronous = FULL");
-  return over(saver, async () => void saver.db.close());
+  return over(saver);
 }
 
 export async function langGraphOnPostgres(url: string): Promise<Contender> {
   const saver = PostgresSaver.fromConnString(url, { schema: "langgraph" });
   await saver.setup();
-  return over(saver, () => saver.end());
+  return over(saver);
 }

@@ -1,7 +1,7 @@
 import { AskfirstError } from "../fault.ts";
 import type { Database, Queries } from "./database.ts";
-import { dialects } from "./migrations/migration.ts";
 import { migrations } from "./migrations/index.ts";
+import { dialects } from "./migrations/migration.ts";
 import { readSetting, settingsTable } from "./settings.ts";
 
 /** No tenant can have this name, since a name holds no control character. */
