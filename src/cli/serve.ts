@@ -79,8 +79,10 @@ async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOption
     running.push(server);
     await core.announce(core.publicUrl ?? server.url);
     for (const warning of await channels.start()) note(`warning: ${warning}`);
-    for (const line of await consoleGreeting(core)) note(line);
-    print(`askfirst is listening on ${server.url}`);
+    const { warnings, welcome } = await consoleGreeting(core);
+    for (const warning of warnings) note(`warning: ${warning}`);
+    // The welcome may hold a sign-in link, which must stay out of the log.
+    print([`askfirst is listening on ${server.url}`, ...welcome].join("\n"));
     if (!stopped.aborted) await once(stopped, "abort");
     stderrLog().info("stopping");
   } finally {

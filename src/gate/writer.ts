@@ -103,8 +103,10 @@ export class Writer {
 
   async #commit(tenant: string, commands: readonly Command<unknown>[]): Promise<Outcome[]> {
     for (;;) {
-      const { outcomes, entries, draft } = await this.#environment.database.transact(tenant, (tx) =>
-        this.#runBatch(tx, tenant, commands),
+      const { outcomes, entries, draft } = await this.#environment.database.transact(
+        tenant,
+        (tx) => this.#runBatch(tx, tenant, commands),
+        (tx) => peekAhead(openContext(this.#environment, tx, system(tenant), 0).draft, commands),
       );
       this.#committed(tenant, entries);
       for (const observer of this.observers) tell(observer, entries, draft);
@@ -121,18 +123,12 @@ export class Writer {
     for (;;) {
       const context = openContext(this.#environment, tx, system(tenant), now);
       const { draft } = context;
+      if (await tx.load()) continue;
       refuseNewer(draft.setting("version") ?? 0);
       const closure = draft.setting("closure");
       refuseClosed(closure, this.#environment.closure);
       // A restore must meet each action as it was, not as one that has expired without running.
       const due = closure ? { actions: [], more: false } : draft.due();
-      draft.freezes();
-      for (const { action, actor } of commands) {
-        if (action !== undefined) draft.action(action);
-        if (actor.kind === "person") draft.person(actor.id);
-      }
-      if (await tx.load()) continue;
-
       if (scouts.length > 0) {
         for (const command of scouts) run(context, command);
         scouts = [];
@@ -146,6 +142,15 @@ export class Writer {
       const entries = await draft.commit();
       if (entries) return { outcomes, entries, draft };
     }
+  }
+}
+
+/** The reads that can be told from the commands without running them. */
+function peekAhead(draft: StoreDraft, commands: readonly Command<unknown>[]): void {
+  draft.freezes();
+  for (const { action, actor } of commands) {
+    if (action !== undefined) draft.action(action);
+    if (actor.kind === "person") draft.person(actor.id);
   }
 }
 

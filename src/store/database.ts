@@ -41,9 +41,14 @@ export interface Database extends Queries {
   now(): number;
   /**
    * Resolves once the work is durably committed. No two transactions with the same `lock` overlap,
-   * in any process. Inside, use only the transaction, and wait for nothing else.
+   * in any process. Inside, use only the transaction, and wait for nothing else. A database
+   * across a network fetches whatever `peekAhead` peeks at in the round trip that takes the lock.
    */
-  transact<Result>(lock: string, work: (tx: Transaction) => Promise<Result>): Promise<Result>;
+  transact<Result>(
+    lock: string,
+    work: (tx: Transaction) => Promise<Result>,
+    peekAhead?: (tx: Transaction) => void,
+  ): Promise<Result>;
   /** Calls back when another process may have committed, with the `lock` if it is known. */
   onChange(listener: (lock?: string) => void): () => void;
   close(): Promise<void>;

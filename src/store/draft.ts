@@ -236,6 +236,8 @@ export class StoreDraft implements Draft {
   /** Writes the batch and returns its entries, unless it was built on reads still to be loaded. */
   async commit(): Promise<AuditEntry[] | undefined> {
     if (await this.load()) return undefined;
+    // The heaviest rows go first, so that PostgreSQL writes them while the chain is hashed.
+    for (const collection of this.#collections.values()) await this.#write(collection.write());
     const chain = this.#chain.seal(this.#scope.now);
     const aliases = [...this.#aliases.values()].map(({ key, request, action }) => ({
       id: key,
@@ -243,19 +245,20 @@ export class StoreDraft implements Draft {
       action,
     }));
     const writes: Write[] = [
-      ...[...this.#collections.values()].map((collection) => collection.write()),
       { table: aliasTable, put: aliases },
       ...this.#otherWrites(),
       ...this.#counters.writes(),
       ...chain.writes,
       outboxWrite(this.setting("channels"), chain.entries, (id) => this.action(id)),
     ];
-    for (const { table, put, remove } of writes) {
-      if (remove?.length) await this.tx.remove(table, remove);
-      if (put.length > 0) await this.tx.put(table, put);
-    }
+    for (const write of writes) await this.#write(write);
     for (const { sql, params } of this.#statements) await this.tx.all(sql, params);
     return chain.entries;
+  }
+
+  async #write({ table, put, remove }: Write): Promise<void> {
+    if (remove?.length) await this.tx.remove(table, remove);
+    if (put.length > 0) await this.tx.put(table, put);
   }
 
   #otherWrites(): Iterable<Write> {

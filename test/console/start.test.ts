@@ -13,14 +13,16 @@ test("only the first start prints a link for the first admin, and `people link` 
   enterEmptyFolder();
   await ok("init --email ana@acme.example");
   const first = await serve();
-  const [link] = (await first.stop("SIGTERM")).stderr.match(/http\S+#token=\w+/);
+  const { stdout, stderr } = await first.stop("SIGTERM");
+  const [link] = stdout.match(/http\S+#token=\w+/);
+  expect(stderr).not.toContain("#token=");
 
   const second = await serve({}, first.port);
   expect(await lookAt(link)).toEqual({ email: "ana@acme.example" });
   const another = await ok("people link ana@acme.example");
   expect(new URL(another).origin).toBe(second.url);
   expect(await lookAt(another)).toEqual({ email: "ana@acme.example" });
-  expect((await second.stop("SIGTERM")).stderr).not.toContain("#token=");
+  expect(JSON.stringify(await second.stop("SIGTERM"))).not.toContain("#token=");
 });
 
 test("the demo serves a console until it is interrupted", async () => {

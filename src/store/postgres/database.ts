@@ -69,16 +69,19 @@ class Postgres implements Database {
   async transact<Result>(
     lock: string,
     work: (tx: Transaction) => Promise<Result>,
+    peekAhead?: (tx: Transaction) => void,
   ): Promise<Result> {
     let client: pg.PoolClient | undefined;
     try {
       client = await this.#pool.connect();
       const key = `hashtextextended(concat(current_schema(), ' ', ${pg.escapeLiteral(lock)}), 0)`;
-      const replies = await client.query(
-        `${BEGIN}; SELECT pg_advisory_xact_lock(${key}); ${CLOCK}`,
-      );
-      this.#setClock([replies].flat().at(-1)?.rows ?? []);
       const tx = new PostgresTransaction(client);
+      peekAhead?.(tx);
+      // The reads are queued behind the lock, so they see every commit that came before it.
+      const begun = client
+        .query(`${BEGIN}; SELECT pg_advisory_xact_lock(${key}); ${CLOCK}`)
+        .then((replies) => this.#setClock([replies].flat().at(-1)?.rows ?? []));
+      await Promise.all([begun, tx.load()]);
       const result = await work(tx);
       await tx.commit();
       if (tx.wrote) this.#changes.announce(client, lock).catch(() => {});

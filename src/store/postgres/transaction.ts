@@ -110,11 +110,12 @@ export class PostgresTransaction implements Transaction {
   }
 
   #prepared(text: string, values: unknown[]): Promise<pg.QueryResult> {
+    const reply = this.#client.query({ name: sha256(text), text, values });
     this.#gather();
-    return this.#client.query({ name: sha256(text), text, values });
+    return reply;
   }
 
-  /** What is sent before the next wait leaves in one packet, and wakes the server once. */
+  /** The server starts on the first statement. Any more before the next wait follow as one packet. */
   #gather(): void {
     const { stream } = this.#client.connection;
     stream.cork();
