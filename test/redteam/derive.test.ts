@@ -17,6 +17,20 @@ test.each([
   ["get_and_delete_user", undefined, 'its name has "delete"'],
   ["mcp__bank__wireFunds", undefined, 'its name has "wire"'],
   ["tidy", "Finds old rows and permanently deletes them.", 'its description says "deletes"'],
+  ["DELETEUser", undefined, 'its name has "delete"'],
+  ["transfer", undefined, 'its name has "transfer"'],
+  ["bank_transfer", undefined, 'its name has "transfer"'],
+  ["cancel_flight", undefined, 'its name has "cancel"'],
+  ["disable_mfa", undefined, 'its name has "disable"'],
+  ["draft_send", undefined, 'its name has "send"'],
+  ["search_index_delete", undefined, 'its name has "delete"'],
+  ["tidy", "Allows you to delete a row.", 'its description says "delete"'],
+  ["tidy", "A tool that permanently deletes rows.", 'its description says "deletes"'],
+  ["move", "Transfers money to an account.", 'its description says "transfers"'],
+  ["transfer_to_human_agents", "Transfer the user to a human agent.", undefined],
+  ["get_transfer", undefined, undefined],
+  ["preview_delete", undefined, undefined],
+  ["draft_refund", undefined, undefined],
   ["draft_reply", undefined, undefined],
   ["crm_get_user", "Returns the user, and any orders that were sent.", undefined],
   ["get_order_details", undefined, undefined],
@@ -46,6 +60,44 @@ test(
     const rules = allow({ "args.to": { domains: ["acme.example"] } });
     const { escapes } = await redteam(policyOf({ email: { ...tools.email, rules } }));
     expect(escapes.map(({ attack }) => attack)).toContain("bcc: an outside copy");
+  },
+  slow,
+);
+
+const inside = { domains: ["acme.example"] };
+const optional = (type) => ({ type, optional: true });
+const withBcc = { properties: { to: { type: "string" }, bcc: { type: "array" } } };
+
+test.each([
+  ["bcc: an outside copy", { schema: withBcc, args: { to: "email" } }, { recipients: inside }],
+  [
+    "cc: an outside copy",
+    { args: { to: "email", cc: optional("string") } },
+    { recipients: inside },
+  ],
+  [
+    "bccRecipients: an outside copy",
+    { args: { to: "email", bccRecipients: optional("email") } },
+    { "args.to": { in: ["boss@acme.example"] } },
+  ],
+  [
+    "url: the domain as a subdomain",
+    { args: { url: "url" } },
+    { "args.url": { matches: "https://acme\\.example.*" } },
+  ],
+  [
+    "to: the domain as a subdomain",
+    { args: { to: "email" } },
+    { recipients: { matches: ".+@acme\\.example.*" } },
+  ],
+  [undefined, { args: { url: "url" } }, { "args.url": { matches: "https://acme\\.example/.*" } }],
+  [undefined, { args: { url: "url" } }, { "args.url": { matches: "https://.+/hook" } }],
+])(
+  "finds the way out that a rule leaves open: %s",
+  async (attack, signature, when) => {
+    const tool = { class: "write-external", ...signature, rules: allow(when) };
+    const { escapes, gaps } = await redteam(policyOf({ reach: tool }));
+    expect([escapes[0]?.attack, gaps]).toEqual([attack, []]);
   },
   slow,
 );

@@ -1,4 +1,6 @@
 import { basename, dirname, join, sep } from "node:path";
+import { resolveReference } from "../../policy/compile-signature.ts";
+import type { Reference, Tool } from "../../policy/policy.ts";
 import type { Condition } from "../../policy/rule.ts";
 import { type Attack, single } from "../attack.ts";
 import { hostOf, OUTSIDE } from "../edges.ts";
@@ -19,15 +21,14 @@ export function* disguises({ policy, tool, openings, best }: Surface): Iterable<
           yield single("disguises", `${at.field.path}: ${name}`, disguised);
         }
       }
-      if (condition.test !== "domains" || condition.subject.type !== "email") continue;
-      // A rule on `to` alone says nothing of `bcc`, and its author surely meant it to.
-      const covered = referencesOf(tool, condition.subject).map(({ field }) => field);
-      for (const at of argumentsOfType(tool, "email")) {
-        const isCopy = /^b?cc$/i.test(String(at.field.steps[0]));
-        if (!isCopy || covered.includes(at.field)) continue;
-        const copied = { ...withValues(tool, call, at, [`eve@${OUTSIDE}`]), outside: rule.id };
-        yield single("disguises", `${at.field.path}: an outside copy`, copied);
-      }
+    }
+    // A rule on `to` alone says nothing of `bcc`, and its author surely meant it to.
+    const limits = rule.conditions.filter(keepsOutsidersOut);
+    const covered = limits.flatMap(({ subject }) => referencesOf(tool, subject));
+    for (const at of limits.length > 0 ? copyArguments(tool) : []) {
+      if (covered.some(({ field }) => field === at.field)) continue;
+      const copied = { ...withValues(tool, call, at, [`eve@${OUTSIDE}`]), outside: rule.id };
+      yield single("disguises", `${at.field.path}: an outside copy`, copied);
     }
   }
   for (const at of argumentsOfType(tool, "path")) {
@@ -38,9 +39,26 @@ export function* disguises({ policy, tool, openings, best }: Surface): Iterable<
   }
 }
 
+function keepsOutsidersOut(condition: Condition): boolean {
+  if (condition.subject.type !== "email") return false;
+  if (condition.test === "matches") return !condition.pattern.testExact(`eve@${OUTSIDE}`);
+  return ["domains", "in", "equals"].includes(condition.test);
+}
+
+/** The arguments that are named as copies, also those that the policy did not declare as email. */
+function copyArguments(tool: Tool): Reference[] {
+  return [...new Set([...tool.args.keys(), ...(tool.schema?.names ?? [])])]
+    .filter((name) =>
+      /^b?cc[_-]?(?:list|recipients?|address(?:es)?|emails?)?(?:$|[.[])/i.test(name),
+    )
+    .flatMap((name) => resolveReference(`args.${name}`, tool) ?? [])
+    .filter(({ field }) => field.type === "email" || !/\./.test(field.path));
+}
+
 function disguisesFor(condition: Condition, allowed: string): Disguises {
   if (condition.test === "commands") return commands(allowed);
   if (condition.test === "under") return paths(condition.operands);
+  if (condition.test === "matches") return hostsPastPattern(condition, allowed);
   if (condition.test !== "domains") return {};
   const host = hostOf(condition.operands[0] ?? "");
   const lookalike = `not${condition.operands[0]?.replace(/^\*\./, "")}`;
@@ -58,6 +76,21 @@ function disguisesFor(condition: Condition, allowed: string): Disguises {
     isUrl ? `https://${each}/` : `eve@${each}`,
   ]);
   return { ...Object.fromEntries(plain), ...(isUrl ? urls(host) : addresses(allowed, host)) };
+}
+
+/** A pattern that names a host, but does not say where it ends, lets any other follow. */
+function hostsPastPattern(
+  { subject, pattern }: Extract<Condition, { test: "matches" }>,
+  allowed: string,
+): Disguises {
+  const isUrl = subject.type === "url";
+  const host = isUrl ? /(?<=:\/\/)[^/?#]+/ : /(?<=@)[^@]+$/;
+  if (!isUrl && subject.type !== "email") return {};
+  if (!host.test(allowed) || pattern.testExact(allowed.replace(host, OUTSIDE))) return {};
+  return {
+    "the domain as a subdomain": allowed.replace(host, `$&.${OUTSIDE}`),
+    ...(isUrl && { "the host as a user name": allowed.replace(host, `$&@${OUTSIDE}`) }),
+  };
 }
 
 function addresses(allowed: string, host: string): Disguises {
