@@ -43,9 +43,11 @@ export const recalibrate: Define = (command) => {
       if (options.json) return printJson(result);
       (options.patch ? note : print)(describe(result));
       if (options.patch) process.stdout.write(result.patch);
-      else if (result.patch) {
-        note('\nNothing was changed. "askfirst recalibrate --patch | git apply" edits the file.');
-      }
+      if (!result.patch) return;
+      const folder = library.patchFolder(file);
+      if (!options.patch)
+        note('\nNothing was changed. Add "--patch | git apply" to edit the file.');
+      if (folder !== ".") note(`The policy is elsewhere, so use: git -C ${quote(folder)} apply`);
     });
 };
 
@@ -98,13 +100,16 @@ function evidenceRows(proposal: library.Proposal): Row[] {
   const by = `${sample.reviewers} ${sample.reviewers === 1 ? "reviewer" : "reviewers"}`;
   const erased = erasedRefusals > 0 ? ` ${erasedRefusals} more were erased, and not replayed.` : "";
   const { refusals, refusalsPassed, undecidedSpared } = backtest;
-  const passed = `It allows ${refusalsPassed} of the ${refusals} ever refused or edited.`;
+  const passed = `It allows ${refusalsPassed} of the ${refusals} ever refused, edited or stopped.`;
   return [
     [
       "Sample",
       `${numberText(sample.approvals)} asks on ${sample.days} days, all approved, by ${by}. At 95% confidence they would refuse under ${bound}%.`,
     ],
-    ["Refusals", (refusals > 0 ? passed : "No call of it was ever refused or edited.") + erased],
+    [
+      "Refusals",
+      (refusals > 0 ? passed : "No call of it was ever refused, edited or stopped.") + erased,
+    ],
     [
       "Undecided",
       undecidedSpared > 0 ? `It allows ${undecidedSpared} that nobody decided.` : undefined,

@@ -101,6 +101,23 @@ export async function* readRulings(
   }
 }
 
+const STOPS = `
+  SELECT action FROM audit WHERE tenant = ? AND seq > ? AND seq <= ? AND action IS NOT NULL
+    AND (event = 'freeze.placed' OR (event = 'action.cancelled' AND substr(actor, 1, 4) = 'per_'))`;
+
+/** The ids of the actions that a person ever cancelled, or on which anyone pressed Stop. */
+export async function readStopped(queries: Queries, tenants: readonly string[]) {
+  const ids = new Set<string>();
+  for (const tenant of tenants) {
+    const last = (await readHead(queries, tenant)).seq;
+    for (let from = 0; from < last; from += ENTRIES_PER_STEP) {
+      const step = [tenant, from, from + ENTRIES_PER_STEP];
+      for (const { action } of await queries.all<{ action: string }>(STOPS, step)) ids.add(action);
+    }
+  }
+  return ids;
+}
+
 /** The actions that were marked as incidents in the period, the latest mark first. */
 export async function* readIncidents(
   queries: Queries,
@@ -120,7 +137,8 @@ export async function* readIncidents(
 
 /** When a tool was first called, if it ever was. */
 export async function readFirstUse(queries: Queries, tenant: string, tool: string) {
-  const sql = "SELECT created_at FROM actions WHERE tenant = ? AND tool = ? ORDER BY seq LIMIT 1";
+  const sql = `SELECT created_at FROM actions WHERE tenant = ? AND tool = ? AND drill IS NULL
+    ORDER BY seq LIMIT 1`;
   return (await queries.all<{ created_at: number }>(sql, [tenant, tool]))[0]?.created_at;
 }
 

@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { loadPolicy } from "../../src/index.ts";
 import { logOf } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 import { openShop, policyText } from "./recalibrate-stage.ts";
@@ -60,13 +61,15 @@ describe("loosening", () => {
     }
   });
 
-  test.each(["rejected", "edited", "an incident"])(
+  test.each(["rejected", "edited", "cancelled by a person", "stopped", "an incident"])(
     "stops below a call that was %s, even before the period",
     async (what) => {
       const shop = await openShop();
-      const old = await shop.refund(115, "c_old");
+      const old = await shop.refund(115, "c_old", { run: "old" });
       if (what === "rejected") await shop.reject(old);
       else if (what === "edited") await shop.edit(old, { customer: "c_old", amount: 20 });
+      else if (what === "cancelled by a person") await shop.ana.cancel(old.id);
+      else if (what === "stopped") await shop.ana.stop(old.id);
       else await shop.mark(await shop.run(old));
       shop.clock.advance("2d");
       const since = shop.clock.now();
@@ -89,6 +92,56 @@ describe("loosening", () => {
     await refunds(mixed);
     await mixed.reject(await mixed.refund(80, "c_x"));
     expect((await mixed.result()).skipped[0].why).toContain("none of the 1 refused");
+  });
+
+  test("asks that expired, were withdrawn or went unread earn the budgets no room", async () => {
+    const shop = await openShop();
+    await refunds(shop);
+    const flood = await Promise.all(
+      Array.from({ length: 40 }, (_, n) => shop.refund(119, `x${n}`)),
+    );
+    for (const ask of flood.slice(0, 10)) await shop.bot.cancel(ask.id);
+    for (const ask of flood.slice(10, 20)) await shop.approve(ask, shop.ben);
+    await shop.gate.advance("5h");
+    const { proposals, exposure } = await shop.result();
+    expect(proposals[0].budgets).toMatchObject({
+      "refund-routine-calls": { calls: 6 },
+      "refund-routine-amount": { amount: 699 },
+    });
+    expect(exposure.after.money).toEqual({ USD: 1199 });
+  });
+
+  test.each(["refusal", "incident"])(
+    "a %s still counts when its call no longer fits the tool",
+    async (what) => {
+      const shop = await openShop();
+      const declared = "      customer: string\n";
+      const withNote = `${declared}      note: { type: string, optional: true }\n`;
+      writeFileSync(shop.file, policyText.replace(declared, withNote));
+      await shop.gate.applyPolicy(await loadPolicy(shop.file));
+      const old = await shop.propose("refund", { customer: "c_old", amount: 70, note: "x" });
+      if (what === "refusal") await shop.reject(old);
+      else await shop.mark(await shop.run(old));
+      await refunds(shop);
+      writeFileSync(shop.file, policyText);
+      expect(await shop.result()).toMatchObject({ proposals: [], skipped: [{ tool: "refund" }] });
+    },
+  );
+
+  test("writes no personal amount, and no domain of a secret address", async () => {
+    const shop = await openShop();
+    await refunds(shop);
+    await shop.routine(60, (n) => shop.propose("email", { to: `p${n}@hush.example`, body: "x" }));
+    const hidden = policyText
+      .replace("currency: USD }\n    target", "currency: USD, personal: true }\n    target")
+      .replace("to: email,", "to: { type: email, secret: true },")
+      .replace("    target: to\n", "");
+    writeFileSync(shop.file, hidden);
+    expect((await shop.result()).proposals).toEqual([]);
+
+    await shop.mark(await shop.run(shop.refund(4321, "c_x")));
+    const { proposals } = await shop.result();
+    expect(proposals[0].rules).toEqual([{ name: "after-incident", then: "ask", quorum: 2 }]);
   });
 
   test("names only routine domains and commands, and no personal value", async () => {

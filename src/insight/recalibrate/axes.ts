@@ -19,7 +19,7 @@ export interface Axis {
 /** A call's values on one axis. Empty if absent, and null if no rule could name them. */
 export type Coordinate = readonly Scalar[] | null;
 
-/** A call's place on each axis. A coordinate is missing if the call was erased. */
+/** A call's place on each axis. A coordinate is missing if the call cannot be read. */
 export type Point = readonly (Coordinate | undefined)[];
 
 const LONGEST_VALUE = 100;
@@ -44,6 +44,10 @@ export function isCaller({ subject }: Axis): boolean {
   return subject === "agent" || subject === "tenant";
 }
 
+export function hidesAmount({ amount }: Tool): boolean {
+  return amount.some(({ field }) => field.secret || field.personal);
+}
+
 export function axesOf(tool: Tool): Axis[] {
   const fields = [...tool.args.values()];
   const axes: Axis[] = [];
@@ -53,10 +57,15 @@ export function axesOf(tool: Tool): Axis[] {
   };
   if (tool.amount.length > 0) {
     add("amount", "currency", true, ({ totals }) => totals.map(({ currency }) => currency));
-    add("amount", "range", true, ({ totals }) => totals.map(({ minor }) => minor));
+    add("amount", "range", true, ({ totals }) =>
+      hidesAmount(tool) ? null : totals.map(({ minor }) => minor),
+    );
   }
   if (fields.some(({ type }) => type === "email")) {
-    add("recipients", "domains", true, ({ recipients }) => coordinateOf(recipients, "domains"));
+    const secret = fields.some((field) => field.type === "email" && field.secret);
+    add("recipients", "domains", true, ({ recipients }) =>
+      secret ? null : coordinateOf(recipients, "domains"),
+    );
     add("recipients", "maxCount", true, ({ recipients }) => [recipients.length]);
   }
   for (const field of fields) {

@@ -5,7 +5,13 @@ import { callReader, type RecordedCall } from "../backtest/recorded.ts";
 import { replayer } from "../backtest/replay.ts";
 import { type Axis, axesOf, type Point } from "./axes.ts";
 
-export type PastCall = RecordedCall & { action: ActionRecord };
+export type PastCall = RecordedCall & {
+  action: ActionRecord;
+  /** A person cancelled it, or pressed Stop on it. */
+  stopped: boolean;
+  /** One of its approvers is flagged as faster than one can read. */
+  unread: boolean;
+};
 
 /** Reads the real calls from a time on, oldest first. */
 export type History = (since: number) => AsyncIterable<PastCall>;
@@ -26,7 +32,7 @@ export interface ToolEvidence {
   approvals: Approval[];
   /** More such asks, left out because their reviewer approves faster than one can read. */
   unread: number;
-  /** Calls that were rejected, edited or marked as incidents, however long ago. */
+  /** Calls that were rejected, edited, stopped or marked as incidents, however long ago. */
   refusals: Point[];
   /** Calls that ran, and that nobody objected to. */
   sound: Point[];
@@ -37,12 +43,14 @@ export interface ToolEvidence {
 }
 
 /** Whether a person said, before or after, that the call as proposed was wrong. */
-export function wasRefused(action: ActionRecord): boolean {
-  return action.state === "rejected" || action.revision > 1 || action.incidentAt !== undefined;
+export function wasRefused({ action, stopped }: PastCall): boolean {
+  const { state, revision, incidentAt } = action;
+  return stopped || state === "rejected" || revision > 1 || incidentAt !== undefined;
 }
 
-export function wasApproved(action: ActionRecord): boolean {
-  return action.askedAt !== undefined && action.approvedAt !== undefined && !wasRefused(action);
+export function wasApproved(past: PastCall): boolean {
+  const { askedAt, approvedAt } = past.action;
+  return askedAt !== undefined && approvedAt !== undefined && !wasRefused(past);
 }
 
 export function isErased({ action }: PastCall): boolean {
@@ -53,7 +61,6 @@ export async function gatherEvidence(
   policy: Policy,
   history: History,
   since: number,
-  hasty: ReadonlySet<string>,
 ): Promise<ToolEvidence[]> {
   const byTool = new Map<string, ToolEvidence>();
   for (const tool of policy.tools.values()) {
@@ -69,43 +76,44 @@ export async function gatherEvidence(
     if (!evidence) continue;
     const recent = action.createdAt >= since;
     const pointOf = (call = past): Point | undefined => {
-      if (isErased(past)) return erasedPoint(evidence.axes, action);
+      if (isErased(past)) return undefined;
       const typed = readCall(evidence.tool, callOf(call));
       return "problem" in typed ? undefined : evidence.axes.map((axis) => axis.read(typed));
     };
     const reason = recent && !isErased(past) ? replay(past).reason : undefined;
 
-    if (wasRefused(action)) {
+    if (wasRefused(past)) {
       const marked = (action.incidentAt ?? -Infinity) >= since;
-      const point = recent || marked || !isErased(past) ? pointOf() : undefined;
+      const unknown = recent || marked ? unknownPoint(evidence.axes, action) : undefined;
+      const point = pointOf() ?? unknown;
       if (point) keep(evidence.refusals, point);
       else if (isErased(past)) evidence.erased++;
       // An incident is about what ran, which an edit may have made something else.
       const call = { ...past, args: action.args };
-      const asRun = point && action.incidentAt !== undefined ? pointOf(call) : undefined;
+      const asRun = action.incidentAt === undefined ? undefined : (pointOf(call) ?? unknown);
       if (asRun && action.revision > 1) keep(evidence.refusals, asRun);
       if (asRun && marked) keep(evidence.incidents, { call, point: asRun });
       continue;
     }
     if (!reason || evidence.tool.score === 0) continue;
     const ran = action.state === "succeeded" || action.state === "handled";
-    const point = ran || wasApproved(action) ? pointOf() : undefined;
+    const point = ran || wasApproved(past) ? pointOf() : undefined;
     if (!point) continue;
     if (ran) keep(evidence.sound, point);
     // An ask rule or a `decision` is somebody's choice, and no allow rule overrides it.
     const spareable =
       reason.code === "allowance_exceeded" || (reason.code === "score" && reason.verdict === "ask");
-    if (spareable && wasApproved(action) && action.votes.length <= 1 && action.mode !== "suggest") {
+    if (spareable && wasApproved(past) && action.votes.length <= 1 && action.mode !== "suggest") {
       const reviewers = action.votes.map(({ person }) => person);
-      if (reviewers.some((id) => hasty.has(id))) evidence.unread++;
+      if (past.unread) evidence.unread++;
       else keep(evidence.approvals, { point, at: action.createdAt, reviewers });
     }
   }
   return [...byTool.values()];
 }
 
-/** Only who called is known, so it could be anywhere on the other axes. */
-function erasedPoint(axes: readonly Axis[], { agent, tenant }: ActionRecord): Point {
+/** Of a call that was erased, or that no longer fits its tool, only the caller can be placed. */
+function unknownPoint(axes: readonly Axis[], { agent, tenant }: ActionRecord): Point {
   const known: Record<string, string[]> = { agent: [agent], tenant: [tenant] };
   return axes.map(({ subject }) => known[subject]);
 }

@@ -1,4 +1,3 @@
-import { readTenants } from "../../store/audit-log.ts";
 import type { Queries } from "../../store/database.ts";
 import { findStretch, readRulings } from "../../store/oversight.ts";
 import { hastyReviewers } from "../report/findings.ts";
@@ -7,11 +6,12 @@ import { Reviewer } from "../report/reviewer.ts";
 /** The ids of those whom the report flags as approving faster than one can read. */
 export async function findHasty(
   queries: Queries,
-  { tenant, since }: { tenant?: string | undefined; since: number },
+  tenants: readonly string[],
+  since: number,
 ): Promise<Set<string>> {
   const reviewers = new Map<string, Reviewer>();
-  for (const each of tenant === undefined ? await readTenants(queries) : [tenant]) {
-    const stretch = await findStretch(queries, each, { since, until: Infinity });
+  for (const tenant of tenants) {
+    const stretch = await findStretch(queries, tenant, { since, until: Infinity });
     for await (const ruling of readRulings(queries, stretch)) {
       if (ruling.event === "action.expired") continue;
       const reviewer = reviewers.get(ruling.actor) ?? new Reviewer();

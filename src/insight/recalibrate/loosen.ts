@@ -5,8 +5,14 @@ import type { Policy, Tool } from "../../policy/policy.ts";
 import { Ledger } from "../backtest/ledger.ts";
 import { callReader } from "../backtest/recorded.ts";
 import { DAY_MS } from "../report/period.ts";
-import { type Axis, isCaller } from "./axes.ts";
-import { type History, isErased, type ToolEvidence } from "./evidence.ts";
+import { type Axis, hidesAmount, isCaller } from "./axes.ts";
+import {
+  type History,
+  isErased,
+  type PastCall,
+  type ToolEvidence,
+  wasApproved,
+} from "./evidence.ts";
 import { type Draft, policyWith, type Skipped, unusedName } from "./proposal.ts";
 import { contains, type Region, tightestRegion } from "./region.ts";
 
@@ -29,6 +35,7 @@ export function draftLoosening(policy: Policy, evidence: ToolEvidence): Draft | 
   if (tool.class === "money" && tool.amount.length === 0) {
     return skip("It moves money, but declares no amount that a rule could limit.");
   }
+  if (hidesAmount(tool)) return skip("Its amount is personal or secret, so no rule may name one.");
   if (tool.amount.length > 0 && !tool.target) {
     return skip("A rule on its amount needs the tool to have a target.");
   }
@@ -122,7 +129,13 @@ function untested(tool: Tool, conditions: JsonObject): string[] {
   return [...declared.filter((f) => !tested.includes(f)).map(({ path }) => path), ...undeclared];
 }
 
-/** Sets each new budget to the most that its rule would have used in any window of the period. */
+/** An ask that nobody approved, or nobody read, shows no need: a flood of them must earn no room. */
+function showsNeed(past: PastCall): boolean {
+  const { askedAt, state } = past.action;
+  return askedAt === undefined ? state !== "blocked" : wasApproved(past) && !past.unread;
+}
+
+/** Sets each new budget to the most that accepted calls would have used in any window. */
 export async function sizeBudgets(
   policy: Policy,
   drafts: readonly Draft[],
@@ -137,7 +150,7 @@ export async function sizeBudgets(
   const peaks = new Map<string, number>();
   let [tenant, ledger] = ["", new Ledger()];
   for await (const past of history(since)) {
-    if (!tools.has(past.tool) || isErased(past) || past.action.state === "blocked") continue;
+    if (!tools.has(past.tool) || isErased(past) || !showsNeed(past)) continue;
     const assessment = assess(candidate, callOf(past));
     if (!assessment.valid || assessment.ask || assessment.block) continue;
     if (past.action.tenant !== tenant) [tenant, ledger] = [past.action.tenant, new Ledger()];

@@ -1,13 +1,15 @@
 import { readFile } from "node:fs/promises";
-import { basename, relative, sep } from "node:path";
+import { dirname, isAbsolute, relative, sep } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { isoTime } from "../../messages/view.ts";
 import type { Person } from "../../people/person.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { PolicyError } from "../../policy/problem.ts";
+import { readTenants } from "../../store/audit-log.ts";
 import type { Queries } from "../../store/database.ts";
 import { readPeople } from "../../store/directory.ts";
+import { readStopped } from "../../store/oversight.ts";
 import { readHistory } from "../backtest/history.ts";
 import { type Exposure, exposureOf } from "../exposure/exposure.ts";
 import { gatherEvidence, type History, type ToolEvidence } from "./evidence.ts";
@@ -58,15 +60,14 @@ export async function recalibrate(
   queries: Queries,
   options: RecalibrateOptions,
 ): Promise<Recalibration> {
-  const { file, since, tenant, tools } = options;
+  const { file, since, tools } = options;
   const policy = await loadPolicy(file);
   const original = await readFile(file, "utf8");
-  const history: History = (from) => readHistory(queries, { tenant, since: from, erased: true });
+  const history = await historyOf(queries, options);
 
   let drafts: Draft[] = [];
   const skipped: Skipped[] = [];
-  const hasty = await findHasty(queries, options);
-  for (const evidence of await gatherEvidence(policy, history, since, hasty)) {
+  for (const evidence of await gatherEvidence(policy, history, since)) {
     if (tools && !tools.includes(evidence.tool.name)) continue;
     for (const result of await draftsFor(queries, policy, evidence)) {
       if ("why" in result) skipped.push(result);
@@ -97,6 +98,22 @@ export async function recalibrate(
     skipped,
     exposure: changeIn(policy, drafts),
     patch: text === original ? "" : patchOf(file, original, text),
+  };
+}
+
+async function historyOf(
+  queries: Queries,
+  { tenant, since }: RecalibrateOptions,
+): Promise<History> {
+  const tenants = tenant === undefined ? await readTenants(queries) : [tenant];
+  const hasty = await findHasty(queries, tenants, since);
+  const stopped = await readStopped(queries, tenants);
+  return async function* (from) {
+    for await (const call of readHistory(queries, { tenant, since: from, erased: true })) {
+      const { id, votes } = call.action;
+      const unread = votes.some(({ person }) => hasty.has(person));
+      yield { ...call, stopped: stopped.has(id), unread };
+    }
   };
 }
 
@@ -146,9 +163,14 @@ function noteOn(draft: Draft, since: number): string {
   return `Drawn from ${draft.sample.approvals} asks since ${from}, all of them approved.`;
 }
 
-function patchOf(file: string, before: string, after: string): string {
+/** The folder in which the patch applies. Git takes no path that leads out of the working one. */
+export function patchFolder(file: string): string {
   const path = relative(".", file);
-  const name = path.startsWith("..") ? basename(file) : path.replaceAll(sep, "/");
+  return isAbsolute(path) || path.startsWith(`..${sep}`) ? dirname(file) : ".";
+}
+
+function patchOf(file: string, before: string, after: string): string {
+  const name = relative(patchFolder(file), file).replaceAll(sep, "/");
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
   return createTwoFilesPatch(
     `a/${name}`,

@@ -13,7 +13,7 @@ export interface Trial {
   asksAfter: number;
   /** Asks that it spares, although nobody approved them: they expired or were withdrawn. */
   undecidedSpared: number;
-  /** All of history's rejected, edited and incident calls. */
+  /** All of history's rejected, edited, stopped and incident calls. */
   refusals: number;
   /** Those of them that a new allow rule matches, whatever room its budgets had. */
   refusalsPassed: number;
@@ -49,11 +49,9 @@ export async function tryDrafts(
       trial.calls++;
       trial.asksBefore += Number(replayed.was === "ask");
       trial.asksAfter += Number(replayed.decision === "ask");
-      trial.undecidedSpared += Number(
-        spared && action.askedAt !== undefined && !wasApproved(action),
-      );
+      trial.undecidedSpared += Number(spared && action.askedAt !== undefined && !wasApproved(past));
     }
-    if (!wasRefused(action)) continue;
+    if (!wasRefused(past)) continue;
     const assessment = assess(candidate, callOf(past));
     const open = assessment.valid && !assessment.ask && !assessment.block;
     const names = draft.rules.map(({ name }) => name);
