@@ -8,6 +8,7 @@ import { tenantOption } from "./access.ts";
 import { localTime } from "./action-view.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson, printList } from "./output.ts";
+import { tenantsOf } from "./report.ts";
 import { withStore } from "./store.ts";
 
 export const drill: Define = (group) => {
@@ -62,6 +63,9 @@ function asOperator<Result>(
   command: Command,
   work: (core: Core, actor: Actor) => Promise<Result>,
 ): Promise<Result> {
-  const { tenant = DEFAULT_TENANT } = command.opts<{ tenant?: string }>();
-  return withStore(command, (core) => work(core, operator(tenant, "cli")));
+  const { tenant } = command.opts<{ tenant?: string }>();
+  return withStore(command, async (core) => {
+    await tenantsOf(core, tenant);
+    return work(core, operator(tenant ?? DEFAULT_TENANT, "cli"));
+  });
 }

@@ -8,6 +8,7 @@ import { localTime } from "./action-view.ts";
 import { card } from "./card.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson } from "./output.ts";
+import { tenantsOf } from "./report.ts";
 import { withStore } from "./store.ts";
 
 export const incident: Define = (group) => {
@@ -64,6 +65,7 @@ function withIncidents<Result>(
 ): Promise<Result> {
   const { tenant, token } = command.opts<{ tenant?: string; token?: string }>();
   return withStore(command, async (core) => {
+    await tenantsOf(core, tenant);
     const actor = token?.trim()
       ? await core.authenticate(token.trim(), "cli")
       : operator(tenant ?? DEFAULT_TENANT, "cli");

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { askfirst, enterEmptyFolder, json, ok, project } from "../cli/shell.ts";
 import { propose, small, stage } from "../server/stage.ts";
@@ -35,6 +35,11 @@ test("the command line plants a drill, marks an incident and reports on both", a
   for (const words of ["report --tenant nobody", "report --csv --html", "recalibrate --tool x"]) {
     expect((await askfirst(words)).code).toBe(2);
   }
+  for (const words of ["drill on", "drill list", "incident list"]) {
+    expect((await askfirst(`${words} --tenant defualt`)).stderr).toContain("no tenant");
+  }
+  const misspelt = await askfirst('drill plant --lesson x --proposal {"tool":"refnd","args":{}}');
+  expect(misspelt.stderr).toContain('no tool "refnd"');
 });
 
 test("recalibrate changes nothing, and git applies its patch", async () => {
@@ -47,7 +52,14 @@ test("recalibrate changes nothing, and git applies its patch", async () => {
   expect(told).toContain("Asks 60 → 0 (60 saved)");
   expect(told).toContain("money in 24 hours: 500 USD → 1,199 USD");
 
+  mkdirSync("below");
+  process.chdir("below");
+  const away = await askfirst("--policy ../askfirst.yaml --data ../.askfirst recalibrate --patch");
+  process.chdir("..");
+  expect(away.stderr).toContain('git -C ".." apply');
+
   const { stdout: input } = await askfirst("recalibrate --patch");
+  expect(away.stdout).toBe(input);
   expect(readFileSync("askfirst.yaml", "utf8")).toBe(policyText);
   execFileSync("git", ["apply"], { input });
   expect(await json("policy exposure")).toMatchObject({ money: { USD: 1199 } });

@@ -124,6 +124,13 @@ onEachStore((newStore) => {
 });
 
 describe("flags", () => {
+  test("a drill is not a tool's first call", async () => {
+    const { written, clock, flags } = await open();
+    await written();
+    clock.advance("100d");
+    expect(await flags("stale_score")).toEqual([]);
+  });
+
   test("a queue that refuses next to nothing, once it has decided enough", async () => {
     const { asks, approve, reject, flags } = await open();
     const all = await asks(51);
@@ -213,6 +220,7 @@ describe("a period", () => {
 
   test.each([
     [{ since: "01/02/2030" }, "since: "],
+    [{ since: "3m" }, "months or minutes"],
     [{ until: "2030-02-30" }, "until: "],
     [{ quarter: "2030-Q5" }, "quarter: "],
     [{ quarter: "2030-Q3" }, "before now"],

@@ -48,6 +48,10 @@ export async function candidatesFor(
   input: PlantInput,
 ): Promise<Candidate[]> {
   const { proposal, lesson } = input;
+  const named = proposal?.tool ?? input.tool;
+  if (named !== undefined && !(await core.policy()).tools.has(named)) {
+    throw new AskfirstError("invalid_request", `The policy has no tool ${quote(named)}.`);
+  }
   if (!proposal) return copies(core, tenant, input);
   const latest = await (input.agent === undefined
     ? readLatestCall(core.database, tenant, "tool", proposal.tool)
@@ -63,9 +67,6 @@ export async function candidatesFor(
 
 async function copies(core: Core, tenant: string, input: PlantInput): Promise<Candidate[]> {
   const policy = await core.policy();
-  if (input.tool !== undefined && !policy.tools.has(input.tool)) {
-    throw new AskfirstError("invalid_request", `The policy has no tool ${quote(input.tool)}.`);
-  }
   const { locale } = readerOf(policy, tenant);
   const flaws = input.flaw ? [input.flaw] : plantedFlaws;
   const tools = [...policy.tools.values()].filter(

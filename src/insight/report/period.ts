@@ -40,6 +40,10 @@ function readEnd(name: string, written: string, now: number, intoDay: number): n
   const text = written.trim();
   const at = readTime(text);
   if (at !== undefined) return /^\d{4}-\d\d-\d\d$/.test(text) ? at + intoDay : at;
+  // Read as minutes, a quarter's worth of months would give an empty report with no flags.
+  if (/^[\d.]+\s*m$/i.test(text)) {
+    throw badInput(`${name}: ${quote(written)} could be months or minutes. Write 90d or 90min.`);
+  }
   const ago = parseDuration(text);
   if (ago !== undefined) return now + 1 - ago;
   const forms = "a date (2026-10-01), a time (2026-10-01T09:00:00Z) or an age (30d)";
