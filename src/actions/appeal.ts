@@ -8,7 +8,7 @@ import { type AppealRecord, hearsAppeal, overdueAt } from "./appeal-record.ts";
 import type { Context } from "./context.ts";
 import type { ActionRecord } from "./record.ts";
 import { save } from "./save.ts";
-import { notePersonal, scrubbedReason } from "./secrets.ts";
+import { notePersonal, scrubbedReason, scrubber, toolOf } from "./secrets.ts";
 
 export function requireAppeal({ appeal }: ActionRecord): AppealRecord {
   if (appeal) return appeal;
@@ -84,7 +84,8 @@ export function answerAppeal(context: Context, id: string, input: AnswerAppealIn
   }
 
   const { outcome } = input;
-  const reason = scrubbedReason(context, action, input.reason);
+  // The requester is owed these words even after an erasure, and retention waits for an open appeal.
+  const reason = scrubber(toolOf(context, action), action).text(input.reason);
   const answer = { outcome, reason, by: person.name, at: context.now };
   const answered = { ...action, appeal: { ...appeal, answer } };
   const details = { command: "answer-appeal", outcome, late: appeal.overdue };

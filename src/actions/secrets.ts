@@ -105,13 +105,17 @@ export function scrubber(
   };
 }
 
-/** A person's words about an action, without its secrets. Empty words count as none. */
+/**
+ * A person's words about an action, without its secrets. Empty words count as none, and so do words
+ * about an erased action, to which neither retention nor its subject's next erasure would return.
+ */
 export function scrubbedReason(
   context: Context,
   action: ActionRecord,
   reason: string | undefined,
 ): string | undefined {
-  return reason ? scrubber(toolOf(context, action), action).text(reason) : undefined;
+  if (!reason || action.erasedAt !== undefined) return undefined;
+  return scrubber(toolOf(context, action), action).text(reason);
 }
 
 /**

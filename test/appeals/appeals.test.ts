@@ -102,6 +102,24 @@ onEachStore((newStore) => {
     });
   });
 
+  it("keeps an answer that follows an erasure, until retention takes it", async () => {
+    const policy = appealsPolicy((document) => {
+      document.retention = { contents: "2d" };
+    });
+    const { gate, refund, appeal, answer, bot } = await openAppealsDesk({
+      ...(await newStore()),
+      policy,
+    });
+    const blocked = await refund(9500, "c_1");
+    await appeal(blocked);
+    await gate.erase({ subject: "c_1" });
+    await gate.advance("30d");
+    await gate.applyRetention();
+    expect((await answer(blocked)).answer.reason).toContain("both charges");
+    await gate.applyRetention();
+    expect((await bot.getAppeal(blocked.id)).answer.reason).toBeUndefined();
+  });
+
   it("keeps an action from retention until its appeal is answered", async () => {
     const policy = appealsPolicy((document) => {
       document.retention = { contents: "2d" };

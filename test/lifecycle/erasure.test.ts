@@ -1,8 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
+import { markIncident } from "../../src/actions/incident.ts";
 import { parseExportLine } from "../../src/audit/export-line.ts";
 import { verifyChain } from "../../src/audit/verify.ts";
 import { coreOf } from "../../src/gate/gate.ts";
+import { operator } from "../../src/people/actor.ts";
 import { deskPolicy, logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore, scratchFolder } from "../support/stores.ts";
 
@@ -31,6 +33,11 @@ async function leaveTraces({ ana, ben, bot, propose, refund, edit, claim, report
   await propose("email", { to: "x@example.com", body: "zq-body" }, { user: "zq-maria" });
   await ana.freeze({ agent: "idle", reason: "Complaint from zq-maria." });
   return { paid, redirected };
+}
+
+async function storedText(gate) {
+  const all = (table) => coreOf(gate).database.all(`SELECT * FROM ${table}`);
+  return JSON.stringify([await all("actions"), await all("audit"), await all("freezes")]);
 }
 
 onEachStore((newStore) => {
@@ -129,6 +136,24 @@ onEachStore((newStore) => {
       state: "succeeded",
       result: undefined,
     });
+  });
+
+  it("stores no reason that is given after the erasure", async () => {
+    const { gate, ana, refund, claim, report } = await open();
+    const action = await refund(40);
+    await claim(action);
+    await report(action, "unknown");
+    await gate.erase({ subject: "c_1" });
+    const late = { reason: "zq-late" };
+    await ana.resolve(action.id, { outcome: "succeeded", ...late });
+    await ana.liftHold((await ana.holds())[0].id, late);
+    await ana.stop(action.id, late);
+    await coreOf(gate).write({
+      actor: operator("default", "cli"),
+      name: "incident",
+      run: (context) => markIncident(context, action.id, late),
+    });
+    expect(await storedText(gate)).not.toContain("zq-late");
   });
 
   it("erases a member's address only once they have left the directory", async () => {
