@@ -56,6 +56,7 @@ const blank: Record<keyof ActionRecord, undefined> = {
   incidentAt: undefined,
   appeal: undefined,
   erasedAt: undefined,
+  runMark: undefined,
   createdAt: undefined,
   updatedAt: undefined,
 };

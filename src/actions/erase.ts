@@ -2,6 +2,7 @@ import { requireAdmin } from "./access.ts";
 import { erasedAppeal } from "./appeal-record.ts";
 import { cancel } from "./cancel.ts";
 import type { Context } from "./context.ts";
+import { runMarkOf } from "./freeze.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord } from "./record.ts";
 import { isWaiting } from "./state.ts";
@@ -21,7 +22,8 @@ function withoutWords(reason: Reason): Reason {
  * charges stay too, so that erasing lifts no hold and resets no budget.
  */
 function emptied(context: Context, action: ActionRecord): ActionRecord {
-  const { basis, ending, votes, claim, drill } = action;
+  const { basis, ending, votes, claim, drill, run } = action;
+  const isInRun = action.state === "running" && run !== undefined;
   return {
     ...action,
     // With the old salt gone, the seals in the log cannot confirm a guess at what was here.
@@ -35,6 +37,7 @@ function emptied(context: Context, action: ActionRecord): ActionRecord {
     protect: undefined,
     cwd: undefined,
     run: undefined,
+    runMark: isInRun ? runMarkOf(context, run) : action.runMark,
     user: undefined,
     amount: undefined,
     targets: [],

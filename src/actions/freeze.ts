@@ -4,17 +4,25 @@ import { findVisible, isRoutedTo, requireAdmin } from "./access.ts";
 import type { Context } from "./context.ts";
 import type { Freeze } from "./draft.ts";
 import type { FreezeInput, ReasonInput } from "./inputs.ts";
-import type { StoredCall } from "./record.ts";
+import type { ActionRecord } from "./record.ts";
 import { save } from "./save.ts";
 import { scrubbedReason } from "./secrets.ts";
 
+export function runMarkOf(context: Context, run: string): string {
+  return context.keyedHash("run", run);
+}
+
 export function freezeOver(
   context: Context,
-  call: Pick<StoredCall, "agent" | "run">,
+  call: Pick<ActionRecord, "agent" | "run" | "runMark">,
 ): Freeze | undefined {
+  const isInRun = (run: string) =>
+    call.runMark === undefined ? run === call.run : runMarkOf(context, run) === call.runMark;
   return context.draft
     .freezes()
-    .find(({ agent = call.agent, run = call.run }) => agent === call.agent && run === call.run);
+    .find(
+      ({ agent = call.agent, run }) => agent === call.agent && (run === undefined || isInRun(run)),
+    );
 }
 
 function placeFreeze(context: Context, input: FreezeInput, action?: string): Freeze {

@@ -110,6 +110,8 @@ export interface ActionRecord extends StoredCall, StoredReading {
   appeal?: AppealRecord | undefined;
   /** Its contents are gone: `args` is null, and it has no targets. */
   erasedAt?: number | undefined;
+  /** A keyed hash of the run, if it was erased while running, so that a freeze still reaches it. */
+  runMark?: string | undefined;
   createdAt: number;
   updatedAt: number;
 }

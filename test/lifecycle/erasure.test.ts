@@ -156,6 +156,19 @@ onEachStore((newStore) => {
     expect(await storedText(gate)).not.toContain("zq-late");
   });
 
+  it("stops a running action through a freeze of its run after the erasure", async () => {
+    const { gate, ana, executor, refund, claim } = await open();
+    const action = await refund(40, "c_1", { run: "zq-run" });
+    await claim(action);
+    await gate.erase({ subject: "c_1" });
+    expect(await storedText(gate)).not.toContain("zq-run");
+    const beat = () => executor.heartbeat(action.id, { attempt: "first" });
+    await ana.freeze({ run: "another" });
+    expect((await beat()).stop).toBe(false);
+    await ana.freeze({ run: "zq-run" });
+    expect((await beat()).stop).toBe(true);
+  });
+
   it("erases a member's address only once they have left the directory", async () => {
     const { gate, admin } = await open();
     const subject = "ben@example.com";
