@@ -30,6 +30,8 @@ export interface Freeze {
   agent?: string | undefined;
   run?: string | undefined;
   reason?: string | undefined;
+  /** The action on which someone pressed Stop. The reason is erased with it. */
+  action?: string | undefined;
   by: { id: string; name: string };
   createdAt: number;
 }

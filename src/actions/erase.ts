@@ -2,6 +2,7 @@ import { requireAdmin } from "./access.ts";
 import { erasedAppeal } from "./appeal-record.ts";
 import { cancel } from "./cancel.ts";
 import type { Context } from "./context.ts";
+import type { Freeze } from "./draft.ts";
 import { runMarkOf } from "./freeze.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord } from "./record.ts";
@@ -62,6 +63,15 @@ export function erase(context: Context, stored: ActionRecord, cause: ErasureCaus
   const action = isWaiting(stored.state) ? cancel(context, stored.id, {}) : stored;
   const note = { event: "action.erased", actor, action: action.id, details: { cause } };
   draft.putErased(emptied(context, action), note);
+  for (const freeze of draft.freezes()) {
+    if (freeze.action === action.id && freeze.reason !== undefined) eraseReason(context, freeze);
+  }
+}
+
+/** The freeze stays in force. */
+export function eraseReason({ draft, actor }: Context, freeze: Freeze): void {
+  const note = { event: "freeze.erased", actor, details: { freeze: freeze.id } };
+  draft.putFreeze({ ...freeze, reason: undefined }, note);
 }
 
 /** Results are never in the log, so only the row changes. */

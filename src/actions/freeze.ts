@@ -33,7 +33,7 @@ function placeFreeze(context: Context, input: FreezeInput, action?: string): Fre
     .find(({ agent, run, by }) => agent === input.agent && run === input.run && by.id === actor.id);
   if (same) return same;
   const by = { id: actor.id, name: actor.name };
-  const placed = { ...input, id: context.newId("frz"), by, createdAt: context.now };
+  const placed = { ...input, id: context.newId("frz"), action, by, createdAt: context.now };
   const details = { ...input, freeze: placed.id };
   draft.putFreeze(placed, { event: "freeze.placed", actor, action, details });
   return placed;

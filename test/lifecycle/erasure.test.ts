@@ -169,6 +169,35 @@ onEachStore((newStore) => {
     expect((await beat()).stop).toBe(true);
   });
 
+  it("erases a rejection's words from the calls that its hold blocked, whoever they are about", async () => {
+    const { gate, bot, propose, refund, reject } = await open();
+    const mail = (to) => propose("email", { to, body: "Hello." });
+    const waiting = await mail("other@example.com");
+    const shared = await mail(["maria@example.com", "other@example.com"]);
+    await reject(shared, { reason: "zq-words" });
+    const later = await mail("other@example.com");
+    const forUser = await refund(400, "c_2", { user: "maria@example.com" });
+    await reject(forUser, { reason: "zq-words" });
+    const sibling = await propose("credit", { customer: "c_2", amount: 1 });
+    await reject(await refund(400, "c_3"), { reason: "No." });
+    const unrelated = await refund(1, "c_3");
+
+    const { actions } = await gate.erase({ subject: "maria@example.com" });
+    expect(actions).toEqual([waiting, later, sibling, shared, forUser].map(({ id }) => id));
+    expect(await storedText(gate)).not.toContain("zq-words");
+    expect(await bot.get(unrelated.id)).toEqual(unrelated);
+  });
+
+  it("erases the reason for a Stop with its action, and keeps the freeze", async () => {
+    const { gate, ana, refund } = await open();
+    await ana.stop((await refund(400)).id, { reason: "zq-words" });
+    await ana.freeze({ agent: "idle", reason: "Unrelated." });
+    await gate.erase({ subject: "c_1" });
+    expect((await refund(1, "c_2")).reason.code).toBe("frozen");
+    expect(await storedText(gate)).not.toContain("zq-words");
+    expect((await ana.freezes()).map(({ reason }) => reason)).toContain("Unrelated.");
+  });
+
   it("erases a member's address only once they have left the directory", async () => {
     const { gate, admin } = await open();
     const subject = "ben@example.com";

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { requireAdmin } from "../../actions/access.ts";
-import { erase } from "../../actions/erase.ts";
+import { erase, eraseReason } from "../../actions/erase.ts";
 import { check, identifier } from "../../actions/inputs.ts";
 import type { Actor } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
 import { eraseEntry, reclaimSpace } from "../../store/erasure.ts";
 import type { Engine } from "../engine.ts";
 import type { Command } from "../writer.ts";
-import { findTraces, type Traces } from "./find.ts";
+import { findRepeats, findTraces, type Traces } from "./find.ts";
 import { mentionTest } from "./subject.ts";
 
 const ACTIONS_PER_COMMIT = 100;
@@ -42,7 +42,11 @@ export async function eraseSubject(
   requireAdmin(actor);
   const input = check(eraseInput, given);
   const traces = await findTraces(engine, actor.tenant, input.subject);
-  const actions = [...traces.own, ...(input.mentions ? traces.mentions : [])];
+  const chosen = new Set([...traces.own, ...(input.mentions ? traces.mentions : [])]);
+  // Repeats go first: they are found by words that their source loses.
+  const repeats = await findRepeats(engine, actor.tenant, chosen);
+  const actions = [...repeats, ...chosen];
+  const mentions = input.mentions ? [] : [...traces.mentions].filter((id) => !repeats.has(id));
   for (let from = 0; !input.dryRun && from < actions.length; from += ACTIONS_PER_COMMIT) {
     const page = actions.slice(from, from + ACTIONS_PER_COMMIT);
     await Promise.all(page.map((id) => engine.write(eraseAction(actor, id))));
@@ -50,7 +54,7 @@ export async function eraseSubject(
   const rest = { ...eraseTheRest(actor, traces, actions.length), rehearsal: input.dryRun ?? false };
   const inDirectory = await engine.write(rest);
   if (!input.dryRun && input.vacuum !== false) await reclaimSpace(engine.environment.database);
-  return { actions, mentions: input.mentions ? [] : [...traces.mentions], inDirectory };
+  return { actions, mentions, inDirectory };
 }
 
 function eraseAction(actor: Actor, id: string): Command<void> {
@@ -75,7 +79,8 @@ function eraseTheRest(
   return {
     actor,
     name: "erase",
-    run({ draft }) {
+    run(context) {
+      const { draft } = context;
       const person = draft.personByEmail(subject.name);
       const inDirectory = person !== undefined && !person.removed;
       if (person?.removed) {
@@ -84,8 +89,7 @@ function eraseTheRest(
         draft.putPerson({ id, tenant, email: id, roles: [], removed: true }, note);
       }
       for (const freeze of draft.freezes().filter(({ reason }) => mentioned(reason))) {
-        const note = { event: "freeze.erased", actor, details: { freeze: freeze.id } };
-        draft.putFreeze({ ...freeze, reason: undefined }, note);
+        eraseReason(context, freeze);
       }
       // Who gave a present member their roles is still needed.
       const erased = inDirectory ? [] : entries;

@@ -1,6 +1,7 @@
 import { isEmptied } from "../../actions/appeal-record.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { normalName } from "../../people/person.ts";
+import { readAction } from "../../store/actions.ts";
 import { readEntries } from "../../store/audit-log.ts";
 import { readEveryAction, readMarked } from "../../store/erasure.ts";
 import { keyedHash } from "../context.ts";
@@ -58,4 +59,35 @@ export async function findTraces(engine: Engine, tenant: string, given: string):
     else mentions.add(action);
   }
   return { subject, own, mentions, entries };
+}
+
+/**
+ * Ids of the other actions that repeat the words with which one of these was rejected. A hold gives
+ * them to each call that it blocks, which may be about another of the rejected action's subjects.
+ */
+export async function findRepeats(
+  engine: Engine,
+  tenant: string,
+  sources: ReadonlySet<string>,
+): Promise<Set<string>> {
+  const { database } = engine.environment;
+  const held = new Set<string>();
+  for (const id of sources) {
+    const action = await readAction(database, tenant, id);
+    for (const key of action ? holdKeys(action, "rejected") : []) held.add(key);
+  }
+  const repeats = new Set<string>();
+  if (held.size === 0) return repeats;
+  for await (const action of readEveryAction(database, tenant)) {
+    if (sources.has(action.id)) continue;
+    if (holdKeys(action, "held").some((key) => held.has(key))) repeats.add(action.id);
+  }
+  return repeats;
+}
+
+/** A rejected action and a call that its hold blocked have one of these in common. */
+function holdKeys(action: ActionRecord, code: "rejected" | "held"): string[] {
+  const { agent, marks, fingerprint, basis, ending = basis } = action;
+  if (ending.code !== code || ending.text === undefined) return [];
+  return [...marks, fingerprint].map((scope) => JSON.stringify([agent, scope, ending.text]));
 }
