@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { coreOf } from "../../src/gate/gate.ts";
+import { applyRetention } from "../../src/gate/privacy/retention.ts";
 import { operator } from "../../src/people/actor.ts";
 import { listAppealed } from "../../src/store/appeals.ts";
 import { deskPolicy, logOf, refusal } from "../support/desk.ts";
@@ -118,6 +119,24 @@ onEachStore((newStore) => {
     expect((await answer(blocked)).answer.reason).toContain("both charges");
     await gate.applyRetention();
     expect((await bot.getAppeal(blocked.id)).answer.reason).toBeUndefined();
+  });
+
+  it("comes back to an action that was appealed while retention was reading", async () => {
+    const policy = appealsPolicy((document) => {
+      document.retention = { contents: "2d" };
+    });
+    const { gate, refund, appeal, answer } = await openAppealsDesk({
+      ...(await newStore()),
+      policy,
+    });
+    const blocked = await refund(9500, "c_1");
+    await gate.advance("30d");
+    const core = coreOf(gate);
+    const write = (command) => appeal(blocked).then(() => core.write(command));
+    const overtaken = { environment: core.environment, write };
+    expect(await applyRetention(overtaken as typeof core)).toMatchObject({ contents: 0 });
+    await answer(blocked);
+    expect(await gate.applyRetention()).toMatchObject({ contents: 1 });
   });
 
   it("keeps an action from retention until its appeal is answered", async () => {

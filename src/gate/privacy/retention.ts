@@ -60,19 +60,23 @@ async function expire(
       actor,
       name: "retention",
       action: id,
-      run(context) {
+      run(context): "treated" | "done already" | "in use" {
         const action = context.draft.action(id);
-        const due = action !== undefined && isDue(action) && !isInUse(action);
-        if (due) apply(context, action);
-        return due;
+        if (action === undefined || !isDue(action)) return "done already";
+        if (isInUse(action)) return "in use";
+        apply(context, action);
+        return "treated";
       },
     });
 
   const page: string[] = [];
   let treated = 0;
+  // An appeal may be filed between the read and the write. The next pass must then come back to it.
+  let overtaken = false;
   const flush = async () => {
     const done = await Promise.all(page.splice(0).map(treat));
-    treated += done.filter(Boolean).length;
+    treated += done.filter((outcome) => outcome === "treated").length;
+    overtaken ||= done.includes("in use");
   };
   const from = await readWatermark(database, tenant, kind);
   let finished = from;
@@ -85,6 +89,6 @@ async function expire(
       await flush();
   }
   await flush();
-  if (finished > from) await raiseWatermark(database, tenant, kind, finished);
+  if (finished > from && !overtaken) await raiseWatermark(database, tenant, kind, finished);
   return treated;
 }
