@@ -13,6 +13,9 @@ import { type AuditRecord, parseLine, recordOf } from "./export-line.ts";
 import { type DecisionPart, type Header, type Part, partShape, placeShape } from "./pack.ts";
 import { type ChainFailure, verifyChain } from "./verify.ts";
 
+/** Another node may have signed a checkpoint, by a clock that differs a little. */
+const CLOCK_MARGIN = 60_000;
+
 const signedLine = z.strictObject({
   evidence: z.custom<JsonObject>(isJsonObject),
   signature: z.string(),
@@ -69,7 +72,10 @@ export async function verifyPack(lines: Lines, options: PackOptions): Promise<Pa
     line = first.value.line;
     const { summary, checkpoint } = await pack.open(first.value.text, line);
     const saved = options.checkpoints?.filter(({ tenant }) => tenant === summary.tenant) ?? [];
-    const reached = saved.filter(({ seq }) => seq <= checkpoint.seq);
+    // One that is older than the pack and reaches further shows that the log was cut back.
+    const reached = saved.filter(
+      ({ seq, at }) => seq <= checkpoint.seq || at < checkpoint.at - CLOCK_MARGIN,
+    );
     if (options.checkpoints?.length && reached.length === 0) {
       const problem = "None of the saved checkpoints is of this tenant and older than the pack.";
       throw new AskfirstError("invalid_request", problem);

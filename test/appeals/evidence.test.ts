@@ -240,6 +240,16 @@ it("trusts only the gate's key, and checks checkpoints that were saved earlier",
   expect(rewritten.message).toContain("the log was rewritten");
 });
 
+it("fails when the log was cut back behind a checkpoint that is older than the pack", async () => {
+  const { gate, lines } = await samplePack();
+  const own = await verifyCheckpoint(JSON.parse(lines[0]).evidence.checkpoint, gate.jwks());
+  const withOneSigned = (offset) =>
+    read(gate, lines, { checkpoints: [own, { ...own, seq: own.seq + 3, at: own.at + offset }] });
+  expect((await withOneSigned(-3_600_000)).message).toContain(`to ${own.seq + 3} are missing`);
+  expect((await withOneSigned(-1000)).ok).toBe(true);
+  expect((await withOneSigned(3_600_000)).ok).toBe(true);
+});
+
 it("records the making of a pack without the subject's name, and needs an admin or auditor", async () => {
   const { gate } = await samplePack();
   const made = (await logOf(gate)).at(-1);

@@ -119,6 +119,8 @@ export async function* evidencePack(
   if (!seesTenant(actor)) {
     throw new AskfirstError("forbidden", "An evidence pack needs the admin or auditor role.");
   }
+  // Dated before the head is read, so that no older checkpoint can reach further than the pack.
+  const madeAt = now();
   // The head comes first, so that everything in the pack was there when others were looked for.
   const head = await readHead(database, tenant);
   const selection =
@@ -136,7 +138,7 @@ export async function* evidencePack(
   const key = keyring.signingKey("checkpoint");
   let parts = 0;
   const signed = (part: Part, after: number) => partLine(part, { pack, part: parts++, after }, key);
-  const checkpoint = signCheckpoint(tenant, head, now(), key);
+  const checkpoint = signCheckpoint(tenant, head, madeAt, key);
   const { scope } = selection;
   yield signed({ kind: "header", format: PACK_FORMAT, tenant, scope, checkpoint }, 0);
 
