@@ -1,6 +1,7 @@
+import { stat } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import { type PackOptions, type PackReport, verifyPack } from "../audit/pack-verify.ts";
-import { AskfirstError } from "../fault.ts";
+import { AskfirstError, badInput } from "../fault.ts";
 import { linesOf } from "../files/lines.ts";
 import { LONGEST_EXPORT_LINE, readCheckpoints, readJwks } from "../files/read-export.ts";
 import { type EvidenceInput, evidencePack } from "../gate/privacy/evidence.ts";
@@ -76,6 +77,7 @@ export const evidence: Define = (group) => {
     .option("--json", "print one JSON line a decision")
     .action(async (file: string, options: ReadOptions) => {
       // Nothing is printed from a pack that fails further down, so it is read twice.
+      await refusePipe(file);
       const checked = await verifyFile(file, options);
       const report = checked.ok
         ? await verifyFile(file, options, accountPrinter(options))
@@ -84,6 +86,14 @@ export const evidence: Define = (group) => {
       note(verdictOf(report));
     });
 };
+
+/** A second reading would find it empty. What is wrong with any other file is told on reading it. */
+async function refusePipe(file: string): Promise<void> {
+  const found = await stat(file).catch(() => undefined);
+  if (file === "-" || found?.isFIFO() || found?.isSocket() || found?.isCharacterDevice()) {
+    throw badInput("The pack is read twice, so it cannot come from a pipe. Save it to a file.");
+  }
+}
 
 function inputOf(options: ExportOptions, now: number): EvidenceInput {
   const { subject, shared, personal } = options;

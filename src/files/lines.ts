@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { TextDecoder } from "node:util";
 import { badInput, messageOf } from "../fault.ts";
 
 export const MEBI = 1024 * 1024;
@@ -39,7 +40,6 @@ export async function* textOf(file: string): AsyncGenerator<string> {
   try {
     const stream = file === "-" ? process.stdin : createReadStream(file);
     for await (const bytes of stream) yield decoder.decode(bytes, { stream: true });
-    yield decoder.decode();
   } catch (error) {
     // The decoder throws a TypeError, and the file system never does.
     throw badInput(
@@ -47,5 +47,15 @@ export async function* textOf(file: string): AsyncGenerator<string> {
         ? `${nameOf(file)} is not UTF-8 text. Save it as UTF-8.`
         : `Cannot read ${nameOf(file)}: ${messageOf(error)}.`,
     );
+  }
+  yield endOf(decoder);
+}
+
+/** A file that stops inside a character was cut short. Its last line then fails as any cut line does. */
+function endOf(decoder: TextDecoder): string {
+  try {
+    return decoder.decode();
+  } catch {
+    return "\uFFFD";
   }
 }

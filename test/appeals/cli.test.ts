@@ -62,6 +62,22 @@ it("exports a pack that verifies and reads with no store, however it was saved",
   });
 });
 
+it("calls a pack cut inside a character shortened, and a piped one neither good nor bad", async () => {
+  const { refund } = await appealed();
+  await refund(20, "josé");
+  const pack = Buffer.from(await ok("evidence export --subject josé"));
+  writeFileSync("keys.json", await ok("signing-keys jwks"));
+  writeFileSync("pack.jsonl", pack.subarray(0, pack.lastIndexOf("é") + 1));
+  expect(await askfirst("evidence verify pack.jsonl --keys keys.json")).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/does not verify. Line \d+:/),
+  });
+  expect(await askfirst("evidence show - --keys keys.json")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Save it to a file"),
+  });
+});
+
 it("works the same through the remote client", async () => {
   const at = await stage();
   const agent = connect({ url: at.url, key: (await at.program(["agent"])).key });
