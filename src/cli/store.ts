@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import type { GateOptions } from "../gate/open.ts";
+import { quote } from "../json/quote.ts";
 import type { Globals } from "./program.ts";
 
 export interface StoreOptions
@@ -46,4 +47,10 @@ export async function withStore<Result>(
   } finally {
     await core.close();
   }
+}
+
+/** A mistyped tenant has nothing in it, so work on it would seem to succeed. */
+export async function requireTenant(core: Core, tenant: string): Promise<void> {
+  if ((await core.audit.tenants()).includes(tenant)) return;
+  throw new AskfirstError("not_found", `The log has no tenant ${quote(tenant)}.`);
 }

@@ -78,6 +78,15 @@ it("calls a pack cut inside a character shortened, and a piped one neither good 
   });
 });
 
+it("refuses to erase in a tenant that the log does not have", async () => {
+  await appealed();
+  expect(await askfirst("erase --subject c_88 --tenant defualt")).toMatchObject({
+    code: 2,
+    stdout: "",
+    stderr: expect.stringContaining('no tenant "defualt"'),
+  });
+});
+
 it("works the same through the remote client", async () => {
   const at = await stage();
   const agent = connect({ url: at.url, key: (await at.program(["agent"])).key });
