@@ -2,13 +2,12 @@ import type { Command } from "commander";
 import type { ChainReport, TenantReport } from "../audit/verify.ts";
 import { AskfirstError } from "../fault.ts";
 import { readCheckpoints, verifyExport } from "../files/read-export.ts";
-import type { Core } from "../gate/core.ts";
 import { escapeHidden, quote } from "../json/quote.ts";
 import { localeOption } from "./appeals-view.ts";
 import { showFromExport } from "./audit-show.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson, printStream } from "./output.ts";
-import { withStore } from "./store.ts";
+import { tenantsOf, withStore } from "./store.ts";
 import { repeated } from "./values.ts";
 
 interface VerifyOptions {
@@ -94,13 +93,6 @@ function verifyStore(command: Command, options: VerifyOptions): Promise<ChainRep
     if (checkpoints.length === 0) await tenantsOf(core, tenant);
     return core.audit.verify({ tenant, checkpoints });
   });
-}
-
-async function tenantsOf(core: Core, wanted: string | undefined): Promise<string[]> {
-  const tenants = await core.audit.tenants();
-  if (wanted === undefined) return tenants;
-  if (tenants.includes(wanted)) return [wanted];
-  throw new AskfirstError("not_found", `The log has no tenant ${quote(wanted)}.`);
 }
 
 function printVerified(tenants: readonly TenantReport[]): void {

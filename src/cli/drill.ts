@@ -8,8 +8,7 @@ import { tenantOption } from "./access.ts";
 import { localTime } from "./action-view.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson, printList } from "./output.ts";
-import { tenantsOf } from "./report.ts";
-import { withStore } from "./store.ts";
+import { tenantsOf, withStore } from "./store.ts";
 
 export const drill: Define = (group) => {
   const subcommand = (name: string, summary: string) =>

@@ -8,8 +8,7 @@ import { localTime } from "./action-view.ts";
 import { card } from "./card.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson } from "./output.ts";
-import { tenantsOf } from "./report.ts";
-import { withStore } from "./store.ts";
+import { tenantsOf, withStore } from "./store.ts";
 
 export const incident: Define = (group) => {
   const subcommand = (name: string, summary: string) =>

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { badInput } from "../fault.ts";
 import { loadPolicy } from "../files/load-policy.ts";
 import { realPaths } from "../files/real-path.ts";
 import { Backtest, type BacktestReport } from "../insight/backtest/backtest.ts";
 import type { RecordedCall } from "../insight/backtest/recorded.ts";
-import { readTime } from "../insight/backtest/time.ts";
-import { escapeHidden } from "../json/quote.ts";
-import { parseDuration } from "../policy/duration.ts";
+import { readEnd } from "../insight/report/period.ts";
+import { escapeHidden, quote } from "../json/quote.ts";
 import type { Policy } from "../policy/policy.ts";
+import { readTenants } from "../store/audit-log.ts";
 import type { Database } from "../store/database.ts";
 import { openDatabase, sqliteFile } from "../store/open.ts";
 import { Policies } from "../store/policies.ts";
@@ -67,10 +67,7 @@ export function addPolicyBacktest(policy: Command): void {
 }
 
 function readSince(text: string): number {
-  const ago = parseDuration(text);
-  const since = ago === undefined ? readTime(text) : Date.now() - ago;
-  if (since === undefined) throw new InvalidArgumentError("Write it like 2026-01-31 or 30d.");
-  return since;
+  return readEnd("--since", text, Date.now());
 }
 
 /** The database alone: a whole gate would also apply deadlines, which is a change. */
@@ -87,6 +84,9 @@ async function callsOf(file: string | undefined, store: Database | undefined, op
   if (file !== undefined)
     return (await import("../insight/backtest/calls-file.ts")).readCalls(file);
   if (!store) throw badInput(`There is no store in ${resolve(options.data)}. Check --data.`);
+  if (options.tenant !== undefined && !(await readTenants(store)).includes(options.tenant)) {
+    throw badInput(`The log has no tenant ${quote(options.tenant)}.`);
+  }
   return (await import("../insight/backtest/history.ts")).readHistory(store, options);
 }
 

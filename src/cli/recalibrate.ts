@@ -9,8 +9,7 @@ import type { Define } from "./commands.ts";
 import { note, print, printJson } from "./output.ts";
 import { moneyText, numberText } from "./policy-exposure.ts";
 import type { Globals } from "./program.ts";
-import { tenantsOf } from "./report.ts";
-import { withStore } from "./store.ts";
+import { tenantsOf, withStore } from "./store.ts";
 import { commaList } from "./values.ts";
 
 interface Options extends Globals {

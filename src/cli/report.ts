@@ -1,18 +1,15 @@
 import { Option } from "commander";
-import { AskfirstError } from "../fault.ts";
-import type { Core } from "../gate/core.ts";
 import { reportCsv } from "../insight/report/csv.ts";
 import { figuresOf, sections } from "../insight/report/figures.ts";
 import { reportHtml } from "../insight/report/html.ts";
 import { type PeriodInput, readPeriod } from "../insight/report/period.ts";
 import { buildReport } from "../insight/report/report.ts";
 import type { Report } from "../insight/report/shape.ts";
-import { quote } from "../json/quote.ts";
 import { type Locale, locales } from "../policy/locale.ts";
 import { card, hanging } from "./card.ts";
 import type { Define } from "./commands.ts";
 import { print, printJson, printList } from "./output.ts";
-import { withStore } from "./store.ts";
+import { tenantsOf, withStore } from "./store.ts";
 
 interface Options extends PeriodInput {
   tenant?: string;
@@ -50,13 +47,6 @@ export const report: Define = (command) => {
       if (options.strict && built.flags.length > 0) process.exitCode = 1;
     });
 };
-
-export async function tenantsOf(core: Core, wanted: string | undefined): Promise<string[]> {
-  const tenants = await core.audit.tenants();
-  if (wanted === undefined) return tenants;
-  if (tenants.includes(wanted)) return [wanted];
-  throw new AskfirstError("not_found", `The log has no tenant ${quote(wanted)}.`);
-}
 
 function printReport(built: Report, locale: Locale): void {
   const figures = figuresOf(built, locale);

@@ -49,8 +49,10 @@ export async function withStore<Result>(
   }
 }
 
-/** A mistyped tenant has nothing in it, so work on it would seem to succeed. */
-export async function requireTenant(core: Core, tenant: string): Promise<void> {
-  if ((await core.audit.tenants()).includes(tenant)) return;
-  throw new AskfirstError("not_found", `The log has no tenant ${quote(tenant)}.`);
+/** Every tenant, or the one wanted. Work on a mistyped one would seem to succeed, so it throws. */
+export async function tenantsOf(core: Core, wanted: string | undefined): Promise<string[]> {
+  const tenants = await core.audit.tenants();
+  if (wanted === undefined) return tenants;
+  if (tenants.includes(wanted)) return [wanted];
+  throw new AskfirstError("not_found", `The log has no tenant ${quote(wanted)}.`);
 }

@@ -223,6 +223,13 @@ onEachStore((newStore) => {
     });
     expect((await replay(" --tenant default")).calls).toBe(4);
     expect((await replay(" --since 2026-03-02")).calls).toBe(251);
+    for (const [flags, message] of [
+      ["--tenant othre", 'The log has no tenant "othre".'],
+      ["--since 3m", "could be months or minutes"],
+    ]) {
+      const { code, stderr } = await askfirst(`policy backtest --history ${flags}`, ...where);
+      expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
+    }
     expect(await countEntries()).toEqual(before);
   });
 });

@@ -24,7 +24,7 @@ export function readPeriod({ since, until, quarter }: PeriodInput, now: number):
   const end = Math.min(named?.until ?? asked, now + 1);
   const start =
     named?.since ??
-    (since === undefined ? end - DEFAULT_DAYS * DAY_MS : readEnd("since", since, now, 0));
+    (since === undefined ? end - DEFAULT_DAYS * DAY_MS : readEnd("since", since, now));
   if (start >= end) throw badInput("The period must start before it ends, and before now.");
   return { since: start, until: end };
 }
@@ -36,7 +36,8 @@ function readQuarter(text: string): Period {
   return { since: startOf(0), until: startOf(1) };
 }
 
-function readEnd(name: string, written: string, now: number, intoDay: number): number {
+/** One end of a period. A bare date means `intoDay` after its midnight. */
+export function readEnd(name: string, written: string, now: number, intoDay = 0): number {
   const text = written.trim();
   const at = readTime(text);
   if (at !== undefined) return /^\d{4}-\d\d-\d\d$/.test(text) ? at + intoDay : at;
