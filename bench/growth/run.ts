@@ -1,4 +1,4 @@
-// npm run growth [-- --postgres] [--actions N]. Needs about 6 GB of disk. Exits 1 if an aim is missed.
+// npm run growth [-- --postgres] [--actions N]. Needs up to 8 GB of disk. Exits 1 if an aim is missed.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
