@@ -1,5 +1,5 @@
 import { oneOf } from "./actions.ts";
-import type { Queries } from "./database.ts";
+import type { Database, Queries } from "./database.ts";
 import type { ChannelName, Notice } from "./outbox.ts";
 
 const LARGEST_DIGEST = 1000;
@@ -18,31 +18,33 @@ export async function nextDue(queries: Queries, channel: ChannelName): Promise<n
 }
 
 export function leaseDue(
-  queries: Queries,
+  database: Database,
   channel: ChannelName,
   lease: Lease,
   limit: number,
 ): Promise<Notice[]> {
-  return take(queries, "channel", channel, lease, limit);
+  return take(database, "channel", channel, lease, limit);
 }
 
-export function leaseDigest(queries: Queries, digest: string, lease: Lease): Promise<Notice[]> {
-  return take(queries, "digest", digest, lease, LARGEST_DIGEST);
+export function leaseDigest(database: Database, digest: string, lease: Lease): Promise<Notice[]> {
+  return take(database, "digest", digest, lease, LARGEST_DIGEST);
 }
 
-/** PostgreSQL tests the outer `due_at` again on a row that another node has just taken. */
+/** Passes over rows that another node is taking. Two nodes that waited for them could deadlock. */
 async function take(
-  queries: Queries,
+  database: Database,
   column: "channel" | "digest",
   value: string,
   { holder, now, until }: Lease,
   limit: number,
 ): Promise<Notice[]> {
-  const taken = await queries.all<Notice>(
-    `UPDATE outbox SET lease = ?, due_at = ? WHERE due_at <= ? AND id IN (
-       SELECT id FROM outbox WHERE ${column} = ? AND due_at <= ? ORDER BY due_at, seq LIMIT ?)
-     RETURNING *`,
-    [holder, until, now, value, now, limit],
+  const locking = database.dialect === "postgres" ? "FOR UPDATE SKIP LOCKED" : "";
+  const taken = await database.all<Notice>(
+    `WITH due AS MATERIALIZED (
+       SELECT id FROM outbox WHERE ${column} = ? AND due_at <= ?
+       ORDER BY due_at, seq LIMIT ? ${locking})
+     UPDATE outbox SET lease = ?, due_at = ? WHERE id IN (SELECT id FROM due) RETURNING *`,
+    [value, now, limit, holder, until],
   );
   return taken.sort((a, b) => a.seq - b.seq);
 }

@@ -6,7 +6,7 @@ import { operator } from "../../src/people/actor.ts";
 import { outboxCounts } from "../../src/store/metrics.ts";
 import { leaseDue } from "../../src/store/outbox-queue.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
-import { onEachStore } from "../support/stores.ts";
+import { onEachStore, onPostgres } from "../support/stores.ts";
 import { mailServer, recording, webhookReceiver } from "./loopback.ts";
 import { newClock, openOffice, openSlackOffice, runChannels } from "./office.ts";
 
@@ -200,6 +200,21 @@ onEachStore((newStore) => {
     const [{ id }] = await deadLetters();
     await checkpointsAfter("31d");
     expect((await deadLetters()).map((letter) => letter.id)).not.toContain(id);
+  });
+});
+
+onPostgres((newStore) => {
+  test("a node leases past a notice that another is taking, so the two cannot deadlock", async () => {
+    const hook = await webhookReceiver();
+    const { core, refund, stop } = await openOffice(hook.env, await newStore());
+    await stop();
+    const [taken, free] = [await refund(400, "c_1"), await refund(400, "c_2")];
+    const lease = { holder: "this", now: core.now(), until: core.now() + 30_000 };
+    const leased = await core.database.transact("another node", async (tx) => {
+      await tx.all("UPDATE outbox SET lease = 'other' WHERE action = ?", [taken.id]);
+      return leaseDue(core.database, "webhook", lease, 10);
+    });
+    expect(leased.map(({ action }) => action)).toEqual([free.id]);
   });
 });
 
