@@ -6,6 +6,7 @@ import { findVisible, isProposer, requirePerson } from "./access.ts";
 import type { AnswerAppealInput, FileAppealInput } from "./appeal-inputs.ts";
 import { type AppealRecord, hearsAppeal, overdueAt } from "./appeal-record.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import type { ActionRecord } from "./record.ts";
 import { save } from "./save.ts";
 import { notePersonal, scrubbedReason, scrubber, toolOf } from "./secrets.ts";
@@ -56,7 +57,7 @@ export function fileAppeal(context: Context, id: string, input: FileAppealInput)
   const parties = names.map((name) => context.keyedHash("subject", name));
   const appeal = { role, filedAt: now, answerBy, requester, reason, parties };
   const details = { command: "appeal", role, answerBy: new Date(answerBy).toISOString() };
-  const saved = save(context, { ...action, appeal }, details, "appealed");
+  const saved = save(context, amended(action, { appeal }), details, "appealed");
   notePersonal(context, saved, { command: "appeal", requester, reason });
   return saved;
 }
@@ -87,7 +88,7 @@ export function answerAppeal(context: Context, id: string, input: AnswerAppealIn
   // The requester is owed these words even after an erasure, and retention waits for an open appeal.
   const reason = scrubber(toolOf(context, action), action).text(input.reason);
   const answer = { outcome, reason, by: person.name, at: context.now };
-  const answered = { ...action, appeal: { ...appeal, answer } };
+  const answered = amended(action, { appeal: { ...appeal, answer } });
   const details = { command: "answer-appeal", outcome, late: appeal.overdue };
   const saved = save(context, answered, details, "appeal_answered");
   notePersonal(context, saved, { command: "answer-appeal", reason });
@@ -98,6 +99,6 @@ export function answerAppeal(context: Context, id: string, input: AnswerAppealIn
 export function passAppealDeadline(context: Context, action: ActionRecord): ActionRecord {
   const deadline = overdueAt(action);
   if (!action.appeal || deadline === undefined || deadline > context.now) return action;
-  const marked = { ...action, appeal: { ...action.appeal, overdue: true } };
+  const marked = amended(action, { appeal: { ...action.appeal, overdue: true } });
   return save(context, marked, { deadline: new Date(deadline).toISOString() }, "appeal_overdue");
 }

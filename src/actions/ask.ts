@@ -1,5 +1,6 @@
 import type { Routing } from "../policy/decision.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import { identityOf } from "./judge.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord } from "./record.ts";
@@ -21,8 +22,7 @@ export function startAsk(
   basis: Reason,
 ): ActionRecord {
   const { now } = context;
-  return {
-    ...action,
+  return amended(action, {
     state: "pending",
     decision: "ask",
     basis,
@@ -34,5 +34,5 @@ export function startAsk(
     expiresAt: now + routing.timeout,
     remindAt: now + Math.ceil(routing.timeout * remindAfter[action.urgency]),
     escalateAt: routing.escalate && !action.escalated ? now + routing.escalate.after : undefined,
-  };
+  });
 }

@@ -1,5 +1,6 @@
 import { findVisible, isProposer, isRoutedTo, requireAdmin, wrongState } from "./access.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import { holdInDoubt } from "./holds.ts";
 import type { ReasonInput } from "./inputs.ts";
 import type { ActionRecord } from "./record.ts";
@@ -15,7 +16,7 @@ export function cancel(context: Context, id: string, input: ReasonInput): Action
   const text = scrubbedReason(context, action, input.reason);
   const cancelled = save(
     context,
-    { ...action, state: "cancelled", ending: { code: "cancelled", text } },
+    amended(action, { state: "cancelled", ending: { code: "cancelled", text } }),
     { command: "cancel", reason: text },
   );
   // Otherwise an agent could withdraw an ask before the no, and send it again in allowed pieces.

@@ -1,6 +1,7 @@
 import { AskfirstError } from "../fault.ts";
 import { findToExecute, wrongState } from "./access.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import { freezeOver } from "./freeze.ts";
 import type { ClaimInput } from "./inputs.ts";
 import type { ActionRecord } from "./record.ts";
@@ -23,12 +24,11 @@ export function isClaimant(context: Context, action: ActionRecord, attempt: stri
 /** Spends an approval. The caller has just decided the action under the active policy. */
 export function startRun(context: Context, approved: ActionRecord, attempt: string): Granted {
   const { now, actor } = context;
-  const running: ActionRecord = {
-    ...approved,
+  const running = amended(approved, {
     state: "running",
     chargedAt: now,
     expiresAt: now + (approved.routing?.reportWithin ?? 0),
-  };
+  });
   const grant = context.signGrant(running);
   running.claim = { attempt: attemptHash(context, attempt), by: actor.name, grant };
   const details = { command: "claim", policy: context.policy().hash };

@@ -1,6 +1,7 @@
 import { system } from "../people/actor.ts";
 import { passAppealDeadline } from "./appeal.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import { holdInDoubt } from "./holds.ts";
 import type { LifecycleReason } from "./reason.ts";
 import type { ActionRecord } from "./record.ts";
@@ -32,11 +33,11 @@ export function passDeadlines(caller: Context, stored: ActionRecord): ActionReco
 
   let action = due;
   if (action.state === "pending" && passed(action.escalateAt)) {
-    const escalated = { ...action, escalated: true, escalateAt: undefined };
+    const escalated = amended(action, { escalated: true, escalateAt: undefined });
     action = save(context, escalated, { to: action.routing?.escalate?.to }, "escalated");
   }
   if (action.state === "pending" && passed(action.remindAt)) {
-    action = save(context, { ...action, remindAt: undefined }, {}, "reminded");
+    action = save(context, amended(action, { remindAt: undefined }), {}, "reminded");
   }
   return action;
 }

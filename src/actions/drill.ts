@@ -2,6 +2,7 @@ import type { Json } from "../json/value.ts";
 import { type Actor, keyHas } from "../people/actor.ts";
 import { childOf, pathText } from "../policy/field.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import type { DrillReason } from "./reason.ts";
 import type { ActionRecord, Drill } from "./record.ts";
 import { holdsApproverRole } from "./seats.ts";
@@ -30,7 +31,7 @@ export function underDrill(
   const { drill } = next;
   // A person's rehearsal is rolled back, and a preview that differed would give the drill away.
   if (!drill || (context.rehearsal && context.actor.kind === "person")) return next;
-  const inert = { ...next, identity: undefined, charges: [], approvedAt: undefined };
+  const inert = amended(next, { identity: undefined, charges: [], approvedAt: undefined });
   if (before?.state !== "pending") return inert;
   const result = resultOf(context.actor, drill, { before, next, command });
   if (result === undefined) return inert;

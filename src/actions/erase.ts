@@ -2,6 +2,7 @@ import { requireAdmin } from "./access.ts";
 import { erasedAppeal } from "./appeal-record.ts";
 import { cancel } from "./cancel.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import type { Freeze } from "./draft.ts";
 import { runMarkOf } from "./freeze.ts";
 import type { Reason } from "./reason.ts";
@@ -25,8 +26,7 @@ function withoutWords(reason: Reason): Reason {
 function emptied(context: Context, action: ActionRecord): ActionRecord {
   const { basis, ending, votes, claim, drill, run } = action;
   const isInRun = action.state === "running" && run !== undefined;
-  return {
-    ...action,
+  return amended(action, {
     // With the old salt gone, the seals in the log cannot confirm a guess at what was here.
     salt: context.newSalt(),
     erasedAt: context.now,
@@ -53,7 +53,7 @@ function emptied(context: Context, action: ActionRecord): ActionRecord {
     claim: claim && { attempt: claim.attempt, by: claim.by },
     appeal: action.appeal && erasedAppeal(action.appeal),
     drill: drill && { ...drill, lesson: undefined, location: undefined },
-  };
+  });
 }
 
 /** Empties an action and its entries in the log. One that has not run yet is cancelled first. */
@@ -79,5 +79,5 @@ export function dropResult(context: Context, action: ActionRecord): void {
   const { draft, actor } = context;
   requireAdmin(actor);
   const note = { event: "action.result_dropped", actor, action: action.id, details: {} };
-  draft.putAction({ ...action, result: undefined, salt: context.newSalt() }, note);
+  draft.putAction(amended(action, { result: undefined, salt: context.newSalt() }), note);
 }

@@ -2,6 +2,7 @@ import { AskfirstError } from "../fault.ts";
 import { isAdmin } from "../people/actor.ts";
 import { findVisible, isRoutedTo, requireAdmin } from "./access.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import type { Freeze } from "./draft.ts";
 import type { FreezeInput, ReasonInput } from "./inputs.ts";
 import type { ActionRecord } from "./record.ts";
@@ -55,7 +56,7 @@ export function stop(context: Context, id: string, input: ReasonInput): Freeze {
   if (!action.drill) return placeFreeze(context, scope, id);
   // The agent that a drill names did nothing, so only the drill is stopped.
   if (action.state === "pending") {
-    save(context, { ...action, state: "cancelled" }, { command: "stop" });
+    save(context, amended(action, { state: "cancelled" }), { command: "stop" });
   }
   const by = { id: context.actor.id, name: context.actor.name };
   return { ...scope, id, reason: "A drill: nothing was frozen.", by, createdAt: context.now };

@@ -1,6 +1,7 @@
 import { AskfirstError } from "../fault.ts";
 import { findVisible, requireOverseer, wrongState } from "./access.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import type { ReasonInput } from "./inputs.ts";
 import type { ActionRecord } from "./record.ts";
 import { save } from "./save.ts";
@@ -19,7 +20,7 @@ export function markIncident(context: Context, id: string, input: ReasonInput): 
     throw new AskfirstError("wrong_state", "The action is already marked as an incident.");
   }
   const details = { command: "incident", reason: scrubbedReason(context, action, input.reason) };
-  return save(context, { ...action, incidentAt: context.now }, details, "incident");
+  return save(context, amended(action, { incidentAt: context.now }), details, "incident");
 }
 
 export function clearIncident(context: Context, id: string, input: ReasonInput): ActionRecord {
@@ -30,5 +31,5 @@ export function clearIncident(context: Context, id: string, input: ReasonInput):
   }
   const reason = scrubbedReason(context, action, input.reason);
   const details = { command: "clear-incident", reason };
-  return save(context, { ...action, incidentAt: undefined }, details, "incident_cleared");
+  return save(context, amended(action, { incidentAt: undefined }), details, "incident_cleared");
 }

@@ -4,8 +4,8 @@ import { normalName } from "../people/person.ts";
 import { findInTenant, mayExecute } from "./access.ts";
 import { startAsk } from "./ask.ts";
 import { type Granted, grantIfFree, startRun } from "./claim.ts";
-import { complete } from "./complete.ts";
 import type { Context } from "./context.ts";
+import { amended, complete } from "./copy.ts";
 import { freezeOver } from "./freeze.ts";
 import type { ProposeInput } from "./inputs.ts";
 import { fingerprintOf, identityOf, type Judgement, judge } from "./judge.ts";
@@ -70,7 +70,7 @@ export function newAction(
     updatedAt: now,
   } satisfies Partial<ActionRecord>);
   if (judgement.verdict === "block") {
-    return { ...action, ...withoutSecrets(tool, call, judgement.reading !== undefined) };
+    return amended(action, withoutSecrets(tool, call, judgement.reading !== undefined));
   }
   const { routing } = judgement.reading;
   if (judgement.verdict === "allow") {

@@ -2,6 +2,7 @@ import { system } from "../people/actor.ts";
 import type { Routing } from "../policy/decision.ts";
 import { startAsk } from "./ask.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import { passDeadlines } from "./deadlines.ts";
 import type { ResolvedPath } from "./inputs.ts";
 import { type Judgement, judge } from "./judge.ts";
@@ -28,12 +29,12 @@ function underActivePolicy(
   moved: boolean,
 ): ActionRecord {
   const { verdict, reason } = judgement;
-  if (verdict === "block") return { ...action, state: "blocked", ending: reason };
-  const current = { ...action, ...judgement.read };
+  if (verdict === "block") return amended(action, { state: "blocked", ending: reason });
+  const current = amended(action, judgement.read);
   if (action.askedAt === undefined || !action.routing) {
     const { routing } = judgement.reading;
     if (verdict === "ask") return startAsk(context, current, routing, reason);
-    return { ...current, routing, mode: judgement.mode, charges: judgement.unattended };
+    return amended(current, { routing, mode: judgement.mode, charges: judgement.unattended });
   }
 
   const routing = stricterRouting(action.routing, judgement.reading.routing, verdict === "ask");
@@ -44,21 +45,22 @@ function underActivePolicy(
     (_, index) => !stale && holdsApproverRole(seating, roles[index] ?? []),
   );
   const revision = action.revision + (moved ? 1 : 0);
-  const next = { ...current, routing, mode: routing.mode, votes, revision };
-  if (action.state === "pending") return { ...next, expiresAt: deadlineUnder(action, routing) };
+  const next = amended(current, { routing, mode: routing.mode, votes, revision });
+  if (action.state === "pending")
+    return amended(next, { expiresAt: deadlineUnder(action, routing) });
   if (moved) return startAsk(context, next, routing, { code: "paths_changed" });
   if (stale || emptySeats(seating, roles).length > 0) {
     const lapsed = !stale && votes.length < action.votes.length;
     const basis = verdict === "ask" ? reason : action.basis;
     return startAsk(context, next, routing, lapsed ? { code: "votes_lapsed" } : basis);
   }
-  return { ...next, charges: judgement.caps };
+  return amended(next, { charges: judgement.caps });
 }
 
 function withClaimDeadline(action: ActionRecord): ActionRecord {
   const { state, approvedAt = 0, expiresAt = 0, routing } = action;
   if (state !== "approved" || !routing) return action;
-  return { ...action, expiresAt: Math.min(expiresAt, approvedAt + routing.claimWithin) };
+  return amended(action, { expiresAt: Math.min(expiresAt, approvedAt + routing.claimWithin) });
 }
 
 function outline(action: ActionRecord): string {
@@ -79,7 +81,7 @@ export function redecide(
   trusted: ResolvedPath[] | undefined,
 ): { action: ActionRecord; caps: Reservation[] } {
   const paths = resolvePaths(context, stored, { trusted });
-  const call = paths ? { ...stored, paths } : stored;
+  const call = paths ? amended(stored, { paths }) : stored;
   const judgement = judge(context, call);
   const moved = pathsMoved(stored.paths, paths);
   const next = withClaimDeadline(underActivePolicy(context, call, judgement, moved));

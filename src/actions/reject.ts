@@ -1,6 +1,7 @@
 import { system } from "../people/actor.ts";
 import { findInTenant, requirePerson } from "./access.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import { holdInDoubt, holdVerdict, placeHold } from "./holds.ts";
 import type { RejectInput, VoteInput } from "./inputs.ts";
 import type { ActionRecord } from "./record.ts";
@@ -20,7 +21,7 @@ function refuse(
   const text = scrubbedReason(context, action, input.reason);
   const command = code === "rejected" ? "reject" : "request-changes";
   const details = { command, reason: text, scope: input.scope };
-  return save(context, { ...action, state: "rejected", ending: { code, text } }, details);
+  return save(context, amended(action, { state: "rejected", ending: { code, text } }), details);
 }
 
 /** Ends the agent's other waiting actions that a hold from this one now covers. */

@@ -2,6 +2,7 @@ import { AskfirstError } from "../fault.ts";
 import { findToExecute, findVisible, requireOverseer, wrongState } from "./access.ts";
 import { isClaimant } from "./claim.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import { freezeOver } from "./freeze.ts";
 import { holdInDoubt } from "./holds.ts";
 import type { HeartbeatInput, ReportInput, ResolveInput } from "./inputs.ts";
@@ -30,7 +31,7 @@ export function heartbeat(
   const expiresAt = context.now + within;
   // Handlers beat often in order to hear Stop. Writing each beat would flood the log.
   if (expiresAt - (action.expiresAt ?? 0) < within / 10) return { action, stop: false };
-  return { action: save(context, { ...action, expiresAt }, {}, "extended"), stop: false };
+  return { action: save(context, amended(action, { expiresAt }), {}, "extended"), stop: false };
 }
 
 export function report(context: Context, id: string, input: ReportInput): ActionRecord {
@@ -51,12 +52,11 @@ export function report(context: Context, id: string, input: ReportInput): Action
     Buffer.byteLength(JSON.stringify(input.result)) <= MAX_RESULT_BYTES;
   const reported = save(
     context,
-    {
-      ...action,
+    amended(action, {
       state: outcome,
       ending: outcome === "unknown" ? { code: "reported_unknown" } : undefined,
       result: stored ? scrubber(toolOf(context, action), action).json(input.result) : undefined,
-    },
+    }),
     { command: "report", late: action.state === "unknown" || undefined },
   );
   if (outcome === "unknown") holdInDoubt(context, reported);
@@ -71,7 +71,7 @@ export function resolve(context: Context, id: string, input: ResolveInput): Acti
   const text = scrubbedReason(context, action, input.reason);
   return save(
     context,
-    { ...action, state: input.outcome, ending: { code: "resolved", text } },
+    amended(action, { state: input.outcome, ending: { code: "resolved", text } }),
     { command: "resolve", reason: text },
   );
 }

@@ -1,4 +1,5 @@
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import { freeze } from "./freeze.ts";
 import { holdInDoubt } from "./holds.ts";
 import { judge } from "./judge.ts";
@@ -21,13 +22,12 @@ export function doubtRestored(context: Context, id: string): ActionRecord | unde
   if (!action || !isOpen(action.state)) return undefined;
   const doubted = save(
     context,
-    {
-      ...action,
+    amended(action, {
       state: "unknown",
       ending: { code: "restored" },
       charges: chargesIfRun(context, action),
       chargedAt: action.chargedAt ?? context.now,
-    },
+    }),
     { command: "restore", reason: { code: "restored" }, was: action.state },
   );
   holdInDoubt(context, doubted);

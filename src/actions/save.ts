@@ -1,4 +1,5 @@
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import type { Details } from "./draft.ts";
 import { underDrill } from "./drill.ts";
 import type { ActionRecord } from "./record.ts";
@@ -30,7 +31,7 @@ export function save(
   if (before && !restored && !mayFollow(before.state, next.state)) {
     throw new Error(`An action cannot go from ${before.state} to ${next.state}.`);
   }
-  const action: ActionRecord = { ...next, updatedAt: context.now };
+  const action = amended(next, { updatedAt: context.now });
   if (action.state === "blocked") action.decision = "block";
   if (!charged.has(action.state)) action.charges = [];
   if (!isOpen(action.state)) {

@@ -2,6 +2,7 @@ import { AskfirstError } from "../fault.ts";
 import type { PersonActor } from "../people/actor.ts";
 import { findInTenant, requireEligible, requirePerson, wrongState } from "./access.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import { liftDoubt } from "./holds.ts";
 import type { VoteInput } from "./inputs.ts";
 import type { ActionRecord, Reservation } from "./record.ts";
@@ -40,7 +41,7 @@ export function castVote(
 ): ActionRecord {
   const { actor, now } = context;
   const vote = { person: actor.id, email: actor.name, at: now, channel: actor.channel, reason };
-  const voted = { ...action, votes: [...action.votes, vote] };
+  const voted = amended(action, { votes: [...action.votes, vote] });
   const command = action.mode === "suggest" ? "done" : "approve";
   const details = { command, reason, policy: context.policy().hash };
   if (emptySeats(voted, voterRoles(context, voted)).length > 0) {
@@ -49,14 +50,17 @@ export function castVote(
 
   const next: ActionRecord =
     action.mode === "suggest"
-      ? { ...voted, state: "handled", ending: { code: "handled", text: reason }, chargedAt: now }
-      : { ...voted, state: "approved", expiresAt: now + (action.routing?.claimWithin ?? 0) };
+      ? amended(voted, {
+          state: "handled",
+          ending: { code: "handled", text: reason },
+          chargedAt: now,
+        })
+      : amended(voted, { state: "approved", expiresAt: now + (action.routing?.claimWithin ?? 0) });
   const approvedBy = voted.votes.map(({ email }) => email);
-  const decided = save(
-    context,
-    { ...next, approvedAt: now, charges: caps },
-    { approvedBy, ...details },
-  );
+  const decided = save(context, amended(next, { approvedAt: now, charges: caps }), {
+    approvedBy,
+    ...details,
+  });
   liftDoubt(context, decided);
   return decided;
 }
@@ -90,7 +94,7 @@ function vote(context: Context, id: string, input: VoteInput, byHand: boolean): 
     throw new AskfirstError("not_eligible", `It now needs the role ${[...roles].join(" and ")}.`);
   }
   const reason = scrubbedReason(context, action, input.reason);
-  return castVote(context, { ...action, votes }, caps, reason);
+  return castVote(context, amended(action, { votes }), caps, reason);
 }
 
 export function approve(context: Context, id: string, input: VoteInput): ActionRecord {

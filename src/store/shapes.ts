@@ -1,5 +1,5 @@
 import { hasOpenAppeal } from "../actions/appeal-record.ts";
-import { complete } from "../actions/complete.ts";
+import { complete } from "../actions/copy.ts";
 import type { Freeze, Hold } from "../actions/draft.ts";
 import { type ActionRecord, dueAt } from "../actions/record.ts";
 import { approverRoles } from "../actions/seats.ts";
