@@ -3,11 +3,12 @@ import type { ChainReport, TenantReport } from "../audit/verify.ts";
 import { AskfirstError } from "../fault.ts";
 import { readCheckpoints, verifyExport } from "../files/read-export.ts";
 import { escapeHidden, quote } from "../json/quote.ts";
+import { selectTenants } from "../store/audit-log.ts";
 import { localeOption } from "./appeals-view.ts";
 import { showFromExport } from "./audit-show.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson, printStream } from "./output.ts";
-import { tenantsOf, withStore } from "./store.ts";
+import { withStore } from "./store.ts";
 import { repeated } from "./values.ts";
 
 interface VerifyOptions {
@@ -24,10 +25,7 @@ export const audit: Define = (group) => {
     .option("--tenant <name>", "only this tenant's")
     .option("--personal", "include the payloads that hold personal values")
     .action(({ tenant, personal }, command) =>
-      withStore(command, async (core) => {
-        await tenantsOf(core, tenant);
-        await printStream(core.audit.export({ tenant, personal }));
-      }),
+      withStore(command, (core) => printStream(core.audit.export({ tenant, personal }))),
     );
 
   group
@@ -36,7 +34,7 @@ export const audit: Define = (group) => {
     .option("--tenant <name>", "only this tenant's")
     .action(({ tenant }, command) =>
       withStore(command, async (core) => {
-        const tenants = await tenantsOf(core, tenant);
+        const tenants = await selectTenants(core.database, tenant);
         if (tenants.length === 0) note("The log is empty, so there is nothing to sign.");
         for (const each of tenants) print(await core.audit.checkpoint(each));
       }),
@@ -89,8 +87,6 @@ function verifyStore(command: Command, options: VerifyOptions): Promise<ChainRep
     const read = await readCheckpoints({ checkpointFiles, keysFile, keys: core.keyring.jwks() });
     if (!read.ok) return read;
     const checkpoints = read.checkpoints.filter((each) => each.tenant === (tenant ?? each.tenant));
-    // With a checkpoint, a tenant that has vanished is a failed check and no slip of the hand.
-    if (checkpoints.length === 0) await tenantsOf(core, tenant);
     return core.audit.verify({ tenant, checkpoints });
   });
 }

@@ -4,11 +4,12 @@ import { listDrills, plantDrill, switchDrills } from "../insight/drills/drills.t
 import { plantedFlaws } from "../insight/drills/flaws.ts";
 import { parseJson } from "../json/parse.ts";
 import { type Actor, DEFAULT_TENANT, operator } from "../people/actor.ts";
+import { selectTenants } from "../store/audit-log.ts";
 import { tenantOption } from "./access.ts";
 import { localTime } from "./action-view.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson, printList } from "./output.ts";
-import { tenantsOf, withStore } from "./store.ts";
+import { withStore } from "./store.ts";
 
 export const drill: Define = (group) => {
   const subcommand = (name: string, summary: string) =>
@@ -64,7 +65,7 @@ function asOperator<Result>(
 ): Promise<Result> {
   const { tenant } = command.opts<{ tenant?: string }>();
   return withStore(command, async (core) => {
-    await tenantsOf(core, tenant);
+    await selectTenants(core.database, tenant);
     return work(core, operator(tenant ?? DEFAULT_TENANT, "cli"));
   });
 }

@@ -8,7 +8,7 @@ import { label } from "../people/inputs.ts";
 import { reclaimSpace } from "../store/erasure.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson } from "./output.ts";
-import { tenantsOf, withStore } from "./store.ts";
+import { withStore } from "./store.ts";
 
 export const erase: Define = (command) => {
   command
@@ -39,10 +39,9 @@ export const erase: Define = (command) => {
       if (subject === undefined)
         throw new AskfirstError("invalid_request", "Give --subject ID, or --expired.");
       const actor = operator(check(label, tenant, "--tenant"), "cli");
-      const erasure = await withStore(command, async (core) => {
-        await tenantsOf(core, actor.tenant);
-        return eraseSubject(core, actor, { subject, mentions, dryRun, vacuum });
-      });
+      const erasure = await withStore(command, (core) =>
+        eraseSubject(core, actor, { subject, mentions, dryRun, vacuum }),
+      );
       return json ? printJson(erasure) : tell(erasure, actor.tenant, dryRun);
     });
 };

@@ -14,7 +14,7 @@ import { card } from "./card.ts";
 import type { Define } from "./commands.ts";
 import { type AccountOptions, accountPrinter } from "./evidence-view.ts";
 import { note, print, printJson, printStream } from "./output.ts";
-import { tenantsOf, withStore } from "./store.ts";
+import { withStore } from "./store.ts";
 import { repeated } from "./values.ts";
 
 interface ExportOptions extends PeriodInput {
@@ -47,7 +47,6 @@ export const evidence: Define = (group) => {
     .action((options: ExportOptions, command) =>
       withStore(command, async (core) => {
         const { tenant = DEFAULT_TENANT } = options;
-        await tenantsOf(core, tenant);
         const input = inputOf(options, core.now());
         await printStream(counted(evidencePack(core, operator(tenant, "cli"), input)));
       }),

@@ -3,12 +3,13 @@ import { AskfirstError } from "../fault.ts";
 import { type IncidentView, incidentsFor } from "../insight/recalibrate/incidents.ts";
 import { quote } from "../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
+import { selectTenants } from "../store/audit-log.ts";
 import { tenantOption } from "./access.ts";
 import { localTime } from "./action-view.ts";
 import { card } from "./card.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson } from "./output.ts";
-import { tenantsOf, withStore } from "./store.ts";
+import { withStore } from "./store.ts";
 
 export const incident: Define = (group) => {
   const subcommand = (name: string, summary: string) =>
@@ -64,7 +65,7 @@ function withIncidents<Result>(
 ): Promise<Result> {
   const { tenant, token } = command.opts<{ tenant?: string; token?: string }>();
   return withStore(command, async (core) => {
-    await tenantsOf(core, tenant);
+    await selectTenants(core.database, tenant);
     const actor = token?.trim()
       ? await core.authenticate(token.trim(), "cli")
       : operator(tenant ?? DEFAULT_TENANT, "cli");

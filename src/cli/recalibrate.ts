@@ -4,12 +4,13 @@ import { inline } from "../insight/recalibrate/patch.ts";
 import * as library from "../insight/recalibrate/recalibrate.ts";
 import { readPeriod } from "../insight/report/period.ts";
 import { quote } from "../json/quote.ts";
+import { selectTenants } from "../store/audit-log.ts";
 import { card, type Row } from "./card.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson } from "./output.ts";
 import { moneyText, numberText } from "./policy-exposure.ts";
 import type { Globals } from "./program.ts";
-import { tenantsOf, withStore } from "./store.ts";
+import { withStore } from "./store.ts";
 import { commaList } from "./values.ts";
 
 interface Options extends Globals {
@@ -35,7 +36,7 @@ export const recalibrate: Define = (command) => {
       const unknown = tools?.find((name) => !declared.has(name));
       if (unknown !== undefined) throw badInput(`The policy has no tool ${quote(unknown)}.`);
       const result = await withStore(command, async (core) => {
-        await tenantsOf(core, tenant);
+        await selectTenants(core.database, tenant);
         const { since } = readPeriod(options, core.now());
         return library.recalibrate(core.database, { file, since, tenant, tools });
       });

@@ -6,10 +6,11 @@ import { type PeriodInput, readPeriod } from "../insight/report/period.ts";
 import { buildReport } from "../insight/report/report.ts";
 import type { Report } from "../insight/report/shape.ts";
 import { type Locale, locales } from "../policy/locale.ts";
+import { selectTenants } from "../store/audit-log.ts";
 import { card, hanging } from "./card.ts";
 import type { Define } from "./commands.ts";
 import { print, printJson, printList } from "./output.ts";
-import { tenantsOf, withStore } from "./store.ts";
+import { withStore } from "./store.ts";
 
 interface Options extends PeriodInput {
   tenant?: string;
@@ -37,7 +38,7 @@ export const report: Define = (command) => {
       const { locale, anonymous } = options;
       const built = await withStore(command, async (core) => {
         const period = readPeriod(options, core.now());
-        const tenants = await tenantsOf(core, options.tenant);
+        const tenants = await selectTenants(core.database, options.tenant);
         return buildReport(core, { tenants, period, locale, anonymous });
       });
       if (options.json) printJson(built);

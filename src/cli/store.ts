@@ -4,7 +4,6 @@ import type { Command } from "commander";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import type { GateOptions } from "../gate/open.ts";
-import { quote } from "../json/quote.ts";
 import type { Globals } from "./program.ts";
 
 export interface StoreOptions
@@ -47,12 +46,4 @@ export async function withStore<Result>(
   } finally {
     await core.close();
   }
-}
-
-/** Every tenant, or the one wanted. Work on a mistyped one would seem to succeed, so it throws. */
-export async function tenantsOf(core: Core, wanted: string | undefined): Promise<string[]> {
-  const tenants = await core.audit.tenants();
-  if (wanted === undefined) return tenants;
-  if (tenants.includes(wanted)) return [wanted];
-  throw new AskfirstError("not_found", `The log has no tenant ${quote(wanted)}.`);
 }

@@ -11,7 +11,13 @@ import type { Jwks } from "../grants/signing-key.ts";
 import { quote } from "../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { findDisagreement } from "../store/agreement.ts";
-import { readEntries, readHead, readTenants, type StoredEntry } from "../store/audit-log.ts";
+import {
+  readEntries,
+  readHead,
+  readTenants,
+  type StoredEntry,
+  selectTenants,
+} from "../store/audit-log.ts";
 import type { Engine } from "./engine.ts";
 
 export interface Audit {
@@ -63,7 +69,6 @@ export function disclosureOf(entry: StoredEntry, personal: boolean): Disclosure 
 
 export function auditOf(engine: Engine): CoreAudit {
   const { database, keyring, now } = engine.environment;
-  const tenantsOf = async (only?: string) => (only === undefined ? readTenants(database) : [only]);
 
   /** Written before the first line is given, so that no personal value leaves unrecorded. */
   function noteDisclosure(tenant: string): Promise<void> {
@@ -103,7 +108,7 @@ export function auditOf(engine: Engine): CoreAudit {
     tenants: () => readTenants(database),
 
     async *export({ tenant, personal = false } = {}) {
-      for (const name of await tenantsOf(tenant)) {
+      for (const name of await selectTenants(database, tenant)) {
         if (personal) await noteDisclosure(name);
         for await (const entry of readEntries(database, name)) {
           yield exportLine(entry, disclosureOf(entry, personal));
@@ -117,9 +122,13 @@ export function auditOf(engine: Engine): CoreAudit {
     },
 
     async verify({ tenant, checkpoints = [] } = {}) {
-      const names = new Set(await tenantsOf(tenant));
       // A tenant that a checkpoint names is checked even if all trace of it is gone.
-      for (const checkpoint of checkpoints) names.add(checkpoint.tenant);
+      const signed = checkpoints.map((checkpoint) => checkpoint.tenant);
+      const isSigned = tenant !== undefined && signed.includes(tenant);
+      const names = new Set([
+        ...(isSigned ? [] : await selectTenants(database, tenant)),
+        ...signed,
+      ]);
       const tenants: TenantReport[] = [];
       for (const name of names) {
         const report = await verifyTenant(name, checkpoints);

@@ -1,5 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type AuditEntry, type ChainHead, emptyHead } from "../audit/entry.ts";
+import { AskfirstError } from "../fault.ts";
+import { quote } from "../json/quote.ts";
 import { HEAD } from "./chain.ts";
 import type { Queries } from "./database.ts";
 
@@ -32,6 +34,14 @@ export async function readTenants(queries: Queries): Promise<string[]> {
     }
   }
   return [...found].sort();
+}
+
+/** Every tenant, or the one wanted. Work on a mistyped one would seem to succeed, so it throws. */
+export async function selectTenants(queries: Queries, wanted?: string): Promise<string[]> {
+  const tenants = await readTenants(queries);
+  if (wanted === undefined) return tenants;
+  if (tenants.includes(wanted)) return [wanted];
+  throw new AskfirstError("not_found", `The log has no tenant ${quote(wanted)}.`);
 }
 
 /** A tenant's entries in order, a page in memory at a time. */

@@ -79,6 +79,21 @@ onEachStore((newStore) => {
     expect((await verifyChain(records, [])).tenants[0].erased).toBeGreaterThan(15);
   });
 
+  it("refuses a mistyped tenant, where an empty result would pass for success", async () => {
+    const { gate, refund } = await open();
+    await refund(400, "maria", { as: gate.agent("bot", { tenant: "loja" }) });
+    const tenant = "lojja";
+    const firstOf = (lines) => lines[Symbol.asyncIterator]().next();
+    const attempts = [
+      () => gate.erase({ subject: "maria", tenant }),
+      () => firstOf(gate.evidence({ subject: "maria", tenant })),
+      () => firstOf(gate.audit.export({ tenant, personal: true })),
+      () => gate.audit.verify({ tenant }),
+    ];
+    for (const attempt of attempts) expect(await refusal(attempt())).toBe("not_found");
+    expect(await gate.audit.tenants()).toEqual(["default", "loja"]);
+  });
+
   it("replaces the salt, so that an old seal confirms no guess at what was erased", async () => {
     const { gate, refund } = await open();
     await refund(400, "maria");

@@ -4,6 +4,7 @@ import { erase, eraseReason } from "../../actions/erase.ts";
 import { check, identifier } from "../../actions/inputs.ts";
 import type { Actor } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
+import { selectTenants } from "../../store/audit-log.ts";
 import { eraseEntry, reclaimSpace } from "../../store/erasure.ts";
 import type { Engine } from "../engine.ts";
 import type { Command } from "../writer.ts";
@@ -41,6 +42,7 @@ export async function eraseSubject(
 ): Promise<Erasure> {
   requireAdmin(actor);
   const input = check(eraseInput, given);
+  await selectTenants(engine.environment.database, actor.tenant);
   const traces = await findTraces(engine, actor.tenant, input.subject);
   const chosen = new Set([...traces.own, ...(input.mentions ? traces.mentions : [])]);
   // Repeats go first: they are found by words that their source loses.

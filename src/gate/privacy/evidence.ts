@@ -18,7 +18,13 @@ import { type Actor, seesTenant } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
 import { MASK } from "../../policy/masking.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { readEntries, readEntriesOf, readHead, type StoredEntry } from "../../store/audit-log.ts";
+import {
+  readEntries,
+  readEntriesOf,
+  readHead,
+  type StoredEntry,
+  selectTenants,
+} from "../../store/audit-log.ts";
 import { readEveryAction } from "../../store/erasure.ts";
 import { disclosureOf } from "../audit.ts";
 import type { Engine } from "../engine.ts";
@@ -119,6 +125,7 @@ export async function* evidencePack(
   if (!seesTenant(actor)) {
     throw new AskfirstError("forbidden", "An evidence pack needs the admin or auditor role.");
   }
+  await selectTenants(database, tenant);
   // Dated before the head is read, so that no older checkpoint can reach further than the pack.
   const madeAt = now();
   // The head comes first, so that everything in the pack was there when others were looked for.
