@@ -62,8 +62,8 @@ export function claim(
     );
   }
   if (action === stored) {
-    const note = { event: "action.replayed", actor: context.actor, action: id };
-    context.draft.note({ ...note, details: { command: "claim" } });
+    const { draft, actor } = context;
+    draft.note({ event: "action.replayed", actor, action: id, details: { command: "claim" } });
   }
   return { action, grant };
 }

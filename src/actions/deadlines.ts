@@ -25,7 +25,7 @@ export function passDeadlines(caller: Context, stored: ActionRecord): ActionReco
   const end = endings[due.state];
   if (end && passed(due.expiresAt)) {
     const deadline = new Date(due.expiresAt ?? 0).toISOString();
-    const ended = save(context, { ...due, ...end }, { reason: end.ending, deadline });
+    const ended = save(context, amended(due, end), { reason: end.ending, deadline });
     // Dated at the deadline, so that the result does not depend on when someone looked.
     holdInDoubt(context, ended, due.expiresAt);
     return ended;

@@ -2,6 +2,7 @@ import type { Json } from "../json/value.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Credential } from "../people/credential.ts";
 import type { Person } from "../people/person.ts";
+import type { AuditEvent } from "./event.ts";
 import type { ActionRecord } from "./record.ts";
 
 /** An idempotency key, as a keyed hash, with the call that first used it. */
@@ -40,7 +41,7 @@ export type Details = Record<string, Json | readonly Json[] | object | undefined
 
 /** What becomes one audit entry. */
 export interface Note {
-  event: string;
+  event: AuditEvent;
   actor: Actor;
   action?: string | undefined;
   details: Details;

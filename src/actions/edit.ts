@@ -1,11 +1,15 @@
 import { AskfirstError } from "../fault.ts";
 import type { Json } from "../json/value.ts";
+import { readerFor } from "../messages/reader.ts";
 import { wordReason } from "../messages/reason.ts";
+import { refusals } from "../messages/refusals.ts";
 import { assess } from "../policy/assess.ts";
 import type { Reading } from "../policy/decision.ts";
+import type { Locale } from "../policy/locale.ts";
 import { MASK, secretsOf, unmask } from "../policy/masking.ts";
 import { findInTenant, requirePerson } from "./access.ts";
 import type { Context } from "./context.ts";
+import { amended } from "./copy.ts";
 import { placeHold } from "./holds.ts";
 import type { EditInput } from "./inputs.ts";
 import { callOf, fingerprintOf, identityOf, judge } from "./judge.ts";
@@ -20,7 +24,7 @@ import { castVote, fillsASeat, requireVoter } from "./vote.ts";
 
 function withArgs(context: Context, action: ActionRecord, args: Json): ActionRecord {
   const paths = resolvePaths(context, { ...action, args }, { trusted: action.paths });
-  return { ...action, args, paths, fingerprint: fingerprintOf(context, action.tool, args) };
+  return amended(action, { args, paths, fingerprint: fingerprintOf(context, action.tool, args) });
 }
 
 function readingOf(context: Context, action: ActionRecord): Reading | undefined {
@@ -36,7 +40,12 @@ function withTodaysDeadline(context: Context, action: ActionRecord): ActionRecor
 }
 
 /** An action is masked by the policy under which it was proposed, which may know fewer fields. */
-function refuseUnmaskable(context: Context, action: ActionRecord, args: Json): void {
+function refuseUnmaskable(
+  context: Context,
+  action: ActionRecord,
+  args: Json,
+  locale: Locale,
+): void {
   const [own, active] = [toolOf(context, action), context.policy().tools.get(action.tool)];
   if (!active || active === own) return;
   for (const what of ["secret", "personal"] as const) {
@@ -44,8 +53,7 @@ function refuseUnmaskable(context: Context, action: ActionRecord, args: Json): v
       secretsOf(active.args, masked(own, { args: given }, what).args, what);
     const known = new Set([MASK, ...exposed(action.args)]);
     if (exposed(args).every((value) => known.has(value))) continue;
-    const message = `The edit sets a value that became ${what} after this call was proposed, and would be logged. Request changes instead.`;
-    throw new AskfirstError("edit_refused", message);
+    throw new AskfirstError("edit_refused", refusals[locale].unmaskable(what));
   }
 }
 
@@ -55,7 +63,9 @@ function revisedCall(context: Context, action: ActionRecord, args: Json): Action
   const targets = new Set(readingOf(context, revised)?.targets ?? action.targets);
   const same =
     targets.size === action.targets.length && action.targets.every((t) => targets.has(t));
-  return same || !action.facts ? revised : { ...revised, facts: undefined, factsDropped: true };
+  return same || !action.facts
+    ? revised
+    : amended(revised, { facts: undefined, factsDropped: true });
 }
 
 /** Whoever raised the call stays barred until it is back within what the agent proposed. */
@@ -102,21 +112,21 @@ export function edit(context: Context, id: string, input: EditInput): ActionReco
   const editor = requireVoter(context, action, input.revision);
   const tool = toolOf(context, action);
   const args = tool ? unmask(tool.args, input.args, action.args) : input.args;
-  refuseUnmaskable(context, action, args);
+  const { locale } = readerFor(editor, context.policy());
+  refuseUnmaskable(context, action, args, locale);
   const revised = revisedCall(context, action, args);
   if (revised.fingerprint === action.fingerprint) {
-    throw new AskfirstError("edit_refused", "The edit changes nothing.");
+    throw new AskfirstError("edit_refused", refusals[locale].unchanged);
   }
   const judgement = judge(context, revised);
   if (judgement.verdict === "block") {
-    throw new AskfirstError("edit_refused", wordReason(judgement.reason, editor.locale ?? "en"));
+    throw new AskfirstError("edit_refused", wordReason(judgement.reason, locale));
   }
 
   const { reading } = judgement;
   const routing = reading.routing.seats.length > 0 ? reading.routing : action.routing;
   const reason = scrubbedReason(context, revised, scrubbedReason(context, action, input.reason));
-  const next: ActionRecord = {
-    ...revised,
+  const next = amended(revised, {
     ...judgement.read,
     revision: action.revision + 1,
     originalArgs: action.originalArgs ?? action.args,
@@ -127,7 +137,7 @@ export function edit(context: Context, id: string, input: EditInput): ActionReco
     mode: routing?.mode ?? action.mode,
     votes: [],
     barred: barredAfter(context, action, args, reading),
-  };
+  });
   const edited = saveEdit(context, action, next, reason);
   // A drill ends at its first edit.
   if (edited.state !== "pending") return edited;

@@ -3,7 +3,7 @@ import { erasedAppeal } from "./appeal-record.ts";
 import { cancel } from "./cancel.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
-import type { Freeze } from "./draft.ts";
+import type { Freeze, Note } from "./draft.ts";
 import { runMarkOf } from "./freeze.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord } from "./record.ts";
@@ -61,7 +61,7 @@ export function erase(context: Context, stored: ActionRecord, cause: ErasureCaus
   const { draft, actor } = context;
   requireAdmin(actor);
   const action = isWaiting(stored.state) ? cancel(context, stored.id, {}) : stored;
-  const note = { event: "action.erased", actor, action: action.id, details: { cause } };
+  const note: Note = { event: "action.erased", actor, action: action.id, details: { cause } };
   draft.putErased(emptied(context, action), note);
   for (const freeze of draft.freezes()) {
     if (freeze.action === action.id && freeze.reason !== undefined) eraseReason(context, freeze);
@@ -70,7 +70,7 @@ export function erase(context: Context, stored: ActionRecord, cause: ErasureCaus
 
 /** The freeze stays in force. */
 export function eraseReason({ draft, actor }: Context, freeze: Freeze): void {
-  const note = { event: "freeze.erased", actor, details: { freeze: freeze.id } };
+  const note: Note = { event: "freeze.erased", actor, details: { freeze: freeze.id } };
   draft.putFreeze({ ...freeze, reason: undefined }, note);
 }
 
@@ -78,6 +78,6 @@ export function eraseReason({ draft, actor }: Context, freeze: Freeze): void {
 export function dropResult(context: Context, action: ActionRecord): void {
   const { draft, actor } = context;
   requireAdmin(actor);
-  const note = { event: "action.result_dropped", actor, action: action.id, details: {} };
+  const note: Note = { event: "action.result_dropped", actor, action: action.id, details: {} };
   draft.putAction(amended(action, { result: undefined, salt: context.newSalt() }), note);
 }

@@ -6,6 +6,7 @@ import { startAsk } from "./ask.ts";
 import { type Granted, grantIfFree, startRun } from "./claim.ts";
 import type { Context } from "./context.ts";
 import { amended, complete } from "./copy.ts";
+import type { AuditEvent } from "./event.ts";
 import { freezeOver } from "./freeze.ts";
 import type { ProposeInput } from "./inputs.ts";
 import { fingerprintOf, identityOf, type Judgement, judge } from "./judge.ts";
@@ -125,7 +126,7 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
     request:
       call.user === undefined ? call.fingerprint : context.keyedHash(call.fingerprint, call.user),
   };
-  const rejoin = (action: ActionRecord, event: string): Granted => {
+  const rejoin = (action: ActionRecord, event: AuditEvent): Granted => {
     draft.note({ event, actor, action: action.id, details: {} });
     if (input.claim === undefined) return { action };
     return grantIfFree(context, action, { attempt: input.claim, paths: input.paths });

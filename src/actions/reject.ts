@@ -32,7 +32,7 @@ export function blockSiblings(caller: Context, source: ActionRecord): void {
     const hold = holdVerdict(context, sibling);
     if (hold?.verdict !== "block") continue;
     const details = { reason: hold.reason, after: source.id };
-    save(context, { ...sibling, state: "blocked", ending: hold.reason }, details);
+    save(context, amended(sibling, { state: "blocked", ending: hold.reason }), details);
   }
 }
 

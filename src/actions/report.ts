@@ -38,8 +38,8 @@ export function report(context: Context, id: string, input: ReportInput): Action
   const action = findClaimed(context, id, input.attempt);
   const { outcome } = input;
   if (action.state === outcome) {
-    const note = { event: "action.replayed", actor: context.actor, action: id };
-    context.draft.note({ ...note, details: { command: "report" } });
+    const { draft, actor } = context;
+    draft.note({ event: "action.replayed", actor, action: id, details: { command: "report" } });
     return action;
   }
   if (action.state !== "running" && action.state !== "unknown") {

@@ -2,6 +2,7 @@ import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import type { Details } from "./draft.ts";
 import { underDrill } from "./drill.ts";
+import type { Change } from "./event.ts";
 import type { ActionRecord } from "./record.ts";
 import { isOpen, mayFollow, type State } from "./state.ts";
 
@@ -22,7 +23,7 @@ export function save(
   context: Context,
   changed: ActionRecord,
   details: Details,
-  event = "updated",
+  event: Change = "updated",
 ): ActionRecord {
   const before = context.draft.action(changed.id);
   const next = underDrill(context, before, changed, details.command);

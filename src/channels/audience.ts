@@ -1,7 +1,7 @@
 import type { ActionRecord } from "../actions/record.ts";
 import { approverRoles, emptySeats, holdsApproverRole } from "../actions/seats.ts";
 import type { Core } from "../gate/core.ts";
-import { readerFor } from "../gate/engine.ts";
+import { readerFor } from "../messages/reader.ts";
 import { actorOf, type Person } from "../people/person.ts";
 import type { Reader } from "../policy/locale.ts";
 import { readAction } from "../store/actions.ts";

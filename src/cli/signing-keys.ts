@@ -1,4 +1,5 @@
 import { Argument } from "commander";
+import type { AuditEvent } from "../actions/event.ts";
 import { AskfirstError, messageOf } from "../fault.ts";
 import { noteEverywhere } from "../gate/closed-store.ts";
 import type { Core } from "../gate/core.ts";
@@ -50,7 +51,7 @@ export const signingKeys: Define = (group) => {
 };
 
 /** The keys are files, so no transaction covers both. A leaked key must go even if the log fails. */
-async function record(core: Core, event: string, kid: string): Promise<void> {
+async function record(core: Core, event: AuditEvent, kid: string): Promise<void> {
   const use = core.keyring.list().find((key) => key.kid === kid)?.use;
   await noteEverywhere(core, event, { kid, use }).catch((cause) => {
     const message = `The keys were changed, but not every log says so: ${messageOf(cause)}`;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Details } from "../actions/draft.ts";
+import type { AuditEvent } from "../actions/event.ts";
 import type { TenantReport } from "../audit/verify.ts";
 import { AskfirstError } from "../fault.ts";
 import { openKeyring } from "../files/keyring.ts";
@@ -74,7 +75,7 @@ export async function requireSound(
 /** For what concerns the whole store, since an auditor reads only their own tenant's log. */
 export async function noteEverywhere(
   engine: Engine,
-  event: string,
+  event: AuditEvent,
   details: Details,
 ): Promise<void> {
   const tenants = await readTenants(engine.environment.database);

@@ -2,10 +2,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { canSee, noSuchAction } from "../actions/access.ts";
 import type { Action } from "../actions/action.ts";
 import { type ActionRecord, dueAt } from "../actions/record.ts";
+import { readerFor } from "../messages/reader.ts";
 import { type Shown, shownTo, viewOf } from "../messages/view.ts";
 import { type Actor, system } from "../people/actor.ts";
-import type { Reader } from "../policy/locale.ts";
-import { type Policy, readerOf } from "../policy/policy.ts";
 import { readAction, tenantsDue } from "../store/actions.ts";
 import { readCredential } from "../store/directory.ts";
 import type { Environment } from "./context.ts";
@@ -104,11 +103,4 @@ export class Engine {
     this.feed.close();
     await this.environment.database.close();
   }
-}
-
-/** A person's own language and time zone, or else the tenant's. */
-export function readerFor(actor: Actor, policy: Policy): Reader {
-  const tenant = readerOf(policy, actor.tenant);
-  if (actor.kind !== "person") return tenant;
-  return { locale: actor.locale ?? tenant.locale, timeZone: actor.timeZone ?? tenant.timeZone };
 }

@@ -1,3 +1,4 @@
+import type { FaultCode } from "../../../src/fault.ts";
 import { inBoth } from "./languages.ts";
 
 export const common = inBoth(
@@ -94,7 +95,21 @@ export const common = inBoth(
       rate_limited: "Too many attempts. Try again in a minute.",
       unreachable: "The gate did not answer. Check where things stand before you try again.",
       internal: "The gate could not do this just now. Try again.",
-    },
+      invalid_json: "The request was not valid JSON.",
+      too_deep: "It is nested deeper than the limit of 64 levels.",
+      invalid_grant: "The grant is not valid.",
+      idempotency_conflict: "Its idempotency key was already used for another call.",
+      not_claimant: "Only whoever claimed the action can report on it.",
+      invalid_policy: "The policy has mistakes, so it was not activated.",
+      too_many_pending: "The agent has reached its limit of waiting actions.",
+      overloaded: "The gate is too busy. Try again in a moment.",
+      no_policy: "The gate has no active policy. Tell whoever runs it.",
+      store_unavailable:
+        "The gate cannot reach its store. Check where things stand before you try again.",
+      store_too_new: "This server is older than its store. Tell whoever runs it.",
+      wrong_keys: "This server lacks the right keys. Tell whoever runs it.",
+      store_full: "The gate's disk is full, so nothing was stored. Tell whoever runs it.",
+    } satisfies Record<FaultCode, string>,
   },
   {
     pages: {
@@ -189,6 +204,20 @@ export const common = inBoth(
       rate_limited: "Tentativas demais. Tente de novo em um minuto.",
       unreachable: "O servidor não respondeu. Confira a situação antes de tentar de novo.",
       internal: "O servidor não conseguiu fazer isto agora. Tente de novo.",
+      invalid_json: "O pedido não era um JSON válido.",
+      too_deep: "Passa do limite de 64 níveis de aninhamento.",
+      invalid_grant: "A autorização não é válida.",
+      idempotency_conflict: "A chave de idempotência já foi usada em outra chamada.",
+      not_claimant: "Só quem assumiu a ação pode informar sobre ela.",
+      invalid_policy: "A política tem erros, por isso não foi ativada.",
+      too_many_pending: "O agente atingiu o limite de ações pendentes.",
+      overloaded: "O servidor está sobrecarregado. Tente de novo em instantes.",
+      no_policy: "O servidor não tem uma política ativa. Avise quem o opera.",
+      store_unavailable:
+        "O servidor não alcança a base. Confira a situação antes de tentar de novo.",
+      store_too_new: "Este servidor é mais antigo que a base. Avise quem o opera.",
+      wrong_keys: "Este servidor não tem as chaves certas. Avise quem o opera.",
+      store_full: "O disco do servidor está cheio, por isso nada foi gravado. Avise quem o opera.",
     },
   },
 );

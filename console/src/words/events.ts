@@ -1,4 +1,8 @@
+import type { AuditEvent } from "../../../src/actions/event.ts";
 import { inBoth } from "./languages.ts";
+
+/** Notices that follow from no entry of their own. A dead letter may be one. */
+type Unlogged = "action.unstaffed" | "audit.checkpoint";
 
 export const events = inBoth(
   {
@@ -61,7 +65,7 @@ export const events = inBoth(
       "policy.activated": "Policy activated",
       "channels.configured": "Channels changed",
       "notice.retried": "Dead letters retried",
-    },
+    } satisfies Record<AuditEvent | Unlogged, string>,
     channels: {
       console: "console",
       slack: "Slack",

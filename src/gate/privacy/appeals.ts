@@ -10,12 +10,13 @@ import type { Api } from "../../client/api.ts";
 import { AskfirstError } from "../../fault.ts";
 import { decidedOf, explain } from "../../messages/appeal-explanation.ts";
 import { standingOf } from "../../messages/appeal-view.ts";
+import { readerFor } from "../../messages/reader.ts";
 import { viewOf } from "../../messages/view.ts";
 import { type Actor, keyHas, seesTenant } from "../../people/actor.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { listAppealed } from "../../store/appeals.ts";
 import { commandsOf } from "../commands.ts";
-import { type Engine, readerFor } from "../engine.ts";
+import type { Engine } from "../engine.ts";
 
 type AppealsApi = Pick<Api, "fileAppeal" | "getAppeal" | "appeals" | "answerAppeal">;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { requireAdmin } from "../../actions/access.ts";
+import type { Note } from "../../actions/draft.ts";
 import { erase, eraseReason } from "../../actions/erase.ts";
 import { check, identifier } from "../../actions/inputs.ts";
 import type { Actor } from "../../people/actor.ts";
@@ -87,7 +88,7 @@ function eraseTheRest(
       const inDirectory = person !== undefined && !person.removed;
       if (person?.removed) {
         const { id, tenant } = person;
-        const note = { event: "person.erased", actor, details: { person: id } };
+        const note: Note = { event: "person.erased", actor, details: { person: id } };
         draft.putPerson({ id, tenant, email: id, roles: [], removed: true }, note);
       }
       for (const freeze of draft.freezes().filter(({ reason }) => mentioned(reason))) {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isRoutedTo, requireAdmin } from "../../actions/access.ts";
+import { amended } from "../../actions/copy.ts";
 import { seesDrills } from "../../actions/drill.ts";
 import { check } from "../../actions/inputs.ts";
 import type { DrillFlaw } from "../../actions/reason.ts";
@@ -69,7 +70,7 @@ export async function switchDrills(core: Core, actor: Actor, given: unknown): Pr
       const gate = { ...context, actor: system(actor.tenant) };
       for (const { id } of draft.tx.peek<{ id: string }>(PENDING_DRILLS, [actor.tenant])) {
         const action = draft.action(id);
-        if (action?.state === "pending") save(gate, { ...action, state: "cancelled" }, {});
+        if (action?.state === "pending") save(gate, amended(action, { state: "cancelled" }), {});
       }
     },
   });

@@ -5,8 +5,11 @@ import { judge } from "../../actions/judge.ts";
 import { newAction, saveProposal, storedCall } from "../../actions/propose.ts";
 import type { ActionRecord, Drill } from "../../actions/record.ts";
 import { AskfirstError } from "../../fault.ts";
+import { readerFor } from "../../messages/reader.ts";
 import { wordReason } from "../../messages/reason.ts";
+import { refusals } from "../../messages/refusals.ts";
 import type { Channel, KeyActor } from "../../people/actor.ts";
+import type { Locale } from "../../policy/locale.ts";
 import type { StoreDraft } from "../../store/draft.ts";
 import { marksTable, newMarks } from "../../store/marks.ts";
 
@@ -23,9 +26,10 @@ export interface Candidate {
 
 /** Plants the first candidate that the policy would put before a person. */
 export function plantFirst(context: StoreContext, candidates: readonly Candidate[]): ActionRecord {
-  let why = "No recent call can be turned into a drill. Write one, with a lesson.";
+  const { locale } = readerFor(context.actor, context.policy());
+  let why = refusals[locale].nothingToCopy;
   for (const candidate of candidates) {
-    const planted = plant(context, candidate);
+    const planted = plant(context, candidate, locale);
     if (typeof planted !== "string") return planted;
     why = planted;
   }
@@ -33,12 +37,13 @@ export function plantFirst(context: StoreContext, candidates: readonly Candidate
 }
 
 /** Returns the drill, or why there is none. */
-function plant(admin: StoreContext, candidate: Candidate): ActionRecord | string {
+function plant(admin: StoreContext, candidate: Candidate, locale: Locale): ActionRecord | string {
   const { draft, actor } = admin;
   const { proposal, agent } = candidate;
+  const say = refusals[locale];
   const source = candidate.source === undefined ? undefined : draft.action(candidate.source);
   if (candidate.source !== undefined && (source?.args ?? null) === null) {
-    return "The call to copy has been erased.";
+    return say.sourceErased;
   }
   // Reviewers see the agent's name on the proposal. The log's lasting part says that it was a drill.
   const seeming: KeyActor = {
@@ -51,11 +56,10 @@ function plant(admin: StoreContext, candidate: Candidate): ActionRecord | string
   };
   const context = { ...admin, actor: seeming, maxPending: Infinity };
   const call = storedCall(context, proposal);
-  if (freezeOver(context, call)) return "The agent is frozen, so an ask from it would stand out.";
+  if (freezeOver(context, call)) return say.agentFrozen;
   const judgement = judge(context, call);
   if (judgement.verdict !== "ask") {
-    const why = wordReason(judgement.reason, "en");
-    return `The policy would ${judgement.verdict} this call, so no reviewer would see it. ${why}`;
+    return `${say.unseen(judgement.verdict)} ${wordReason(judgement.reason, locale)}`;
   }
 
   const drill = { ...candidate.drill, by: actor.id };

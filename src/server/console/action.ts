@@ -1,8 +1,8 @@
 import { canSee, isRoutedTo } from "../../actions/access.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { emptySeats, rolesFor } from "../../actions/seats.ts";
-import { readerFor } from "../../gate/engine.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "../../insight/signals.ts";
+import { readerFor } from "../../messages/reader.ts";
 import { wordSignal } from "../../messages/signals.ts";
 import { isAdmin } from "../../people/actor.ts";
 import type { Locale } from "../../policy/locale.ts";

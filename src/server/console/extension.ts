@@ -5,7 +5,7 @@ import { check, identifier } from "../../actions/inputs.ts";
 import { deadLetterOperations } from "../../channels/dead-letters.ts";
 import type { Api } from "../../client/api.ts";
 import type { Core } from "../../gate/core.ts";
-import { readerFor } from "../../gate/engine.ts";
+import { readerFor } from "../../messages/reader.ts";
 import { readHead } from "../../store/audit-log.ts";
 import { apiOperations } from "../api-operations.ts";
 import type { Extension } from "../app.ts";

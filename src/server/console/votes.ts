@@ -8,8 +8,9 @@ import { approve, markDone } from "../../actions/vote.ts";
 import { AskfirstError } from "../../fault.ts";
 import { commandsOf } from "../../gate/commands.ts";
 import type { Core } from "../../gate/core.ts";
-import { readerFor } from "../../gate/engine.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "../../insight/signals.ts";
+import { readerFor } from "../../messages/reader.ts";
+import { refusals } from "../../messages/refusals.ts";
 import { viewOf } from "../../messages/view.ts";
 import type { Actor } from "../../people/actor.ts";
 import { readAction } from "../../store/actions.ts";
@@ -30,8 +31,7 @@ function requireAcceptance(context: Context, voted: ActionRecord, signals: Signa
     viewOf(voted, toolOf(context, voted), { reader, shown: "plain" }),
   );
   if (accepts(acceptance, text, reader.locale)) return;
-  const message = `This action is flagged or needs several people. Type its ${acceptance.kind} to accept it.`;
-  throw new AskfirstError("invalid_request", message);
+  throw new AskfirstError("invalid_request", refusals[reader.locale].unaccepted(acceptance.kind));
 }
 
 export async function vote(

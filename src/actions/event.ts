@@ -1,0 +1,37 @@
+import type { State } from "./state.ts";
+
+/** A change to an action that leaves it in its state. */
+export type Change =
+  | "updated"
+  | "voted"
+  | "edited"
+  | "redecided"
+  | "reminded"
+  | "escalated"
+  | "extended"
+  | "incident"
+  | "incident_cleared"
+  | "appealed"
+  | "appeal_overdue"
+  | "appeal_answered";
+
+/** Every event that this version writes to the log. The console must have words for each. */
+export type AuditEvent =
+  | `action.${State | Change}`
+  | `action.${"replayed" | "joined" | "revealed" | "details" | "erased" | "result_dropped"}`
+  | "command.refused"
+  | `hold.${"placed" | "lifted"}`
+  | `freeze.${"placed" | "lifted" | "erased"}`
+  | `person.${"added" | "changed" | "removed" | "erased"}`
+  | `key.${"created" | "revoked"}`
+  | `credential.${"issued" | "revoked"}`
+  | `signing-key.${"rotated" | "revoked"}`
+  | `drill.${"planted" | "switched"}`
+  | `store.${"moved" | "restored"}`
+  | "subject.erased"
+  | "audit.exported"
+  | "evidence.exported"
+  | "policy.activated"
+  | "address.changed"
+  | "channels.configured"
+  | "notice.retried";
