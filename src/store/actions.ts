@@ -6,6 +6,7 @@ import type { ActionRecord } from "../actions/record.ts";
 import { type Actor, keyHas, seesTenant } from "../people/actor.ts";
 import { bodies } from "./collection.ts";
 import type { Queries, Value } from "./database.ts";
+import { readPage } from "./page.ts";
 import { roleToken } from "./shapes.ts";
 
 /** A piece of a WHERE clause. */
@@ -81,12 +82,10 @@ export async function listActions(
   if (query.cursor)
     parts.push({ sql: `seq ${newest ? "<" : ">"} ?`, params: [Number(query.cursor)] });
   const where = joined("AND", parts);
-  const rows = await queries.all(
-    `SELECT body FROM actions WHERE ${where.sql} ORDER BY seq ${newest ? "DESC" : ""} LIMIT ?`,
-    [...where.params, query.limit + 1],
-  );
-  const items = bodies<ActionRecord>(rows.slice(0, query.limit));
-  return { items, next: rows.length > query.limit ? String(items.at(-1)?.seq) : null };
+  const from = `FROM actions WHERE ${where.sql} ORDER BY seq ${newest ? "DESC" : ""}`;
+  const page = { columns: "seq", from, params: where.params };
+  const { rows, more } = await readPage(queries, page, query.limit);
+  return { items: bodies(rows), next: more ? String(rows.at(-1)?.seq) : null };
 }
 
 /** The tenants, or the one given, that have an action which time has changed. */

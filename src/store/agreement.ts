@@ -2,16 +2,18 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ActionRecord } from "../actions/record.ts";
 import type { ChainHead } from "../audit/entry.ts";
 import { sha256 } from "../grants/digest.ts";
-import type { Queries, Row } from "./database.ts";
+import { columnsOf, type Queries, type Row } from "./database.ts";
+import { walk } from "./page.ts";
 import { actionShape } from "./shapes.ts";
 
-const PAGE = 200;
+const ENTRIES_PER_STEP = 5000;
 
 /** One statement reads a row with its seal, so a write that lands meanwhile raises no alarm. */
-const SEALED_ACTIONS = `
-  SELECT actions.*, (SELECT seal FROM audit WHERE action = actions.id AND seal IS NOT NULL
-    ORDER BY seq DESC LIMIT 1) AS seal
-  FROM actions WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ${PAGE}`;
+const SEALED_COLUMNS = [
+  ...columnsOf(actionShape.table).filter((name) => name !== "body"),
+  `(SELECT seal FROM audit WHERE action = actions.id AND seal IS NOT NULL
+    ORDER BY seq DESC LIMIT 1) AS seal`,
+].join(", ");
 
 const MISSING_ACTION = `
   SELECT action, seq FROM audit WHERE tenant = ? AND seq > ? AND seq <= ? AND seal IS NOT NULL
@@ -39,25 +41,24 @@ export async function findDisagreement(
   tenant: string,
   head: ChainHead,
 ): Promise<Disagreement | undefined> {
-  for (let last = -Number.MAX_SAFE_INTEGER, full = true; full; ) {
-    const page = await queries.all(SEALED_ACTIONS, [tenant, last]);
-    for (const row of page) {
-      const problem = problemWith(row);
-      if (problem) return { problem: `the row of action ${JSON.stringify(row.id)} ${problem}` };
-      last = Number(row.seq);
-    }
-    full = page.length === PAGE;
-    await nextTurn();
+  const rows = walk(queries, (last: Row | undefined) => ({
+    columns: SEALED_COLUMNS,
+    from: "FROM actions WHERE tenant = ? AND seq > ? ORDER BY seq",
+    params: [tenant, last?.seq ?? -Number.MAX_SAFE_INTEGER],
+  }));
+  for await (const row of rows) {
+    const problem = problemWith(row);
+    if (problem) return { problem: `the row of action ${JSON.stringify(row.id)} ${problem}` };
   }
-  const step = PAGE * 25;
-  for (let from = 0; from < head.seq; from += step) {
-    const [lost] = await queries.all(MISSING_ACTION, [tenant, from, from + step]);
+  for (let from = 0; from < head.seq; from += ENTRIES_PER_STEP) {
+    const step = [tenant, from, from + ENTRIES_PER_STEP];
+    const [lost] = await queries.all(MISSING_ACTION, step);
     await nextTurn();
     if (lost) {
       const problem = `entry ${lost.seq} is about action ${lost.action}, whose row was removed`;
       return { seq: Number(lost.seq), problem };
     }
-    const [wiped] = await queries.all(UNEXPLAINED_ERASURE, [tenant, from, from + step]);
+    const [wiped] = await queries.all(UNEXPLAINED_ERASURE, step);
     if (wiped) {
       const problem = `the payload of entry ${wiped.seq} is gone, but the log records no erasure of it`;
       return { seq: Number(wiped.seq), problem };

@@ -5,6 +5,7 @@ import type { Actor } from "../people/actor.ts";
 import { joined, visibleTo } from "./actions.ts";
 import { bodies } from "./collection.ts";
 import type { Queries } from "./database.ts";
+import { readPage } from "./page.ts";
 
 const orders = {
   open: { column: "appeal_due_at", past: ">", direction: "ASC" },
@@ -23,11 +24,9 @@ export async function listAppealed(
     parts.push({ sql: `(${column}, seq) ${past} (?, ?)`, params: cursor.split("-").map(Number) });
   }
   const where = joined("AND", parts);
-  const rows = await queries.all(
-    `SELECT body, seq, ${column} AS at FROM actions WHERE ${where.sql}
-     ORDER BY ${column} ${direction}, seq ${direction} LIMIT ?`,
-    [...where.params, limit + 1],
-  );
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return { items: bodies(rows.slice(0, limit)), next: last ? `${last.at}-${last.seq}` : null };
+  const from = `FROM actions WHERE ${where.sql} ORDER BY ${column} ${direction}, seq ${direction}`;
+  const page = { columns: `seq, ${column} AS at`, from, params: where.params };
+  const { rows, more } = await readPage(queries, page, limit);
+  const last = more ? rows.at(-1) : undefined;
+  return { items: bodies(rows), next: last ? `${last.at}-${last.seq}` : null };
 }

@@ -1,9 +1,9 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { type AuditEntry, type ChainHead, emptyHead } from "../audit/entry.ts";
 import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
 import { HEAD } from "./chain.ts";
 import type { Queries } from "./database.ts";
+import { walk } from "./page.ts";
 
 /** An entry with its payload and salt, which are null once erased. */
 export interface StoredEntry extends AuditEntry {
@@ -11,7 +11,10 @@ export interface StoredEntry extends AuditEntry {
   payload: string | null;
 }
 
-const PAGE = 200;
+export const entryColumns = {
+  columns: "tenant, seq, at, event, action, actor, seal, commitment, prev, hash, salt",
+  large: "payload",
+} as const;
 
 export async function readHead(queries: Queries, tenant: string): Promise<ChainHead> {
   const [head] = await queries.all<ChainHead>(HEAD, [tenant]);
@@ -45,20 +48,16 @@ export async function selectTenants(queries: Queries, wanted?: string): Promise<
 }
 
 /** A tenant's entries in order, a page in memory at a time. */
-export async function* readEntries(
+export function readEntries(
   queries: Queries,
   tenant: string,
   after = 0,
 ): AsyncGenerator<StoredEntry> {
-  const sql = `SELECT * FROM audit WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ${PAGE}`;
-  for (let last = after; ; ) {
-    const page = await queries.all<StoredEntry>(sql, [tenant, last]);
-    yield* page;
-    if (page.length < PAGE) return;
-    last = page.at(-1)?.seq ?? Infinity;
-    // SQLite answers at once, so a long log would otherwise hold up a server's other requests.
-    await nextTurn();
-  }
+  return walk<StoredEntry>(queries, (last) => ({
+    ...entryColumns,
+    from: "FROM audit WHERE tenant = ? AND seq > ? ORDER BY seq",
+    params: [tenant, last?.seq ?? after],
+  }));
 }
 
 /** Everything that the log says about one action, oldest first. */

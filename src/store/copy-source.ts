@@ -1,8 +1,7 @@
 import { AskfirstError, messageOf } from "../fault.ts";
 import { columnsOf, type Row, type Table } from "./database.ts";
 import { sqliteFile } from "./open.ts";
-
-const PAGE = 200;
+import { PAGE_BYTES, PAGE_ROWS } from "./page.ts";
 
 /** Where a store is: PostgreSQL if there is a URL, or else the SQLite file in the folder. */
 export interface Place {
@@ -38,8 +37,12 @@ async function ofSqlite(file: string): Promise<Snapshot> {
       const page: Row[] = [];
       const statement = connection.prepare(everyRow(table));
       statements.push(statement);
+      let room = PAGE_BYTES;
       for (const row of statement.iterate()) {
-        if (page.push(row) === PAGE) yield page.splice(0);
+        room -= (row.body ?? row.payload ?? "").length;
+        if (page.push(row) < PAGE_ROWS && room > 0) continue;
+        yield page.splice(0);
+        room = PAGE_BYTES;
       }
       if (page.length > 0) yield page;
     },
@@ -65,7 +68,7 @@ async function ofPostgres(connectionString: string): Promise<Snapshot> {
     async *pages(table) {
       await client.query(`DECLARE walk NO SCROLL CURSOR FOR ${everyRow(table)}`);
       for (;;) {
-        const { rows } = await client.query(`FETCH ${PAGE} FROM walk`);
+        const { rows } = await client.query(`FETCH ${PAGE_ROWS} FROM walk`);
         if (rows.length === 0) break;
         yield rows;
       }

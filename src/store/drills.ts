@@ -1,6 +1,7 @@
 import type { ActionRecord } from "../actions/record.ts";
 import { bodies, type Shape } from "./collection.ts";
 import type { Queries } from "./database.ts";
+import { walkActions } from "./page.ts";
 
 /** Whether a tenant runs drills. Its id is the tenant's name. */
 export interface DrillSwitch {
@@ -14,8 +15,6 @@ export const drillSwitchShape: Shape<DrillSwitch> = {
   columnsOf: ({ id }) => ({ id }),
 };
 
-const PAGE = 100;
-
 /** How far back the search for a call to copy walks, however long the history is. */
 const WALK = 200;
 
@@ -25,15 +24,12 @@ export async function drillsAreOn(queries: Queries, tenant: string): Promise<boo
 }
 
 /** A tenant's drills, newest first, a page in memory at a time. */
-export async function* readDrills(queries: Queries, tenant: string): AsyncGenerator<ActionRecord> {
-  const sql = `SELECT body FROM actions WHERE tenant = ? AND drill IS NOT NULL AND seq < ?
-    ORDER BY seq DESC LIMIT ${PAGE}`;
-  for (let last = Number.MAX_SAFE_INTEGER; ; ) {
-    const page = bodies<ActionRecord>(await queries.all(sql, [tenant, last]));
-    yield* page;
-    if (page.length < PAGE) return;
-    last = page.at(-1)?.seq ?? 0;
-  }
+export function readDrills(queries: Queries, tenant: string): AsyncGenerator<ActionRecord> {
+  return walkActions(queries, (last) => ({
+    columns: "seq",
+    from: "FROM actions WHERE tenant = ? AND drill IS NOT NULL AND seq < ? ORDER BY seq DESC",
+    params: [tenant, last?.seq ?? Number.MAX_SAFE_INTEGER],
+  }));
 }
 
 /** For a command's `peek`. The expression keeps the planner on the short index of drills. */

@@ -1,24 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ActionRecord } from "../actions/record.ts";
 import { AskfirstError } from "../fault.ts";
-import { bodies } from "./collection.ts";
 import type { Database, Queries, Statement } from "./database.ts";
+import { walkActions } from "./page.ts";
 
-const PAGE = 200;
 const WIPE = "UPDATE audit SET payload = NULL, salt = NULL";
 
-export async function* readEveryAction(
+export function readEveryAction(
   queries: Queries,
   tenant: string,
   after = 0,
 ): AsyncGenerator<ActionRecord> {
-  const sql = `SELECT body FROM actions WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ${PAGE}`;
-  for (let last = after; ; ) {
-    const page = bodies<ActionRecord>(await queries.all(sql, [tenant, last]));
-    yield* page;
-    if (page.length < PAGE) return;
-    last = page.at(-1)?.seq ?? Infinity;
-  }
+  return walkActions(queries, (last) => ({
+    columns: "seq",
+    from: "FROM actions WHERE tenant = ? AND seq > ? ORDER BY seq",
+    params: [tenant, last?.seq ?? after],
+  }));
 }
 
 /** Ids of the actions that had this target or recipient in any revision. */

@@ -1,8 +1,9 @@
 import type { ActionRecord } from "../actions/record.ts";
 import { oneOf } from "./actions.ts";
-import type { StoredEntry } from "./audit-log.ts";
+import { entryColumns, type StoredEntry } from "./audit-log.ts";
 import { bodies } from "./collection.ts";
 import type { Queries } from "./database.ts";
+import { type Page, readPage } from "./page.ts";
 
 /** How far back a look-up walks in an index, however long the history is. */
 const WALK = 1000;
@@ -83,8 +84,9 @@ export function readEntriesBefore(
   queries: Queries,
   tenant: string,
   { before, limit, action }: { before: number; limit: number; action?: string | undefined },
-): Promise<StoredEntry[]> {
+): Promise<Page<StoredEntry>> {
   const scope = action === undefined ? "tenant = ?" : "action = ? AND tenant || '' = ?";
-  const sql = `SELECT * FROM audit WHERE ${scope} AND seq < ? ORDER BY seq DESC LIMIT ?`;
-  return queries.all(sql, [...(action === undefined ? [] : [action]), tenant, before, limit]);
+  const from = `FROM audit WHERE ${scope} AND seq < ? ORDER BY seq DESC`;
+  const params = [...(action === undefined ? [] : [action]), tenant, before];
+  return readPage(queries, { ...entryColumns, from, params }, limit);
 }

@@ -3,6 +3,7 @@ import type { State } from "../actions/state.ts";
 import type { Actor } from "../people/actor.ts";
 import { type Condition, joined, routedTo, visibleTo } from "./actions.ts";
 import type { Queries } from "./database.ts";
+import { type Page, type PageQuery, readPage } from "./page.ts";
 
 /** An action with its place in the list that it came from. */
 export interface Placed {
@@ -23,18 +24,16 @@ export async function countWhere(queries: Queries, where: Condition): Promise<nu
 }
 
 /** The most urgent first, and then the least time left. */
-export async function readInbox(
+export function readInbox(
   queries: Queries,
   where: Condition,
   [rank = -1, seq = 0]: readonly number[],
   limit: number,
-): Promise<Placed[]> {
-  const rows = await queries.all<{ body: string; inbox_rank: number; seq: number }>(
-    `SELECT body, inbox_rank, seq FROM actions WHERE ${where.sql} AND (inbox_rank, seq) > (?, ?)
-     ORDER BY inbox_rank, seq LIMIT ?`,
-    [...where.params, rank, seq, limit],
-  );
-  return rows.map((row) => ({ record: JSON.parse(row.body), place: [row.inbox_rank, row.seq] }));
+): Promise<Page<Placed>> {
+  const from = `FROM actions WHERE ${where.sql} AND (inbox_rank, seq) > (?, ?)
+    ORDER BY inbox_rank, seq`;
+  const params = [...where.params, rank, seq];
+  return readPlaced(queries, ["inbox_rank", "seq"], { from, params }, limit);
 }
 
 type Columns = { state?: State | undefined; agent?: string | undefined; tool?: string | undefined };
@@ -43,20 +42,32 @@ type Columns = { state?: State | undefined; agent?: string | undefined; tool?: s
  * The tenant's actions, latest first, whoever may see them. One column picks the index, and the
  * caller tests the rest, so that no query walks far to fill its page.
  */
-export async function readLatest(
+export function readLatest(
   queries: Queries,
   tenant: string,
   columns: Columns,
   [seq = Number.MAX_SAFE_INTEGER]: readonly number[],
   limit: number,
-): Promise<Placed[]> {
+): Promise<Page<Placed>> {
   const column = (["state", "tool", "agent"] as const).find((name) => columns[name] !== undefined);
-  const rows = await queries.all<{ body: string; seq: number }>(
-    `SELECT body, seq FROM actions WHERE tenant = ? ${column ? `AND ${column} = ?` : ""}
-     AND seq < ? ORDER BY seq DESC LIMIT ?`,
-    [tenant, ...(column ? [columns[column] ?? ""] : []), seq, limit],
-  );
-  return rows.map((row) => ({ record: JSON.parse(row.body), place: [row.seq] }));
+  const from = `FROM actions WHERE tenant = ? ${column ? `AND ${column} = ?` : ""}
+    AND seq < ? ORDER BY seq DESC`;
+  const params = [tenant, ...(column ? [columns[column] ?? ""] : []), seq];
+  return readPlaced(queries, ["seq"], { from, params }, limit);
+}
+
+async function readPlaced(
+  queries: Queries,
+  place: readonly string[],
+  query: Omit<PageQuery, "columns">,
+  limit: number,
+): Promise<Page<Placed>> {
+  const { rows, more } = await readPage(queries, { ...query, columns: place.join() }, limit);
+  const placed = rows.map((row) => ({
+    record: JSON.parse(String(row.body)),
+    place: place.map((column) => Number(row[column])),
+  }));
+  return { rows: placed, more };
 }
 
 /** How many of these actions have each set of roles, in the form of the `roles` column. */

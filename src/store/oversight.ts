@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ActionRecord } from "../actions/record.ts";
 import type { Person } from "../people/person.ts";
-import { oneOf } from "./actions.ts";
 import { readHead } from "./audit-log.ts";
 import { bodies } from "./collection.ts";
 import type { Queries } from "./database.ts";
+import { walk, walkActions } from "./page.ts";
 
 /** From `since` up to, and not including, `until`. Epoch milliseconds. */
 export interface Period {
@@ -19,7 +19,6 @@ export interface Stretch {
   last: number;
 }
 
-const PAGE = 200;
 const ENTRIES_PER_STEP = 5000;
 
 /** Bisects the log, whose entries are in order of time, so that no scan starts at the beginning. */
@@ -44,23 +43,21 @@ export async function findStretch(queries: Queries, tenant: string, period: Peri
  * Most calls were simply allowed, and their tool says all there is. The patterns only choose whose
  * body to read: arguments can imitate them, but cannot hide them.
  */
-const CALLS = `
-  SELECT seq, tool, CASE WHEN state = 'blocked' OR body LIKE '%"askedAt":%'
-    OR body LIKE '%"irreversible":true%' THEN body END AS body
-  FROM actions WHERE tenant = ? AND seq > ? AND seq <= ? AND drill IS NULL
-  ORDER BY seq LIMIT ${PAGE}`;
+const ATTENDED = `state = 'blocked' OR body LIKE '%"askedAt":%' OR body LIKE '%"irreversible":true%'`;
 
 /** The real calls that were proposed in the stretch. One without a record ran unattended. */
-export async function* readCallPages(
+export async function* readProposed(
   queries: Queries,
-  { tenant, after, last }: Stretch,
-): AsyncGenerator<{ tool: string; record: ActionRecord | undefined }[]> {
-  for (let from = after; from < last; await nextTurn()) {
-    type Found = { seq: number; tool: string; body: string | null };
-    const page = await queries.all<Found>(CALLS, [tenant, from, last]);
-    yield page.map(({ tool, body }) => ({ tool, record: body ? JSON.parse(body) : undefined }));
-    from = page.length < PAGE ? last : (page.at(-1)?.seq ?? last);
-  }
+  stretch: Stretch,
+): AsyncGenerator<{ tool: string; record: ActionRecord | undefined }> {
+  const rows = walk<{ seq: number; tool: string; body: string | null }>(queries, (last) => ({
+    columns: "seq, tool",
+    onlyIf: ATTENDED,
+    from: "FROM actions WHERE tenant = ? AND seq > ? AND seq <= ? AND drill IS NULL ORDER BY seq",
+    params: [stretch.tenant, last?.seq ?? stretch.after, stretch.last],
+  }));
+  for await (const { tool, body } of rows)
+    yield { tool, record: body ? JSON.parse(body) : undefined };
 }
 
 /** A person's decision on an ask, or an expiry, from the part of the log that is never erased. */
@@ -72,10 +69,11 @@ export interface Ruling {
 }
 
 const RULINGS = `
-  SELECT at, event, actor, action FROM audit WHERE tenant = ? AND seq > ? AND seq <= ?
+  FROM audit CROSS JOIN actions WHERE audit.tenant = ? AND audit.seq > ? AND audit.seq <= ?
     AND (event = 'action.expired' OR (substr(actor, 1, 4) = 'per_' AND event IN
       ('action.voted', 'action.approved', 'action.handled', 'action.edited', 'action.rejected')))
-  ORDER BY seq`;
+    AND actions.id = audit.action AND drill IS NULL
+  ORDER BY audit.seq`;
 
 /** The rulings on real actions, in the order in which they were made. */
 export async function* readRulings(
@@ -84,18 +82,14 @@ export async function* readRulings(
 ): AsyncGenerator<Ruling> {
   for (let from = after; from < last; from += ENTRIES_PER_STEP) {
     const to = Math.min(from + ENTRIES_PER_STEP, last);
-    type Found = Omit<Ruling, "record"> & { action: string };
-    const entries = await queries.all<Found>(RULINGS, [tenant, from, to]);
-    for (let start = 0; start < entries.length; start += PAGE) {
-      const page = entries.slice(start, start + PAGE);
-      const ids = oneOf("id", [...new Set(page.map(({ action }) => action))]);
-      const rows = await queries.all(`SELECT body FROM actions WHERE ${ids.sql}`, ids.params);
-      const records = new Map(bodies<ActionRecord>(rows).map((record) => [record.id, record]));
-      for (const { at, event, actor, action } of page) {
-        const record = records.get(action);
-        if (record && !record.drill) yield { at, event, actor, record };
-      }
-      await nextTurn();
+    type Found = Omit<Ruling, "record"> & { seq: number; body: string };
+    const rows = walk<Found>(queries, (latest) => ({
+      columns: "audit.seq, at, event, actor",
+      from: RULINGS,
+      params: [tenant, latest?.seq ?? from, to],
+    }));
+    for await (const { at, event, actor, body } of rows) {
+      yield { at, event, actor, record: JSON.parse(body) };
     }
     await nextTurn();
   }
@@ -119,20 +113,17 @@ export async function readStopped(queries: Queries, tenants: readonly string[]) 
 }
 
 /** The actions that were marked as incidents in the period, the latest mark first. */
-export async function* readIncidents(
+export function readIncidents(
   queries: Queries,
   tenant: string,
   { since, until }: Period,
 ): AsyncGenerator<ActionRecord> {
-  const sql = `SELECT body FROM actions WHERE tenant = ? AND incident_at >= ?
-    AND (incident_at, seq) < (?, ?) ORDER BY incident_at DESC, seq DESC LIMIT ${PAGE}`;
-  for (let before = [until, 0]; ; ) {
-    const page = bodies<ActionRecord>(await queries.all(sql, [tenant, since, ...before]));
-    yield* page;
-    const last = page[PAGE - 1];
-    if (!last) return;
-    before = [last.incidentAt ?? 0, last.seq];
-  }
+  return walkActions(queries, (last) => ({
+    columns: "incident_at, seq",
+    from: `FROM actions WHERE tenant = ? AND incident_at >= ? AND (incident_at, seq) < (?, ?)
+      ORDER BY incident_at DESC, seq DESC`,
+    params: [tenant, since, last?.incident_at ?? until, last?.seq ?? 0],
+  }));
 }
 
 /** When a tool was first called, if it ever was. */

@@ -6,9 +6,9 @@ import { readDrills } from "../../store/drills.ts";
 import {
   findStretch,
   type Period,
-  readCallPages,
   readIncidents,
   readPersonName,
+  readProposed,
   readRulings,
 } from "../../store/oversight.ts";
 import * as findings from "./findings.ts";
@@ -37,9 +37,9 @@ export async function buildReport(core: Core, options: ReportOptions): Promise<R
   for (const tenant of tenants) {
     await core.sweep(tenant);
     const stretch = await findStretch(database, tenant, period);
-    for await (const page of readCallPages(database, stretch)) {
+    for await (const { tool, record } of readProposed(database, stretch)) {
       signal?.throwIfAborted();
-      for (const { tool, record } of page) survey.addCall(tenant, tool, record);
+      survey.addCall(tenant, tool, record);
     }
     for await (const ruling of readRulings(database, stretch)) {
       signal?.throwIfAborted();

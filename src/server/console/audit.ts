@@ -45,12 +45,12 @@ export function searchLog(core: Core, actor: Actor, given: unknown): Promise<Fou
   return scan(
     cursor,
     async ([before = Number.MAX_SAFE_INTEGER], limit) => {
-      const entries = await readEntriesBefore(core.database, actor.tenant, {
+      const { rows, more } = await readEntriesBefore(core.database, actor.tenant, {
         before,
         limit,
         action,
       });
-      return entries.map((entry) => ({ entry, place: [entry.seq] }));
+      return { rows: rows.map((entry) => ({ entry, place: [entry.seq] })), more };
     },
     ({ entry }) =>
       matches(entry.event, entry.action, payloadOf(entry)) ? entryOf(entry) : undefined,
@@ -59,10 +59,11 @@ export function searchLog(core: Core, actor: Actor, given: unknown): Promise<Fou
 
 export async function readEntry(core: Core, actor: Actor, seq: number) {
   requireAuditor(actor);
-  const [entry] = await readEntriesBefore(core.database, actor.tenant, {
+  const { rows } = await readEntriesBefore(core.database, actor.tenant, {
     before: seq + 1,
     limit: 1,
   });
+  const [entry] = rows;
   if (entry?.seq !== seq) throw new AskfirstError("not_found", "There is no such entry.");
   const disclosure = disclosureOf(entry, false);
   const shown =

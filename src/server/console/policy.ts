@@ -100,13 +100,8 @@ export async function budgetUse(core: Core, actor: Actor): Promise<BudgetUse[]> 
   const seen = new Set<string>();
   for (const { name: tool, budgets, rules } of policy.tools.values()) {
     if (budgets.length === 0 && rules.every((rule) => rule.budgets.length === 0)) continue;
-    for (const { record } of await readLatest(
-      database,
-      actor.tenant,
-      { tool },
-      [],
-      CALLS_PER_TOOL,
-    )) {
+    const latest = await readLatest(database, actor.tenant, { tool }, [], CALLS_PER_TOOL);
+    for (const { record } of latest.rows) {
       if (!canSee(actor, record)) continue;
       for (const { budget, counter, window } of chargesOf(policy, record).slice(
         0,

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
+import type { Page } from "../../store/page.ts";
 import type { Found } from "./replies.ts";
 
 const PAGE = 50;
@@ -16,21 +17,22 @@ export const searchInput = z.object({
 /** Fills one page with what `keep` makes of the rows, and never reads or holds the process for long. */
 export async function scan<Read extends { place: readonly number[] }, Item>(
   cursor: string | undefined,
-  read: (after: readonly number[], limit: number) => Promise<Read[]>,
+  read: (after: readonly number[], limit: number) => Promise<Page<Read>>,
   keep: (row: Read) => Promise<Item | undefined> | Item | undefined,
 ): Promise<Found<Item>> {
   const items: Item[] = [];
   let after: readonly number[] = cursor?.split("-").map(Number) ?? [];
   for (let count = 0; count < MOST_READ; await nextTurn()) {
-    const rows = await read(after, PAGE + 1);
+    const { rows, more } = await read(after, PAGE + 1);
     for (const row of rows) {
       if (items.length === PAGE) return { items, next: after.join("-") };
       const item = await keep(row);
       if (item !== undefined) items.push(item);
       after = row.place;
     }
-    if (rows.length <= PAGE) return { items, next: null };
-    count += rows.length;
+    if (!more) return { items, next: null };
+    // A page that its bytes cut short cost as much as a full one.
+    count += PAGE + 1;
   }
   return { items, next: after.join("-") };
 }

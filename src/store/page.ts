@@ -1,0 +1,78 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { ActionRecord } from "../actions/record.ts";
+import type { Queries, Row, Value } from "./database.ts";
+
+export const PAGE_ROWS = 200;
+
+/** One call may hold 4 MiB, so a count of rows alone would let a page fill the process's memory. */
+export const PAGE_BYTES = 8 * 1024 * 1024;
+
+/** A full page of rows this small needs no measuring. */
+const SMALL = Math.floor(PAGE_BYTES / PAGE_ROWS);
+
+/** A query in order, of rows that have one column of any size. */
+export interface PageQuery {
+  /** The other columns. */
+  columns: string;
+  /** `body` if not given. */
+  large?: "payload";
+  /** Where this is false, the large column comes back null. Its parameters go first. */
+  onlyIf?: string;
+  /** From FROM to the end of ORDER BY. */
+  from: string;
+  params: readonly Value[];
+}
+
+export interface Page<Found> {
+  /** At least one, unless there are no more. */
+  rows: Found[];
+  more: boolean;
+}
+
+/** Up to `limit` rows, ending early with the one that takes the page past its bytes. */
+export async function readPage<Found = Row>(
+  queries: Queries,
+  { columns, large: given, onlyIf = "1 = 1", from, params }: PageQuery,
+  limit = PAGE_ROWS,
+): Promise<Page<Found>> {
+  const large = given ?? "body";
+  const read = (when: string, count: number) =>
+    queries.all<Found & { bytes: number | null }>(
+      `SELECT ${columns}, octet_length(${large}) AS bytes,
+         CASE WHEN ${when} THEN ${large} END AS ${large} ${from} LIMIT ?`,
+      [...params, count + 1],
+    );
+
+  let count = limit;
+  let rows = await read(`octet_length(${large}) <= ${SMALL} AND (${onlyIf})`, count);
+  if (rows.some(({ bytes }) => (bytes ?? 0) > SMALL)) {
+    let room = PAGE_BYTES;
+    for (count = 0; count < limit && room > 0; count++) room -= rows[count]?.bytes ?? 0;
+    rows = await read(onlyIf, count);
+  }
+  return { rows: rows.slice(0, count), more: rows.length > count };
+}
+
+/** Every row, with a page in memory at a time. `after` gives the query that follows a row. */
+export async function* walk<Found = Row>(
+  queries: Queries,
+  after: (last: Found | undefined) => PageQuery,
+): AsyncGenerator<Found> {
+  // SQLite answers at once, so without the pause a long walk would hold up a server's other work.
+  for (let last: Found | undefined; ; await nextTurn()) {
+    const { rows, more } = await readPage<Found>(queries, after(last));
+    yield* rows;
+    if (!more) return;
+    last = rows.at(-1);
+  }
+}
+
+/** The same for actions, without those whose body was not wanted. */
+export async function* walkActions(
+  queries: Queries,
+  after: (last: Row | undefined) => PageQuery,
+): AsyncGenerator<ActionRecord> {
+  for await (const { body } of walk(queries, after)) {
+    if (body !== null) yield JSON.parse(String(body));
+  }
+}
