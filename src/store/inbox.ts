@@ -3,7 +3,7 @@ import type { State } from "../actions/state.ts";
 import type { Actor } from "../people/actor.ts";
 import { type Condition, joined, routedTo, visibleTo } from "./actions.ts";
 import type { Queries } from "./database.ts";
-import { type Page, type PageQuery, readPage } from "./page.ts";
+import { type Page, type PageQuery, readPage, walkActions } from "./page.ts";
 
 /** An action with its place in the list that it came from. */
 export interface Placed {
@@ -54,6 +54,40 @@ export function readLatest(
     AND seq < ? ORDER BY seq DESC`;
   const params = [tenant, ...(column ? [columns[column] ?? ""] : []), seq];
   return readPlaced(queries, ["seq"], { from, params }, limit);
+}
+
+/** The oldest actions in a state that this actor may see. */
+export function oldestIn(
+  queries: Queries,
+  actor: Actor,
+  state: State,
+  most: number,
+): AsyncGenerator<ActionRecord> {
+  const where = joined("AND", [visibleTo(actor), { sql: "state = ?", params: [state] }]);
+  const from = `FROM actions WHERE ${where.sql} AND seq > ? ORDER BY seq`;
+  return walkActions(
+    queries,
+    (last) => ({ columns: "seq", from, params: [...where.params, last?.seq ?? 0] }),
+    most,
+  );
+}
+
+/** A tool's latest calls, whoever may see them. */
+export function latestCalls(
+  queries: Queries,
+  tenant: string,
+  tool: string,
+  most: number,
+): AsyncGenerator<ActionRecord> {
+  return walkActions(
+    queries,
+    (last) => ({
+      columns: "seq",
+      from: "FROM actions WHERE tenant = ? AND tool = ? AND seq < ? ORDER BY seq DESC",
+      params: [tenant, tool, last?.seq ?? Number.MAX_SAFE_INTEGER],
+    }),
+    most,
+  );
 }
 
 async function readPlaced(

@@ -14,8 +14,7 @@ const SMALL = Math.floor(PAGE_BYTES / PAGE_ROWS);
 export interface PageQuery {
   /** The other columns. */
   columns: string;
-  /** `body` if not given. */
-  large?: "payload";
+  large?: "body" | "payload";
   /** Where this is false, the large column comes back null. Its parameters go first. */
   onlyIf?: string;
   /** From FROM to the end of ORDER BY. */
@@ -32,10 +31,9 @@ export interface Page<Found> {
 /** Up to `limit` rows, ending early with the one that takes the page past its bytes. */
 export async function readPage<Found = Row>(
   queries: Queries,
-  { columns, large: given, onlyIf = "1 = 1", from, params }: PageQuery,
+  { columns, large = "body", onlyIf = "1 = 1", from, params }: PageQuery,
   limit = PAGE_ROWS,
 ): Promise<Page<Found>> {
-  const large = given ?? "body";
   const read = (when: string, count: number) =>
     queries.all<Found & { bytes: number | null }>(
       `SELECT ${columns}, octet_length(${large}) AS bytes,
@@ -53,16 +51,18 @@ export async function readPage<Found = Row>(
   return { rows: rows.slice(0, count), more: rows.length > count };
 }
 
-/** Every row, with a page in memory at a time. `after` gives the query that follows a row. */
+/** The first `most` rows, a page in memory at a time. `after` gives the query that follows a row. */
 export async function* walk<Found = Row>(
   queries: Queries,
   after: (last: Found | undefined) => PageQuery,
+  most = Infinity,
 ): AsyncGenerator<Found> {
   // SQLite answers at once, so without the pause a long walk would hold up a server's other work.
-  for (let last: Found | undefined; ; await nextTurn()) {
-    const { rows, more } = await readPage<Found>(queries, after(last));
+  for (let last: Found | undefined, left = most; ; await nextTurn()) {
+    const { rows, more } = await readPage<Found>(queries, after(last), Math.min(left, PAGE_ROWS));
     yield* rows;
-    if (!more) return;
+    left -= rows.length;
+    if (!more || left === 0) return;
     last = rows.at(-1);
   }
 }
@@ -71,8 +71,9 @@ export async function* walk<Found = Row>(
 export async function* walkActions(
   queries: Queries,
   after: (last: Row | undefined) => PageQuery,
+  most = Infinity,
 ): AsyncGenerator<ActionRecord> {
-  for await (const { body } of walk(queries, after)) {
+  for await (const { body } of walk(queries, after, most)) {
     if (body !== null) yield JSON.parse(String(body));
   }
 }

@@ -38,4 +38,38 @@ onEachStore((newStore) => {
     expect(asks(await logOf(gate))).toEqual(ids);
     expect(await gate.audit.verify()).toMatchObject({ ok: true });
   });
+
+  test("a stuck list holds the oldest 20", async () => {
+    const site = await openSite(await newStore());
+    const ids = [];
+    for (let n = 0; n < 21; n++) ids.push((await site.refund(`c_${n}`, 1)).id);
+    site.advance(120_000);
+    const { body } = await (await site.as(ANA))("overview");
+    expect(body.unclaimed.map(({ id }) => id)).toEqual(ids.slice(0, 20));
+  });
+
+  test("large calls hide no other from the stuck lists or the budgets", async () => {
+    const site = await openSite(await newStore());
+    const evidence = "x".repeat(3 * 1024 * 1024);
+    const call = { tool: "refund", args: { customer: "c_0", amount: 10 } };
+    const early = site.gate.agent("early");
+    const { id } = await early.propose(call, "first");
+    await early.claim(id, { attempt: id });
+    await early.report(id, { attempt: id, outcome: "succeeded" });
+    const calls = [];
+    for (const n of [1, 2, 3, 4]) calls.push(await site.refund(`c_${n}`, 10, { evidence }));
+    const ids = (rows) => rows.map(({ id }) => id);
+    site.advance(120_000);
+    const ana = await site.as(ANA);
+    expect(ids((await ana("overview")).body.unclaimed)).toEqual(ids(calls));
+
+    for (const each of calls) await site.finish(each, "unknown");
+    expect(ids((await ana("overview")).body.unknown)).toEqual(ids(calls));
+
+    const { counters } = (await ana("budgets")).body.find(({ name }) => name === "small");
+    expect(counters).toEqual([
+      { holder: "bot", used: 4000 },
+      { holder: "early", used: 1000 },
+    ]);
+  });
 });

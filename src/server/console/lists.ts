@@ -3,8 +3,15 @@ import { canSee } from "../../actions/access.ts";
 import { check, identifier } from "../../actions/inputs.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { states, urgencies } from "../../actions/state.ts";
-import { listActions, readFreezes } from "../../store/actions.ts";
-import { countByRoles, countWhere, inboxOf, readInbox, readLatest } from "../../store/inbox.ts";
+import { readFreezes } from "../../store/actions.ts";
+import {
+  countByRoles,
+  countWhere,
+  inboxOf,
+  oldestIn,
+  readInbox,
+  readLatest,
+} from "../../store/inbox.ts";
 import type { Found, Overview, Row } from "./replies.ts";
 import { rowOf, type Viewer } from "./rows.ts";
 import { matcher, scan, searchInput } from "./scan.ts";
@@ -56,12 +63,15 @@ export async function overview(viewer: Viewer): Promise<Overview> {
   const { core, actor, people } = viewer;
   const { database } = core;
   await core.sweep(actor.tenant);
-  const oldest = async (state: "approved" | "unknown") =>
-    (await listActions(database, actor, { state, order: "oldest", limit: MOST_STUCK })).items;
-  const rows = (records: ActionRecord[]) => Promise.all(records.map((each) => rowOf(viewer, each)));
-  const unclaimed = (await oldest("approved")).filter(
-    ({ approvedAt = 0 }) => core.now() - approvedAt >= UNCLAIMED_AFTER_MS,
-  );
+  const unclaimed: Row[] = [];
+  for await (const record of oldestIn(database, actor, "approved", MOST_STUCK)) {
+    const waited = core.now() - (record.approvedAt ?? 0);
+    if (waited >= UNCLAIMED_AFTER_MS) unclaimed.push(await rowOf(viewer, record));
+  }
+  const unknown: Row[] = [];
+  for await (const record of oldestIn(database, actor, "unknown", MOST_STUCK)) {
+    unknown.push(await rowOf(viewer, record));
+  }
 
   const held = new Set(people.flatMap(({ roles }) => roles));
   const empty = new Map<string, number>();
@@ -72,8 +82,8 @@ export async function overview(viewer: Viewer): Promise<Overview> {
   }
   return {
     waiting: await countWhere(database, inboxOf(actor, "mine")),
-    unclaimed: await rows(unclaimed),
-    unknown: await rows(await oldest("unknown")),
+    unclaimed,
+    unknown,
     emptyRoles: [...empty].map(([role, waiting]) => ({ role, waiting })),
     freezes: (await readFreezes(database, actor.tenant)).length,
   };

@@ -14,7 +14,7 @@ import type { Budget, Tool } from "../../policy/policy.ts";
 import { routingDefaults, settingsFor } from "../../policy/routing.ts";
 import type { Condition, Rule } from "../../policy/rule.ts";
 import { readUse } from "../../store/budget-use.ts";
-import { readLatest } from "../../store/inbox.ts";
+import { latestCalls } from "../../store/inbox.ts";
 import type { BudgetUse, PolicyTable } from "./replies.ts";
 
 const CALLS_PER_TOOL = 100;
@@ -100,8 +100,7 @@ export async function budgetUse(core: Core, actor: Actor): Promise<BudgetUse[]> 
   const seen = new Set<string>();
   for (const { name: tool, budgets, rules } of policy.tools.values()) {
     if (budgets.length === 0 && rules.every((rule) => rule.budgets.length === 0)) continue;
-    const latest = await readLatest(database, actor.tenant, { tool }, [], CALLS_PER_TOOL);
-    for (const { record } of latest.rows) {
+    for await (const record of latestCalls(database, actor.tenant, tool, CALLS_PER_TOOL)) {
       if (!canSee(actor, record)) continue;
       for (const { budget, counter, window } of chargesOf(policy, record).slice(
         0,
