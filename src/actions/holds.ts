@@ -15,9 +15,12 @@ const targetScopes = (action: Holdable): string[] =>
   action.marks.map((mark) => `target ${mark} ${action.class}`);
 
 function holdsOver(context: Context, action: Holdable): Hold[] {
-  return [...targetScopes(action), callScope(action)]
-    .flatMap((scope) => context.draft.holdsOn(scope))
-    .filter((hold) => hold.action !== action.id);
+  const holds: Hold[] = [];
+  for (const scope of [...targetScopes(action), callScope(action)]) {
+    for (const hold of context.draft.holdsOn(scope))
+      if (hold.action !== action.id) holds.push(hold);
+  }
+  return holds;
 }
 
 /** What the holds in force do to a call, if anything. */

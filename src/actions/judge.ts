@@ -1,5 +1,6 @@
 import { canonical } from "../json/canonical.ts";
 import type { Json } from "../json/value.ts";
+import { memoized } from "../memo.ts";
 import { assess } from "../policy/assess.ts";
 import type { Call } from "../policy/call.ts";
 import { decide } from "../policy/decide.ts";
@@ -66,8 +67,9 @@ export function judge(context: Context, call: StoredCall): Judgement {
 
   requireWithinReach("recipients", reading.recipients.length);
   requireWithinReach("targets", reading.targets.length);
+  const counterOf = memoized((name: string) => context.keyedHash("counter", name));
   const reserve = ({ counter, units, window }: Charge): Reservation => ({
-    counter: context.keyedHash("counter", counter),
+    counter: counterOf(counter),
     units,
     window,
   });

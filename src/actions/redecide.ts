@@ -1,3 +1,4 @@
+import { isSameData } from "../json/data.ts";
 import { system } from "../people/actor.ts";
 import type { Routing } from "../policy/decision.ts";
 import { startAsk } from "./ask.ts";
@@ -63,9 +64,9 @@ function withClaimDeadline(action: ActionRecord): ActionRecord {
   return amended(action, { expiresAt: Math.min(expiresAt, approvedAt + routing.claimWithin) });
 }
 
-function outline(action: ActionRecord): string {
+function outline(action: ActionRecord): unknown[] {
   const { state, revision, mode, votes, routing, expiresAt, charges, marks } = action;
-  return JSON.stringify([state, revision, mode, votes.length, routing, expiresAt, charges, marks]);
+  return [state, revision, mode, votes.length, routing, expiresAt, charges, marks];
 }
 
 /**
@@ -86,7 +87,7 @@ export function redecide(
   const moved = pathsMoved(stored.paths, paths);
   const next = withClaimDeadline(underActivePolicy(context, call, judgement, moved));
   const caps = judgement.verdict === "block" ? [] : judgement.caps;
-  if (outline(next) === outline(stored)) return { action: next, caps };
+  if (isSameData(outline(next), outline(stored))) return { action: next, caps };
 
   const gate = { ...context, actor: system(stored.tenant) };
   const details = {

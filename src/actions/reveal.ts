@@ -1,3 +1,4 @@
+import { copyOf } from "../json/data.ts";
 import { findInTenant, findVisible, requireEligible, requirePerson } from "./access.ts";
 import type { Context } from "./context.ts";
 import type { ActionRecord } from "./record.ts";
@@ -14,7 +15,7 @@ export function revealSecrets(context: Context, id: string): Contents {
   const action = findInTenant(context, id);
   requireEligible(context.actor, action);
   noteReveal(context, action, "secret");
-  return { args: action.args, facts: action.facts };
+  return copyOf({ args: action.args, facts: action.facts });
 }
 
 /** Opening an action shows its personal values, so the log says who did. */

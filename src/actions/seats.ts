@@ -60,7 +60,7 @@ export function stricterRouting(before: Routing, now: Routing, stillAsks: boolea
   const count = Math.max(before.seats.length - named.length, stillAsks ? shared.length : 0);
   return {
     ...now,
-    seats: seat ? [...named, ...Array.from({ length: count }, () => seat)] : named,
+    seats: seat ? [...named, ...Array<Seat>(count).fill(seat)] : named,
     timeout: Math.min(before.timeout, now.timeout),
     claimWithin: Math.min(before.claimWithin, now.claimWithin),
     mode: before.mode === "suggest" ? before.mode : now.mode,

@@ -1,6 +1,7 @@
 import { createHmac, createSecretKey, randomBytes } from "node:crypto";
 import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
+import { memoized } from "../memo.ts";
 import { sha256 } from "./digest.ts";
 import {
   generatePrivatePem,
@@ -16,6 +17,9 @@ export const HASH_KEY_BYTES = 32;
 
 /** 22 base64url characters hold 132 bits. */
 const KEYED_HASH_LENGTH = 22;
+
+/** Enough for a target or a counter's name, which each step of an action hashes again. */
+const LONGEST_REMEMBERED = 256;
 
 export interface ListedKey {
   kid: string;
@@ -58,6 +62,9 @@ export interface KeyStorage {
 
 export function keyringOver(storage: KeyStorage, hashKey: Buffer): Keyring {
   const secret = createSecretKey(hashKey);
+  const hmac = (text: string) =>
+    createHmac("sha256", secret).update(text).digest("base64url").slice(0, KEYED_HASH_LENGTH);
+  const rememberedHmac = memoized(hmac);
 
   function list(): ListedKey[] {
     const keys = storage.current();
@@ -70,8 +77,7 @@ export function keyringOver(storage: KeyStorage, hashKey: Buffer): Keyring {
   return {
     list,
     fingerprint: sha256(`askfirst hash key ${hashKey.toString("base64url")}`),
-    keyedHash: (text) =>
-      createHmac("sha256", secret).update(text).digest("base64url").slice(0, KEYED_HASH_LENGTH),
+    keyedHash: (text) => (text.length > LONGEST_REMEMBERED ? hmac(text) : rememberedHmac(text)),
     jwks: () => ({
       keys: storage.current().flatMap((key) => (key.revoked ? [] : [{ ...key.publicJwk }])),
     }),

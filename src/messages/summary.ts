@@ -84,7 +84,7 @@ function fill(template: Template, draft: Draft): string {
     else if ("total" in part) text += showSaid(totalItems(draft), draft.tool.amount, draft);
     else {
       for (const { field } of part.values) shown.add(field);
-      const items = part.values.flatMap((reference) => itemsOf(reference, draft));
+      const items = gather(part.values, (reference) => itemsOf(reference, draft));
       text += showSaid(items, part.values, draft);
     }
   }
@@ -157,12 +157,12 @@ function argumentItems(name: string, draft: Draft): string[] {
 
 function itemsOf({ source, field }: Reference, draft: Draft): string[] {
   const root = draft[source];
-  const plain = () => find(root, field.steps).flatMap(({ value }) => plainItems(value));
+  const plain = () => gather(find(root, field.steps), ({ value }) => plainItems(value));
   if (draft.hidden(field)) return plain().length > 0 ? [MASK] : [];
   if (field.type !== "money" && field.type !== "email" && field.type !== "url") return plain();
   const values = readValues(field, root, { lenient: true });
   return Array.isArray(values)
-    ? values.flatMap((value) => showValue(value, field, draft))
+    ? gather(values, (value) => showValue(value, field, draft))
     : plain();
 }
 
@@ -189,6 +189,13 @@ function totalItems(draft: Draft): string[] {
   return reads.every((read) => Array.isArray(read))
     ? totalsOf(reads.flat()).map((total) => formatMoney(total, draft.locale))
     : amount.flatMap((reference) => itemsOf(reference, draft));
+}
+
+/** As `flatMap`, which on Node 20 is too slow for something that every reply needs. */
+function gather<From>(list: readonly From[], itemsIn: (from: From) => string[]): string[] {
+  const items: string[] = [];
+  for (const from of list) for (const item of itemsIn(from)) items.push(item);
+  return items;
 }
 
 function join(items: readonly string[], draft: Draft): string {

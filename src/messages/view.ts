@@ -4,6 +4,8 @@ import type { Reason } from "../actions/reason.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { approverRoles } from "../actions/seats.ts";
 import { masked } from "../actions/secrets.ts";
+import { copyOf } from "../json/data.ts";
+import { memoized } from "../memo.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Field } from "../policy/field.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
@@ -25,9 +27,7 @@ export interface ViewOptions {
 
 const erased: Record<Locale, string> = { en: "(erased)", "pt-BR": "(apagado)" };
 
-export function isoTime(at: number): string {
-  return new Date(at).toISOString();
-}
+export const isoTime: (at: number) => string = memoized((at) => new Date(at).toISOString());
 
 /** The programs that propose and run a call have its personal values anyway. */
 export function shownTo(actor: Actor, action: ActionRecord): Shown {
@@ -57,9 +57,9 @@ function readingShown(action: ActionRecord, tool: Tool | undefined, plain: boole
   const target = tool?.target?.field;
   const hiddenTarget = target && (hidden(target) || (target.type === "email" && hiddenEmail));
   return {
-    amount: tool?.amount.some(({ field }) => hidden(field)) ? undefined : action.amount,
-    targets: hiddenTarget ? action.targets.map(() => MASK) : action.targets,
-    recipients: hiddenEmail ? action.recipients.map(() => MASK) : action.recipients,
+    amount: tool?.amount.some(({ field }) => hidden(field)) ? undefined : copyOf(action.amount),
+    targets: action.targets.map((target) => (hiddenTarget ? MASK : target)),
+    recipients: action.recipients.map((recipient) => (hiddenEmail ? MASK : recipient)),
   };
 }
 
@@ -70,7 +70,10 @@ function withoutAfter(facts: Action["facts"]): Action["facts"] {
   return rest;
 }
 
-/** An action as one reader may see it. `tool` is from the policy under which it was proposed. */
+/**
+ * An action as one reader may see it. `tool` is from the policy under which it was proposed. It
+ * shares no object with the record, which later commands use, so its holder may change it freely.
+ */
 export function viewOf(action: ActionRecord, tool: Tool | undefined, options: ViewOptions): Action {
   const { reader, shown, publicUrl } = options;
   const plain = shown === "plain";
@@ -95,15 +98,17 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
   );
   const { amount, targets, recipients } = readingShown(action, tool, plain);
   // The model's prose may repeat a personal value.
-  const prose = plain && hasPersonalValues(action, tool) ? undefined : action;
+  const hasProse = action.rationale !== undefined || action.evidence !== undefined;
+  const prose = plain && hasProse && hasPersonalValues(action, tool) ? undefined : action;
 
   return {
     id: action.id,
     tenant: action.tenant,
     agent: action.agent,
     tool: action.tool,
-    args,
-    originalArgs: original === undefined ? undefined : masked(tool, { args: original }, what).args,
+    args: copyOf(args),
+    originalArgs:
+      original === undefined ? undefined : copyOf(masked(tool, { args: original }, what).args),
     state: action.state,
     decision: action.decision,
     revision: action.revision,
@@ -114,10 +119,10 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
     message,
     userMessage,
     expiresAt: expiresAt === undefined ? null : isoTime(expiresAt),
-    result: plain ? undefined : action.result,
+    result: plain ? undefined : copyOf(action.result),
     url: publicUrl && `${publicUrl}/actions/${action.id}`,
     class: action.class,
-    risk: action.risk && { ...action.risk },
+    risk: copyOf(action.risk),
     amount,
     targets,
     recipients,
@@ -131,10 +136,10 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
     })),
     run: action.run,
     user: action.user,
-    facts: original === undefined ? facts : withoutAfter(facts),
+    facts: copyOf(original === undefined ? facts : withoutAfter(facts)),
     attested: action.attested,
     rationale: prose?.rationale,
-    evidence: prose?.evidence,
+    evidence: copyOf(prose?.evidence),
     confidence: action.confidence,
     irreversible: action.irreversible,
     urgency: action.urgency,
