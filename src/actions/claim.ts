@@ -4,13 +4,14 @@ import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import { freezeOver } from "./freeze.ts";
 import type { ClaimInput } from "./inputs.ts";
-import type { ActionRecord } from "./record.ts";
+import type { ActionRecord, Claim } from "./record.ts";
 import { redecide } from "./redecide.ts";
 import { save } from "./save.ts";
 
 export interface Granted {
   action: ActionRecord;
-  grant?: string | undefined;
+  /** Set if the caller may run it. It has its grant once the command has been committed. */
+  claim?: Claim | undefined;
 }
 
 function attemptHash(context: Context, attempt: string): string {
@@ -24,22 +25,23 @@ export function isClaimant(context: Context, action: ActionRecord, attempt: stri
 /** Spends an approval. The caller has just decided the action under the active policy. */
 export function startRun(context: Context, approved: ActionRecord, attempt: string): Granted {
   const { now, actor } = context;
+  const claim = { attempt: attemptHash(context, attempt), by: actor.name, grant: undefined };
   const running = amended(approved, {
     state: "running",
+    claim,
     chargedAt: now,
     expiresAt: now + (approved.routing?.reportWithin ?? 0),
   });
-  const grant = context.signGrant(running);
-  running.claim = { attempt: attemptHash(context, attempt), by: actor.name, grant };
+  context.grant(claim, running);
   const details = { command: "claim", policy: context.policy().hash };
-  return { action: save(context, running, details), grant };
+  return { action: save(context, running, details), claim };
 }
 
-/** Claims the action if that is possible now, and otherwise returns it with no grant. */
+/** Claims the action if that is possible now, and otherwise returns it with no claim. */
 export function grantIfFree(context: Context, stored: ActionRecord, input: ClaimInput): Granted {
   if (freezeOver(context, stored)) return { action: stored };
   if (stored.state === "running" && isClaimant(context, stored, input.attempt)) {
-    return { action: stored, grant: stored.claim?.grant };
+    return { action: stored, claim: stored.erasedAt === undefined ? stored.claim : undefined };
   }
   if (stored.state !== "approved") return { action: stored };
   const trusted = input.paths ?? (stored.cwd === undefined ? stored.paths : undefined);
@@ -47,14 +49,11 @@ export function grantIfFree(context: Context, stored: ActionRecord, input: Claim
   return action.state === "approved" ? startRun(context, action, input.attempt) : { action };
 }
 
-export function claim(
-  context: Context,
-  id: string,
-  input: ClaimInput,
-): { action: ActionRecord; grant: string } {
+export function claim(context: Context, id: string, input: ClaimInput): Granted {
   const stored = findToExecute(context, id);
-  const { action, grant } = grantIfFree(context, stored, input);
-  if (grant === undefined) {
+  const granted = grantIfFree(context, stored, input);
+  const { action } = granted;
+  if (!granted.claim) {
     if (action.state !== "approved") throw wrongState(action, "be claimed");
     throw new AskfirstError(
       "frozen",
@@ -65,5 +64,5 @@ export function claim(
     const { draft, actor } = context;
     draft.note({ event: "action.replayed", actor, action: id, details: { command: "claim" } });
   }
-  return { action, grant };
+  return granted;
 }

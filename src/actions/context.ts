@@ -1,7 +1,7 @@
 import type { Actor } from "../people/actor.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Draft } from "./draft.ts";
-import type { ActionRecord } from "./record.ts";
+import type { ActionRecord, Claim } from "./record.ts";
 
 /** All that a command may touch. Time, randomness, keys and the file system are passed in. */
 export interface Context {
@@ -22,5 +22,6 @@ export interface Context {
   keyedHash(...parts: readonly string[]): string;
   newId(prefix: string): string;
   newSalt(): string;
-  signGrant(action: ActionRecord): string;
+  /** Puts a grant for the action on the claim, when the batch is committed. */
+  grant(claim: Claim, action: ActionRecord): void;
 }

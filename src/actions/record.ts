@@ -14,6 +14,14 @@ export interface Vote {
   reason?: string | undefined;
 }
 
+export interface Claim {
+  /** A keyed hash of the claimant and its attempt id. */
+  attempt: string;
+  by: string;
+  /** Signed as the claim is committed, and kept until the action ends or is erased. */
+  grant?: string | undefined;
+}
+
 /** What an action takes from one budget's counter. The counter is named by a keyed hash. */
 export interface Reservation {
   counter: string;
@@ -101,8 +109,7 @@ export interface ActionRecord extends StoredCall, StoredReading {
   escalated?: boolean | undefined;
   approvedAt?: number | undefined;
   expiresAt?: number | undefined;
-  /** `attempt` is a keyed hash of the claimant and its attempt id. */
-  claim?: { attempt: string; by: string; grant?: string | undefined } | undefined;
+  claim?: Claim | undefined;
   result?: Json | undefined;
   drill?: Drill | undefined;
   /** When a person marked it as something that should not have run. */

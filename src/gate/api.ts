@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { canSee } from "../actions/access.ts";
 import { cancel } from "../actions/cancel.ts";
-import { claim } from "../actions/claim.ts";
+import { claim, type Granted } from "../actions/claim.ts";
 import type { Context } from "../actions/context.ts";
 import type { Freeze } from "../actions/draft.ts";
 import { edit } from "../actions/edit.ts";
@@ -15,6 +15,7 @@ import { heartbeat, report, resolve } from "../actions/report.ts";
 import { revealPersonal, revealSecrets } from "../actions/reveal.ts";
 import { approve, markDone } from "../actions/vote.ts";
 import type { Api, FreezeView, HoldView } from "../client/api.ts";
+import { AskfirstError } from "../fault.ts";
 import { hidesPersonal, isoTime, shownTo } from "../messages/view.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
 import { listActions, readAction, readFreezes, readHolds } from "../store/actions.ts";
@@ -46,15 +47,11 @@ export function apiFor(engine: Engine, actor: Actor): Api {
     tools: async () => toolViews(await policies.active(), actor.tenant),
 
     async propose(proposal, key) {
-      const { action, grant } = await command(
-        "propose",
-        inputs.proposeInput,
-        proposal,
-        (context, input) =>
-          propose(context, input, inputs.check(inputs.identifier, key, "idempotency key")),
+      const granted = await command("propose", inputs.proposeInput, proposal, (context, input) =>
+        propose(context, input, inputs.check(inputs.identifier, key, "idempotency key")),
       );
-      if (grant === undefined) return view(action);
-      return { ...(await engine.view(actor, action, "secrets")), grant };
+      if (!granted.claim) return view(granted.action);
+      return { ...(await engine.view(actor, granted.action, "secrets")), grant: grantOf(granted) };
     },
 
     async get(given, options = {}) {
@@ -85,8 +82,9 @@ export function apiFor(engine: Engine, actor: Actor): Api {
     reveal: (id) => commandOn("reveal", id, inputs.noInput, {}, revealSecrets),
 
     async claim(id, input) {
-      const { action, grant } = await commandOn("claim", id, inputs.claimInput, input, claim);
-      return { grant, action: await engine.view(actor, action, "secrets") };
+      const granted = await commandOn("claim", id, inputs.claimInput, input, claim);
+      const action = await engine.view(actor, granted.action, "secrets");
+      return { grant: grantOf(granted), action };
     },
 
     async heartbeat(id, input) {
@@ -130,6 +128,11 @@ export function apiFor(engine: Engine, actor: Actor): Api {
     stop: (id, input) => commandOn("stop", id, inputs.reasonInput, input, stop).then(freezeView),
     unfreeze: (id) => commandOn("unfreeze", id, inputs.noInput, {}, unfreeze),
   };
+}
+
+function grantOf({ claim }: Granted): string {
+  if (claim?.grant === undefined) throw new AskfirstError("internal", "The claim has no grant.");
+  return claim.grant;
 }
 
 function freezeView({ id, agent, run, reason, by, createdAt }: Freeze): FreezeView {

@@ -12,6 +12,7 @@ import { readHeads, readTenants } from "../store/audit-log.ts";
 import type { Closure } from "../store/closure.ts";
 import type { Database } from "../store/database.ts";
 import { Policies } from "../store/policies.ts";
+import { Recent } from "../store/recent.ts";
 import { readSetting } from "../store/settings.ts";
 import { auditOf } from "./audit.ts";
 import { Engine } from "./engine.ts";
@@ -46,6 +47,7 @@ export function engineOfClosed(
     keyring,
     closure: closure.id,
     policies: new Policies(database),
+    recent: new Recent(),
     now: () => Math.floor(clock()),
     maxPending: 0,
     cwd: process.cwd(),

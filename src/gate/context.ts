@@ -1,5 +1,5 @@
 import type { Context } from "../actions/context.ts";
-import type { ActionRecord } from "../actions/record.ts";
+import type { ActionRecord, Claim } from "../actions/record.ts";
 import { realPaths } from "../files/real-path.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { randomToken } from "../grants/random.ts";
@@ -8,6 +8,7 @@ import type { Actor, Channel } from "../people/actor.ts";
 import type { Database, Transaction } from "../store/database.ts";
 import { StoreDraft } from "../store/draft.ts";
 import { noPolicy, type Policies } from "../store/policies.ts";
+import type { Recent } from "../store/recent.ts";
 import type { QueueLimits } from "./backlog.ts";
 
 const ISSUER = "askfirst";
@@ -17,6 +18,7 @@ export interface Environment {
   database: Database;
   keyring: Keyring;
   policies: Policies;
+  recent: Recent;
   now(): number;
   maxPending: number;
   queue?: QueueLimits | undefined;
@@ -46,16 +48,11 @@ export function openContext(
   actor: Actor,
   now: number,
 ): Context & { draft: StoreDraft } {
-  const { keyring, policies, maxPending, cwd } = environment;
+  const { keyring, policies, recent, maxPending, cwd } = environment;
   const { tenant } = actor;
-  const hashes = new Map<string, string>();
-  const hashOf = (...parts: readonly string[]) => {
-    const text = JSON.stringify([tenant, ...parts]);
-    const hash = hashes.get(text) ?? keyring.keyedHash(text);
-    hashes.set(text, hash);
-    return hash;
-  };
-  const draft = new StoreDraft(tx, { tenant, now, markOf: (text) => hashOf("subject", text) });
+  const hashOf = (...parts: readonly string[]) => keyedHash(keyring, tenant, parts);
+  const markOf = (text: string) => hashOf("subject", text);
+  const draft = new StoreDraft(tx, { tenant, now, recent, markOf });
   const active = () => {
     const setting = draft.setting("policy");
     if (!setting) throw noPolicy();
@@ -63,12 +60,15 @@ export function openContext(
   };
   const policy = () => policies.peek(tx, active().hash);
 
-  function grantFor({ id, tool, revision, args, expiresAt = now }: ActionRecord): string {
+  function grant(claim: Claim, { id, tool, revision, args, expiresAt = now }: ActionRecord): void {
     const audience = policy().tools.get(tool)?.audience ?? tool;
-    return signGrant(
-      { issuer: ISSUER, audience, action: id, tenant, tool, revision, args, now, expiresAt },
-      keyring.signingKey("grant"),
-    );
+    const key = keyring.signingKey("grant");
+    draft.atCommit(() => {
+      claim.grant = signGrant(
+        { issuer: ISSUER, audience, action: id, tenant, tool, revision, args, now, expiresAt },
+        key,
+      );
+    });
   }
 
   return {
@@ -85,6 +85,6 @@ export function openContext(
     keyedHash: hashOf,
     newId: (prefix) => newId(prefix, now),
     newSalt: randomToken,
-    signGrant: grantFor,
+    grant,
   };
 }

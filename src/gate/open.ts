@@ -9,6 +9,7 @@ import type { Channel } from "../people/actor.ts";
 import { readClosure, refuseClosed } from "../store/closure.ts";
 import { IN_MEMORY, openDatabase } from "../store/open.ts";
 import { Policies } from "../store/policies.ts";
+import { Recent } from "../store/recent.ts";
 import { bindToKeys } from "../store/settings.ts";
 import { activateIfNew } from "./activate.ts";
 import { defaultQueueLimits } from "./backlog.ts";
@@ -70,6 +71,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
     database,
     keyring,
     policies: new Policies(database),
+    recent: new Recent(),
     now: () => Math.floor(clock()),
     maxPending,
     queue: { writes: maxQueued, bytes: maxQueuedBytes },

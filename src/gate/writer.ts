@@ -102,12 +102,14 @@ export class Writer {
   }
 
   async #commit(tenant: string, commands: readonly Command<unknown>[]): Promise<Outcome[]> {
+    const { database, recent } = this.#environment;
     for (;;) {
-      const { outcomes, entries, draft } = await this.#environment.database.transact(
+      const { outcomes, entries, lesson, draft } = await database.transact(
         tenant,
         (tx) => this.#runBatch(tx, tenant, commands),
-        (tx) => peekAhead(openContext(this.#environment, tx, system(tenant), 0).draft, commands),
+        (tx) => this.#peekAhead(tx, tenant, commands),
       );
+      recent.learn(tenant, lesson);
       this.#committed(tenant, entries);
       for (const observer of this.observers) tell(observer, entries, draft);
       if (outcomes) return outcomes;
@@ -139,18 +141,20 @@ export class Writer {
       for (const action of due.actions) passDeadlines(context, action);
       draft.keep();
       const outcomes = due.more ? undefined : commands.map((command) => run(context, command));
-      const entries = await draft.commit();
-      if (entries) return { outcomes, entries, draft };
+      const committed = await draft.commit();
+      if (committed) return { outcomes, draft, ...committed };
     }
   }
-}
 
-/** The reads that can be told from the commands without running them. */
-function peekAhead(draft: StoreDraft, commands: readonly Command<unknown>[]): void {
-  draft.freezes();
-  for (const { action, actor } of commands) {
-    if (action !== undefined) draft.action(action);
-    if (actor.kind === "person") draft.person(actor.id);
+  /** The reads that can be told from the commands without running them. */
+  #peekAhead(tx: Transaction, tenant: string, commands: readonly Command<unknown>[]): void {
+    const { recent } = this.#environment;
+    const { draft } = openContext(this.#environment, tx, system(tenant), 0);
+    draft.freezes();
+    for (const { action, actor } of commands) {
+      if (action !== undefined && !recent.likelyHas(tenant, action)) draft.action(action);
+      if (actor.kind === "person") draft.person(actor.id);
+    }
   }
 }
 

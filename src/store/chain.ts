@@ -9,7 +9,7 @@ import {
 import { sha256 } from "../grants/digest.ts";
 import { randomToken } from "../grants/random.ts";
 import type { JsonObject } from "../json/value.ts";
-import type { Write } from "./collection.ts";
+import { bodyOf, type Version, type Write } from "./collection.ts";
 import type { Table, Transaction } from "./database.ts";
 import type { Journal } from "./journal.ts";
 
@@ -38,7 +38,7 @@ export const HEAD = "SELECT seq, hash FROM tenants WHERE tenant = ?";
 
 /** The audit entries that a batch adds to one tenant's chain. */
 export class Chain {
-  readonly #notes: { note: Note; payload: string; body: string | undefined }[] = [];
+  readonly #notes: { note: Note; payload: string; row: Version<unknown> | undefined }[] = [];
   readonly #head: ChainHead;
   readonly #tenant: string;
   readonly #journal: Journal;
@@ -49,23 +49,28 @@ export class Chain {
     this.#journal = journal;
   }
 
+  /** The hash of the last stored entry. */
+  get head(): string {
+    return this.#head.hash;
+  }
+
   get nextSeq(): number {
     return this.#head.seq + this.#notes.length + 1;
   }
 
-  /** `body` is the action's row after the event, if the event changed it. */
-  add(note: Note, body?: string): void {
+  /** `row` is the action's row after the event, if the event changed it. */
+  add(note: Note, row?: Version<unknown>): void {
     // Written out now, so that details which are not JSON fail their command and not its batch.
     const { name: by, channel } = note.actor;
     const payload = payloadText(Object.assign({}, note.details, { by, channel }) as JsonObject);
-    this.#journal.push(this.#notes, { note, payload, body });
+    this.#journal.push(this.#notes, { note, payload, row });
   }
 
   seal(at: number): { entries: AuditEntry[]; writes: Write[] } {
     const tenant = this.#tenant;
     let head = this.#head;
-    const entries = this.#notes.map(({ note: { event, actor, action = null }, payload, body }) => {
-      const seal = body === undefined ? null : sha256(body);
+    const entries = this.#notes.map(({ note: { event, actor, action = null }, payload, row }) => {
+      const seal = row ? sha256(bodyOf(row)) : null;
       const salt = randomToken();
       const fields = { tenant, at, event, action, actor: actor.id, seal };
       const entry = appendEntry(head, fields, payload, salt);

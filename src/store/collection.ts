@@ -18,12 +18,29 @@ export interface Write {
   remove?: Row[];
 }
 
-interface Changed<Item> {
-  item: Item;
-  columns: Row;
-  /** Null once it is removed. */
-  body: string | null;
+/** An item as one command left it. */
+export interface Version<Item> {
+  readonly item: Item;
+  readonly columns: Row;
+  readonly removed: boolean;
+  body: string | undefined;
 }
+
+/** The text to store. It is first asked for at the commit, so a run that is thrown away makes none. */
+export function bodyOf(version: Version<unknown>): string {
+  version.body ??= JSON.stringify(version.item);
+  return version.body;
+}
+
+/** What the collections of one draft share. */
+export interface Source {
+  tx: Transaction;
+  tenant: string;
+  journal: Journal;
+}
+
+/** The stored items with that value in a column, if they are known without a read. */
+export type Recall<Item> = (column: string, value: string) => readonly Item[] | undefined;
 
 /** The query for one column, and the stored items that it found for each value. */
 interface Lookup<Item> {
@@ -40,15 +57,17 @@ function enter(index: Index, value: unknown, key: string): void {
 
 /** One tenant's rows of a table, as they would be if the batch so far were committed. */
 export class Collection<Item> {
-  readonly #changed = new Map<string, Changed<Item>>();
+  readonly #changed = new Map<string, Version<Item>>();
   readonly #indexes = new Map<string, Index>();
   readonly #lookups = new Map<string, Lookup<Item>>();
   readonly #shape: Shape<Item>;
   readonly #tx: Transaction;
   readonly #tenant: string;
   readonly #journal: Journal;
+  readonly #recall: Recall<Item> | undefined;
 
-  constructor(shape: Shape<Item>, tx: Transaction, tenant: string, journal: Journal) {
+  constructor(shape: Shape<Item>, { tx, tenant, journal }: Source, recall?: Recall<Item>) {
+    this.#recall = recall;
     this.#shape = shape;
     this.#tx = tx;
     this.#tenant = tenant;
@@ -58,7 +77,7 @@ export class Collection<Item> {
   /** For a table whose items are keyed by their `id`. */
   get(id: string): Item | undefined {
     const changed = this.#changed.get(id);
-    if (changed) return changed.body === null ? undefined : changed.item;
+    if (changed) return changed.removed ? undefined : changed.item;
     return this.#storedWhere("id", id)[0];
   }
 
@@ -68,7 +87,7 @@ export class Collection<Item> {
     const found = this.#unchanged(stored);
     for (const key of this.#indexOn(column).get(value) ?? []) {
       const changed = this.#changed.get(key);
-      if (changed?.body && changed.columns[column] === value) found.push(changed.item);
+      if (changed?.columns[column] === value && !changed.removed) found.push(changed.item);
     }
     return found;
   }
@@ -76,38 +95,52 @@ export class Collection<Item> {
   /** Lays the batch's changes over stored items. `matches` must mean what their query did. */
   merged(stored: readonly Item[], matches: (item: Item, columns: Row) => boolean): Item[] {
     const found = this.#unchanged(stored);
-    for (const { item, columns, body } of this.#changed.values()) {
-      if (body !== null && matches(item, columns)) found.push(item);
+    for (const { item, columns, removed } of this.#changed.values()) {
+      if (!removed && matches(item, columns)) found.push(item);
     }
     return found;
   }
 
-  /** Returns the text that will be stored. */
-  put(item: Item): string {
-    const body = JSON.stringify(item);
-    this.#change(item, body);
-    return body;
+  /** The item must not be changed afterwards. */
+  put(item: Item): Version<Item> {
+    return this.#change(item, false);
   }
 
   remove(item: Item): void {
-    this.#change(item, null);
+    this.#change(item, true);
+  }
+
+  changes(): Version<Item>[] {
+    return [...this.#changed.values()];
+  }
+
+  /** The values of a column that were looked for in the store, and not found. */
+  absent(column: string): string[] {
+    const values: string[] = [];
+    for (const [value, items] of this.#lookups.get(column)?.answers ?? []) {
+      if (items.length === 0) values.push(value);
+    }
+    return values;
   }
 
   write(): Write {
     const write = { table: this.#shape.table, put: [] as Row[], remove: [] as Row[] };
-    for (const { columns, body } of this.#changed.values()) {
-      (body === null ? write.remove : write.put).push(
-        Object.assign(columns, { tenant: this.#tenant, body }),
-      );
+    for (const version of this.#changed.values()) {
+      const { columns, removed } = version;
+      columns.tenant = this.#tenant;
+      if (!removed) columns.body = bodyOf(version);
+      (removed ? write.remove : write.put).push(columns);
     }
     return write;
   }
 
-  #change(item: Item, body: string | null): void {
+  #change(item: Item, removed: boolean): Version<Item> {
     const { keyOf, columnsOf } = this.#shape;
     const [key, columns] = [keyOf(item), columnsOf(item)];
-    this.#journal.set(this.#changed, key, { item, columns, body });
+    const version = { item, columns, removed, body: undefined };
+    this.#journal.set(this.#changed, key, version);
     for (const [column, index] of this.#indexes) enter(index, columns[column], key);
+    return version;
   }
 
   #unchanged(stored: readonly Item[]): Item[] {
@@ -126,6 +159,8 @@ export class Collection<Item> {
   }
 
   #storedWhere(column: string, value: string): readonly Item[] {
+    const recalled = this.#recall?.(column, value);
+    if (recalled) return recalled;
     const { sql, answers } = this.#lookupBy(column);
     let items = answers.get(value);
     if (items === undefined) {

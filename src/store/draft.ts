@@ -5,13 +5,14 @@ import type { AuditEntry } from "../audit/entry.ts";
 import type { Credential } from "../people/credential.ts";
 import type { Person } from "../people/person.ts";
 import { Chain } from "./chain.ts";
-import { Collection, type Shape, type Write } from "./collection.ts";
+import { Collection, type Recall, type Shape, type Write } from "./collection.ts";
 import { Counters } from "./counters.ts";
 import type { Row, Statement, Table, Transaction } from "./database.ts";
 import { eraseTraces } from "./erasure.ts";
 import { Journal } from "./journal.ts";
 import { marksTable, newMarks, WAITING_WITH_MARK } from "./marks.ts";
 import { outboxWrite } from "./outbox.ts";
+import { actionsIn, holdsIn, type Lesson, type Recent } from "./recent.ts";
 import { type Settings, settingsTable } from "./settings.ts";
 import { actionShape, credentialShape, freezeShape, holdShape, personShape } from "./shapes.ts";
 
@@ -31,8 +32,14 @@ const DUE = `SELECT id, octet_length(body) AS bytes FROM actions WHERE tenant = 
 export interface DraftScope {
   tenant: string;
   now: number;
+  recent: Recent;
   /** The keyed hash by which a target or recipient is found. */
   markOf(subject: string): string;
+}
+
+export interface Committed {
+  entries: AuditEntry[];
+  lesson: Lesson;
 }
 
 /** A tenant's stored state under one batch's changes. Nothing is written until `commit`. */
@@ -48,6 +55,7 @@ export class StoreDraft implements Draft {
   /** By table and key, so that the last write of a row wins. */
   readonly #rows = new Map<string, { table: Table; row: Row }>();
   readonly #statements: Statement[] = [];
+  readonly #lastTouches: (() => void)[] = [];
 
   constructor(tx: Transaction, scope: DraftScope) {
     this.tx = tx;
@@ -57,6 +65,9 @@ export class StoreDraft implements Draft {
     for (const { name, value } of tx.peek("SELECT name, value FROM settings", [])) {
       this.#settings.set(String(name), JSON.parse(String(value)));
     }
+    const known = scope.recent.at(scope.tenant, this.#chain.head);
+    this.#open(actionShape, known && actionsIn(known));
+    this.#open(holdShape, known && holdsIn(known));
   }
 
   get nextSeq(): number {
@@ -65,9 +76,7 @@ export class StoreDraft implements Draft {
 
   collection<Item>(shape: Shape<Item>): Collection<Item> {
     const known = this.#collections.get(shape) as Collection<Item> | undefined;
-    const collection = known ?? new Collection(shape, this.tx, this.#scope.tenant, this.#journal);
-    if (!known) this.#collections.set(shape, collection);
-    return collection;
+    return known ?? this.#open(shape);
   }
 
   action(id: string): ActionRecord | undefined {
@@ -219,6 +228,11 @@ export class StoreDraft implements Draft {
     this.#journal.push(this.#statements, statement);
   }
 
+  /** Costly work that completes what is to be written. It is done only for the run that commits. */
+  atCommit(work: () => void): void {
+    this.#journal.push(this.#lastTouches, work);
+  }
+
   keep(): void {
     this.#journal.keep();
   }
@@ -234,8 +248,9 @@ export class StoreDraft implements Draft {
   }
 
   /** Writes the batch and returns its entries, unless it was built on reads still to be loaded. */
-  async commit(): Promise<AuditEntry[] | undefined> {
+  async commit(): Promise<Committed | undefined> {
     if (await this.load()) return undefined;
+    for (const work of this.#lastTouches) work();
     // The heaviest rows go first, so that PostgreSQL writes them while the chain is hashed.
     for (const collection of this.#collections.values()) await this.#write(collection.write());
     const chain = this.#chain.seal(this.#scope.now);
@@ -253,7 +268,21 @@ export class StoreDraft implements Draft {
     ];
     for (const write of writes) await this.#write(write);
     for (const { sql, params } of this.#statements) await this.tx.all(sql, params);
-    return chain.entries;
+    const lesson = {
+      from: this.#chain.head,
+      to: chain.entries.at(-1)?.hash ?? this.#chain.head,
+      actions: this.collection(actionShape),
+      holds: this.collection(holdShape),
+      ranStatements: this.#statements.length > 0,
+    };
+    return { entries: chain.entries, lesson };
+  }
+
+  #open<Item>(shape: Shape<Item>, recall?: Recall<Item>): Collection<Item> {
+    const source = { tx: this.tx, tenant: this.#scope.tenant, journal: this.#journal };
+    const collection = new Collection(shape, source, recall);
+    this.#collections.set(shape, collection);
+    return collection;
   }
 
   async #write({ table, put, remove }: Write): Promise<void> {

@@ -1,6 +1,7 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { usedGrantsInMemory, verifyGrant } from "../../src/client/index.ts";
 import { openDesk, refusal } from "../support/desk.ts";
 import { onEachStore, scratchFolder } from "../support/stores.ts";
 
@@ -23,6 +24,24 @@ onEachStore((newStore) => {
     expect(await refusal(gate.executor("thief").claim(action.id, { attempt: "first" }))).toBe(
       "wrong_state",
     );
+  });
+
+  it("gives one grant to a claim and its repeat that share a commit with the report", async () => {
+    const { gate, refund, claim, report } = await open();
+    const action = await refund(40);
+    const [first, again, ended] = await Promise.all([
+      claim(action),
+      claim(action),
+      report(action, "succeeded"),
+    ]);
+    expect([again.grant, ended.state]).toEqual([first.grant, "succeeded"]);
+    const expected = { tool: "refund", args: action.args, tenant: "default" };
+    const verified = verifyGrant(first.grant, {
+      ...expected,
+      keys: gate.jwks(),
+      used: usedGrantsInMemory(),
+    });
+    await expect(verified).resolves.toMatchObject({ action: action.id });
   });
 
   it("takes a report only from the claimant, and only one outcome", async () => {

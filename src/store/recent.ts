@@ -1,0 +1,93 @@
+import type { Hold } from "../actions/draft.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import { isOpen } from "../actions/state.ts";
+import { freezeContents } from "../json/data.ts";
+import { bodyOf, type Collection, type Recall } from "./collection.ts";
+
+/** Once this much has been taken in, all is forgotten and the next batches read the store again. */
+const MOST_CHARACTERS = 4 * 1024 * 1024;
+
+/** What is true of a tenant's rows for as long as its chain ends at `head`. */
+export interface Known {
+  readonly head: string;
+  /** Open actions, by id. */
+  readonly actions: Map<string, ActionRecord>;
+  /** Scopes that have no hold. */
+  readonly unheld: Set<string>;
+  /** No other process wrote between this one's last two commits. */
+  readonly alone: boolean;
+}
+
+/** What one batch read and wrote. */
+export interface Lesson {
+  /** The chain's head before and after it. */
+  from: string;
+  to: string;
+  actions: Collection<ActionRecord>;
+  holds: Collection<Hold>;
+  /** It also ran SQL of its own, which may have changed any row. */
+  ranStatements: boolean;
+}
+
+export function actionsIn({ actions }: Known): Recall<ActionRecord> {
+  return (column, id) => {
+    const action = column === "id" ? actions.get(id) : undefined;
+    return action && [action];
+  };
+}
+
+export function holdsIn({ unheld }: Known): Recall<Hold> {
+  return (column, scope) => (column === "scope" && unheld.has(scope) ? [] : undefined);
+}
+
+/**
+ * Spares a batch from reading back what this process has just committed. No action changes and no
+ * hold is placed without moving the head of the tenant's chain, and each batch reads that head under
+ * the lock, so what is recalled is what a read would give, whatever other processes do.
+ */
+export class Recent {
+  readonly #tenants = new Map<string, Known>();
+  #characters = 0;
+
+  at(tenant: string, head: string): Known | undefined {
+    const known = this.#tenants.get(tenant);
+    return known?.head === head ? known : undefined;
+  }
+
+  /** A guess from before the lock is held, good only for choosing what to fetch along with it. */
+  likelyHas(tenant: string, action: string): boolean {
+    const known = this.#tenants.get(tenant);
+    return known?.alone === true && known.actions.has(action);
+  }
+
+  /** Only for a commit that is known to have succeeded. */
+  learn(tenant: string, { from, to, actions, holds, ranStatements }: Lesson): void {
+    const before = this.at(tenant, from);
+    this.#tenants.delete(tenant);
+    if (ranStatements || holds.changes().length > 0) return;
+    const known: Known = {
+      head: to,
+      actions: before?.actions ?? new Map(),
+      unheld: before?.unheld ?? new Set(),
+      alone: before !== undefined,
+    };
+    this.#tenants.set(tenant, known);
+    this.#characters += to.length;
+    for (const version of actions.changes()) {
+      const { item, removed } = version;
+      known.actions.delete(item.id);
+      if (removed || !isOpen(item.state)) continue;
+      // Should a part ever reach a caller uncopied, changing it must not change what is approved.
+      freezeContents(item);
+      known.actions.set(item.id, item);
+      this.#characters += bodyOf(version).length;
+    }
+    for (const scope of holds.absent("scope")) {
+      known.unheld.add(scope);
+      this.#characters += scope.length;
+    }
+    if (this.#characters <= MOST_CHARACTERS) return;
+    this.#tenants.clear();
+    this.#characters = 0;
+  }
+}
