@@ -19,9 +19,10 @@ const BUSY_FOR_MS = 15_000;
 const POLL_EVERY_MS = 20;
 const MOST_STATEMENTS = 500;
 
-const SQLITE_BUSY = 5;
-const SQLITE_IOERR = 10;
-const SQLITE_FULL = 13;
+// SQLite's fixed words for these results. The binding gives their codes from `run`, but not `all`.
+const BUSY = "database is locked";
+const IO_ERROR = "disk I/O error";
+const FULL = "database or disk is full";
 
 export async function openSqlite(file: string): Promise<Database> {
   const database = new Sqlite(file);
@@ -146,26 +147,21 @@ class Sqlite implements Database {
       try {
         return await result;
       } catch (error) {
-        if (codeOf(error) !== SQLITE_BUSY || performance.now() > giveUpAt) throw faultOf(error);
+        if (messageOf(error) !== BUSY || performance.now() > giveUpAt) throw faultOf(error);
       }
       await sleep(1 + Math.random() * 3);
     }
   }
 }
 
-function codeOf(error: unknown): number | undefined {
-  const code = error instanceof Error && "errcode" in error ? error.errcode : undefined;
-  return typeof code === "number" ? code & 0xff : undefined;
-}
-
 function faultOf(cause: unknown): AskfirstError {
   if (cause instanceof AskfirstError) return cause;
-  const code = codeOf(cause);
-  if (code === SQLITE_FULL) {
+  const problem = messageOf(cause);
+  if (problem === FULL) {
     const message = "The store's disk is full, so nothing was stored and nothing may run.";
     return new AskfirstError("store_full", message, { cause });
   }
-  const hint = code === SQLITE_IOERR ? " Check that its disk has space." : "";
-  const message = `The store cannot be used: ${messageOf(cause)}.${hint}`;
+  const hint = problem === IO_ERROR ? " Check that its disk has space." : "";
+  const message = `The store cannot be used: ${problem}.${hint}`;
   return new AskfirstError("store_unavailable", message, { cause });
 }

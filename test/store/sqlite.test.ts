@@ -1,8 +1,9 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { coreOf } from "../../src/gate/gate.ts";
 import { openGate } from "../../src/index.ts";
+import { openDatabase } from "../../src/store/open.ts";
 import { openDesk, refusal } from "../support/desk.ts";
 import { scratchFolder } from "../support/stores.ts";
 
@@ -34,6 +35,31 @@ it("runs nothing and loses nothing when the disk is full, and goes on once there
   expect([runs, await stateOf(earlier)]).toEqual([0, "pending"]);
   await database.all("PRAGMA max_page_count = 100000");
   expect([(await pay()).state, runs]).toEqual(["succeeded", 1]);
+});
+
+it("names a full disk for a write outside a transaction too", async () => {
+  const { database } = coreOf((await openDesk({ data: scratchFolder() })).gate);
+  await database.all("PRAGMA max_page_count = 1");
+  const write = database.all("INSERT INTO outbox_memos VALUES (?, 1, 1)", ["x".repeat(500_000)]);
+  expect(await refusal(write)).toBe("store_full");
+});
+
+it.each([
+  "INSERT INTO outbox_memos VALUES ('memo', 1, 1)",
+  "DELETE FROM outbox RETURNING id",
+  "VACUUM",
+])("waits for another writer before it runs %s", async (sql) => {
+  const data = scratchFolder();
+  const { database } = coreOf((await openDesk({ data })).gate);
+  const other = await openDatabase(data);
+  onTestFinished(() => other.close());
+  let outcome = null;
+  await other.transact("lock", async () => {
+    outcome = refusal(database.all(sql));
+    // Queued behind the first try, so the lock is still held when that is made.
+    await database.all("SELECT 1");
+  });
+  expect(await outcome).toBe("not refused");
 });
 
 it("refuses to open a store with keys other than its own", async () => {

@@ -17,8 +17,13 @@ onEachStore((newStore) => {
     const script = join(import.meta.dirname, "writer-process.ts");
     const children = [1, 2, 3, 4].map(() => fork(script, [job], { execArgv: ["--import", "tsx"] }));
     onTestFinished(() => children.forEach((child) => void child.kill()));
-    const messages = () =>
-      Promise.all(children.map(async (child) => (await once(child, "message"))[0]));
+    const crashed = new Promise((_, reject) => {
+      for (const child of children) {
+        child.on("exit", (code) => code && reject(new Error(`A writer exited with ${code}.`)));
+      }
+    });
+    const next = async (child) => (await once(child, "message"))[0];
+    const messages = () => Promise.race([Promise.all(children.map(next)), crashed]);
     await messages();
     for (const child of children) child.send("go");
     const customers = (await messages()).flat().map(({ customer }) => customer);
