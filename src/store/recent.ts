@@ -77,8 +77,8 @@ export class Recent {
       const { item, removed } = version;
       known.actions.delete(item.id);
       if (removed || !isOpen(item.state)) continue;
-      // Should a part ever reach a caller uncopied, changing it must not change what is approved.
-      freezeContents(item);
+      // Should these ever reach a caller uncopied, changing them must not change what is approved.
+      freezeContents([item.args, item.facts]);
       known.actions.set(item.id, item);
       this.#characters += bodyOf(version).length;
     }
