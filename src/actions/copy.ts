@@ -4,7 +4,7 @@ import type { ActionRecord } from "./record.ts";
  * Names every key, so that all records share one hidden class. On Node 20 each spread of a record
  * makes a new class, which slows the next spread and all code that reads records.
  */
-function copyOf(from: Partial<ActionRecord>): Record<keyof ActionRecord, unknown> {
+function withEveryKey(from: Partial<ActionRecord>): Record<keyof ActionRecord, unknown> {
   return {
     id: from.id,
     tenant: from.tenant,
@@ -72,7 +72,7 @@ export function complete<Known extends Partial<ActionRecord>, Rest extends Parti
   known: Known,
   rest?: Rest,
 ): Known & Rest {
-  return Object.assign(copyOf(known) as Known, rest);
+  return Object.assign(withEveryKey(known) as Known, rest);
 }
 
 /** A copy of the action with these changes. */

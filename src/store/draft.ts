@@ -4,30 +4,20 @@ import { isWaiting } from "../actions/state.ts";
 import type { AuditEntry } from "../audit/entry.ts";
 import type { Credential } from "../people/credential.ts";
 import type { Person } from "../people/person.ts";
+import { Aliases } from "./aliases.ts";
 import { Chain } from "./chain.ts";
 import { Collection, type Recall, type Shape, type Write } from "./collection.ts";
 import { Counters } from "./counters.ts";
 import type { Row, Statement, Table, Transaction } from "./database.ts";
+import { type Due, peekDue } from "./due.ts";
 import { eraseTraces } from "./erasure.ts";
 import { Journal } from "./journal.ts";
+import { LooseRows } from "./loose-rows.ts";
 import { marksTable, newMarks, WAITING_WITH_MARK } from "./marks.ts";
 import { outboxWrite } from "./outbox.ts";
 import { actionsIn, holdsIn, type Lesson, type Recent } from "./recent.ts";
 import { type Settings, settingsTable } from "./settings.ts";
 import { actionShape, credentialShape, freezeShape, holdShape, personShape } from "./shapes.ts";
-
-const aliasTable: Table = {
-  name: "aliases",
-  key: ["id"],
-  fixed: ["request", "action"],
-  changing: [],
-};
-
-/** Every write waits for these, so a batch of them too large to commit would stop the tenant. */
-const DUE_PER_BATCH = 500;
-const DUE_BYTES_PER_BATCH = 8 * 1024 * 1024;
-const DUE = `SELECT id, octet_length(body) AS bytes FROM actions WHERE tenant = ? AND due_at <= ?
-  ORDER BY due_at LIMIT ${DUE_PER_BATCH}`;
 
 export interface DraftScope {
   tenant: string;
@@ -50,10 +40,9 @@ export class StoreDraft implements Draft {
   readonly #chain: Chain;
   readonly #counters: Counters;
   readonly #collections = new Map<unknown, { write(): Write }>();
-  readonly #aliases = new Map<string, Alias>();
+  readonly #aliases: Aliases;
   readonly #settings = new Map<string, unknown>();
-  /** By table and key, so that the last write of a row wins. */
-  readonly #rows = new Map<string, { table: Table; row: Row }>();
+  readonly #rows = new LooseRows(this.#journal);
   readonly #statements: Statement[] = [];
   readonly #lastTouches: (() => void)[] = [];
 
@@ -62,6 +51,7 @@ export class StoreDraft implements Draft {
     this.#scope = scope;
     this.#chain = new Chain(tx, scope.tenant, this.#journal);
     this.#counters = new Counters(tx, scope.now, this.#journal);
+    this.#aliases = new Aliases(tx, this.#journal);
     for (const { name, value } of tx.peek("SELECT name, value FROM settings", [])) {
       this.#settings.set(String(name), JSON.parse(String(value)));
     }
@@ -83,23 +73,12 @@ export class StoreDraft implements Draft {
     return this.collection(actionShape).get(id);
   }
 
-  /** As many of the actions that time has changed as one commit takes, the longest overdue first. */
-  due(): { actions: ActionRecord[]; more: boolean } {
-    const rows = this.tx.peek(DUE, [this.#scope.tenant, this.#scope.now]);
-    const actions: ActionRecord[] = [];
-    let room = DUE_BYTES_PER_BATCH;
-    for (const { id, bytes } of rows) {
-      if (room <= 0) return { actions, more: true };
-      room -= Number(bytes);
-      const action = this.action(String(id));
-      if (action) actions.push(action);
-    }
-    return { actions, more: rows.length === DUE_PER_BATCH };
+  due(): Due {
+    return peekDue(this.tx, this.#scope, (id) => this.action(id));
   }
 
   alias(key: string): Alias | undefined {
-    const sql = "SELECT id AS key, request, action FROM aliases WHERE id = ?";
-    return this.#aliases.get(key) ?? this.tx.peek<Alias>(sql, [key])[0];
+    return this.#aliases.get(key);
   }
 
   openWithIdentity(identity: string): ActionRecord | undefined {
@@ -178,7 +157,7 @@ export class StoreDraft implements Draft {
   }
 
   putAlias(alias: Alias): void {
-    this.#journal.set(this.#aliases, alias.key, alias);
+    this.#aliases.put(alias);
   }
 
   putHolds(holds: readonly Hold[], note: Note): void {
@@ -219,8 +198,7 @@ export class StoreDraft implements Draft {
 
   /** For a row that no command reads back. It goes with a note that the caller takes. */
   putRow(table: Table, row: Row): void {
-    const key = `${table.name} ${table.key.map((column) => row[column]).join("\t")}`;
-    this.#journal.set(this.#rows, key, { table, row });
+    this.#rows.put(table, row);
   }
 
   /** Runs after all of the batch's rows are written. It goes with a note that the caller takes. */
@@ -254,14 +232,9 @@ export class StoreDraft implements Draft {
     // The heaviest rows go first, so that PostgreSQL writes them while the chain is hashed.
     for (const collection of this.#collections.values()) await this.#write(collection.write());
     const chain = this.#chain.seal(this.#scope.now);
-    const aliases = [...this.#aliases.values()].map(({ key, request, action }) => ({
-      id: key,
-      request,
-      action,
-    }));
     const writes: Write[] = [
-      { table: aliasTable, put: aliases },
-      ...this.#otherWrites(),
+      this.#aliases.write(),
+      ...this.#rows.writes(),
       ...this.#counters.writes(),
       ...chain.writes,
       outboxWrite(this.setting("channels"), chain.entries, (id) => this.action(id)),
@@ -288,16 +261,6 @@ export class StoreDraft implements Draft {
   async #write({ table, put, remove }: Write): Promise<void> {
     if (remove?.length) await this.tx.remove(table, remove);
     if (put.length > 0) await this.tx.put(table, put);
-  }
-
-  #otherWrites(): Iterable<Write> {
-    const writes = new Map<Table, Write>();
-    for (const { table, row } of this.#rows.values()) {
-      const write = writes.get(table) ?? { table, put: [] };
-      write.put.push(row);
-      writes.set(table, write);
-    }
-    return writes.values();
   }
 
   #holdsWhere(column: string, value: string): Hold[] {
