@@ -1,13 +1,13 @@
 import type { Credential, Key } from "../people/credential.ts";
 import type { Person } from "../people/person.ts";
 import { bodies } from "./collection.ts";
-import type { Queries } from "./database.ts";
+import type { Database, Queries } from "./database.ts";
 
 export async function readCredential(
-  queries: Queries,
+  database: Database,
   digest: string,
 ): Promise<{ credential: Credential; person: Person | undefined } | undefined> {
-  const [row] = await queries.all<{ credential: string; person: string | null }>(
+  const [row] = await database.often<{ credential: string; person: string | null }>(
     `SELECT credentials.body AS credential, people.body AS person
      FROM credentials LEFT JOIN people ON people.id = credentials.person WHERE digest = ?`,
     [digest],

@@ -68,6 +68,10 @@ class Sqlite implements Database {
     return this.#inTurn(() => this.#all<Found>(sql, params));
   }
 
+  often<Found>(sql: string, params: readonly Value[]): Promise<Found[]> {
+    return this.all(sql, params);
+  }
+
   transact<Result>(_lock: string, work: (tx: Transaction) => Promise<Result>): Promise<Result> {
     return this.#inTurn(async () => {
       // A deferred transaction that reads first cannot wait for the write lock; it can only fail.

@@ -75,6 +75,27 @@ onPostgres((newStore) => {
     ]);
   });
 
+  it("reads the database's clock only once it has the lock", async () => {
+    const store = await newStore();
+    const [here, there] = [await openDesk(store), await openDesk(store)];
+    const [holder, waiter] = [here, there].map(({ gate }) => coreOf(gate).database);
+    const { waited, releasedAt } = await holder.transact("test", async (tx) => {
+      const waited = waiter.transact("test", async () => waiter.now());
+      const sql = `SELECT CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT) AS now
+        FROM pg_sleep(0.3)`;
+      return { waited, releasedAt: (await tx.all(sql))[0].now };
+    });
+    expect(await waited).toBeGreaterThanOrEqual(releasedAt);
+  });
+
+  it("keeps each action's text with its own row, whatever its characters", async () => {
+    const { propose, bot } = await openDesk(await newStore());
+    const bodies = ["", 'a "b" \\ {c,d} NULL', "ação 🙂\n\u0000", "é".repeat(70_000)];
+    const sent = bodies.map((body, n) => propose("email", { to: `u${n}@x.example`, body }));
+    const read = await Promise.all((await Promise.all(sent)).map(({ id }) => bot.get(id)));
+    expect(read.map(({ args }) => args.body)).toEqual(bodies);
+  });
+
   it("refuses a node that has other keys", async () => {
     const store = await newStore();
     await openDesk(store);

@@ -1,5 +1,6 @@
 import pg from "pg";
 import { randomToken } from "../../grants/random.ts";
+import { prepared } from "./sql.ts";
 
 const CHANNEL = "askfirst";
 const CHECK_EVERY_MS = 1000;
@@ -18,10 +19,12 @@ export class Changes {
     this.#config = config;
   }
 
-  /** Sent after the commit: inside it, NOTIFY would make all tenants' commits take turns. */
+  /**
+   * Queued behind the commit: inside it, NOTIFY would make all tenants' commits take turns. If the
+   * commit fails, the other nodes look and find nothing new.
+   */
   announce(client: pg.ClientBase, lock: string): Promise<unknown> {
-    const values = [CHANNEL, `${this.#node}${lock}`];
-    return client.query({ name: "announce", text: "SELECT pg_notify($1, $2)", values });
+    return client.query(prepared("SELECT pg_notify($1, $2)", [CHANNEL, `${this.#node}${lock}`]));
   }
 
   listen(listener: Listener): () => void {

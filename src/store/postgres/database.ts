@@ -1,7 +1,7 @@
 import pg from "pg";
 import type { Database, Transaction, Value } from "../database.ts";
 import { Changes } from "./changes.ts";
-import { faultOf, numbered, types } from "./sql.ts";
+import { faultOf, numbered, prepared, types } from "./sql.ts";
 import { PostgresTransaction } from "./transaction.ts";
 
 const CLOCK = "SELECT CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT) AS now";
@@ -10,8 +10,7 @@ const CLOCK = "SELECT CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGIN
  * A node that hangs loses its lock, and a commit is on disk whatever the server's default. Every
  * statement here reads by key, so a plan made while a table was small must still use its index.
  */
-const BEGIN = `
-  BEGIN ISOLATION LEVEL READ COMMITTED;
+const SETTINGS = `
   SELECT set_config('lock_timeout', '20s', true),
     set_config('idle_in_transaction_session_timeout', '15s', true),
     set_config('enable_seqscan', 'off', true),
@@ -19,6 +18,9 @@ const BEGIN = `
     set_config('jit', 'off', true),
     set_config('plan_cache_mode', 'force_generic_plan', true),
     set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)`;
+
+const CLOCK_UNDER_LOCK = `${CLOCK}
+  FROM pg_advisory_xact_lock(hashtextextended(concat(current_schema(), ' ', $1::text), 0))`;
 
 export async function openPostgres(url: string): Promise<Database> {
   const database = new Postgres(url);
@@ -58,12 +60,12 @@ class Postgres implements Database {
     this.#setClock(await this.all(CLOCK));
   }
 
-  async all<Found>(sql: string, params: readonly Value[] = []): Promise<Found[]> {
-    try {
-      return (await this.#pool.query(numbered(sql), [...params])).rows;
-    } catch (error) {
-      throw faultOf(error);
-    }
+  all<Found>(sql: string, params: readonly Value[] = []): Promise<Found[]> {
+    return this.#rows({ text: numbered(sql), values: [...params] });
+  }
+
+  often<Found>(sql: string, params: readonly Value[]): Promise<Found[]> {
+    return this.#rows(prepared(numbered(sql), [...params]));
   }
 
   async transact<Result>(
@@ -74,17 +76,20 @@ class Postgres implements Database {
     let client: pg.PoolClient | undefined;
     try {
       client = await this.#pool.connect();
-      const key = `hashtextextended(concat(current_schema(), ' ', ${pg.escapeLiteral(lock)}), 0)`;
       const tx = new PostgresTransaction(client);
       peekAhead?.(tx);
-      // The reads are queued behind the lock, so they see every commit that came before it.
-      const begun = client
-        .query(`${BEGIN}; SELECT pg_advisory_xact_lock(${key}); ${CLOCK}`)
-        .then((replies) => this.#setClock([replies].flat().at(-1)?.rows ?? []));
-      await Promise.all([begun, tx.load()]);
+      tx.gather();
+      await Promise.all([
+        client.query("BEGIN ISOLATION LEVEL READ COMMITTED"),
+        client.query(prepared(SETTINGS)),
+        client.query(prepared(CLOCK_UNDER_LOCK, [lock])).then(({ rows }) => this.#setClock(rows)),
+        // The reads are queued behind the lock, so they see every commit that came before it.
+        tx.load(),
+      ]);
       const result = await work(tx);
-      await tx.commit();
+      const committed = tx.commit();
       if (tx.wrote) this.#changes.announce(client, lock).catch(() => {});
+      await committed;
       client.release();
       return result;
     } catch (error) {
@@ -101,6 +106,14 @@ class Postgres implements Database {
   async close(): Promise<void> {
     if (this.#pool.ending) return;
     await Promise.all([this.#changes.close(), this.#pool.end()]);
+  }
+
+  async #rows<Found>(query: pg.QueryConfig): Promise<Found[]> {
+    try {
+      return (await this.#pool.query(query)).rows;
+    } catch (error) {
+      throw faultOf(error);
+    }
   }
 
   #setClock([row]: readonly { now: number }[]): void {

@@ -1,5 +1,6 @@
 import pg from "pg";
 import { AskfirstError, messageOf } from "../../fault.ts";
+import { sha256 } from "../../grants/digest.ts";
 
 const DISK_FULL = "53100";
 
@@ -13,6 +14,26 @@ export const types: pg.CustomTypesConfig = {
 export function numbered(sql: string, name = (position: number) => `$${position}`): string {
   let position = 0;
   return sql.replaceAll("?", () => name(++position));
+}
+
+/** A statement that each connection parses and plans once. */
+export function prepared(text: string, values: unknown[] = []): pg.QueryConfig {
+  return { name: sha256(text), text, values };
+}
+
+/** A `text[]` in PostgreSQL's binary form, which `pg` passes on as it is. */
+export function textArray(texts: readonly string[]): Buffer {
+  // Dimensions, flags, the elements' type, their number and the first one's index.
+  const header = [1, 0, pg.types.builtins.TEXT, texts.length, 1];
+  const size = texts.reduce((sum, text) => sum + 4 + Buffer.byteLength(text), header.length * 4);
+  const array = Buffer.alloc(size);
+  let end = 0;
+  for (const number of header) end = array.writeInt32BE(number, end);
+  for (const text of texts) {
+    const length = array.write(text, end + 4);
+    end = array.writeInt32BE(length, end) + length;
+  }
+  return array;
 }
 
 export function faultOf(cause: unknown): AskfirstError {

@@ -1,5 +1,4 @@
 import type pg from "pg";
-import { sha256 } from "../../grants/digest.ts";
 import {
   columnsOf,
   onConflict,
@@ -8,7 +7,7 @@ import {
   type Transaction,
   type Value,
 } from "../database.ts";
-import { numbered } from "./sql.ts";
+import { numbered, prepared, textArray } from "./sql.ts";
 
 type Params = readonly Exclude<Value, null>[];
 
@@ -55,19 +54,33 @@ export class PostgresTransaction implements Transaction {
     return found.includes(true);
   }
 
+  /** A `body` travels beside the JSON of its row, where it need not be escaped and parsed. */
   async put(table: Table, rows: readonly Row[]): Promise<void> {
-    const columns = columnsOf(table).join(", ");
-    this.#send(
-      `INSERT INTO ${table.name} (${columns})
-       SELECT ${columns} FROM json_populate_recordset(NULL::${table.name}, $1) ${onConflict(table)}`,
-      rows,
-    );
+    const columns = columnsOf(table);
+    const small = columns.filter((column) => column !== "body");
+    const records = `json_populate_recordset(NULL::${table.name}, $1)`;
+    const [select, values] =
+      small.length === columns.length
+        ? [`SELECT ${columns} FROM ${records}`, [JSON.stringify(rows)]]
+        : [
+            `SELECT ${columns.map((column) => (column === "body" ? "unnest" : column))}
+             FROM ROWS FROM (${records}, unnest($2::text[]))`,
+            [JSON.stringify(rows, small), textArray(rows.map(({ body }) => String(body)))],
+          ];
+    this.#send(`INSERT INTO ${table.name} (${columns}) ${select} ${onConflict(table)}`, values);
   }
 
   async remove({ name, key }: Table, rows: readonly Row[]): Promise<void> {
     const same = key.map((column) => `${name}.${column} = gone.${column}`).join(" AND ");
     const gone = `json_populate_recordset(NULL::${name}, $1) AS gone`;
-    this.#send(`DELETE FROM ${name} USING ${gone} WHERE ${same}`, rows);
+    this.#send(`DELETE FROM ${name} USING ${gone} WHERE ${same}`, [JSON.stringify(rows)]);
+  }
+
+  /** Sends the statements from now until the next wait as one packet. */
+  gather(): void {
+    const { stream } = this.#client.connection;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
   }
 
   async commit(): Promise<void> {
@@ -101,25 +114,19 @@ export class PostgresTransaction implements Transaction {
     return rows.length > 0;
   }
 
-  #send(text: string, rows: readonly Row[]): void {
+  #send(text: string, values: unknown[]): void {
     this.wrote = true;
-    const reply = this.#prepared(text, [JSON.stringify(rows)]);
+    const reply = this.#prepared(text, values);
     // Its failure is raised by whichever statement is awaited next.
     reply.catch(() => {});
     this.#sent.push(reply);
   }
 
   #prepared(text: string, values: unknown[]): Promise<pg.QueryResult> {
-    const reply = this.#client.query({ name: sha256(text), text, values });
-    this.#gather();
+    const reply = this.#client.query(prepared(text, values));
+    // The server starts on the first statement, and the rest follow together.
+    this.gather();
     return reply;
-  }
-
-  /** The server starts on the first statement. Any more before the next wait follow as one packet. */
-  #gather(): void {
-    const { stream } = this.#client.connection;
-    stream.cork();
-    process.nextTick(() => stream.uncork());
   }
 
   async #afterSent<Reply>(reply: Promise<Reply>): Promise<Reply> {
