@@ -12,6 +12,7 @@ import type { StoreDraft } from "../store/draft.ts";
 import { refuseNewer } from "../store/migrate.ts";
 import { Backlog } from "./backlog.ts";
 import { type Environment, openContext } from "./context.ts";
+import { ReadAhead } from "./read-ahead.ts";
 
 const LARGEST_BATCH = 256;
 
@@ -47,6 +48,7 @@ export class Writer {
   readonly #environment: Environment;
   readonly #committed: (tenant: string, entries: readonly AuditEntry[]) => void;
   readonly #backlog: Backlog;
+  readonly #readAhead: ReadAhead | undefined;
   #closed = false;
 
   constructor(
@@ -56,6 +58,7 @@ export class Writer {
     this.#environment = environment;
     this.#committed = committed;
     this.#backlog = new Backlog(environment.queue);
+    if (environment.database.dialect === "postgres") this.#readAhead = new ReadAhead(environment);
   }
 
   /** Settles only after the command's changes, or the entry for its refusal, are durable. */
@@ -102,13 +105,21 @@ export class Writer {
   }
 
   async #commit(tenant: string, commands: readonly Command<unknown>[]): Promise<Outcome[]> {
-    const { database, recent } = this.#environment;
+    const { database, recent, now: clock } = this.#environment;
+    const ahead = this.#readAhead;
     for (;;) {
+      let guessedAt = 0;
       const { outcomes, entries, lesson, draft } = await database.transact(
         tenant,
-        (tx) => this.#runBatch(tx, tenant, commands),
-        (tx) => this.#peekAhead(tx, tenant, commands),
+        async (tx) => {
+          const now = ahead ? await ahead.confirm(tx, tenant, commands, guessedAt) : clock();
+          return this.#runBatch(tx, tenant, commands, now);
+        },
+        (tx) => {
+          guessedAt = ahead?.guess(tx, tenant, commands) ?? 0;
+        },
       );
+      ahead?.learn(tenant, draft);
       recent.learn(tenant, lesson);
       this.#committed(tenant, entries);
       for (const observer of this.observers) tell(observer, entries, draft);
@@ -118,10 +129,12 @@ export class Writer {
   }
 
   /** Gives no outcomes if so many deadlines had passed that they need a commit of their own. */
-  async #runBatch(tx: Transaction, tenant: string, commands: readonly Command<unknown>[]) {
-    const { database, now: clock } = this.#environment;
-    const now = clock();
-    let scouts = database.dialect === "postgres" ? scoutsAmong(commands) : [];
+  async #runBatch(
+    tx: Transaction,
+    tenant: string,
+    commands: readonly Command<unknown>[],
+    now: number,
+  ) {
     for (;;) {
       const context = openContext(this.#environment, tx, system(tenant), now);
       const { draft } = context;
@@ -131,12 +144,7 @@ export class Writer {
       refuseClosed(closure, this.#environment.closure);
       // A restore must meet each action as it was, not as one that has expired without running.
       const due = closure ? { actions: [], more: false } : draft.due();
-      if (scouts.length > 0) {
-        for (const command of scouts) run(context, command);
-        scouts = [];
-        await draft.load();
-        continue;
-      }
+      if (await tx.load()) continue;
 
       for (const action of due.actions) passDeadlines(context, action);
       draft.keep();
@@ -145,28 +153,6 @@ export class Writer {
       if (committed) return { outcomes, draft, ...committed };
     }
   }
-
-  /** The reads that can be told from the commands without running them. */
-  #peekAhead(tx: Transaction, tenant: string, commands: readonly Command<unknown>[]): void {
-    const { recent } = this.#environment;
-    const { draft } = openContext(this.#environment, tx, system(tenant), 0);
-    draft.freezes();
-    for (const { action, actor } of commands) {
-      if (action !== undefined && !recent.likelyHas(tenant, action)) draft.action(action);
-      if (actor.kind === "person") draft.person(actor.id);
-    }
-  }
-}
-
-/**
- * One command of each kind. A throw-away run of these fetches the rows that the batch shares, such
- * as a budget's counter, so that the others need not all run twice.
- */
-function scoutsAmong(commands: readonly Command<unknown>[]): Command<unknown>[] {
-  const kinds = new Map(
-    commands.map((command) => [`${command.name} ${command.actor.id}`, command]),
-  );
-  return kinds.size * 2 < commands.length ? [...kinds.values()] : [];
 }
 
 function tell(observer: Observer, entries: readonly AuditEntry[], draft: StoreDraft): void {

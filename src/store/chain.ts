@@ -36,6 +36,10 @@ const audit: Table = {
 
 export const HEAD = "SELECT seq, hash FROM tenants WHERE tenant = ?";
 
+export function peekHead(tx: Transaction, tenant: string): ChainHead {
+  return tx.peek<ChainHead>(HEAD, [tenant])[0] ?? emptyHead(tenant);
+}
+
 /** The audit entries that a batch adds to one tenant's chain. */
 export class Chain {
   readonly #notes: { note: Note; payload: string; row: Version<unknown> | undefined }[] = [];
@@ -44,7 +48,7 @@ export class Chain {
   readonly #journal: Journal;
 
   constructor(tx: Transaction, tenant: string, journal: Journal) {
-    this.#head = tx.peek<ChainHead>(HEAD, [tenant])[0] ?? emptyHead(tenant);
+    this.#head = peekHead(tx, tenant);
     this.#tenant = tenant;
     this.#journal = journal;
   }

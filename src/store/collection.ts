@@ -123,6 +123,12 @@ export class Collection<Item> {
     return values;
   }
 
+  /** The values of a column that were looked for in the store, and found. */
+  present(column: string): string[] {
+    const answers = [...(this.#lookups.get(column)?.answers ?? [])];
+    return answers.filter(([, items]) => items.length > 0).map(([value]) => value);
+  }
+
   write(): Write {
     const write = { table: this.#shape.table, put: [] as Row[], remove: [] as Row[] };
     for (const version of this.#changed.values()) {

@@ -41,6 +41,8 @@ interface Move {
 
 /** The budgets' use, and each agent's count of pending actions, as the batch so far leaves them. */
 export class Counters {
+  /** Those that were read, and that the store had. */
+  readonly found: { counter: string; window: number }[] = [];
   readonly #moves = new Map<string, Move[]>();
   readonly #stored = new Map<string, number>();
   readonly #tx: Transaction;
@@ -58,7 +60,9 @@ export class Counters {
     const key = `${counter} ${window}`;
     let used = this.#stored.get(key);
     if (used === undefined) {
-      used = this.#tx.peek<{ used: number }>(USAGE, [since, since, counter])[0]?.used ?? 0;
+      const [row] = this.#tx.peek<{ used: number }>(USAGE, [since, since, counter]);
+      if (row) this.found.push({ counter, window });
+      used = row?.used ?? 0;
       this.#stored.set(key, used);
     }
     for (const { units, at = Infinity } of this.#moves.get(counter) ?? []) {

@@ -27,6 +27,12 @@ export interface DraftScope {
   markOf(subject: string): string;
 }
 
+/** Stored rows that a batch read although its commands need not name them. */
+export interface SharedRows {
+  counters: readonly { counter: string; window: number }[];
+  people: readonly string[];
+}
+
 export interface Committed {
   entries: AuditEntry[];
   lesson: Lesson;
@@ -219,15 +225,14 @@ export class StoreDraft implements Draft {
     this.#journal.rollBack();
   }
 
-  /** Fetches the reads that a commit would rest on, and says whether any had a wrong answer. */
-  load(): Promise<boolean> {
-    this.#counters.read();
-    return this.tx.load();
+  shared(): SharedRows {
+    return { counters: this.#counters.found, people: this.collection(personShape).present("id") };
   }
 
   /** Writes the batch and returns its entries, unless it was built on reads still to be loaded. */
   async commit(): Promise<Committed | undefined> {
-    if (await this.load()) return undefined;
+    this.#counters.read();
+    if (await this.tx.load()) return undefined;
     for (const work of this.#lastTouches) work();
     // The heaviest rows go first, so that PostgreSQL writes them while the chain is hashed.
     for (const collection of this.#collections.values()) await this.#write(collection.write());
