@@ -1,20 +1,29 @@
-import { memoized } from "../memo.ts";
 import { type Actor, system } from "../people/actor.ts";
 import { peekHead } from "../store/chain.ts";
 import type { Transaction } from "../store/database.ts";
-import type { SharedRows, StoreDraft } from "../store/draft.ts";
+import type { SharedRow, StoreDraft } from "../store/draft.ts";
 import { type Environment, openContext } from "./context.ts";
 
 /** Enough to span an action's steps, when its callers move in step. */
 const BATCHES_REMEMBERED = 4;
-const MOST_ROWS_OF_A_KIND = 32;
+const MOST_ROWS_A_BATCH = 64;
+const MOST_TENANTS = 1000;
 
 /** The most by which a batch's time may be earlier than the moment at which it had the lock. */
 const MOST_LEAD_MS = 5;
 
-interface Named {
-  actor: Actor;
-  action?: string | undefined;
+/** As much of a batch as can be told without running it. */
+interface Batch {
+  tenant: string;
+  commands: readonly { actor: Actor; action?: string | undefined }[];
+}
+
+/** What a tenant's last batches in this process found. */
+interface Habits {
+  batches: number;
+  /** The time of the last one. */
+  at: number;
+  rows: Map<string, { row: SharedRow; batch: number; isRepeat: boolean }>;
 }
 
 /**
@@ -23,67 +32,76 @@ interface Named {
  */
 export class ReadAhead {
   readonly #environment: Environment;
-  readonly #lastFound = memoized((_tenant: string): SharedRows[] => []);
+  readonly #habits = new Map<string, Habits>();
 
   constructor(environment: Environment) {
     this.#environment = environment;
   }
 
-  /** Call before the lock is held. Returns the time to which the reads apply. */
-  guess(tx: Transaction, tenant: string, commands: readonly Named[]): number {
+  /** Call before the lock is held. Returns the time of the budgets and deadlines that it named. */
+  guess(tx: Transaction, batch: Batch): number | undefined {
     const { recent, now: clock } = this.#environment;
-    const now = clock();
-    this.#peek(tx, tenant, now, commands, (id) => recent.likelyHas(tenant, id));
+    const { tenant } = batch;
+    const now = Math.max(clock(), this.#habits.get(tenant)?.at ?? 0);
+    const draft = this.#draft(tx, tenant, now);
+    peekNamed(draft, batch, (id) => recent.likelyHas(tenant, id));
+    // Another process is likely to have written at a later time, and these would be read twice.
+    if (!recent.likelyAlone(tenant)) return undefined;
+    this.#peekShared(draft, tenant);
     return now;
   }
 
   /**
    * Call once the lock is held. Returns the batch's time. The guess's time is after every command
-   * arrived, so it stands unless the lock was slow or another process has written at a later one.
+   * arrived, so it stands unless the lock was slow or another process may have written since.
    */
-  async confirm(
-    tx: Transaction,
-    tenant: string,
-    commands: readonly Named[],
-    guessedAt: number,
-  ): Promise<number> {
+  async confirm(tx: Transaction, batch: Batch, guessedAt = -Infinity): Promise<number> {
     const { recent, now: clock } = this.#environment;
+    const { tenant } = batch;
     const now = clock();
     const isFresh = guessedAt <= now && now - guessedAt <= MOST_LEAD_MS;
-    if (isFresh && recent.at(tenant, peekHead(tx, tenant).hash)) return guessedAt;
-    this.#peek(tx, tenant, now, commands, () => false);
+    const wroteLast = recent.at(tenant, peekHead(tx, tenant).hash) !== undefined;
+    if (isFresh && wroteLast) return guessedAt;
+    const draft = this.#draft(tx, tenant, now);
+    peekNamed(draft, batch, () => false);
+    this.#peekShared(draft, tenant);
     await tx.load();
     return now;
   }
 
-  learn(tenant: string, draft: StoreDraft): void {
-    const { counters, people } = draft.shared();
-    if (counters.length + people.length === 0) return;
-    const batches = this.#lastFound(tenant);
-    batches.unshift({
-      counters: counters.slice(0, MOST_ROWS_OF_A_KIND),
-      people: people.slice(0, MOST_ROWS_OF_A_KIND),
-    });
-    batches.splice(BATCHES_REMEMBERED);
+  learn(tenant: string, draft: StoreDraft, at: number): void {
+    const before = this.#habits.get(tenant);
+    if (!before && this.#habits.size >= MOST_TENANTS) this.#habits.clear();
+    const batch = (before?.batches ?? 0) + 1;
+    const rows: Habits["rows"] = before?.rows ?? new Map();
+    for (const row of draft.shared().slice(0, MOST_ROWS_A_BATCH)) {
+      const key = "person" in row ? row.person : row.counter;
+      rows.set(key, { row, batch, isRepeat: rows.has(key) });
+    }
+    // A counter that nothing moves gets slower to read as its charges leave the window.
+    for (const [key, seen] of rows) if (batch - seen.batch >= BATCHES_REMEMBERED) rows.delete(key);
+    this.#habits.set(tenant, { batches: batch, at, rows });
   }
 
-  #peek(
-    tx: Transaction,
-    tenant: string,
-    now: number,
-    commands: readonly Named[],
-    isRecalled: (action: string) => boolean,
-  ): void {
-    const { draft } = openContext(this.#environment, tx, system(tenant), now);
+  #draft(tx: Transaction, tenant: string, now: number): StoreDraft {
+    return openContext(this.#environment, tx, system(tenant), now).draft;
+  }
+
+  /** A row that was found only once, such as one customer's counter, is unlikely to be next. */
+  #peekShared(draft: StoreDraft, tenant: string): void {
     draft.due();
-    draft.freezes();
-    for (const { action, actor } of commands) {
-      if (action !== undefined && !isRecalled(action)) draft.action(action);
-      if (actor.kind === "person") draft.person(actor.id);
+    for (const { row, isRepeat } of this.#habits.get(tenant)?.rows.values() ?? []) {
+      if (!isRepeat) continue;
+      if ("person" in row) draft.person(row.person);
+      else draft.usage(row.counter, row.window);
     }
-    for (const { counters, people } of this.#lastFound(tenant)) {
-      for (const { counter, window } of counters) draft.usage(counter, window);
-      for (const id of people) draft.person(id);
-    }
+  }
+}
+
+function peekNamed(draft: StoreDraft, batch: Batch, isRecalled: (id: string) => boolean): void {
+  draft.freezes();
+  for (const { action, actor } of batch.commands) {
+    if (action !== undefined && !isRecalled(action)) draft.action(action);
+    if (actor.kind === "person") draft.person(actor.id);
   }
 }

@@ -105,27 +105,29 @@ export class Writer {
   }
 
   async #commit(tenant: string, commands: readonly Command<unknown>[]): Promise<Outcome[]> {
-    const { database, recent, now: clock } = this.#environment;
-    const ahead = this.#readAhead;
     for (;;) {
-      let guessedAt = 0;
-      const { outcomes, entries, lesson, draft } = await database.transact(
-        tenant,
-        async (tx) => {
-          const now = ahead ? await ahead.confirm(tx, tenant, commands, guessedAt) : clock();
-          return this.#runBatch(tx, tenant, commands, now);
-        },
-        (tx) => {
-          guessedAt = ahead?.guess(tx, tenant, commands) ?? 0;
-        },
-      );
-      ahead?.learn(tenant, draft);
-      recent.learn(tenant, lesson);
+      const { outcomes, entries, lesson, draft, now } = await this.#transact(tenant, commands);
+      this.#readAhead?.learn(tenant, draft, now);
+      this.#environment.recent.learn(tenant, lesson);
       this.#committed(tenant, entries);
       for (const observer of this.observers) tell(observer, entries, draft);
       if (outcomes) return outcomes;
       await nextTurn();
     }
+  }
+
+  #transact(tenant: string, commands: readonly Command<unknown>[]) {
+    const { database, now: clock } = this.#environment;
+    const batch = { tenant, commands };
+    let guessedAt: number | undefined;
+    const beforeLock = (tx: Transaction) => {
+      guessedAt = this.#readAhead?.guess(tx, batch);
+    };
+    const underLock = async (tx: Transaction) => {
+      const now = (await this.#readAhead?.confirm(tx, batch, guessedAt)) ?? clock();
+      return this.#runBatch(tx, tenant, commands, now);
+    };
+    return database.transact(tenant, underLock, beforeLock);
   }
 
   /** Gives no outcomes if so many deadlines had passed that they need a commit of their own. */
@@ -150,7 +152,7 @@ export class Writer {
       draft.keep();
       const outcomes = due.more ? undefined : commands.map((command) => run(context, command));
       const committed = await draft.commit();
-      if (committed) return { outcomes, draft, ...committed };
+      if (committed) return { outcomes, draft, now, ...committed };
     }
   }
 }

@@ -39,7 +39,7 @@ export interface Database extends Queries {
   readonly dialect: "sqlite" | "postgres";
   /** The clock that all processes on this database share, in epoch milliseconds. */
   now(): number;
-  /** As `all`, with a plan that is kept. Only for a table too small for an old plan to be slow. */
+  /** As `all`, with a plan that is kept. PostgreSQL renews it when it next analyses the table. */
   often<Found = Row>(sql: string, params: readonly Value[]): Promise<Found[]>;
   /**
    * Resolves once the work is durably committed. No two transactions with the same `lock` overlap,

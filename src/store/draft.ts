@@ -27,11 +27,8 @@ export interface DraftScope {
   markOf(subject: string): string;
 }
 
-/** Stored rows that a batch read although its commands need not name them. */
-export interface SharedRows {
-  counters: readonly { counter: string; window: number }[];
-  people: readonly string[];
-}
+/** A stored row that a batch may read although its commands do not name it. */
+export type SharedRow = { counter: string; window: number } | { person: string };
 
 export interface Committed {
   entries: AuditEntry[];
@@ -225,8 +222,9 @@ export class StoreDraft implements Draft {
     this.#journal.rollBack();
   }
 
-  shared(): SharedRows {
-    return { counters: this.#counters.found, people: this.collection(personShape).present("id") };
+  shared(): SharedRow[] {
+    const people = this.collection(personShape).present("id");
+    return [...people.map((person) => ({ person })), ...this.#counters.found];
   }
 
   /** Writes the batch and returns its entries, unless it was built on reads still to be loaded. */

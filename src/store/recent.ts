@@ -55,9 +55,13 @@ export class Recent {
   }
 
   /** A guess from before the lock is held, good only for choosing what to fetch along with it. */
+  likelyAlone(tenant: string): boolean {
+    return this.#tenants.get(tenant)?.alone === true;
+  }
+
+  /** A guess of the same kind. */
   likelyHas(tenant: string, action: string): boolean {
-    const known = this.#tenants.get(tenant);
-    return known?.alone === true && known.actions.has(action);
+    return this.likelyAlone(tenant) && this.#tenants.get(tenant)?.actions.has(action) === true;
   }
 
   /** Only for a commit that is known to have succeeded. */

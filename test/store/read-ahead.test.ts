@@ -38,9 +38,30 @@ onPostgres((newStore) => {
     const { gate, refund } = await openDesk(await newStore());
     await refund(10, "c_1");
     expect(await runsOfRefund(gate, "c_2")).toBe(2);
+    expect(await runsOfRefund(gate, "c_5")).toBe(2);
     expect(await runsOfRefund(gate, "c_3")).toBe(1);
     delayNextLock(gate, 1);
     expect(await runsOfRefund(gate, "c_4")).toBe(1);
+  });
+
+  it("stops reading counters that its batches no longer use", async () => {
+    const { gate, refund, propose } = await openDesk(await newStore());
+    for (const n of [1, 2, 3]) await refund(10, `c_${n}`);
+    for (const n of [1, 2, 3, 4]) await propose("search", { n });
+    expect(await runsOfRefund(gate, "c_4")).toBe(2);
+  });
+
+  it("dates no entry before its own last one, if its reading of the clock lags", async () => {
+    const clock = fakeClock();
+    let lag = 0;
+    const lagging = { ...clock, now: () => clock.now() - lag };
+    const { gate, propose } = await openDesk({ ...(await newStore()), clock: lagging });
+    await propose("search", {});
+    lag = 3;
+    delayNextLock(gate, 0.003);
+    await propose("search", {});
+    const [first, second] = (await logOf(gate)).slice(-2);
+    expect(second.at).toBe(first.at);
   });
 
   it("counts what another node has charged to a counter that it expects", async () => {

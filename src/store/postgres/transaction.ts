@@ -54,20 +54,24 @@ export class PostgresTransaction implements Transaction {
     return found.includes(true);
   }
 
-  /** A `body` travels beside the JSON of its row, where it need not be escaped and parsed. */
   async put(table: Table, rows: readonly Row[]): Promise<void> {
+    const { name } = table;
     const columns = columnsOf(table);
+    const records = `json_populate_recordset(NULL::${name}, $1)`;
+    const insert = (select: string) =>
+      `INSERT INTO ${name} (${columns}) ${select} ${onConflict(table)}`;
+    if (!columns.includes("body")) {
+      return this.#send(insert(`SELECT ${columns} FROM ${records}`), [JSON.stringify(rows)]);
+    }
+
+    // Bodies travel beside the JSON, where they need not be escaped and parsed. `ROWS FROM` pairs
+    // each record with the text in the same place, in a column that it names after the function.
+    const selected = columns.map((column) => (column === "body" ? "paired.unnest" : column));
     const small = columns.filter((column) => column !== "body");
-    const records = `json_populate_recordset(NULL::${table.name}, $1)`;
-    const [select, values] =
-      small.length === columns.length
-        ? [`SELECT ${columns} FROM ${records}`, [JSON.stringify(rows)]]
-        : [
-            `SELECT ${columns.map((column) => (column === "body" ? "unnest" : column))}
-             FROM ROWS FROM (${records}, unnest($2::text[]))`,
-            [JSON.stringify(rows, small), textArray(rows.map(({ body }) => String(body)))],
-          ];
-    this.#send(`INSERT INTO ${table.name} (${columns}) ${select} ${onConflict(table)}`, values);
+    this.#send(
+      insert(`SELECT ${selected} FROM ROWS FROM (${records}, unnest($2::text[])) AS paired`),
+      [JSON.stringify(rows, small), textArray(rows.map(bodyIn))],
+    );
   }
 
   async remove({ name, key }: Table, rows: readonly Row[]): Promise<void> {
@@ -134,4 +138,9 @@ export class PostgresTransaction implements Transaction {
     await Promise.all(this.#sent.splice(0));
     return reply;
   }
+}
+
+function bodyIn({ body }: Row): string {
+  if (typeof body !== "string") throw new Error("a row has no body");
+  return body;
 }
