@@ -71,7 +71,7 @@ export function newAction(
     updatedAt: now,
   } satisfies Partial<ActionRecord>);
   if (judgement.verdict === "block") {
-    return amended(action, withoutSecrets(tool, call, judgement.reading !== undefined));
+    return amended(action, withoutSecrets(policy, call, judgement.reading !== undefined));
   }
   const { routing } = judgement.reading;
   if (judgement.verdict === "allow") {

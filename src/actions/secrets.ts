@@ -1,6 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import type { Field } from "../policy/field.ts";
 import { MASK, mask, secretsOf } from "../policy/masking.ts";
-import type { Tool } from "../policy/policy.ts";
+import type { Policy, Tool } from "../policy/policy.ts";
 import { soundsSecret } from "../policy/warnings.ts";
 import type { Context } from "./context.ts";
 import type { Details } from "./draft.ts";
@@ -35,25 +36,31 @@ export function masked(
   };
 }
 
+const fieldsOf = (tool: Tool): Field[] => [...tool.args.values(), ...tool.facts.values()];
+const isHidden = (field: Field): boolean => field.secret || field.personal;
+
 /**
  * What to store of a call that is blocked on arrival, and so never needs its secrets. In a call that
  * the policy could not read, a secret may sit under a misspelt name, so more of it is hidden, and
- * with it the prose that may repeat it.
+ * with it the prose that may repeat it. An undeclared tool may be any other one misspelt.
  */
 export function withoutSecrets(
-  tool: Tool | undefined,
-  call: Contents,
+  policy: Policy,
+  call: Contents & { tool: string },
   valid: boolean,
 ): Contents & Pick<ActionRecord, "rationale" | "evidence"> {
+  const tool = policy.tools.get(call.tool);
   const contents = masked(tool, call, "secret");
   if (valid) return contents;
-  const fields = tool ? [...tool.args.values(), ...tool.facts.values()] : [];
-  const sensitive = fields.some((field) => field.secret || field.personal);
+  const fields = tool ? fieldsOf(tool) : [];
+  const sensitive = fields.some(isHidden);
   const declared = new Set(fields.map((field) => field.steps[0]));
+  const elsewhere = tool ? [] : [...policy.tools.values()].flatMap(fieldsOf).filter(isHidden);
+  const flagged = new Set(elsewhere.map((field) => field.steps[0]));
   const hideStrays = (object: JsonObject): JsonObject =>
     Object.fromEntries(
       Object.entries(object).map(([name, value]) => {
-        const stray = !declared.has(name) && (sensitive || soundsSecret(name));
+        const stray = !declared.has(name) && (sensitive || flagged.has(name) || soundsSecret(name));
         return [name, stray ? MASK : value];
       }),
     );

@@ -43,6 +43,14 @@ onEachStore((newStore) => {
     expect((await desk.propose("refund", {}, { rationale: "Kept." })).rationale).toBe("Kept.");
   });
 
+  it("hides, in a call of a misspelt tool, the names that any tool flags", async () => {
+    const desk = await open();
+    const args = { to: "x@example.com", body: "Your results" };
+    const action = await desk.propose("emial", args, { rationale: "Send Your results" });
+    expect(action.args).toEqual({ to: "x@example.com", body: "[hidden]" });
+    expect(await everything(desk)).not.toContain("Your results");
+  });
+
   it("refuses an edit that brings a secret of which the action's own policy knew nothing", async () => {
     const desk = await open();
     const action = await desk.refund(9000);
