@@ -233,6 +233,16 @@ onEachStore((newStore) => {
     expect((await gate.audit.verify()).message).toContain("records no erasure");
   });
 
+  it("erases an action in any tenant that expired with nobody looking", async () => {
+    const policy = deskPolicy((document) => {
+      document.retention = { contents: "3d" };
+    });
+    const { gate, refund } = await open({ policy });
+    await refund(10, "maria", { as: gate.agent("bot", { tenant: "loja" }) });
+    gate.clock.advance("4d");
+    expect(await gate.applyRetention()).toEqual({ contents: 1, results: 0 });
+  });
+
   it("drops results, and later contents, as the retention periods pass", async () => {
     const policy = deskPolicy((document) => {
       document.retention = { results: "30d", contents: "365d" };

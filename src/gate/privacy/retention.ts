@@ -36,6 +36,8 @@ function isInUse(action: ActionRecord): boolean {
 export async function applyRetention(engine: Engine): Promise<Expired> {
   const { database, policies, now } = engine.environment;
   const policy = await policies.active();
+  // An action whose deadline has passed is no longer in use, even if nobody has looked at it since.
+  await engine.sweep();
   const expired = { contents: 0, results: 0 };
   for (const tenant of await readTenants(database)) {
     for (const kind of ["contents", "results"] as const) {
