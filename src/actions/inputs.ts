@@ -18,7 +18,7 @@ function optional<Schema extends z.ZodType>(schema: Schema) {
 
 export const identifier = z
   .string()
-  .min(1)
+  .min(1, "must not be empty")
   .max(512)
   .regex(/^\P{Cc}*$/u, "must not hold control characters");
 

@@ -3,16 +3,18 @@ import { check } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { type Erasure, eraseSubject } from "../gate/privacy/erase.ts";
 import { applyRetention } from "../gate/privacy/retention.ts";
+import { quote } from "../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { label } from "../people/inputs.ts";
 import { reclaimSpace } from "../store/erasure.ts";
 import type { Define } from "./commands.ts";
 import { note, print, printJson } from "./output.ts";
 import { withStore } from "./store.ts";
+import { oneSubject } from "./values.ts";
 
 export const erase: Define = (command) => {
   command
-    .option("--subject <id>", "a target, recipient or user")
+    .option("--subject <id>", "a target, recipient or user", oneSubject)
     .option("--tenant <name>", "the subject's tenant", DEFAULT_TENANT)
     .option("--mentions", "also erase others' actions whose text names the subject")
     .option("--dry-run", "say what would be erased, and change nothing")
@@ -42,7 +44,7 @@ export const erase: Define = (command) => {
       const erasure = await withStore(command, (core) =>
         eraseSubject(core, actor, { subject, mentions, dryRun, vacuum }),
       );
-      return json ? printJson(erasure) : tell(erasure, actor.tenant, dryRun);
+      return json ? printJson(erasure) : tell(erasure, subject, actor.tenant, dryRun);
     });
 };
 
@@ -50,7 +52,7 @@ function actions(count: number): string {
   return `${count} action${count === 1 ? "" : "s"}`;
 }
 
-function tell(erasure: Erasure, tenant: string, dryRun: boolean): void {
+function tell(erasure: Erasure, subject: string, tenant: string, dryRun: boolean): void {
   print(
     `${dryRun ? "Would erase" : "Erased"} ${actions(erasure.actions.length)} in tenant ${tenant}.`,
   );
@@ -60,6 +62,14 @@ function tell(erasure: Erasure, tenant: string, dryRun: boolean): void {
       `The subject is also named in the text of ${actions(erasure.mentions.length)} about others (${some}).`,
     );
     note("Add --mentions to erase those too.");
+  }
+  if (erasure.similar.length > 0) {
+    note(
+      `Spelt almost the same, and left: ${erasure.similar.map((name) => quote(name)).join(", ")}.`,
+    );
+    note("If that is the same subject, erase it under that spelling too.");
+  } else if (erasure.actions.length + erasure.mentions.length === 0 && !erasure.inDirectory) {
+    note(`No action names ${quote(subject)}. Unless it is erased already, check it and --tenant.`);
   }
   if (erasure.inDirectory) {
     note(

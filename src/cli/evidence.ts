@@ -15,7 +15,7 @@ import type { Define } from "./commands.ts";
 import { type AccountOptions, accountPrinter } from "./evidence-view.ts";
 import { note, print, printJson, printStream } from "./output.ts";
 import { withStore } from "./store.ts";
-import { repeated } from "./values.ts";
+import { oneSubject, repeated } from "./values.ts";
 
 interface ExportOptions extends PeriodInput {
   subject?: string;
@@ -35,7 +35,11 @@ export const evidence: Define = (group) => {
   group
     .command("export")
     .description("print a pack of one subject's or one period's decisions; audited")
-    .addOption(new Option("--subject <id>", "a target, recipient or user").conflicts(ofPeriod))
+    .addOption(
+      new Option("--subject <id>", "a target, recipient or user")
+        .argParser(oneSubject)
+        .conflicts(ofPeriod),
+    )
     .addOption(
       new Option("--shared", "also disclose what names someone else too").conflicts(ofPeriod),
     )

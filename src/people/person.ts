@@ -1,3 +1,4 @@
+import { domainToASCII, domainToUnicode } from "node:url";
 import addresses from "email-addresses";
 import type { Draft } from "../actions/draft.ts";
 import { AskfirstError } from "../fault.ts";
@@ -19,9 +20,22 @@ export interface Person {
   removed?: boolean | undefined;
 }
 
-/** How a person is named for comparison: the address without a display name, in normal form. */
+/**
+ * How a person is named for comparison: the address without a display name, in normal form, and
+ * with a domain in punycode spelt out.
+ */
 export function normalName(text: string): string {
-  const name = normalForm(text);
+  const name = withoutDisplayName(normalForm(text));
+  return name.includes("xn--") ? name.replace(/(?<=@)[a-z\d.-]+$/, speltOut) : name;
+}
+
+/** Not if that, once folded, would name another domain, as ß does when it becomes ss. */
+function speltOut(domain: string): string {
+  const spelt = normalForm(domainToUnicode(domain));
+  return domainToASCII(spelt) === domain ? spelt : domain;
+}
+
+function withoutDisplayName(name: string): string {
   if (!name.includes("<")) return name;
   const parsed = addresses.parseOneAddress({ input: name, rfc6532: true });
   return parsed?.type === "mailbox" ? parsed.address : name;

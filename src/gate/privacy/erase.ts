@@ -31,6 +31,8 @@ export interface Erasure {
   actions: string[];
   /** Ids of others' actions that name the subject, and were left. */
   mentions: string[];
+  /** Up to 20 other subjects, left as they were, that differ only in accents or punctuation. */
+  similar: string[];
   /** They are in the directory, which keeps their address until they are removed from it. */
   inDirectory: boolean;
 }
@@ -57,7 +59,7 @@ export async function eraseSubject(
   const rest = { ...eraseTheRest(actor, traces, actions.length), rehearsal: input.dryRun ?? false };
   const inDirectory = await engine.write(rest);
   if (!input.dryRun && input.vacuum !== false) await reclaimSpace(engine.environment.database);
-  return { actions, mentions, inDirectory };
+  return { actions, mentions, similar: [...traces.similar], inDirectory };
 }
 
 function eraseAction(actor: Actor, id: string): Command<void> {
@@ -78,7 +80,7 @@ function eraseTheRest(
   { subject, entries }: Traces,
   actions: number,
 ): Command<boolean> {
-  const mentioned = mentionTest(subject);
+  const mentioned = mentionTest(subject.forms);
   return {
     actor,
     name: "erase",

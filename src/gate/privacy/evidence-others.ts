@@ -104,10 +104,10 @@ export async function findOthers(
       if (name.match(WORD)?.every((word) => words.has(word))) others.add(name);
     }
   }
-  others.delete(subject.name);
+  for (const form of subject.forms) others.delete(form);
 
-  const isOwn = (name: string) => name === subject.name;
-  const tests = [...others].map((name) => mentionTest({ ...subject, name }));
+  const isOwn = (name: string) => subject.forms.includes(name);
+  const tests = [...others].map((name) => mentionTest([name]));
   return (value) => {
     // The subject's own name may hold another's as a word, as `ana@shop.example` holds `shop`.
     const texts = [...textsIn(value)].map(normalForm).filter((text) => !isOwn(text));

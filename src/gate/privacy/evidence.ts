@@ -93,9 +93,9 @@ async function ofSubject(
   { subject: given, shared = false }: z.output<typeof subjectInput>,
 ): Promise<Selection> {
   const traces = await findTraces(engine, tenant, given);
-  const { name, mark } = traces.subject;
+  const { name, mark, forms } = traces.subject;
   const namesOthers = shared ? () => false : await findOthers(engine, tenant, traces);
-  const isOther = (party: string) => !shared && party !== name;
+  const isOther = (party: string) => !shared && !forms.includes(party);
   return {
     scope: { subject: name },
     details: { subject: mark, shared },

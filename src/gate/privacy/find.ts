@@ -1,12 +1,13 @@
 import { isEmptied } from "../../actions/appeal-record.ts";
 import type { ActionRecord } from "../../actions/record.ts";
-import { normalName } from "../../people/person.ts";
 import { readAction } from "../../store/actions.ts";
 import { readEntries } from "../../store/audit-log.ts";
 import { readEveryAction, readMarked } from "../../store/erasure.ts";
 import { keyedHash } from "../context.ts";
 import type { Engine } from "../engine.ts";
-import { isAbout, mentionTest, type Subject, wordsOf } from "./subject.ts";
+import { isAbout, likenessTest, mentionTest, type Subject, subjectOf, wordsOf } from "./subject.ts";
+
+const MOST_SIMILAR = 20;
 
 /** The parts of a payload that came from outside. Who acted is the log's own record, and stays. */
 export const WRITTEN = [
@@ -30,6 +31,8 @@ export interface Traces {
   own: Set<string>;
   /** Ids of other actions whose text, or whose entries' text, names the subject. */
   mentions: Set<string>;
+  /** Some other subjects whose names are so like this one that they may be the same. */
+  similar: Set<string>;
   /** Numbers of the entries that name the subject and belong to no action. */
   entries: number[];
 }
@@ -37,17 +40,25 @@ export interface Traces {
 /** Reads all of a tenant's actions and entries, a page at a time, for what concerns one subject. */
 export async function findTraces(engine: Engine, tenant: string, given: string): Promise<Traces> {
   const { database, keyring } = engine.environment;
-  const name = normalName(given);
-  const subject = { name, mark: keyedHash(keyring, tenant, ["subject", name]) };
-  const mentioned = mentionTest(subject);
-  const marked = new Set(await readMarked(database, subject.mark));
+  const subject = subjectOf(given, (name) => keyedHash(keyring, tenant, ["subject", name]));
+  const mentioned = mentionTest(subject.forms);
+  const isAlike = likenessTest(subject);
+  const found = await Promise.all(subject.marks.map((mark) => readMarked(database, mark)));
+  const marked = new Set(found.flat());
+  const similar = new Set<string>();
   const own = new Set<string>();
   const mentions = new Set<string>();
   const isOwn = (action: ActionRecord) => marked.has(action.id) || isAbout(action, subject);
   for await (const action of readEveryAction(database, tenant)) {
     if (isEmptied(action) && !mentioned(wordsOf(action))) continue;
     if (isOwn(action)) own.add(action.id);
-    else if (mentioned(wordsOf(action))) mentions.add(action.id);
+    else {
+      if (mentioned(wordsOf(action))) mentions.add(action.id);
+      const { targets, recipients, user, appeal } = action;
+      for (const name of [...targets, ...recipients, user, appeal?.requester]) {
+        if (name && similar.size < MOST_SIMILAR && isAlike(name)) similar.add(name);
+      }
+    }
   }
 
   const entries: number[] = [];
@@ -58,7 +69,7 @@ export async function findTraces(engine: Engine, tenant: string, given: string):
     if (action === null) entries.push(seq);
     else mentions.add(action);
   }
-  return { subject, own, mentions, entries };
+  return { subject, own, mentions, similar, entries };
 }
 
 /**
