@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { AskfirstError } from "../fault.ts";
+import { refuseIfPostgres } from "../files/data-folder.ts";
 import type { Core } from "../gate/core.ts";
 import type { GateOptions } from "../gate/open.ts";
 import type { Globals } from "./program.ts";
@@ -17,6 +18,7 @@ export async function openStore(command: Command, options: StoreOptions = {}): P
   const { data, database, policy } = command.optsWithGlobals<Globals>();
   const { create, protect = [], ...rest } = options;
   if (!create && !database && !existsSync(join(data, "askfirst.db"))) {
+    refuseIfPostgres(data);
     throw new AskfirstError(
       "not_found",
       `There is no store in ${resolve(data)}. Check --data, or start one with "askfirst init".`,

@@ -1,3 +1,4 @@
+import { markAsPostgres } from "../files/data-folder.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { type Closure, changeClosure, readClosure, refuseClosed } from "../store/closure.ts";
 import { copyStore, requireEmpty, storeTables } from "../store/copy.ts";
@@ -60,5 +61,6 @@ async function handOver(move: Move, left: Closure | undefined): Promise<void> {
     throw error;
   }
   await changeClosure(source, moving, { ...moving, why: "moved" });
+  await markAsPostgres(data);
   await changeClosure(target, incomplete, undefined);
 }

@@ -1,13 +1,14 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { check } from "../actions/inputs.ts";
-import { makeDataFolder } from "../files/data-folder.ts";
+import { makeDataFolder, markAsPostgres, refuseIfPostgres } from "../files/data-folder.ts";
 import { openKeyring } from "../files/keyring.ts";
 import { realPaths } from "../files/real-path.ts";
 import { keyringInMemory } from "../grants/keyring.ts";
 import type { Channel } from "../people/actor.ts";
 import { readClosure, refuseClosed } from "../store/closure.ts";
-import { IN_MEMORY, openDatabase } from "../store/open.ts";
+import { IN_MEMORY, openDatabase, sqliteFile } from "../store/open.ts";
 import { Policies } from "../store/policies.ts";
 import { Recent } from "../store/recent.ts";
 import { bindToKeys } from "../store/settings.ts";
@@ -63,6 +64,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
   // Read first, so that a policy with a mistake leaves no store behind.
   const toActivate = policy === null ? undefined : await policyFrom(policy);
   makeDataFolder(data);
+  if (options.database === undefined && !existsSync(sqliteFile(data))) refuseIfPostgres(data);
   const keyring = data === IN_MEMORY ? keyringInMemory() : openKeyring(join(data, "keys"));
   const database = await openDatabase(data, options.database);
   const cwd = process.cwd();
@@ -85,6 +87,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
   try {
     refuseClosed(await readClosure(database));
     await bindToKeys(database, keyring.fingerprint);
+    if (options.database !== undefined) await markAsPostgres(data);
     await core.readAnnouncedUrl();
     if (toActivate) await activateIfNew(core, toActivate, channel);
     return core;

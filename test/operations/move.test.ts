@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { moveStore } from "../../src/gate/move.ts";
 import * as closures from "../../src/store/closure.ts";
@@ -36,6 +38,21 @@ onPostgres((newStore) => {
     const gate = await reopen(target);
     expect((await claim(gate, approved)).action.state).toBe("running");
     expect(await gate.audit.verify()).toMatchObject({ ok: true });
+  });
+
+  it("starts no empty store in place of the moved file, once that is deleted", async () => {
+    const { source, desk, target } = await stores({ verify: false });
+    await desk.gate.close();
+    await on(target, "move");
+    rmSync(join(source.data, "askfirst.db"));
+    await expect(reopen(source)).rejects.toThrow("store is in PostgreSQL");
+    expect((await on(source, "erase --subject c_1")).stderr).toContain("store is in PostgreSQL");
+  });
+
+  it("starts no SQLite store beside the keys of one that began in PostgreSQL", async () => {
+    const store = await newStore();
+    await openDesk(store);
+    await expect(reopen({ data: store.data })).rejects.toThrow("store is in PostgreSQL");
   });
 
   it("loses no write that was acknowledged while it started", async () => {
