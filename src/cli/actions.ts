@@ -67,7 +67,7 @@ export const cancel: Define = (command) => {
 
 export const resolve: Define = (command) => {
   withAccessOptions(command)
-    .argument("<id>")
+    .argument("<id...>", "one action or several; it stops at the first that fails")
     .addOption(
       new Option("--outcome <outcome>", "failed means that it certainly had no effect")
         .choices(["succeeded", "failed"])
@@ -75,9 +75,11 @@ export const resolve: Define = (command) => {
     )
     .option("--reason <text>", "how you know")
     .option("--json", "print the action as JSON")
-    .action(async (id, { outcome, reason, json }) => {
-      const settle = (api: Api) => api.resolve(id, { outcome, reason });
-      printOutcome(await withApi(command, settle, { personal: true }), json);
+    .action((ids: string[], { outcome, reason, json }) => {
+      const settle = async (api: Api) => {
+        for (const id of ids) printOutcome(await api.resolve(id, { outcome, reason }), json);
+      };
+      return withApi(command, settle, { personal: true });
     });
 };
 

@@ -65,7 +65,8 @@ function printRestored({ backupAt, tenants }: Restored): void {
   }
   note(`Next, in each tenant:
   1. Repeat every revocation, removal, rejection and erasure made since the backup.
-  2. List those actions with "askfirst pending --state unknown", and "askfirst resolve" each.
+  2. List those actions with "askfirst pending --state unknown", and check each.
+     Then "askfirst resolve" them, with the token of one of their approvers or of an admin.
   3. End the freeze with "askfirst unfreeze".`);
 }
 

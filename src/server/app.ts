@@ -11,7 +11,7 @@ import { logRequests, stderrLog } from "./log.ts";
 import { metricsOf } from "./metrics.ts";
 import { METRICS, mount, type Operation, PRIVATE } from "./operation.ts";
 import { oversightOperations } from "./oversight-operations.ts";
-import { problem, problemOf, problemResponse } from "./problem.ts";
+import { problem, problemOf, problemResponse, publicProblemOf } from "./problem.ts";
 import { publicOperations } from "./public-operations.ts";
 import { DEFAULT_RATE, limitRate } from "./rate-limit.ts";
 import { readinessOperation } from "./readiness.ts";
@@ -81,7 +81,9 @@ export function createApp(core: Core, options: AppOptions = {}): App {
   mount(app, [...operations, ...publicOperations(core, operations)]);
 
   app.notFound((c) => noRoute(app, c));
-  app.onError((error) => problemResponse(problemOf(error)));
+  app.onError((error, c) =>
+    problemResponse(c.get("actor") ? problemOf(error) : publicProblemOf(error)),
+  );
   return app;
 }
 

@@ -18,7 +18,7 @@ export function logRequests(log: Logger): MiddlewareHandler<AppEnv> {
     const started = performance.now();
     await next();
     const { status } = c.res;
-    const level = levelOf(status, c.req.method);
+    const level = levelOf(status, c.req.method, c.error);
     if (!log.isLevelEnabled(level)) return;
     const actor: Actor | undefined = c.get("actor");
     const line = {
@@ -35,8 +35,13 @@ export function logRequests(log: Logger): MiddlewareHandler<AppEnv> {
   };
 }
 
-function levelOf(status: number, method: string): "error" | "warn" | "info" | "debug" {
-  if (status >= 500) return "error";
+function levelOf(
+  status: number,
+  method: string,
+  error: Error | undefined,
+): "error" | "warn" | "info" | "debug" {
+  // A node that is shutting down says 503 with nothing having gone wrong.
+  if (status >= 500 && error) return "error";
   if (status >= 400) return "warn";
   // Executors and health checks read every second.
   return method === "GET" || method === "HEAD" ? "debug" : "info";

@@ -29,6 +29,14 @@ export function problemOf(error: unknown): Problem {
     : problem("internal", "The gate met an unexpected error. Its log says where.");
 }
 
+/** For a caller with no credential. A driver's words may name a host, a user or a folder. */
+export function publicProblemOf(error: unknown): Problem {
+  const whole = problemOf(error);
+  const quotesCause = error instanceof AskfirstError && error.cause !== undefined;
+  if (whole.status < 500 || !quotesCause) return whole;
+  return problem(whole.code, "The store or its keys cannot be read.");
+}
+
 export function problemResponse(body: Problem, headers: Record<string, string> = {}): Response {
   return new Response(JSON.stringify(body), {
     status: body.status,

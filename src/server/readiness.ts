@@ -5,6 +5,7 @@ import { readClosure, refuseClosed } from "../store/closure.ts";
 import { refuseNewer } from "../store/migrate.ts";
 import { readSetting } from "../store/settings.ts";
 import type { Operation } from "./operation.ts";
+import { problem, problemResponse } from "./problem.ts";
 
 const ANSWER_WITHIN_MS = 2000;
 
@@ -20,7 +21,8 @@ export function readinessOperation(core: Core, leaving: () => boolean): Operatio
     who: "Anyone",
     reply: z.object({ status: z.literal("ready") }),
     async handle(c) {
-      if (leaving()) throw new AskfirstError("store_unavailable", "This node is shutting down.");
+      if (leaving())
+        return problemResponse(problem("store_unavailable", "This node is shutting down."));
       look ??= inTime(checkStore(core)).finally(() => {
         look = undefined;
       });
@@ -31,16 +33,10 @@ export function readinessOperation(core: Core, leaving: () => boolean): Operatio
 }
 
 async function checkStore(core: Core): Promise<void> {
-  try {
-    refuseNewer((await readSetting(core.database, "version")) ?? 0);
-    refuseClosed(await readClosure(core.database));
-    await core.policy();
-    core.keyring.signingKey("grant");
-  } catch (cause) {
-    if (!(cause instanceof AskfirstError) || cause.cause === undefined) throw cause;
-    // A driver's words may name a host, a user or a folder, and the caller has no credential.
-    throw new AskfirstError(cause.code, "The store or its keys cannot be read.", { cause });
-  }
+  refuseNewer((await readSetting(core.database, "version")) ?? 0);
+  refuseClosed(await readClosure(core.database));
+  await core.policy();
+  core.keyring.signingKey("grant");
 }
 
 function inTime(work: Promise<void>): Promise<void> {

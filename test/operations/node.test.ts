@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { main, startNode } from "../cli/processes.ts";
-import { json, ok, project } from "../cli/shell.ts";
+import { askfirst, json, ok, project } from "../cli/shell.ts";
 import { nextWaiter, propose, signal, small, stage } from "../server/stage.ts";
 import { logOf } from "../support/desk.ts";
 import { canStartCluster, startCluster } from "../support/postgres.ts";
@@ -33,6 +33,7 @@ it("stops being ready, serves on, then ends waits and streams and finishes its w
 
   const stopped = at.stop();
   expect(await at.send("GET", "/readyz")).toMatchObject(notReady("store_unavailable"));
+  expect(JSON.parse(at.logged.at(-1))).toMatchObject({ route: "/readyz", level: 40 });
   expect((await at.send("GET", "/healthz")).status).toBe(200);
 
   const { database } = at.core;
@@ -80,6 +81,8 @@ it.skipIf(!canStartCluster)(
     const reply = await at.send("GET", "/readyz");
     expect(reply).toMatchObject(notReady("store_unavailable"));
     expect(reply.body.detail).not.toContain("127.0.0.1");
+    const stranger = await at.send("GET", "/v1/whoami", { key: `afk_${"0".repeat(64)}` });
+    expect(stranger.body).toMatchObject({ code: "store_unavailable", detail: reply.body.detail });
     expect((await at.send("GET", "/healthz")).status).toBe(200);
     await cluster.start();
     await vi.waitFor(
@@ -142,6 +145,21 @@ it("serves with the limits that it is given, writes only JSON to stderr and ends
     .split("\n")
     .map((line) => JSON.parse(line));
   expect([code, lines.at(-1).msg]).toEqual([0, "stopping"]);
+});
+
+it("resolves several actions in one command, and stops at the first that it cannot", async () => {
+  const { token, gate, refund } = await project();
+  const unknown = async (customer) => {
+    const { id } = await refund(5, customer, { claim: "a" });
+    return (await gate.agent("support-bot").report(id, { attempt: "a", outcome: "unknown" })).id;
+  };
+  const [a, b, c] = [await unknown("a"), await unknown("b"), await unknown("c")];
+  const { code } = await askfirst(
+    `resolve ${a} ${b} act_none ${c} --outcome failed --token`,
+    token,
+  );
+  expect(code).toBe(2);
+  expect((await json("pending --state unknown")).map(({ id }) => id)).toEqual([c]);
 });
 
 it("logs a signing key's rotation and revocation in every tenant", async () => {
