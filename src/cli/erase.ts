@@ -22,21 +22,20 @@ export const erase: Define = (command) => {
       new Option(
         "--expired",
         "apply the policy's retention periods now, in every tenant",
-      ).conflicts(["subject", "tenant", "mentions", "dryRun"]),
+      ).conflicts(["subject", "tenant", "mentions"]),
     )
     .option("--no-vacuum", "do not rewrite the database's files, in which the text may then linger")
     .option("--json", "print JSON")
     .action(async ({ subject, tenant, mentions, dryRun, expired, vacuum, json }) => {
       if (expired) {
         const counts = await withStore(command, async (core) => {
-          const done = await applyRetention(core);
-          if (vacuum) await reclaimSpace(core.database);
+          const done = await applyRetention(core, { dryRun });
+          if (vacuum && !dryRun) await reclaimSpace(core.database);
           return done;
         });
         if (json) return printJson(counts);
-        return print(
-          `Erased ${actions(counts.contents)}, and the results of ${counts.results} more.`,
-        );
+        const erased = `${verb(dryRun)} ${actions(counts.contents)}`;
+        return print(`${erased}, and the results of ${counts.results} more.`);
       }
       if (subject === undefined)
         throw new AskfirstError("invalid_request", "Give --subject ID, or --expired.");
@@ -48,14 +47,16 @@ export const erase: Define = (command) => {
     });
 };
 
+function verb(dryRun: boolean): string {
+  return dryRun ? "Would erase" : "Erased";
+}
+
 function actions(count: number): string {
   return `${count} action${count === 1 ? "" : "s"}`;
 }
 
 function tell(erasure: Erasure, subject: string, tenant: string, dryRun: boolean): void {
-  print(
-    `${dryRun ? "Would erase" : "Erased"} ${actions(erasure.actions.length)} in tenant ${tenant}.`,
-  );
+  print(`${verb(dryRun)} ${actions(erasure.actions.length)} in tenant ${tenant}.`);
   if (erasure.mentions.length > 0) {
     const some = erasure.mentions.slice(0, 5).join(", ");
     note(

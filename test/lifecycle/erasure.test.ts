@@ -4,6 +4,7 @@ import { markIncident } from "../../src/actions/incident.ts";
 import { parseExportLine } from "../../src/audit/export-line.ts";
 import { verifyChain } from "../../src/audit/verify.ts";
 import { coreOf } from "../../src/gate/gate.ts";
+import { applyRetention } from "../../src/gate/privacy/retention.ts";
 import { operator } from "../../src/people/actor.ts";
 import { deskPolicy, logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore, scratchFolder } from "../support/stores.ts";
@@ -241,6 +242,24 @@ onEachStore((newStore) => {
     await refund(10, "maria", { as: gate.agent("bot", { tenant: "loja" }) });
     gate.clock.advance("4d");
     expect(await gate.applyRetention()).toEqual({ contents: 1, results: 0 });
+  });
+
+  it("counts in a dry run what retention then erases, and erases nothing", async () => {
+    const policy = deskPolicy((document) => {
+      document.retention = { results: "1d", contents: "3d" };
+    });
+    const { gate, refund, claim, report } = await open({ policy });
+    for (const customer of ["old", "newer"]) {
+      const action = await refund(10, customer);
+      await claim(action);
+      await report(action, "succeeded", { card: "4242" });
+      gate.clock.advance("2d");
+    }
+    const before = await storedText(gate);
+    const counts = { contents: 1, results: 1 };
+    expect(await applyRetention(coreOf(gate), { dryRun: true })).toEqual(counts);
+    expect(await storedText(gate)).toBe(before);
+    expect(await gate.applyRetention()).toEqual(counts);
   });
 
   it("drops results, and later contents, as the retention periods pass", async () => {

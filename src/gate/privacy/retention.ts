@@ -33,27 +33,37 @@ function isInUse(action: ActionRecord): boolean {
 }
 
 /** Erases what has outlived the policy's retention periods. Several nodes may do so at once. */
-export async function applyRetention(engine: Engine): Promise<Expired> {
+export async function applyRetention(engine: Engine, { dryRun = false } = {}): Promise<Expired> {
   const { database, policies, now } = engine.environment;
   const policy = await policies.active();
   // An action whose deadline has passed is no longer in use, even if nobody has looked at it since.
   await engine.sweep();
   const expired = { contents: 0, results: 0 };
   for (const tenant of await readTenants(database)) {
+    // A dry run leaves the results that would have gone with the contents, and must not count them.
+    let after = -Infinity;
     for (const kind of ["contents", "results"] as const) {
       const period = retentionOf(policy, tenant)[kind];
-      if (period !== undefined) expired[kind] += await expire(engine, tenant, kind, now() - period);
+      if (period === undefined) continue;
+      const cutoff = now() - period;
+      expired[kind] += await expire(engine, { tenant, kind, after, cutoff, dryRun });
+      if (dryRun) after = cutoff;
     }
   }
   return expired;
 }
 
-async function expire(
-  engine: Engine,
-  tenant: string,
-  kind: keyof Retention,
-  cutoff: number,
-): Promise<number> {
+/** One kind of treatment, for a tenant's actions proposed after `after` and up to `cutoff`. */
+interface Pass {
+  tenant: string;
+  kind: keyof Retention;
+  after: number;
+  cutoff: number;
+  dryRun: boolean;
+}
+
+async function expire(engine: Engine, pass: Pass): Promise<number> {
+  const { tenant, kind, after, cutoff, dryRun } = pass;
   const { database } = engine.environment;
   const { isDue, apply } = treatments[kind];
   const actor = { ...system(tenant), roles: ["admin"] };
@@ -62,6 +72,7 @@ async function expire(
       actor,
       name: "retention",
       action: id,
+      rehearsal: dryRun,
       run(context): "treated" | "done already" | "in use" {
         const action = context.draft.action(id);
         if (action === undefined || !isDue(action)) return "done already";
@@ -85,12 +96,14 @@ async function expire(
   let heldBack = false;
   for await (const action of readEveryAction(database, tenant, from)) {
     if (action.createdAt > cutoff) break;
+    if (action.createdAt <= after) continue;
     heldBack ||= isInUse(action);
     if (!heldBack) finished = action.seq;
     if (isDue(action) && !isInUse(action) && page.push(action.id) === ACTIONS_PER_COMMIT)
       await flush();
   }
   await flush();
-  if (finished > from && !overtaken) await raiseWatermark(database, tenant, kind, finished);
+  if (finished > from && !overtaken && !dryRun)
+    await raiseWatermark(database, tenant, kind, finished);
   return treated;
 }
