@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { AskfirstError } from "../fault.ts";
+import { refuseIfPostgres } from "../files/data-folder.ts";
 import { moveStore } from "../gate/move.ts";
 import { backUp, type Restored, restore as restoreFile, restoreInPlace } from "../gate/restore.ts";
 import { escapeHidden, quote } from "../json/quote.ts";
@@ -16,10 +17,15 @@ function placeOf(command: Command): Place {
   return { data, database: database || undefined };
 }
 
+function noSqliteStore(data: string): AskfirstError {
+  const message = `There is no SQLite store in ${resolve(data)}. Check --data.`;
+  return new AskfirstError("not_found", message);
+}
+
 function existing(place: Place): Place {
   if (place.database !== undefined || existsSync(sqliteFile(place.data))) return place;
-  const message = `There is no SQLite store in ${resolve(place.data)}. Check --data.`;
-  throw new AskfirstError("not_found", message);
+  refuseIfPostgres(place.data);
+  throw noSqliteStore(place.data);
 }
 
 export const backup: Define = (command) => {
@@ -77,7 +83,8 @@ export const move: Define = (command) => {
       const how = "Name the empty PostgreSQL database with --database or ASKFIRST_DATABASE_URL.";
       throw new AskfirstError("invalid_request", how);
     }
-    await moveStore(existing({ data }).data, database);
+    if (!existsSync(sqliteFile(data))) throw noSqliteStore(data);
+    await moveStore(data, database);
     print("Moved the store to PostgreSQL, where its log verifies.");
     note(
       `${resolve(sqliteFile(data))} now refuses all use. Delete it with its -wal and -shm files.`,

@@ -46,7 +46,11 @@ onPostgres((newStore) => {
     await on(target, "move");
     rmSync(join(source.data, "askfirst.db"));
     await expect(reopen(source)).rejects.toThrow("store is in PostgreSQL");
-    expect((await on(source, "erase --subject c_1")).stderr).toContain("store is in PostgreSQL");
+    const backup = `backup ${join(scratchFolder(), "backup")}`;
+    for (const command of ["erase --subject c_1", backup, "restore --in-place"]) {
+      expect((await on(source, command)).stderr).toContain("store is in PostgreSQL");
+    }
+    expect((await on(target, "move")).stderr).toContain("no SQLite store");
   });
 
   it("starts no SQLite store beside the keys of one that began in PostgreSQL", async () => {
