@@ -1,10 +1,9 @@
 import { AxeBuilder } from "@axe-core/playwright";
-import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { coreOf } from "../../src/gate/gate.ts";
 import { consoleExtension } from "../../src/server/console/extension.ts";
 import { buildConsole } from "../support/build.ts";
-import { executablePath, NO_CHROMIUM, skipsBrowser } from "../support/chromium.ts";
+import { launchChromium, NO_CHROMIUM, skipsBrowser } from "../support/chromium.ts";
 import { openDesk } from "../support/desk.ts";
 import { mailServer } from "./loopback.ts";
 import { newClock, runChannels } from "./office.ts";
@@ -16,7 +15,7 @@ describe.skipIf(skipsBrowser)(`in a browser (${NO_CHROMIUM})`, () => {
   let files = "";
   beforeAll(async () => {
     files = await buildConsole();
-    browser = await chromium.launch({ executablePath });
+    browser = await launchChromium();
   });
   afterAll(() => browser?.close());
 

@@ -1,8 +1,7 @@
 import { AxeBuilder } from "@axe-core/playwright";
-import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { buildConsole } from "../support/build.ts";
-import { executablePath, NO_CHROMIUM, skipsBrowser } from "../support/chromium.ts";
+import { executablePath, launchChromium, NO_CHROMIUM, skipsBrowser } from "../support/chromium.ts";
 import { ANA, openSite } from "./site.ts";
 
 export const screens = [
@@ -26,10 +25,7 @@ export function inChromium(suite) {
     }
     beforeAll(async () => {
       files = await buildConsole();
-      browser = await chromium.launch({
-        executablePath,
-        chromiumSandbox: process.getuid?.() !== 0,
-      });
+      browser = await launchChromium();
     });
     afterAll(async () => {
       await browser?.close();

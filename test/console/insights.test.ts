@@ -1,14 +1,13 @@
 import { readFileSync } from "node:fs";
 import { AxeBuilder } from "@axe-core/playwright";
 import { pino } from "pino";
-import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { issueLink } from "../../src/channels/link.ts";
 import { consoleExtension } from "../../src/server/console/extension.ts";
 import { startServer } from "../../src/server/start.ts";
 import { withDrills } from "../insight/drills-stage.ts";
 import { buildConsole } from "../support/build.ts";
-import { executablePath, NO_CHROMIUM, skipsBrowser } from "../support/chromium.ts";
+import { launchChromium, NO_CHROMIUM, skipsBrowser } from "../support/chromium.ts";
 import { openDesk } from "../support/desk.ts";
 
 describe.skipIf(skipsBrowser)(`in a browser (${NO_CHROMIUM})`, () => {
@@ -16,7 +15,7 @@ describe.skipIf(skipsBrowser)(`in a browser (${NO_CHROMIUM})`, () => {
   let files = "";
   beforeAll(async () => {
     files = await buildConsole();
-    browser = await chromium.launch({ executablePath });
+    browser = await launchChromium();
   });
   afterAll(() => browser?.close());
 
