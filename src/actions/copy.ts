@@ -62,6 +62,8 @@ function withEveryKey(from: Partial<ActionRecord>): Record<keyof ActionRecord, u
     appeal: from.appeal,
     erasedAt: from.erasedAt,
     runMark: from.runMark,
+    sealed: from.sealed,
+    secretPrints: from.secretPrints,
     createdAt: from.createdAt,
     updatedAt: from.updatedAt,
   };

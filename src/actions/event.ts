@@ -28,6 +28,7 @@ export type AuditEvent =
   | `signing-key.${"rotated" | "revoked"}`
   | `drill.${"planted" | "switched"}`
   | `store.${"moved" | "restored"}`
+  | "clock.jumped"
   | "subject.erased"
   | "audit.exported"
   | "evidence.exported"

@@ -77,6 +77,13 @@ export interface Drill {
   decidedBy?: string | undefined;
 }
 
+/** Enough to recognise an ended action's secrets in what someone writes about it later. */
+export interface SecretPrints {
+  salt: string;
+  /** The length and salted hash of each. */
+  prints: readonly (readonly [number, string])[];
+}
+
 /** An action as the store keeps it. Never changed in place. Times are epoch milliseconds. */
 export interface ActionRecord extends StoredCall, StoredReading {
   /** Its first audit entry's number, which orders lists. */
@@ -119,6 +126,9 @@ export interface ActionRecord extends StoredCall, StoredReading {
   erasedAt?: number | undefined;
   /** A keyed hash of the run, if it was erased while running, so that a freeze still reaches it. */
   runMark?: string | undefined;
+  /** Its secret values, encrypted. Outside a command, the other fields have masks in their place. */
+  sealed?: string | undefined;
+  secretPrints?: SecretPrints | undefined;
   createdAt: number;
   updatedAt: number;
 }

@@ -3,6 +3,7 @@ import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
 import { memoized } from "../memo.ts";
 import { sha256 } from "./digest.ts";
+import { type Sealer, sealerFrom } from "./sealer.ts";
 import {
   generatePrivatePem,
   type Jwks,
@@ -29,7 +30,7 @@ export interface ListedKey {
 }
 
 /** The gate's secrets. They are kept outside the database, so that a copy of it forges nothing. */
-export interface Keyring {
+export interface Keyring extends Sealer {
   signingKey(use: KeyUse): SigningKey;
   /** The public half of every active and retired key. */
   jwks(): Jwks;
@@ -75,6 +76,7 @@ export function keyringOver(storage: KeyStorage, hashKey: Buffer): Keyring {
   }
 
   return {
+    ...sealerFrom(hashKey),
     list,
     fingerprint: sha256(`askfirst hash key ${hashKey.toString("base64url")}`),
     keyedHash: (text) => (text.length > LONGEST_REMEMBERED ? hmac(text) : rememberedHmac(text)),
