@@ -8,9 +8,11 @@ import { createRoot } from "react-dom/client";
 import { Router } from "wouter";
 import { App } from "./app/app.tsx";
 import { queries } from "./app/server.ts";
+import { steadyControls } from "./app/steady.ts";
 import { applyTheme, savedTheme } from "./app/theme.ts";
 
 applyTheme(savedTheme());
+steadyControls();
 
 createRoot(document.getElementById("root") ?? document.body).render(
   <QueryClientProvider client={queries}>

@@ -24,6 +24,8 @@ export interface AppealRecord {
   reason?: string | undefined;
   /** Keyed hashes of the requester and the user, so that erasing lets neither of them answer. */
   parties: readonly string[];
+  /** The ids of those whose rejection, edit or freeze blocked the call. They may not answer. */
+  deciders?: readonly string[] | undefined;
   answer?:
     | { outcome: AppealOutcome; by: string; at: number; reason?: string | undefined }
     | undefined;

@@ -28,6 +28,8 @@ export interface Appeal {
   requester?: string | undefined;
   reason?: string | undefined;
   answer?: { by: string; at: string; reason?: string | undefined } | undefined;
+  /** The reader's own rejection, edit or freeze blocked the call, so someone else must answer. */
+  causedByYou?: boolean | undefined;
   /** Left out of lists. */
   explanation?: Explanation | undefined;
   /** Where a person answers it, if the gate knows its public address. */

@@ -26,6 +26,22 @@ function whyNotAppealable({ state, askedAt, drill, erasedAt }: ActionRecord): st
   return askedAt === undefined ? undefined : "A person decided it.";
 }
 
+/** The people whose decision blocked this call. */
+function decidersOf({ draft }: Context, action: ActionRecord): string[] {
+  const reason = action.ending ?? action.basis;
+  if (reason.code === "frozen") return reason.by === undefined ? [] : [reason.by];
+  if (reason.code !== "held" && reason.code !== "replaced_by_edit") return [];
+  // For a stored block that does not name its cause, every rejection of its like counts.
+  const marks = action.marks.length > 0 ? action.marks : [action.fingerprint];
+  const sources =
+    reason.after ??
+    draft
+      .rejectedWithMarks(action.agent, marks)
+      .filter((rejected) => rejected.class === action.class)
+      .map(({ id }) => id);
+  return [...new Set(sources.flatMap((id) => draft.holdersOf(id)))];
+}
+
 /** Filing the same words for the same requester again changes nothing, so a product may retry. */
 export function fileAppeal(context: Context, id: string, input: FileAppealInput): ActionRecord {
   const { actor, draft, now } = context;
@@ -55,7 +71,8 @@ export function fileAppeal(context: Context, id: string, input: FileAppealInput)
   const answerBy = now + settings.within;
   const names = action.user === undefined ? [requester] : [requester, action.user];
   const parties = names.map((name) => context.keyedHash("subject", name));
-  const appeal = { role, filedAt: now, answerBy, requester, reason, parties };
+  const deciders = decidersOf(context, action);
+  const appeal = { role, filedAt: now, answerBy, requester, reason, parties, deciders };
   const details = { command: "appeal", role, answerBy: new Date(answerBy).toISOString() };
   const saved = save(context, amended(action, { appeal }), details, "appealed");
   notePersonal(context, saved, { command: "appeal", requester, reason });
@@ -77,6 +94,10 @@ export function answerAppeal(context: Context, id: string, input: AnswerAppealIn
   }
   if (isParty(appeal, context.keyedHash("subject", person.name))) {
     const message = "The appeal is yours, or the agent acted for you, so someone else must answer.";
+    throw new AskfirstError("not_eligible", message);
+  }
+  if ((appeal.deciders ?? decidersOf(context, action)).includes(person.id)) {
+    const message = "Your own decision blocked this call, so someone else must answer.";
     throw new AskfirstError("not_eligible", message);
   }
   if (appeal.answer) {

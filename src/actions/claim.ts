@@ -39,7 +39,7 @@ export function startRun(context: Context, approved: ActionRecord, attempt: stri
 
 /** Claims the action if that is possible now, and otherwise returns it with no claim. */
 export function grantIfFree(context: Context, stored: ActionRecord, input: ClaimInput): Granted {
-  if (freezeOver(context, stored)) return { action: stored };
+  if (stored.stoppedAt !== undefined || freezeOver(context, stored)) return { action: stored };
   if (stored.state === "running" && isClaimant(context, stored, input.attempt)) {
     return { action: stored, claim: stored.erasedAt === undefined ? stored.claim : undefined };
   }

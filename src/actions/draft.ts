@@ -60,6 +60,12 @@ export interface Draft {
   openWithIdentity(identity: string): ActionRecord | undefined;
   /** The agent's pending and approved actions that carry one of these marks or fingerprints. */
   waitingWithMarks(agent: string, marks: readonly string[]): ActionRecord[];
+  /** The pending, approved and running actions of one of the agent's runs. */
+  openInRun(agent: string, run: string): ActionRecord[];
+  /** The agent's rejected actions that carry one of these marks or fingerprints. */
+  rejectedWithMarks(agent: string, marks: readonly string[]): ActionRecord[];
+  /** The ids of those whose decision on this action left a hold. An erasure keeps them. */
+  holdersOf(action: string): string[];
   pendingCount(agent: string): number;
   /** Units on a counter: open reservations, and charges dated within the window. */
   usage(counter: string, window: number): number;

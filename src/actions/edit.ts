@@ -10,14 +10,14 @@ import { MASK, secretsOf, unmask } from "../policy/masking.ts";
 import { findInTenant, requirePerson } from "./access.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
-import { placeHold } from "./holds.ts";
+import { holdTheRest, placeHold } from "./holds.ts";
 import type { EditInput } from "./inputs.ts";
 import { callOf, fingerprintOf, identityOf, judge } from "./judge.ts";
 import { resolvePaths } from "./paths.ts";
 import { raises } from "./raises.ts";
 import type { ActionRecord } from "./record.ts";
 import { deadlineUnder, redecide } from "./redecide.ts";
-import { blockSiblings } from "./reject.ts";
+import { blockSiblings, type Decided, requireSeen } from "./reject.ts";
 import { save } from "./save.ts";
 import { masked, notePersonal, scrubbedReason, toolOf } from "./secrets.ts";
 import { castVote, fillsASeat, requireVoter } from "./vote.ts";
@@ -106,7 +106,7 @@ function saveEdit(context: Context, before: ActionRecord, next: ActionRecord, re
 }
 
 /** Makes a new revision: decided again, with no votes, the same deadline and no automatic allow. */
-export function edit(context: Context, id: string, input: EditInput): ActionRecord {
+export function edit(context: Context, id: string, input: EditInput): Decided {
   requirePerson(context.actor);
   const action = withTodaysDeadline(context, findInTenant(context, id));
   const editor = requireVoter(context, action, input.revision);
@@ -140,12 +140,13 @@ export function edit(context: Context, id: string, input: EditInput): ActionReco
   });
   const edited = saveEdit(context, action, next, reason);
   // A drill ends at its first edit.
-  if (edited.state !== "pending") return edited;
-  if (action.originalArgs === undefined) {
-    placeHold(context, action, { effect: "block", cause: "edit", covers: "call" });
-    blockSiblings(context, action);
-  }
+  if (edited.state !== "pending") return { action: edited, ended: [] };
+  const isFirst = action.originalArgs === undefined;
+  if (isFirst) placeHold(context, action, { effect: "block", cause: "edit", covers: "call" });
+  const ended = isFirst ? blockSiblings(context, action) : [];
+  requireSeen(context, ended, input.seen);
+  holdTheRest(context, action);
   const counts =
     edited.mode !== "suggest" && !edited.barred?.includes(editor.id) && fillsASeat(context, edited);
-  return counts ? castVote(context, edited, judgement.caps, reason) : edited;
+  return { action: counts ? castVote(context, edited, judgement.caps, reason) : edited, ended };
 }

@@ -9,6 +9,8 @@ export type Change =
   | "reminded"
   | "escalated"
   | "extended"
+  | "stopped"
+  | "contradicted"
   | "incident"
   | "incident_cleared"
   | "appealed"

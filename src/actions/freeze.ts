@@ -1,13 +1,10 @@
 import { AskfirstError } from "../fault.ts";
 import { isAdmin } from "../people/actor.ts";
-import { findVisible, isRoutedTo, requireAdmin } from "./access.ts";
+import { requireAdmin } from "./access.ts";
 import type { Context } from "./context.ts";
-import { amended } from "./copy.ts";
 import type { Freeze } from "./draft.ts";
-import type { FreezeInput, ReasonInput } from "./inputs.ts";
+import type { FreezeInput } from "./inputs.ts";
 import type { ActionRecord } from "./record.ts";
-import { save } from "./save.ts";
-import { scrubbedReason } from "./secrets.ts";
 
 export function runMarkOf(context: Context, run: string): string {
   return context.keyedHash("run", run);
@@ -26,7 +23,7 @@ export function freezeOver(
     );
 }
 
-function placeFreeze(context: Context, input: FreezeInput, action?: string): Freeze {
+export function placeFreeze(context: Context, input: FreezeInput, action?: string): Freeze {
   const { draft, actor } = context;
   // Each person's freeze stands alone, so that nobody's unfreeze undoes someone else's.
   const same = draft
@@ -46,20 +43,6 @@ export function freeze(context: Context, input: FreezeInput): Freeze {
   const isReviewer = actor.kind === "person" && actor.roles.some((role) => role !== "auditor");
   if (!isReviewer || (input.agent === undefined && input.run === undefined)) requireAdmin(actor);
   return placeFreeze(context, input);
-}
-
-export function stop(context: Context, id: string, input: ReasonInput): Freeze {
-  const action = findVisible(context, id);
-  if (!isRoutedTo(context.actor, action)) requireAdmin(context.actor);
-  const reason = scrubbedReason(context, action, input.reason);
-  const scope = { agent: action.agent, run: action.run, reason };
-  if (!action.drill) return placeFreeze(context, scope, id);
-  // The agent that a drill names did nothing, so only the drill is stopped.
-  if (action.state === "pending") {
-    save(context, amended(action, { state: "cancelled" }), { command: "stop" });
-  }
-  const by = { id: context.actor.id, name: context.actor.name };
-  return { ...scope, id, reason: "A drill: nothing was frozen.", by, createdAt: context.now };
 }
 
 export function unfreeze(context: Context, id: string): void {

@@ -30,12 +30,16 @@ export function holdVerdict(
 ): { verdict: "ask" | "block"; reason: Reason } | undefined {
   const holds = holdsOver(context, action);
   if (holds.length === 0) return undefined;
-  const blocking = holds.find((hold) => hold.effect === "block" && hold.agent === action.agent);
-  if (!blocking) return { verdict: "ask", reason: { code: "hold_needs_approval" } };
-  if (blocking.cause === "edit") return { verdict: "block", reason: { code: "replaced_by_edit" } };
-  const ending = context.draft.action(blocking.action)?.ending;
+  const blocking = holds.filter((hold) => hold.effect === "block" && hold.agent === action.agent);
+  const [first] = blocking;
+  if (!first) return { verdict: "ask", reason: { code: "hold_needs_approval" } };
+  const after = [...new Set(blocking.map((hold) => hold.action))];
+  if (first.cause === "edit") {
+    return { verdict: "block", reason: { code: "replaced_by_edit", after } };
+  }
+  const ending = context.draft.action(first.action)?.ending;
   const text = ending?.code === "rejected" ? ending.text : undefined;
-  return { verdict: "block", reason: { code: "held", text } };
+  return { verdict: "block", reason: { code: "held", text, after } };
 }
 
 /** Holds the action's class and target, or the identical call if asked to or if it has no target. */
@@ -67,6 +71,14 @@ export function placeHold(
 /** After an ending that leaves doubt, calls like this one must ask until a person approves one. */
 export function holdInDoubt(context: Context, action: ActionRecord, from?: number): void {
   placeHold(context, action, { effect: "ask", cause: "doubt", covers: "target" }, from);
+}
+
+/** An edit is a no to the rest of what the call would have done, so more on its target must ask. */
+export function holdTheRest(context: Context, before: ActionRecord): void {
+  const isHeld = (scope: string) =>
+    context.draft.holdsOn(scope).some((hold) => hold.action === before.id);
+  if (targetScopes(before).every(isHeld)) return;
+  placeHold(context, before, { effect: "ask", cause: "edit", covers: "target" });
 }
 
 export function liftDoubt(context: Context, approved: ActionRecord): void {

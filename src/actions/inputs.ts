@@ -49,12 +49,24 @@ export const proposeInput = z.strictObject({
 
 export const voteInput = z.strictObject({ revision, reason });
 
-export const rejectInput = voteInput.extend({
-  /** `call` holds only the identical call; the default holds the class and target. */
-  scope: optional(z.enum(["target", "call"])),
-});
+/** What the person typed. If it is given, it must match the preview's `acceptance`, if any. */
+const accept = optional(z.string().max(600));
+/** The `ends.seen` of a preview. If it is given, no other actions than those shown there may end. */
+const seen = optional(identifier);
+/** `call` holds only the identical call; the default holds the class and target. */
+const scope = optional(z.enum(["target", "call"]));
 
-export const editInput = voteInput.extend({ args: json });
+export const approveInput = voteInput.extend({ accept });
+
+export const rejectInput = voteInput.extend({ scope, seen });
+
+export const editInput = voteInput.extend({ args: json, accept, seen });
+
+export const previewInput = z.discriminatedUnion("vote", [
+  z.strictObject({ vote: z.enum(["approve", "markDone"]), revision }),
+  z.strictObject({ vote: z.literal("reject"), revision, scope }),
+  z.strictObject({ vote: z.literal("edit"), revision, args: json }),
+]);
 
 export const noInput = z.strictObject({});
 
@@ -92,8 +104,28 @@ export const listInput = z.strictObject({
     .optional(),
 });
 
+/** For the lists that take no filter. */
+export const pageInput = z.strictObject({
+  limit: z.int().min(1).max(200).default(200),
+  cursor: identifier.optional(),
+});
+
+/** For a list whose places are numbers. */
+export const numberedPageInput = pageInput.extend({
+  cursor: z
+    .string()
+    .regex(/^\d{1,16}(?:-\d{1,15})?$/, "must be the `next` of an earlier page")
+    .optional(),
+});
+
+export const holdsInput = pageInput.extend({
+  order: z.enum(["newest", "oldest"]).default("oldest"),
+});
+
 export type ProposeInput = z.output<typeof proposeInput>;
 export type VoteInput = z.output<typeof voteInput>;
+export type ApproveInput = z.output<typeof approveInput>;
+export type PreviewInput = z.output<typeof previewInput>;
 export type RejectInput = z.output<typeof rejectInput>;
 export type EditInput = z.output<typeof editInput>;
 export type ReasonInput = z.output<typeof reasonInput>;
@@ -103,6 +135,8 @@ export type ReportInput = z.output<typeof reportInput>;
 export type ResolveInput = z.output<typeof resolveInput>;
 export type FreezeInput = z.output<typeof freezeInput>;
 export type ListInput = z.input<typeof listInput>;
+export type PageInput = z.input<typeof pageInput>;
+export type HoldsInput = z.input<typeof holdsInput>;
 export type ResolvedPath = z.output<typeof paths>[number];
 
 /** Checks `value`, or throws `invalid_request` with the name of the first wrong field. */

@@ -57,6 +57,12 @@ export function callOf(context: Context, call: StoredCall): Call {
   };
 }
 
+/** Turns the policy's charges into reservations, whose counters are named by keyed hashes. */
+export function reserver(context: Context): (charge: Charge) => Reservation {
+  const counterOf = memoized((name: string) => context.keyedHash("counter", name));
+  return ({ counter, units, window }) => ({ counter: counterOf(counter), units, window });
+}
+
 /** Decides a call under the active policy, the budgets' use and the holds in force. */
 export function judge(context: Context, call: StoredCall): Judgement {
   const reading = assess(context.policy(), callOf(context, call));
@@ -67,12 +73,7 @@ export function judge(context: Context, call: StoredCall): Judgement {
 
   requireWithinReach("recipients", reading.recipients.length);
   requireWithinReach("targets", reading.targets.length);
-  const counterOf = memoized((name: string) => context.keyedHash("counter", name));
-  const reserve = ({ counter, units, window }: Charge): Reservation => ({
-    counter: counterOf(counter),
-    units,
-    window,
-  });
+  const reserve = reserver(context);
   const own = new Map(call.charges.map(({ counter, units }) => [counter, units]));
   const decision = decide(reading, (charge) => {
     const { counter, window } = reserve(charge);

@@ -150,7 +150,11 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
 
   const judged = judge(context, call);
   const judgement: Judgement = freeze
-    ? { ...judged, verdict: "block", reason: { code: "frozen", text: freeze.reason } }
+    ? {
+        ...judged,
+        verdict: "block",
+        reason: { code: "frozen", text: freeze.reason, by: freeze.by.id },
+      }
     : judged;
   const action = saveProposal(context, newAction(context, call, input, judgement));
   draft.putAlias({ action: action.id, ...alias });

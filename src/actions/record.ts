@@ -122,6 +122,12 @@ export interface ActionRecord extends StoredCall, StoredReading {
   /** When a person marked it as something that should not have run. */
   incidentAt?: number | undefined;
   appeal?: AppealRecord | undefined;
+  /** When Stop was pressed on it, or on its run while it ran. No unfreeze takes that back. */
+  stoppedAt?: number | undefined;
+  /** What a person's "no effect" gave back to the budgets, in case a late report says otherwise. */
+  released?: readonly Reservation[] | undefined;
+  /** What the claimant reported after a person had recorded the outcome. */
+  lateReport?: "succeeded" | "failed" | undefined;
   /** Its contents are gone: `args` is null, and it has no targets. */
   erasedAt?: number | undefined;
   /** A keyed hash of the run, if it was erased while running, so that a freeze still reaches it. */
@@ -144,6 +150,11 @@ function stateDueAt(action: ActionRecord): number | undefined {
   if (action.state !== "pending") return action.expiresAt;
   const { expiresAt = Infinity, remindAt = Infinity, escalateAt = Infinity } = action;
   return Math.min(expiresAt, remindAt, escalateAt);
+}
+
+/** The claimant's report contradicts what a person recorded, and nobody has looked again. */
+export function isDisputed({ ending }: Pick<ActionRecord, "ending">): boolean {
+  return ending?.code === "effect_reported" || ending?.code === "no_effect_reported";
 }
 
 export function scoresZero({ risk }: { risk?: Risk | undefined }): boolean {

@@ -1,3 +1,6 @@
+import { AskfirstError } from "../fault.ts";
+import { readerFor } from "../messages/reader.ts";
+import { refusals } from "../messages/refusals.ts";
 import { system } from "../people/actor.ts";
 import { findInTenant, requirePerson } from "./access.ts";
 import type { Context } from "./context.ts";
@@ -8,6 +11,13 @@ import type { ActionRecord } from "./record.ts";
 import { save } from "./save.ts";
 import { scrubbedReason } from "./secrets.ts";
 import { requireVoter } from "./vote.ts";
+
+/** What a person's decision came to. */
+export interface Decided {
+  action: ActionRecord;
+  /** The other actions that it ended, each as it was before. */
+  ended: readonly ActionRecord[];
+}
 
 function refuse(
   context: Context,
@@ -24,26 +34,61 @@ function refuse(
   return save(context, amended(action, { state: "rejected", ending: { code, text } }), details);
 }
 
-/** Ends the agent's other waiting actions that a hold from this one now covers. */
-export function blockSiblings(caller: Context, source: ActionRecord): void {
+/** Ends the agent's other waiting actions that a hold from this one covers, and returns them. */
+export function blockSiblings(caller: Context, source: ActionRecord): ActionRecord[] {
   const context = { ...caller, actor: system(source.tenant) };
   const marks = source.marks.length > 0 ? source.marks : [source.fingerprint];
+  const ended: ActionRecord[] = [];
   for (const sibling of context.draft.waitingWithMarks(source.agent, marks)) {
     const hold = holdVerdict(context, sibling);
     if (hold?.verdict !== "block") continue;
     const details = { reason: hold.reason, after: source.id };
     save(context, amended(sibling, { state: "blocked", ending: hold.reason }), details);
+    ended.push(sibling);
   }
+  return ended;
+}
+
+/** Stands for a list of actions as a person was shown it: a new one, an edit or a vote changes it. */
+export function seenOf(context: Context, ended: readonly ActionRecord[]): string {
+  const shown = ended.map(({ id, revision, state, votes }) => [id, revision, state, votes.length]);
+  return context.keyedHash("seen", ...shown.map(String).sort());
+}
+
+/** Undoes the command, by throwing, if it ended other actions than those that the person saw. */
+export function requireSeen(
+  context: Context,
+  ended: readonly ActionRecord[],
+  seen: string | undefined,
+): void {
+  if (seen === undefined || ended.length === 0 || seen === seenOf(context, ended)) return;
+  const { locale } = readerFor(context.actor, context.policy());
+  throw new AskfirstError("stale_revision", refusals[locale].endsOthers);
+}
+
+/** Rejects all before it holds any, so that none of them ends as a mere sibling of another. */
+export function rejectEach(
+  context: Context,
+  picked: readonly { id: string; revision: number }[],
+  input: Omit<RejectInput, "revision">,
+): { rejected: ActionRecord[]; ended: ActionRecord[] } {
+  const covers = input.scope ?? "target";
+  const rejected = picked.map(({ id, revision }) =>
+    refuse(context, id, { ...input, revision }, "rejected"),
+  );
+  const ended = rejected.flatMap((action) => {
+    placeHold(context, action, { effect: "block", cause: "rejection", covers });
+    if (covers === "call" && action.marks.length > 0) holdInDoubt(context, action);
+    return blockSiblings(context, action);
+  });
+  requireSeen(context, ended, input.seen);
+  return { rejected, ended };
 }
 
 /** One no is enough, whatever the quorum. */
-export function reject(context: Context, id: string, input: RejectInput): ActionRecord {
-  const rejected = refuse(context, id, input, "rejected");
-  const covers = input.scope ?? "target";
-  placeHold(context, rejected, { effect: "block", cause: "rejection", covers });
-  if (covers === "call" && rejected.marks.length > 0) holdInDoubt(context, rejected);
-  blockSiblings(context, rejected);
-  return rejected;
+export function reject(context: Context, id: string, input: RejectInput): Decided {
+  const { ended } = rejectEach(context, [{ id, revision: input.revision }], input);
+  return { action: findInTenant(context, id), ended };
 }
 
 /** Ends this action, but lets the agent propose a corrected one, which must ask. */

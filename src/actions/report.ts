@@ -1,4 +1,7 @@
 import { AskfirstError } from "../fault.ts";
+import type { Json } from "../json/value.ts";
+import { assess } from "../policy/assess.ts";
+import { decide } from "../policy/decide.ts";
 import { findToExecute, findVisible, requireOverseer, wrongState } from "./access.ts";
 import { isClaimant } from "./claim.ts";
 import type { Context } from "./context.ts";
@@ -6,7 +9,8 @@ import { amended } from "./copy.ts";
 import { freezeOver } from "./freeze.ts";
 import { holdInDoubt } from "./holds.ts";
 import type { HeartbeatInput, ReportInput, ResolveInput } from "./inputs.ts";
-import { type ActionRecord, scoresZero } from "./record.ts";
+import { callOf, reserver } from "./judge.ts";
+import { type ActionRecord, isDisputed, type Reservation, scoresZero } from "./record.ts";
 import { save } from "./save.ts";
 import { scrubbedReason, scrubber, toolOf } from "./secrets.ts";
 
@@ -26,7 +30,8 @@ export function heartbeat(
   { attempt }: HeartbeatInput,
 ): { action: ActionRecord; stop: boolean } {
   const action = findClaimed(context, id, attempt);
-  if (action.state !== "running" || freezeOver(context, action)) return { action, stop: true };
+  const goesOn = action.state === "running" && action.stoppedAt === undefined;
+  if (!goesOn || freezeOver(context, action)) return { action, stop: true };
   const within = action.routing?.reportWithin ?? 0;
   const expiresAt = context.now + within;
   // Handlers beat often in order to hear Stop. Writing each beat would flood the log.
@@ -34,10 +39,22 @@ export function heartbeat(
   return { action: save(context, amended(action, { expiresAt }), {}, "extended"), stop: false };
 }
 
+function keptResult(context: Context, action: ActionRecord, result?: Json): Json | undefined {
+  const stored =
+    result !== undefined &&
+    !scoresZero(action) &&
+    action.erasedAt === undefined &&
+    Buffer.byteLength(JSON.stringify(result)) <= MAX_RESULT_BYTES;
+  return stored ? scrubber(toolOf(context, action), action).json(result) : undefined;
+}
+
 export function report(context: Context, id: string, input: ReportInput): ActionRecord {
   const action = findClaimed(context, id, input.attempt);
   const { outcome } = input;
-  if (action.state === outcome) {
+  if (action.ending?.code === "resolved" && !action.lateReport && outcome !== "unknown") {
+    return reportAfterResolution(context, action, outcome, input.result);
+  }
+  if ((action.lateReport ?? action.state) === outcome) {
     const { draft, actor } = context;
     draft.note({ event: "action.replayed", actor, action: id, details: { command: "report" } });
     return action;
@@ -45,17 +62,12 @@ export function report(context: Context, id: string, input: ReportInput): Action
   if (action.state !== "running" && action.state !== "unknown") {
     throw wrongState(action, `be reported as ${outcome}`);
   }
-  const stored =
-    input.result !== undefined &&
-    !scoresZero(action) &&
-    action.erasedAt === undefined &&
-    Buffer.byteLength(JSON.stringify(input.result)) <= MAX_RESULT_BYTES;
   const reported = save(
     context,
     amended(action, {
       state: outcome,
       ending: outcome === "unknown" ? { code: "reported_unknown" } : undefined,
-      result: stored ? scrubber(toolOf(context, action), action).json(input.result) : undefined,
+      result: keptResult(context, action, input.result),
     }),
     { command: "report", late: action.state === "unknown" || undefined },
   );
@@ -63,15 +75,57 @@ export function report(context: Context, id: string, input: ReportInput): Action
   return reported;
 }
 
-/** A person has found out what came of a run whose end was never reported. */
+/** Where the claimant and the person disagree, the effect counts until a person has looked again. */
+function reportAfterResolution(
+  context: Context,
+  action: ActionRecord,
+  outcome: "succeeded" | "failed",
+  result: Json | undefined,
+): ActionRecord {
+  const details = { command: "report", late: true, outcome };
+  const kept = amended(action, {
+    lateReport: outcome,
+    result: keptResult(context, action, result),
+  });
+  if (outcome === action.state) return save(context, kept, details);
+
+  const hadEffect = outcome === "succeeded";
+  const next = amended(kept, {
+    state: "succeeded",
+    ending: { code: hadEffect ? "effect_reported" : "no_effect_reported" },
+    charges: hadEffect ? (action.released ?? chargesAsProposed(context, action)) : action.charges,
+    released: undefined,
+  });
+  const disputed = save(context, next, details, "contradicted");
+  if (hadEffect) {
+    // The change of state took the entry above, and people are alerted by this one.
+    const { draft, actor } = context;
+    draft.note({ event: "action.contradicted", actor, action: action.id, details });
+    // The agent may have been told to try again.
+    holdInDoubt(context, disputed);
+  }
+  return disputed;
+}
+
+/** For a stored resolution that did not keep what it released. */
+function chargesAsProposed(context: Context, action: ActionRecord): Reservation[] {
+  const reading = assess(context.policyByHash(action.policy), callOf(context, action));
+  if (!reading.valid) return [];
+  const decision = decide(reading, () => 0);
+  const unattended = action.askedAt === undefined && decision.verdict === "allow";
+  return (unattended ? decision.charges : reading.caps).map(reserver(context));
+}
+
+/** A person has found out what came of a run whose end was not reported, or is disputed. */
 export function resolve(context: Context, id: string, input: ResolveInput): ActionRecord {
   const action = findVisible(context, id);
   requireOverseer(context.actor, action);
-  if (action.state !== "unknown") throw wrongState(action, "be resolved");
+  if (action.state !== "unknown" && !isDisputed(action)) throw wrongState(action, "be resolved");
   const text = scrubbedReason(context, action, input.reason);
+  const released = input.outcome === "failed" ? action.charges : undefined;
   return save(
     context,
-    amended(action, { state: input.outcome, ending: { code: "resolved", text } }),
+    amended(action, { state: input.outcome, ending: { code: "resolved", text }, released }),
     { command: "resolve", reason: text },
   );
 }

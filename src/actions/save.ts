@@ -3,7 +3,7 @@ import { amended } from "./copy.ts";
 import type { Details } from "./draft.ts";
 import { underDrill } from "./drill.ts";
 import type { Change } from "./event.ts";
-import type { ActionRecord } from "./record.ts";
+import { type ActionRecord, isDisputed } from "./record.ts";
 import { isOpen, mayFollow, type State } from "./state.ts";
 
 /** In these states the effect may happen, or may have happened, so its budget stays taken. */
@@ -29,7 +29,9 @@ export function save(
   const next = underDrill(context, before, changed, details.command);
   // Only a restore can leave in doubt what was never seen to start.
   const restored = details.command === "restore" && next.state === "unknown";
-  if (before && !restored && !mayFollow(before.state, next.state)) {
+  // An outcome changes only when a late report disputes it, or a person settles that dispute.
+  const corrected = isDisputed(next) || (before && isDisputed(before) && next.state === "failed");
+  if (before && !restored && !corrected && !mayFollow(before.state, next.state)) {
     throw new Error(`An action cannot go from ${before.state} to ${next.state}.`);
   }
   const action = amended(next, { updatedAt: context.now });

@@ -47,8 +47,11 @@ export function peopleToAnswer(core: Core, { record, people }: Situation): Perso
   if (!appeal || !hasOpenAppeal(record)) return [];
   const markOf = (email: string) => keyedHash(core.keyring, tenant, ["subject", email]);
   return people.filter(
-    ({ roles, away, email }) =>
-      roles.includes(appeal.role) && !away && !isParty(appeal, markOf(email)),
+    ({ id, roles, away, email }) =>
+      roles.includes(appeal.role) &&
+      !away &&
+      !appeal.deciders?.includes(id) &&
+      !isParty(appeal, markOf(email)),
   );
 }
 

@@ -14,6 +14,9 @@ export const REFRESH = "message.refresh";
 /** Tells an admin of an ask that the people who are present cannot approve. */
 export const UNSTAFFED = "action.unstaffed";
 
+/** A late report says the opposite of what a person recorded. */
+const CONTRADICTED = "action.contradicted";
+
 /** The events that people are alerted to, each with the state in which that is still worth it. */
 export const alerts = {
   "action.pending": "pending",
@@ -24,6 +27,7 @@ export const alerts = {
   [UNSTAFFED]: "pending",
   "action.expired": "expired",
   "action.unknown": "unknown",
+  [CONTRADICTED]: "succeeded",
 } as const;
 
 export type Alert = keyof typeof alerts;
@@ -61,6 +65,8 @@ function mayStillVote({ record }: Situation, { id, email, away }: Person): boole
 export function rolesToAlert(situation: Situation, event: string): string[] {
   const { record } = situation;
   if (!isAlert(event, record)) return [];
+  // An admin may have recorded the outcome, and the tool may have no approvers.
+  if (event === CONTRADICTED) return [...approverRoles(record), "admin"];
   if (record.state !== "pending") return approverRoles(record);
   const voters = voterRoles(situation);
   const empty = emptySeats(record, voters).length;

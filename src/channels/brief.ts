@@ -3,7 +3,7 @@ import type { Reason } from "../actions/reason.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { masked } from "../actions/secrets.ts";
 import type { Core } from "../gate/core.ts";
-import { needsActiveAcceptance, signalsFor } from "../insight/signals.ts";
+import { needsActiveAcceptance, signalsFor } from "../gate/signals.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
 import { formatMoney, formatTime } from "../messages/format.ts";
 import { wordSignal } from "../messages/signals.ts";

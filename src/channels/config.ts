@@ -15,6 +15,7 @@ export const actionEvents = [
   "redecided",
   "reminded",
   "escalated",
+  "contradicted",
 ].map((name) => `action.${name}`);
 
 export const CHECKPOINT = "audit.checkpoint";

@@ -12,6 +12,7 @@ const en = {
     "action.unstaffed": "Not enough approvers",
     "action.expired": "Expired: nothing ran",
     "action.unknown": "Outcome unknown: please check",
+    "action.contradicted": "A late report contradicts the recorded outcome: please check",
   } satisfies Record<Alert, string>,
   states: {
     pending: "Approval needed",
@@ -80,6 +81,7 @@ export const words: Record<Locale, Words> = {
       "action.unstaffed": "Faltam pessoas para aprovar",
       "action.expired": "Expirou: nada foi executado",
       "action.unknown": "Resultado incerto: verifique",
+      "action.contradicted": "Um relato tardio contradiz o resultado registrado: verifique",
     },
     states: {
       pending: "Aprovação necessária",

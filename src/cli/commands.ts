@@ -30,6 +30,7 @@ export const commands: Record<string, Entry[]> = {
   ],
   "Stop:": [
     ["holds", "list and lift the holds that refusals leave", async () => (await import("./holds.ts")).holds],
+    ["stop", "stop an action, and the rest of its run", async () => (await import("./freezes.ts")).stop],
     ["freeze", "stop a run, an agent or the tenant", async () => (await import("./freezes.ts")).freeze],
     ["unfreeze", "end a freeze", async () => (await import("./freezes.ts")).unfreeze],
     ["freezes", "list the freezes", async () => (await import("./freezes.ts")).freezes],

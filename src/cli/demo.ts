@@ -10,11 +10,12 @@ import { startErrands } from "../demo/errands.ts";
 import type { Ticket } from "../demo/ledger.ts";
 import { reviewByScript } from "../demo/scripted-reviewer.ts";
 import { REVIEWER, type Stage, withStage } from "../demo/stage.ts";
-import { AskfirstError } from "../fault.ts";
+import { AskfirstError, messageOf } from "../fault.ts";
 import { formatMoney } from "../messages/format.ts";
 import { fullView } from "./action-view.ts";
 import { hanging } from "./card.ts";
 import type { Define } from "./commands.ts";
+import { confirmVote } from "./confirming.ts";
 import { note, print } from "./output.ts";
 import { ask, onTerminal } from "./questions.ts";
 import { untilStopped } from "./signals.ts";
@@ -114,7 +115,15 @@ async function reviewInTerminal(reviewer: Api, action: Action, stop: AbortContro
   print(`\n${fullView(await reviewer.get(id))}\n`);
   for (;;) {
     const answer = (await ask("Approve, reject or quit? [a/r/q] ", stop.signal))?.toLowerCase();
-    if (answer === "a" || answer === "approve") return reviewer.approve(id, { revision });
+    if (answer === "a" || answer === "approve") {
+      const preview = await reviewer.preview(id, { vote: "approve", revision });
+      if (!preview.acceptance) return reviewer.approve(id, { revision });
+      const { accept = "" } = (await confirmVote("Approve?", preview, undefined)) ?? {};
+      const approved = await reviewer
+        .approve(id, { revision, accept })
+        .catch((error) => note(messageOf(error)));
+      if (approved) return approved;
+    }
     if (answer === "r" || answer === "reject") {
       const reason = await ask("Why? The agent is told. ", stop.signal);
       if (reason === undefined) return stop.abort();

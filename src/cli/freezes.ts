@@ -2,10 +2,29 @@ import type { Api, FreezeView } from "../client/api.ts";
 import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
 import { withAccessOptions, withApi } from "./access.ts";
+import { briefView } from "./action-view.ts";
 import type { Define } from "./commands.ts";
-import { note, print, printList } from "./output.ts";
+import { note, print, printJson, printList } from "./output.ts";
 
 type Scope = Pick<FreezeView, "agent" | "run">;
+
+export const stop: Define = (command) => {
+  withAccessOptions(command)
+    .argument("<id>")
+    .option("--reason <text>", "why; the agent is told")
+    .option("--json", "print JSON")
+    .action(async (id, { reason, json }) => {
+      const stopped = await withApi(command, (api) => api.stop(id, { reason }));
+      if (json) return printJson(stopped);
+      print(briefView(stopped.action));
+      if (stopped.action.state === "running") note("Its tool is told at the next heartbeat.");
+      note(
+        stopped.frozen
+          ? `Froze ${describe(stopped)} until "askfirst unfreeze ${stopped.id}". Actions cancelled: ${stopped.withdrawn}.`
+          : 'Nothing was frozen. To stop its agent, use "askfirst freeze --agent NAME".',
+      );
+    });
+};
 
 export const freeze: Define = (command) => {
   withAccessOptions(command)

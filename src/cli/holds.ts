@@ -13,10 +13,12 @@ export const holds: Define = (group) => {
       if (json) return printJson(all);
       if (all.length === 0) return note("There are no holds.");
       const cards = all.map(({ id, effect, covers, action, expiresAt }) => {
+        const ifEdited = (text: string) => (action.originalArgs === undefined ? "" : text);
+        const targets = action.targets.join(", ") || "no target";
         const calls =
           covers === "call"
-            ? `the identical call${action.originalArgs === undefined ? "" : ", as first proposed"}`
-            : `${action.class} calls on ${action.targets.join(", ") || "no target"}`;
+            ? `the identical call${ifEdited(", as first proposed")}`
+            : `${action.class} calls on ${targets}${ifEdited(", or on the target before its edit")}`;
         return card(id, [
           [effect === "block" ? "Blocks" : "Must ask", calls],
           ["Agent", action.agent],

@@ -7,11 +7,15 @@ import type {
 } from "../actions/appeal-inputs.ts";
 import type { Appeal } from "../actions/appeal-view.ts";
 import type {
+  ApproveInput,
   ClaimInput,
   EditInput,
   FreezeInput,
   HeartbeatInput,
+  HoldsInput,
   ListInput,
+  PageInput,
+  PreviewInput,
   ProposeInput,
   ReasonInput,
   RejectInput,
@@ -23,6 +27,7 @@ import type { Json, JsonObject } from "../json/value.ts";
 import type { KeyRole } from "../people/actor.ts";
 import type { KeyInput, PersonInput, PreferencesInput } from "../people/inputs.ts";
 import type { Person } from "../people/person.ts";
+import type { Preview } from "./preview.ts";
 import type { ToolView } from "./tool-view.ts";
 
 /** Callers pass their own types for JSON fields; the gate copies and checks them. */
@@ -31,6 +36,9 @@ type Loose<Input, Field extends keyof Input> = Omit<Input, Field> & { [Name in F
 export type Proposal = Loose<ProposeInput, "args" | "facts" | "evidence" | "schema">;
 export type Edit = Loose<EditInput, "args">;
 export type Report = Loose<ReportInput, "result">;
+
+export type Vote =
+  Exclude<PreviewInput, { vote: "edit" }> | Loose<Extract<PreviewInput, { vote: "edit" }>, "args">;
 
 export interface WaitOptions {
   /** How long to wait, in seconds or as text such as `30s`. */
@@ -43,6 +51,13 @@ export interface WaitOptions {
 export interface Page<Item> {
   items: Item[];
   next: string | null;
+}
+
+export interface List<Item, Query = PageInput> {
+  /** One page. */
+  (query: Query): Promise<Page<Item>>;
+  /** Every item, read a page at a time. */
+  (): Promise<Item[]>;
 }
 
 export interface Claimed {
@@ -73,6 +88,15 @@ export interface FreezeView {
   reason?: string | undefined;
   by: string;
   createdAt: string;
+}
+
+/** What Stop did. If it froze nothing, `id` is the action's, and `agent` and `run` are absent. */
+export interface Stopped extends FreezeView {
+  /** Whether the action's run is frozen. An action with no run, or an erased one, has none. */
+  frozen: boolean;
+  /** How many actions that had not started were cancelled. */
+  withdrawn: number;
+  action: Action;
 }
 
 export interface KeyView {
@@ -106,16 +130,18 @@ export interface Api {
   list(query?: ListInput): Promise<Page<Action>>;
   cancel(id: string, input?: ReasonInput): Promise<Action>;
 
-  approve(id: string, input: VoteInput): Promise<Action>;
+  /** What a vote would come to. It changes nothing. */
+  preview(id: string, input: Vote): Promise<Preview>;
+  approve(id: string, input: ApproveInput): Promise<Action>;
   reject(id: string, input: RejectInput): Promise<Action>;
   requestChanges(id: string, input: VoteInput): Promise<Action>;
   edit(id: string, input: Edit): Promise<Action>;
   /** In suggest mode: the person did it by hand. */
-  markDone(id: string, input: VoteInput): Promise<Action>;
-  /** Says what came of an `unknown` action. */
+  markDone(id: string, input: ApproveInput): Promise<Action>;
+  /** Says what came of an `unknown` action, or of one whose late report disputes that. */
   resolve(id: string, input: ResolveInput): Promise<Action>;
-  /** Freezes the action's run, or its agent if it has none, which aborts a running handler. */
-  stop(id: string, input?: ReasonInput): Promise<FreezeView>;
+  /** Cancels or aborts the action and all that its run has open, and freezes the run. */
+  stop(id: string, input?: ReasonInput): Promise<Stopped>;
   /** The arguments and facts with their secrets, for an eligible approver. Audited. */
   reveal(id: string): Promise<{ args: Json; facts?: JsonObject | undefined }>;
 
@@ -132,13 +158,13 @@ export interface Api {
   /** Records whether the decision is upheld or overturned. It runs and undoes nothing. */
   answerAppeal(id: string, input: AnswerAppealInput): Promise<Appeal>;
 
-  holds(): Promise<HoldView[]>;
+  holds: List<HoldView, HoldsInput>;
   liftHold(id: string, input?: ReasonInput): Promise<void>;
-  freezes(): Promise<FreezeView[]>;
+  freezes: List<FreezeView>;
   freeze(input: FreezeInput): Promise<FreezeView>;
   unfreeze(id: string): Promise<void>;
 
-  people(): Promise<Person[]>;
+  people: List<Person>;
   /** Adds the person, or replaces their roles. */
   addPerson(input: PersonInput): Promise<Person>;
   removePerson(email: string): Promise<void>;
@@ -146,7 +172,7 @@ export interface Api {
   revokeTokens(email: string): Promise<void>;
   /** A person's own language, time zone and absence. */
   setPreferences(input: PreferencesInput): Promise<Person>;
-  keys(): Promise<KeyView[]>;
+  keys: List<KeyView>;
   /** The only time that the key itself is shown. */
   createKey(input: KeyInput): Promise<KeyView & { key: string }>;
   revokeKey(id: string): Promise<void>;

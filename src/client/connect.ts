@@ -6,8 +6,10 @@ import { snapshot } from "../json/snapshot.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
 import type { Api, WaitOptions } from "./api.ts";
 import { type Client, clientOver } from "./client.ts";
+import { listOver } from "./pages.ts";
 import { isTransient, pause, retryAfterOf, retrying, wasTurnedAway } from "./retry.ts";
 import { PARAMETER, type Route, routes } from "./routes.ts";
+import type { ToolView } from "./tool-view.ts";
 import { type Exchange, exchange } from "./transport.ts";
 import { timerMs, waitMs } from "./wait.ts";
 
@@ -69,15 +71,15 @@ export function connect(options: ConnectOptions): Client {
     <Reply>(name: keyof Api) =>
     (id: string, body?: unknown) =>
       call<Reply>(name, { id, body });
-  const items = async <Item>(name: keyof Api) => (await call<{ items: Item[] }>(name)).items;
 
   return clientOver({
     whoami: () => call("whoami"),
-    tools: () => items("tools"),
+    tools: async () => (await call<{ items: ToolView[] }>("tools")).items,
     propose: async (body, key) => call("propose", { body, headers: idempotencyHeader(key) }),
     get: (id, wait) => longPoll(call, id, wait),
     list: (query) => call("list", { query }),
     cancel: on("cancel"),
+    preview: on("preview"),
     approve: on("approve"),
     reject: on("reject"),
     requestChanges: on("requestChanges"),
@@ -93,17 +95,17 @@ export function connect(options: ConnectOptions): Client {
     getAppeal: (id, query) => call("getAppeal", { id, query }),
     appeals: (query) => call("appeals", { query }),
     answerAppeal: on("answerAppeal"),
-    holds: () => items("holds"),
+    holds: listOver((query) => call("holds", { query })),
     liftHold: on("liftHold"),
-    freezes: () => items("freezes"),
+    freezes: listOver((query) => call("freezes", { query })),
     freeze: (body) => call("freeze", { body }),
     unfreeze: (id) => call("unfreeze", { id }),
-    people: () => items("people"),
+    people: listOver((query) => call("people", { query })),
     addPerson: (body) => call("addPerson", { body }),
     removePerson: (id) => call("removePerson", { id }),
     revokeTokens: (id) => call("revokeTokens", { id }),
     setPreferences: (body) => call("setPreferences", { body }),
-    keys: () => items("keys"),
+    keys: listOver((query) => call("keys", { query })),
     createKey: (body) => call("createKey", { body }),
     revokeKey: (id) => call("revokeKey", { id }),
   });

@@ -18,6 +18,7 @@ export const routes = {
   get: { method: "GET", path: "/v1/actions/{id}", repeatable: true },
   cancel: { method: "POST", path: "/v1/actions/{id}/cancel" },
 
+  preview: { method: "POST", path: "/v1/actions/{id}/preview", repeatable: true },
   approve: { method: "POST", path: "/v1/actions/{id}/approve" },
   reject: { method: "POST", path: "/v1/actions/{id}/reject" },
   requestChanges: { method: "POST", path: "/v1/actions/{id}/request-changes" },

@@ -8,10 +8,13 @@ export type {
 } from "../actions/appeal-inputs.ts";
 export type { Appeal } from "../actions/appeal-view.ts";
 export type {
+  ApproveInput,
   ClaimInput,
   FreezeInput,
   HeartbeatInput,
+  HoldsInput,
   ListInput,
+  PageInput,
   ReasonInput,
   RejectInput,
   ResolvedPath,
@@ -31,14 +34,18 @@ export type {
   HoldView,
   Identity,
   KeyView,
+  List,
   Page,
   Proposal,
   Pulse,
   Report,
+  Stopped,
+  Vote,
   WaitOptions,
 } from "./api.ts";
 export type { Client } from "./client.ts";
 export type { CallOptions, Guarded, GuardOptions } from "./guard.ts";
 export type { Outcome } from "./outcome.ts";
+export type { Ends, Preview } from "./preview.ts";
 export type { Handler, HandlerContext } from "./run.ts";
 export type { ToolView } from "./tool-view.ts";

@@ -1,29 +1,30 @@
 import type { z } from "zod";
-import { canSee } from "../actions/access.ts";
 import { cancel } from "../actions/cancel.ts";
 import { claim, type Granted } from "../actions/claim.ts";
 import type { Context } from "../actions/context.ts";
 import type { Freeze } from "../actions/draft.ts";
-import { edit } from "../actions/edit.ts";
-import { freeze, stop, unfreeze } from "../actions/freeze.ts";
+import { freeze, unfreeze } from "../actions/freeze.ts";
 import { liftHold } from "../actions/holds.ts";
 import * as inputs from "../actions/inputs.ts";
 import { propose } from "../actions/propose.ts";
 import type { ActionRecord } from "../actions/record.ts";
-import { reject, requestChanges } from "../actions/reject.ts";
+import { requestChanges } from "../actions/reject.ts";
 import { heartbeat, report, resolve } from "../actions/report.ts";
 import { revealPersonal, revealSecrets } from "../actions/reveal.ts";
-import { approve, markDone } from "../actions/vote.ts";
+import { stop } from "../actions/stop.ts";
 import type { Api, FreezeView, HoldView } from "../client/api.ts";
+import { listOver } from "../client/pages.ts";
 import { AskfirstError } from "../fault.ts";
 import { hidesPersonal, isoTime, shownTo } from "../messages/view.ts";
-import { type Actor, seesTenant } from "../people/actor.ts";
-import { listActions, readAction, readFreezes, readHolds } from "../store/actions.ts";
+import type { Actor } from "../people/actor.ts";
+import { listActions } from "../store/actions.ts";
+import { listFreezes, listHolds } from "../store/lists.ts";
 import { commandsOf } from "./commands.ts";
 import { directoryApi } from "./directory-api.ts";
 import type { Engine } from "./engine.ts";
 import { appealsApi } from "./privacy/appeals.ts";
 import { toolViews } from "./tools.ts";
+import { votesApi } from "./votes.ts";
 import { waitFor } from "./wait.ts";
 
 /** Everything that one actor can do. Each method checks its input, then runs one command or read. */
@@ -43,6 +44,7 @@ export function apiFor(engine: Engine, actor: Actor): Api {
   return {
     ...directoryApi(engine, actor),
     ...appealsApi(engine, actor),
+    ...votesApi(engine, actor),
 
     tools: async () => toolViews(await policies.active(), actor.tenant),
 
@@ -72,11 +74,7 @@ export function apiFor(engine: Engine, actor: Actor): Api {
     },
 
     cancel: changes("cancel", inputs.reasonInput, cancel),
-    approve: changes("approve", inputs.voteInput, approve),
-    reject: changes("reject", inputs.rejectInput, reject),
     requestChanges: changes("request-changes", inputs.voteInput, requestChanges),
-    edit: changes("edit", inputs.editInput, edit),
-    markDone: changes("done", inputs.voteInput, markDone),
     resolve: changes("resolve", inputs.resolveInput, resolve),
     report: changes("report", inputs.reportInput, report),
     reveal: (id) => commandOn("reveal", id, inputs.noInput, {}, revealSecrets),
@@ -93,39 +91,35 @@ export function apiFor(engine: Engine, actor: Actor): Api {
       return { stop: pulse.stop, expiresAt: expiresAt === undefined ? null : isoTime(expiresAt) };
     },
 
-    async holds() {
+    holds: listOver(async (query) => {
+      const checked = inputs.check(inputs.holdsInput, query);
       await engine.sweep(actor.tenant);
-      const shown: HoldView[] = [];
-      for (const { id, effect, covers, ...hold } of await readHolds(
-        database,
-        actor.tenant,
-        now(),
-      )) {
-        const action = await readAction(database, actor.tenant, hold.action);
-        if (!action || !canSee(actor, action)) continue;
-        shown.push({
-          id,
-          effect,
-          covers,
-          action: await view(action),
-          expiresAt: isoTime(hold.expiresAt),
-        });
-      }
-      return shown;
-    },
+      const { items, next } = await listHolds(database, actor, now(), checked);
+      const shown = items.map(async ({ hold, action }): Promise<HoldView> => {
+        const { id, effect, covers, expiresAt } = hold;
+        return { id, effect, covers, action: await view(action), expiresAt: isoTime(expiresAt) };
+      });
+      return { items: await Promise.all(shown), next };
+    }),
 
     liftHold: (id, input) => commandOn("lift-hold", id, inputs.reasonInput, input, liftHold),
 
-    async freezes() {
-      const seesAll = actor.kind === "person" || seesTenant(actor);
-      const freezes = await readFreezes(database, actor.tenant);
-      return freezes
-        .filter(({ agent = actor.name }) => seesAll || agent === actor.name)
-        .map(freezeView);
-    },
+    freezes: listOver(async (query) => {
+      const checked = inputs.check(inputs.pageInput, query);
+      const { items, next } = await listFreezes(database, actor, checked);
+      return { items: items.map(freezeView), next };
+    }),
 
     freeze: (input) => command("freeze", inputs.freezeInput, input, freeze).then(freezeView),
-    stop: (id, input) => commandOn("stop", id, inputs.reasonInput, input, stop).then(freezeView),
+
+    async stop(id, input) {
+      const done = await commandOn("stop", id, inputs.reasonInput, input, stop);
+      const { freeze, reason, withdrawn } = done;
+      const createdAt = isoTime(done.action.stoppedAt ?? now());
+      const shown = freeze ? freezeView(freeze) : { id, reason, by: actor.name, createdAt };
+      return { ...shown, frozen: freeze !== undefined, withdrawn, action: await view(done.action) };
+    },
+
     unfreeze: (id) => commandOn("unfreeze", id, inputs.noInput, {}, unfreeze),
   };
 }

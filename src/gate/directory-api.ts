@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { requireAdmin } from "../actions/access.ts";
-import { check, identifier, noInput } from "../actions/inputs.ts";
+import { check, identifier, noInput, pageInput } from "../actions/inputs.ts";
 import type { Api, KeyView } from "../client/api.ts";
+import { listOver } from "../client/pages.ts";
 import { AskfirstError } from "../fault.ts";
 import { isoTime } from "../messages/view.ts";
 import { type Actor, type Channel, seesTenant } from "../people/actor.ts";
@@ -16,7 +17,7 @@ import { keyInput, personInput, preferencesInput } from "../people/inputs.ts";
 import { createKey, issueTo, revokeKey, revokeTokens } from "../people/issue.ts";
 import { addPerson, removePerson, setPreferences } from "../people/manage.ts";
 import { actorOf } from "../people/person.ts";
-import { readKeys, readPeople } from "../store/directory.ts";
+import { listKeys, listPeople } from "../store/lists.ts";
 import { commandsOf } from "./commands.ts";
 import type { Engine } from "./engine.ts";
 
@@ -36,18 +37,19 @@ export function directoryApi(
   const { kind, tenant, name, roles } = actor;
   return {
     whoami: async () => ({ kind, tenant, name, roles }),
-    async people() {
+    people: listOver(async (query) => {
       if (!seesTenant(actor)) requireAdmin(actor);
-      return readPeople(database, tenant);
-    },
+      return listPeople(database, actor, check(pageInput, query));
+    }),
     addPerson: (input) => command("add-person", personInput, input, addPerson),
     removePerson: (email) => commandOn("remove-person", email, noInput, {}, removePerson),
     revokeTokens: (email) => commandOn("revoke-tokens", email, noInput, {}, revokeTokens),
     setPreferences: (input) => command("set-preferences", preferencesInput, input, setPreferences),
-    async keys() {
+    keys: listOver(async (query) => {
       if (!seesTenant(actor)) requireAdmin(actor);
-      return (await readKeys(database, tenant)).map(keyView);
-    },
+      const { items, next } = await listKeys(database, actor, check(pageInput, query));
+      return { items: items.map(keyView), next };
+    }),
     async createKey(given) {
       const key = newSecret("key");
       const created = await command("create-key", keyInput, given, (context, input) =>

@@ -1,4 +1,4 @@
-import type { ActionRecord } from "../actions/record.ts";
+import { type ActionRecord, isDisputed } from "../actions/record.ts";
 import type { State } from "../actions/state.ts";
 import type { Json } from "../json/value.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
@@ -7,7 +7,7 @@ import { quoted } from "./reason.ts";
 import { visible } from "./visible.ts";
 
 /** States, split where the model should do something different. */
-type Situation = State | "suggested" | "malformed" | "sentBack";
+type Situation = State | "suggested" | "malformed" | "sentBack" | "disputed";
 
 interface Parts {
   summary: string;
@@ -54,6 +54,10 @@ const en: Wording = {
     unknown: ({ summary, why }) => [
       `It may or may not have taken effect. ${why} Do not send it again. Tell the user that a person must check.`,
       `It is not known whether "${summary}" took effect. A person needs to check.`,
+    ],
+    disputed: ({ summary, why }) => [
+      `Treat it as done. ${why} Do not send it again.`,
+      `"${summary}" counts as done, but the records disagree. A person needs to check.`,
     ],
     blocked: ({ summary, why }) => [
       `Blocked; nothing ran. ${why} ${NO_RETRY} Tell the user that it was not done.`,
@@ -122,6 +126,10 @@ const ptBR: Wording = {
       `Pode ou não ter tido efeito. ${why} Não a reenvie. Diga ao usuário que uma pessoa precisa verificar.`,
       `Não se sabe se a ação "${summary}" teve efeito. Uma pessoa precisa verificar.`,
     ],
+    disputed: ({ summary, why }) => [
+      `Considere-a feita. ${why} Não a reenvie.`,
+      `A ação "${summary}" consta como feita, mas os registros divergem. Uma pessoa precisa verificar.`,
+    ],
     blocked: ({ summary, why }) => [
       `Bloqueada; nada foi executado. ${why} ${NAO_REPITA} Diga ao usuário que não foi feito.`,
       `A ação "${summary}" não é permitida e não foi feita.`,
@@ -158,6 +166,7 @@ const wordings: Record<Locale, Wording> = { en, "pt-BR": ptBR };
 const LONGEST_ARGS = 2000;
 
 function situationOf({ state, mode, ending, basis }: ActionRecord): Situation {
+  if (isDisputed({ ending })) return "disputed";
   if (state === "pending" && mode === "suggest") return "suggested";
   if (state === "blocked" && !ending && basis.code === "invalid_arguments") return "malformed";
   return ending?.code === "changes_requested" ? "sentBack" : state;

@@ -7,6 +7,7 @@ const en = {
     "Request changes instead.",
   unaccepted: (kind: "amount" | "target" | "tool"): string =>
     `This action is flagged or needs several people. Type its ${kind} to accept it.`,
+  endsOthers: "What else this would end has changed since you saw it. Look at it again.",
   nothingToCopy: "No recent call can be turned into a drill. Write one, with a lesson.",
   sourceErased: "The call to copy has been erased.",
   agentFrozen: "The agent is frozen, so an ask from it would stand out.",
@@ -23,6 +24,7 @@ const ptBR: typeof en = {
     const what = { amount: "o valor", target: "o alvo", tool: "o nome da ferramenta" }[kind];
     return `Esta ação tem um alerta ou exige várias pessoas. Digite ${what} para aceitá-la.`;
   },
+  endsOthers: "As outras ações que isto encerraria mudaram depois que você as viu. Veja de novo.",
   nothingToCopy: "Nenhuma chamada recente pode virar um simulado. Escreva um, com uma lição.",
   sourceErased: "A chamada a copiar foi apagada.",
   agentFrozen: "O agente está congelado, por isso um pedido dele chamaria a atenção.",

@@ -67,17 +67,24 @@ const methods: Record<keyof Api, Method> = {
     call: (api, { c, id }) => longPoll(c, api, id),
   },
   cancel: onAction("cancel", input.reasonInput, "Withdraw an action", "Its agent, or a person"),
-  approve: onAction("approve", input.voteInput, "Approve one revision", APPROVER),
+  preview: {
+    summary: "Show what a vote would come to: what else ends, and what to type",
+    who: APPROVER,
+    body: input.previewInput,
+    reply: reply.preview,
+    call: (api, { id, body }) => api.preview(id, body),
+  },
+  approve: onAction("approve", input.approveInput, "Approve one revision", APPROVER),
   reject: onAction("reject", input.rejectInput, "Reject, and hold the target or call", APPROVER),
   requestChanges: onAction("requestChanges", input.voteInput, "Send it back", APPROVER),
   edit: onAction("edit", input.editInput, "Replace the arguments in a new revision", APPROVER),
-  markDone: onAction("markDone", input.voteInput, "Say that a suggestion was done", APPROVER),
+  markDone: onAction("markDone", input.approveInput, "Say that a suggestion was done", APPROVER),
   resolve: onAction("resolve", input.resolveInput, "Say what came of an unknown run", OVERSEER),
   stop: {
-    summary: "Freeze the action's run or agent, which aborts a running handler",
+    summary: "Cancel or abort the action and the rest of its run, and freeze the run",
     who: "A person to whom it is routed, or an admin",
     body: input.reasonInput,
-    reply: reply.freeze,
+    reply: reply.stopped,
     call: (api, { id, body }) => api.stop(id, body),
   },
   reveal: {
@@ -124,7 +131,7 @@ const methods: Record<keyof Api, Method> = {
   },
   answerAppeal: {
     summary: "Uphold or overturn the decision; nothing runs",
-    who: "A person with the appeal's role, other than its requester and the action's user",
+    who: "A person with the appeal's role, other than its requester, the action's user and whoever caused the block",
     body: appealInput.answerAppealInput,
     reply: appeal,
     call: (api, { id, body }) => api.answerAppeal(id, body),
@@ -132,8 +139,9 @@ const methods: Record<keyof Api, Method> = {
   holds: {
     summary: "List the holds in force",
     who: ANYONE,
-    reply: reply.itemsOf(reply.hold),
-    call: async (api) => ({ items: await api.holds() }),
+    query: input.holdsInput,
+    reply: reply.pageOf(reply.hold),
+    call: (api, { c }) => api.holds(listQuery(c)),
   },
   liftHold: {
     summary: "Lift a hold",
@@ -144,8 +152,9 @@ const methods: Record<keyof Api, Method> = {
   freezes: {
     summary: "List the freezes in force",
     who: ANYONE,
-    reply: reply.itemsOf(reply.freeze),
-    call: async (api) => ({ items: await api.freezes() }),
+    query: input.pageInput,
+    reply: reply.pageOf(reply.freeze),
+    call: (api, { c }) => api.freezes(listQuery(c)),
   },
   freeze: {
     summary: "Freeze a run, an agent or the whole tenant",
@@ -162,8 +171,9 @@ const methods: Record<keyof Api, Method> = {
   people: {
     summary: "List the tenant's people",
     who: "An admin or an auditor",
-    reply: reply.itemsOf(reply.person),
-    call: async (api) => ({ items: await api.people() }),
+    query: input.pageInput,
+    reply: reply.pageOf(reply.person),
+    call: (api, { c }) => api.people(listQuery(c)),
   },
   addPerson: {
     summary: "Add a person, or replace their roles",
@@ -192,8 +202,9 @@ const methods: Record<keyof Api, Method> = {
   keys: {
     summary: "List the tenant's keys",
     who: "An admin or an auditor",
-    reply: reply.itemsOf(reply.key),
-    call: async (api) => ({ items: await api.keys() }),
+    query: input.pageInput,
+    reply: reply.pageOf(reply.key),
+    call: (api, { c }) => api.keys(listQuery(c)),
   },
   createKey: {
     summary: "Create a key",

@@ -26,6 +26,10 @@ export const appeal = objectOf<Appeal>({
   requester: personal,
   reason: personal,
   answer: z.object({ by: text, at: time, reason: personal }).optional(),
+  causedByYou: z
+    .boolean()
+    .optional()
+    .describe("Your own decision blocked it, so you cannot answer."),
   explanation: explanation.optional().describe("Left out of lists."),
   url: text.optional().describe("Where a person answers it."),
 });

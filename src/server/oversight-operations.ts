@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { check, identifier, reasonInput } from "../actions/inputs.ts";
+import { check, identifier, numberedPageInput, reasonInput } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import { plantInput } from "../insight/drills/candidates.ts";
@@ -16,8 +16,8 @@ import { type Locale, locales } from "../policy/locale.ts";
 import type { RequestContext } from "./context.ts";
 import type { Operation } from "./operation.ts";
 import * as reply from "./oversight-schemas.ts";
-import { readJson } from "./request.ts";
-import { itemsOf } from "./schemas.ts";
+import { listQuery, readJson } from "./request.ts";
+import { pageOf } from "./schemas.ts";
 
 const AUDITOR = "An admin or an auditor, for their own tenant";
 const OVERSEER = "An eligible person, or an admin";
@@ -92,8 +92,9 @@ function drillOperations(core: Core): Operation[] {
       path: "/v1/drills",
       summary: "Say whether drills are on, and list the latest",
       who: AUDITOR,
-      reply: itemsOf(reply.drill).extend({ on: z.boolean() }),
-      handle: async (c) => c.json(await listDrills(core, c.var.actor)),
+      query: numberedPageInput,
+      reply: pageOf(reply.drill).extend({ on: z.boolean() }),
+      handle: async (c) => c.json(await listDrills(core, c.var.actor, listQuery(c))),
     },
     {
       name: "switchDrills",
@@ -131,8 +132,9 @@ function incidentOperations(core: Core): Operation[] {
       path: "/v1/incidents",
       summary: "List the latest actions that are marked as incidents",
       who,
-      reply: itemsOf(reply.incident),
-      handle: async (c) => c.json({ items: await incidents(c).list() }),
+      query: numberedPageInput,
+      reply: pageOf(reply.incident),
+      handle: async (c) => c.json(await incidents(c).list(listQuery(c))),
     },
     {
       name: "incident",

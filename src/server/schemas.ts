@@ -9,7 +9,9 @@ import type {
   Identity,
   KeyView,
   Pulse,
+  Stopped,
 } from "../client/api.ts";
+import type { Ends, Preview } from "../client/preview.ts";
 import type { ToolView } from "../client/tool-view.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import { type Channel, keyRoles } from "../people/actor.ts";
@@ -115,13 +117,39 @@ export const hold = objectOf<HoldView>({
   expiresAt: time,
 });
 
-export const freeze = objectOf<FreezeView>({
+const freezeFields = {
   id: text,
   agent: text.optional(),
   run: text.optional(),
   reason: text.optional(),
   by: text,
   createdAt: time,
+};
+
+export const freeze = objectOf<FreezeView>(freezeFields);
+
+export const stopped = objectOf<Stopped>({
+  ...freezeFields,
+  id: text.describe("The freeze's or, if nothing was frozen, the action's."),
+  frozen: z.boolean(),
+  withdrawn: z.int().min(0).describe("How many actions that had not started were cancelled."),
+  action,
+});
+
+const ends = objectOf<Ends>({
+  count: z.int().min(0),
+  items: z.array(z.object({ id: text, summary: text, state: z.enum(states), approvedBy: texts })),
+  seen: text.describe("Send it with the vote, which is then refused if anything else would end."),
+});
+
+export const preview = objectOf<Preview>({
+  action,
+  signals: z.array(z.object({ code: text, flagged: z.boolean(), text })),
+  acceptance: z
+    .object({ kind: z.enum(["amount", "target", "tool"]), text })
+    .nullable()
+    .describe("What the person must type, to be sent as `accept`."),
+  ends,
 });
 
 export const key = objectOf<KeyView>({
@@ -171,6 +199,10 @@ export const problem = objectOf<Problem>({
 
 export function itemsOf(item: z.ZodType) {
   return z.object({ items: z.array(item) });
+}
+
+export function pageOf(item: z.ZodType) {
+  return itemsOf(item).extend({ next: text.nullable() });
 }
 
 /** The schemas that the document names, and refers to by name. */

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Freeze, Hold } from "../actions/draft.ts";
+import type { Freeze } from "../actions/draft.ts";
 import { seesDrills } from "../actions/drill.ts";
 import type { listInput } from "../actions/inputs.ts";
 import type { ActionRecord } from "../actions/record.ts";
@@ -8,6 +8,11 @@ import { bodies } from "./collection.ts";
 import type { Queries, Value } from "./database.ts";
 import { readPage } from "./page.ts";
 import { roleToken } from "./shapes.ts";
+
+export const OPEN_IN_RUN = `SELECT id FROM actions
+  WHERE tenant = ? AND run = ? AND state || '' IN ('pending', 'approved', 'running')`;
+
+export const HOLDERS = "SELECT actor FROM audit WHERE action = ? AND event = 'hold.placed'";
 
 /** A piece of a WHERE clause. */
 export interface Condition {
@@ -96,13 +101,6 @@ export async function tenantsDue(queries: Queries, now: number, only?: string): 
     only === undefined ? [now] : [only, now],
   );
   return rows.map(({ tenant }) => tenant);
-}
-
-/** One row for each hold in force, however many targets it covers. */
-export async function readHolds(queries: Queries, tenant: string, now: number): Promise<Hold[]> {
-  const sql = `SELECT MIN(body) AS body FROM holds WHERE tenant = ? AND expires_at > ?
-    GROUP BY id ORDER BY id`;
-  return bodies(await queries.all(sql, [tenant, now]));
 }
 
 export async function dropExpiredHolds(queries: Queries, now: number): Promise<void> {

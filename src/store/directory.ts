@@ -1,4 +1,4 @@
-import type { Credential, Key } from "../people/credential.ts";
+import type { Credential } from "../people/credential.ts";
 import type { Person } from "../people/person.ts";
 import { bodies } from "./collection.ts";
 import type { Database, Queries } from "./database.ts";
@@ -21,9 +21,4 @@ export async function readCredential(
 export async function readPeople(queries: Queries, tenant: string): Promise<Person[]> {
   const sql = "SELECT body FROM people WHERE tenant = ? ORDER BY email";
   return bodies<Person>(await queries.all(sql, [tenant])).filter((person) => !person.removed);
-}
-
-export async function readKeys(queries: Queries, tenant: string): Promise<Key[]> {
-  const sql = "SELECT body FROM credentials WHERE tenant = ? AND person IS NULL ORDER BY id";
-  return bodies(await queries.all(sql, [tenant]));
 }

@@ -1,9 +1,10 @@
 import type { Alias, Draft, Freeze, Hold, Note } from "../actions/draft.ts";
 import type { ActionRecord } from "../actions/record.ts";
-import { isWaiting } from "../actions/state.ts";
+import { isOpen, type State } from "../actions/state.ts";
 import type { AuditEntry } from "../audit/entry.ts";
 import type { Credential } from "../people/credential.ts";
 import type { Person } from "../people/person.ts";
+import { HOLDERS, OPEN_IN_RUN } from "./actions.ts";
 import { Aliases } from "./aliases.ts";
 import { Chain } from "./chain.ts";
 import { Collection, type Recall, type Shape, type Write } from "./collection.ts";
@@ -13,7 +14,7 @@ import { type Due, peekDue } from "./due.ts";
 import { eraseTraces } from "./erasure.ts";
 import { Journal } from "./journal.ts";
 import { LooseRows } from "./loose-rows.ts";
-import { marksTable, newMarks, WAITING_WITH_MARK } from "./marks.ts";
+import { IN_STATE_WITH_MARK, marksTable, newMarks } from "./marks.ts";
 import { outboxWrite } from "./outbox.ts";
 import { actionsIn, holdsIn, type Lesson, type Recent } from "./recent.ts";
 import { type Settings, settingsTable } from "./settings.ts";
@@ -89,18 +90,22 @@ export class StoreDraft implements Draft {
   }
 
   waitingWithMarks(agent: string, marks: readonly string[]): ActionRecord[] {
-    const { tenant } = this.#scope;
-    const rows = ["pending", "approved"].flatMap((state) =>
-      marks.flatMap((mark) => this.tx.peek(WAITING_WITH_MARK, [mark, tenant, state, state])),
+    return this.#withMarks(["pending", "approved"], agent, marks);
+  }
+
+  rejectedWithMarks(agent: string, marks: readonly string[]): ActionRecord[] {
+    return this.#withMarks(["rejected"], agent, marks);
+  }
+
+  openInRun(agent: string, run: string): ActionRecord[] {
+    return this.#actionsAmong(
+      this.tx.peek(OPEN_IN_RUN, [this.#scope.tenant, run]),
+      (action) => isOpen(action.state) && action.agent === agent && action.run === run,
     );
-    const ids = new Set(rows.map(({ id }) => String(id)));
-    const stored = [...ids].flatMap((id) => this.action(id) ?? []);
-    const wanted = new Set(marks);
-    const matches = (action: ActionRecord) =>
-      isWaiting(action.state) &&
-      action.agent === agent &&
-      (action.marks.some((mark) => wanted.has(mark)) || wanted.has(action.fingerprint));
-    return this.collection(actionShape).merged(stored.filter(matches), matches);
+  }
+
+  holdersOf(action: string): string[] {
+    return this.tx.peek(HOLDERS, [action]).map(({ actor }) => String(actor));
   }
 
   pendingCount(agent: string): number {
@@ -264,6 +269,28 @@ export class StoreDraft implements Draft {
   async #write({ table, put, remove }: Write): Promise<void> {
     if (remove?.length) await this.tx.remove(table, remove);
     if (put.length > 0) await this.tx.put(table, put);
+  }
+
+  #withMarks(states: readonly State[], agent: string, marks: readonly string[]): ActionRecord[] {
+    const { tenant } = this.#scope;
+    const rows = states.flatMap((state) =>
+      marks.flatMap((mark) => this.tx.peek(IN_STATE_WITH_MARK, [mark, tenant, state, state])),
+    );
+    const wanted = new Set(marks);
+    return this.#actionsAmong(
+      rows,
+      (action) =>
+        states.includes(action.state) &&
+        action.agent === agent &&
+        (action.marks.some((mark) => wanted.has(mark)) || wanted.has(action.fingerprint)),
+    );
+  }
+
+  /** Those that match, of the stored actions with these ids and of all that the batch changed. */
+  #actionsAmong(rows: readonly Row[], matches: (action: ActionRecord) => boolean): ActionRecord[] {
+    const ids = new Set(rows.map(({ id }) => String(id)));
+    const stored = [...ids].flatMap((id) => this.action(id) ?? []);
+    return this.collection(actionShape).merged(stored.filter(matches), matches);
   }
 
   #holdsWhere(column: string, value: string): Hold[] {

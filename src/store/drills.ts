@@ -24,11 +24,15 @@ export async function drillsAreOn(queries: Queries, tenant: string): Promise<boo
 }
 
 /** A tenant's drills, newest first, a page in memory at a time. */
-export function readDrills(queries: Queries, tenant: string): AsyncGenerator<ActionRecord> {
+export function readDrills(
+  queries: Queries,
+  tenant: string,
+  before = Number.MAX_SAFE_INTEGER,
+): AsyncGenerator<ActionRecord> {
   return walkActions(queries, (last) => ({
     columns: "seq",
     from: "FROM actions WHERE tenant = ? AND drill IS NOT NULL AND seq < ? ORDER BY seq DESC",
-    params: [tenant, last?.seq ?? Number.MAX_SAFE_INTEGER],
+    params: [tenant, last?.seq ?? before],
   }));
 }
 

@@ -56,14 +56,18 @@ export function readLatest(
   return readPlaced(queries, ["seq"], { from, params }, limit);
 }
 
-/** The oldest actions in a state that this actor may see. */
+/** The oldest actions in a state, or in dispute, that this actor may see. */
 export function oldestIn(
   queries: Queries,
   actor: Actor,
-  state: State,
+  state: State | "disputed",
   most: number,
 ): AsyncGenerator<ActionRecord> {
-  const where = joined("AND", [visibleTo(actor), { sql: "state = ?", params: [state] }]);
+  const wanted =
+    state === "disputed"
+      ? { sql: "disputed IS NOT NULL", params: [] }
+      : { sql: "state = ?", params: [state] };
+  const where = joined("AND", [visibleTo(actor), wanted]);
   const from = `FROM actions WHERE ${where.sql} AND seq > ? ORDER BY seq`;
   return walkActions(
     queries,

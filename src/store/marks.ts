@@ -13,7 +13,7 @@ export const marksTable: Table = {
 };
 
 /** Starts at the oldest action in that state, so that a target's long history is not read. */
-export const WAITING_WITH_MARK = `
+export const IN_STATE_WITH_MARK = `
   SELECT actions.id FROM marks CROSS JOIN actions
   WHERE mark = ? AND marks.seq >= (SELECT MIN(seq) FROM actions WHERE tenant = ? AND state = ?)
     AND actions.id = marks.action AND state = ?`;

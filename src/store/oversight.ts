@@ -97,7 +97,8 @@ export async function* readRulings(
 
 const STOPS = `
   SELECT action FROM audit WHERE tenant = ? AND seq > ? AND seq <= ? AND action IS NOT NULL
-    AND (event = 'freeze.placed' OR (event = 'action.cancelled' AND substr(actor, 1, 4) = 'per_'))`;
+    AND (event IN ('freeze.placed', 'action.stopped')
+      OR (event = 'action.cancelled' AND substr(actor, 1, 4) = 'per_'))`;
 
 /** The ids of the actions that a person ever cancelled, or on which anyone pressed Stop. */
 export async function readStopped(queries: Queries, tenants: readonly string[]) {

@@ -1,7 +1,7 @@
 import { hasOpenAppeal } from "../actions/appeal-record.ts";
 import { complete } from "../actions/copy.ts";
 import type { Freeze, Hold } from "../actions/draft.ts";
-import { type ActionRecord, dueAt } from "../actions/record.ts";
+import { type ActionRecord, dueAt, isDisputed } from "../actions/record.ts";
 import { approverRoles } from "../actions/seats.ts";
 import { isOpen, urgencies } from "../actions/state.ts";
 import type { Credential } from "../people/credential.ts";
@@ -32,6 +32,7 @@ export const actionShape: Shape<ActionRecord> = {
       "due_at",
       "inbox_rank",
       "incident_at",
+      "disputed",
       "appeal_role",
       "appeal_due_at",
       "appeal_answered_at",
@@ -56,6 +57,7 @@ export const actionShape: Shape<ActionRecord> = {
     inbox_rank: action.state === "pending" ? inboxRank(action) : null,
     drill: action.drill ? 1 : null,
     incident_at: action.incidentAt ?? null,
+    disputed: isDisputed(action) ? 1 : null,
     appeal_role: action.appeal?.role ?? null,
     appeal_due_at: hasOpenAppeal(action) ? (action.appeal?.answerBy ?? null) : null,
     appeal_answered_at: action.appeal?.answer?.at ?? null,
@@ -71,11 +73,11 @@ export const holdShape: Shape<Hold> = {
   table: {
     name: "holds",
     key: ["tenant", "scope", "id"],
-    fixed: ["expires_at", "body"],
+    fixed: ["action", "expires_at", "body"],
     changing: [],
   },
   keyOf: ({ id, scope }) => `${id} ${scope}`,
-  columnsOf: ({ id, scope, expiresAt }) => ({ id, scope, expires_at: expiresAt }),
+  columnsOf: ({ id, scope, action, expiresAt }) => ({ id, scope, action, expires_at: expiresAt }),
 };
 
 export const freezeShape: Shape<Freeze> = {

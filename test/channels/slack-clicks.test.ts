@@ -215,16 +215,30 @@ test("Review shows an eligible person all of a masked, long action, and is audit
 });
 
 test.each([
-  ["does not fit", { amount: 400, note: "x".repeat(40_000) }, {}, "too long"],
-  ["needs two people", { amount: 9000 }, {}, "more than a click"],
-  ["is flagged", { amount: 400 }, { confidence: 0.2 }, "more than a click"],
-])("an action that %s is sent on to the console", async (_what, args, more, why) => {
+  ["needs two people", 9000, {}],
+  ["is flagged", 400, { confidence: 0.2 }],
+])("an action that %s takes its typed amount", async (_what, amount, more) => {
+  const { ask, refund, press, submit, bot } = await openSlackOffice();
+  const { action, message } = await ask(refund(amount, "c_1", more));
+  expect(labelsOf(message)).not.toContain("Approve");
+  const form = await submit("UANA", await press("UANA", message, "review"));
+  expect(wordsOf(form)).toContain("does not match");
+  expect((await bot.get(action.id)).votes).toEqual([]);
+  await submit("UANA", form, { "Type the amount": String(amount) });
+  expect((await bot.get(action.id)).votes).toMatchObject([{ channel: "slack" }]);
+});
+
+test("an action that does not fit is sent on to the console", async () => {
   const { ask, propose, press, url } = await openSlackOffice();
-  const { action, message } = await ask(propose("refund", { customer: "c_1", ...args }, more));
+  const args = { customer: "c_1", amount: 400, note: "x".repeat(40_000) };
+  const { action, message } = await ask(propose("refund", args));
   expect(labelsOf(message)).not.toContain("Approve");
   for (const verb of ["review", "edit"]) {
     const modal = await press("UANA", message, verb);
-    expect([modal.submit, wordsOf(modal)]).toEqual([undefined, expect.stringContaining(why)]);
+    expect([modal.submit, wordsOf(modal)]).toEqual([
+      undefined,
+      expect.stringContaining("too long"),
+    ]);
     expect(buttonsOf(modal)[0].url).toMatch(`${url}/sign-in#token=afl_`);
     expect(buttonsOf(modal)[0].url).toMatch(`&next=/actions/${action.id}`);
   }

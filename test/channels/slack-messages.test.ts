@@ -221,11 +221,13 @@ test("words about a personal action do not leave through a sibling that they sto
   );
   const hook = await webhookReceiver();
   const { ask, propose, reject, ana, sent, slack } = await openSlackOffice(hook.env, { policy });
-  const { action } = await ask(propose("email", { to: "jo@example.org", body: "diagnosis" }));
+  const { action } = await ask(
+    propose("email", { to: "jo@example.org", body: "diagnosis" }, { run: "r" }),
+  );
   const sibling = await ask(propose("email", { to: "jo@example.org" }));
   await reject(action, { reason: "Do not send the diagnosis." });
   await ana.stop(action.id, { reason: "It tried to send a diagnosis." });
-  await propose("email", { to: "al@example.org" });
+  await propose("email", { to: "al@example.org" }, { run: "r" });
   await sent();
   expect(sibling.message.text).toMatch(/^Blocked/);
   const codes = hook.accepted.items.map(({ data }) => data.reason.code);

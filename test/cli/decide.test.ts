@@ -128,7 +128,7 @@ test("a secret is shown only by reveal, and survives an edit of another argument
   appendFileSync("askfirst.yaml", `  reset: { class: destructive, quorum: 2, args: ${args} }\n`);
   await ok("policy apply");
   const { id } = await propose("reset", { user: "u", note: "a", password: "hunter2" });
-  await ok(`edit ${id} --set note=b`);
+  await ok(`edit ${id} --set note=b --accept reset`);
   for (const line of [`show ${id}`, "pending --json", "audit export --personal"]) {
     expect(await ok(line)).not.toContain("hunter2");
   }
@@ -141,4 +141,43 @@ test("done closes a suggestion", async () => {
   await ok("policy apply");
   const { id } = await propose("file_report", {});
   expect((await json(`done ${id} --token ${token}`)).state).toBe("handled");
+});
+
+test("a flagged action takes its amount, on an approval and on an edit", async () => {
+  const { token, refund, agent } = await project();
+  vi.stubEnv("ASKFIRST_TOKEN", token);
+  const [one, two] = [
+    await refund(400, "c_1", { confidence: 0.2 }),
+    await refund(400, "c_2", { confidence: 0.2 }),
+  ];
+  for (const vote of [`approve ${one.id}`, `edit ${two.id} --set amount=250 --revision 1`]) {
+    const bare = await askfirst(vote);
+    expect([bare.code, bare.stderr]).toEqual([2, expect.stringContaining("--accept")]);
+    expect((await askfirst(`${vote} --accept 40`)).code).toBe(2);
+  }
+  expect(await agent.get(two.id)).toMatchObject({ state: "pending", revision: 1 });
+  expect((await json(`approve ${one.id} --accept 400`)).state).toBe("approved");
+  expect((await json(`edit ${two.id} --set amount=250 --accept 250`)).state).toBe("approved");
+});
+
+test("reject names what else would end, and needs a choice", async () => {
+  const { token, refund, agent } = await project();
+  vi.stubEnv("ASKFIRST_TOKEN", token);
+  const [one, two, three] = [await refund(100), await refund(200), await refund(300)];
+  const refused = await askfirst(`reject ${one.id}`);
+  expect(refused.code).toBe(2);
+  expect(refused.stderr).toMatch(/2 other actions.*\$200\.00.*\$300\.00.*--only-this-call/s);
+  await ok(`reject ${one.id} --only-this-call`);
+  expect((await agent.get(two.id)).state).toBe("pending");
+  await ok(`reject ${two.id} --all`);
+  expect((await agent.get(three.id)).state).toBe("blocked");
+});
+
+test("stop cancels an action with its run, and freezes nothing wider", async () => {
+  const { refund } = await project();
+  await refund(300, "c_1", { run: "r" });
+  const inRun = await json(`stop ${(await refund(400, "c_2", { run: "r" })).id}`);
+  expect(inRun).toMatchObject({ frozen: true, withdrawn: 2 });
+  expect(await ok(`stop ${(await refund(400, "c_3")).id}`)).toContain("cancelled");
+  expect(await json("freezes")).toMatchObject([{ run: "r" }]);
 });

@@ -44,6 +44,25 @@ describe.skipIf(!hasScript)("in a terminal (skipped without util-linux's script)
     ]);
   });
 
+  test("a flagged approval is typed, and a rejection offers only this call", async () => {
+    const { token, refund, agent } = await project();
+    const [flagged, other] = [
+      await refund(400, "c_1", { confidence: 0.2 }),
+      await refund(90, "c_1"),
+    ];
+    const approving = inTerminal(["approve", flagged.id], { ASKFIRST_TOKEN: token });
+    await approving.sees(/20% confident.*Type its amount \(\$400\.00\)/s);
+    approving.type("400\n");
+    expect((await approving.ended).code).toBe(0);
+
+    const rejecting = inTerminal(["reject", other.id], { ASKFIRST_TOKEN: token });
+    await rejecting.sees(/also ends 1 other.*approved by ana.*\[o\]nly this call/s);
+    rejecting.type("o\n");
+    expect((await rejecting.ended).code).toBe(0);
+    expect((await agent.get(other.id)).state).toBe("rejected");
+    expect((await agent.get(flagged.id)).state).toBe("approved");
+  });
+
   test("a yes covers the revision that was shown, not one made meanwhile", async () => {
     const { token, refund, agent } = await project();
     const { id } = await refund(400);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { readAmount } from "../../src/messages/amount.ts";
 import { formatMoney } from "../../src/messages/format.ts";
-import { readAmount } from "../../src/server/console/amount.ts";
 
 test.each([
   ["1.234,56", "pt-BR", "BRL", 123456],

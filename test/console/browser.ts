@@ -38,11 +38,11 @@ export const builtFiles = () => files;
 
 /** A page that fails its test on a script error, a dialog, a breach of the content policy or an outside request. */
 export async function newPage(screen = screens[0]) {
-  const { locale, width, colorScheme } = screen;
+  const { width, ...device } = screen;
   const viewport = { width, height: 800 };
   const context =
     idle.get(screen) ??
-    (await browser.newContext({ locale, colorScheme, viewport, timezoneId: "America/Sao_Paulo" }));
+    (await browser.newContext({ ...device, viewport, timezoneId: "America/Sao_Paulo" }));
   idle.delete(screen);
   context.setDefaultTimeout(60_000);
   const page = context.pages()[0] ?? (await context.newPage());

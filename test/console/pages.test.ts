@@ -80,6 +80,7 @@ inChromium(() => {
       await press(l.rejectMany(2));
       await listed(["c_3"]);
       await page.getByRole("dialog").waitFor({ state: "detached" });
+      await page.locator("[aria-disabled=true]").first().waitFor({ state: "detached" });
       await page.keyboard.press("j");
       await page.keyboard.press("Enter");
       await page.locator(".bar .primary:not([aria-disabled=true])").waitFor();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { needsActiveAcceptance, signalsFor } from "../../src/insight/signals.ts";
+import { needsActiveAcceptance, signalsFor } from "../../src/gate/signals.ts";
 import { wordSignal } from "../../src/messages/signals.ts";
 import { operator } from "../../src/people/actor.ts";
 import { onEachStore } from "../support/stores.ts";

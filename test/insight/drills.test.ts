@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { edit } from "../../src/actions/edit.ts";
+import { signalsFor } from "../../src/gate/signals.ts";
 import { readHistory } from "../../src/insight/backtest/history.ts";
 import { plantDrill, switchDrills } from "../../src/insight/drills/drills.ts";
-import { signalsFor } from "../../src/insight/signals.ts";
 import { readEntriesOf } from "../../src/store/audit-log.ts";
 import { readRun } from "../../src/store/history.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";

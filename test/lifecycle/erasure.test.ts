@@ -206,10 +206,10 @@ onEachStore((newStore) => {
 
   it("erases the reason for a Stop with its action, and keeps the freeze", async () => {
     const { gate, ana, refund } = await open();
-    await ana.stop((await refund(400)).id, { reason: "zq-words" });
+    await ana.stop((await refund(400, "c_1", { run: "r" })).id, { reason: "zq-words" });
     await ana.freeze({ agent: "idle", reason: "Unrelated." });
     await gate.erase({ subject: "c_1" });
-    expect((await refund(1, "c_2")).reason.code).toBe("frozen");
+    expect((await refund(1, "c_2", { run: "r" })).reason.code).toBe("frozen");
     expect(await storedText(gate)).not.toContain("zq-words");
     expect((await ana.freezes()).map(({ reason }) => reason)).toContain("Unrelated.");
   });

@@ -76,6 +76,9 @@ onEachStore((newStore) => {
   const doubts = {
     "a request for changes": ({ ana }, action) => ana.requestChanges(action.id, { revision: 1 }),
     "a rejection of only this call": ({ reject }, action) => reject(action, { scope: "call" }),
+    "an edit": ({ edit }, action) => edit(action, { customer: "c_1", amount: 250 }),
+    "an edit to another target": ({ edit }, action) => edit(action, { customer: "c_2", amount: 9 }),
+    "a Stop": ({ ana }, action) => ana.stop(action.id),
     "an expiry": ({ gate }) => gate.clock.advance("4h"),
     "a cancelled ask": ({ bot }, action) => bot.cancel(action.id),
     "an unknown outcome": async ({ approve, claim, report }, action) => {
@@ -91,6 +94,35 @@ onEachStore((newStore) => {
     expect(piece).toMatchObject({ state: "pending", reason: { code: "hold_needs_approval" } });
     await desk.approve(piece);
     expect((await desk.refund(11)).state).toBe("approved");
+  });
+
+  it("runs an edited call, and makes a piece that was allowed before the edit ask", async () => {
+    const { refund, edit, claim, stateOf } = await open();
+    const piece = await refund(49);
+    const edited = await edit(await refund(400), { customer: "c_1", amount: 250 });
+    expect((await claim(edited)).action.state).toBe("running");
+    expect(await refusal(claim(piece))).toBe("wrong_state");
+    expect(await stateOf(piece)).toBe("pending");
+    expect((await refund(49, "c_2")).state).toBe("approved");
+  });
+
+  it("previews what a rejection ends, and ends nothing that the person did not see", async () => {
+    const { ana, ben, refund, approve, reject, stateOf } = await open();
+    const [asked, sibling] = [await refund(400), await refund(300)];
+    const preview = async (scope) =>
+      (await ana.preview(asked.id, { vote: "reject", revision: 1, scope })).ends;
+    const first = await preview("target");
+    expect(first).toMatchObject({ count: 1, items: [{ id: sibling.id, state: "pending" }] });
+    expect((await preview("call")).count).toBe(0);
+    expect(await ana.holds()).toEqual([]);
+
+    await approve(sibling, ben);
+    expect(await refusal(reject(asked, { seen: first.seen }))).toBe("stale_revision");
+    expect([await stateOf(asked), await stateOf(sibling)]).toEqual(["pending", "approved"]);
+    const { items, seen } = await preview("target");
+    expect(items).toMatchObject([{ state: "approved", approvedBy: ["ben@example.com"] }]);
+    await reject(asked, { seen });
+    expect(await stateOf(sibling)).toBe("blocked");
   });
 
   it("freezes proposals and claims for a run, an agent or the tenant", async () => {

@@ -1,6 +1,6 @@
 import { useState } from "react";
-import { type Acceptance, accepts } from "../../../src/server/console/acceptance.ts";
-import { readAmount } from "../../../src/server/console/amount.ts";
+import { type Acceptance, accepts } from "../../../src/messages/acceptance.ts";
+import { readAmount } from "../../../src/messages/amount.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { Field } from "../ui/controls.tsx";
 import { deciding } from "../words/deciding.ts";

@@ -5,6 +5,7 @@ import type { Found, Row } from "../../../src/server/console/replies.ts";
 import { useKeys } from "../app/keys.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { call, useChange } from "../app/server.ts";
+import { noteMoves } from "../app/steady.ts";
 import { stateTones, TimeLeft } from "../ui/action-row.tsx";
 import { Button } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -16,7 +17,8 @@ import { Signals } from "./background.tsx";
 import { DrillNotice, wasDrill } from "./drill.tsx";
 import { EditDialog } from "./edit.tsx";
 import type { Shown } from "./page.tsx";
-import { RejectDialog, ResolveDialog, StopButton } from "./refuse.tsx";
+import { ChangesDialog, ResolveDialog, StopButton } from "./refuse.tsx";
+import { RejectDialog } from "./reject.tsx";
 
 /** `unread` is set while part of the call is shortened, and opens it. */
 type Props = Shown & { unread: (() => void) | undefined };
@@ -39,6 +41,7 @@ export function Decision(props: Props) {
   });
   useEffect(() => {
     if (!mayVote) window.scrollTo(0, 0);
+    noteMoves();
   }, [mayVote]);
   useKeys({ n: () => next.mutate() });
   const explains = standing.reason.message !== opened.action.basis.message;
@@ -54,8 +57,8 @@ export function Decision(props: Props) {
       )}
       {wasDrill(standing.reason) && <DrillNotice reason={standing.reason} />}
       {row.state !== "pending" && !wasDrill(standing.reason) && (
-        <Notice tone={stateTones[row.state]} role="status">
-          <strong>{w.outcomes[row.state]}</strong>{" "}
+        <Notice tone={row.disputed ? "warn" : stateTones[row.state]} role="status">
+          <strong>{row.disputed ? w.disputed : w.outcomes[row.state]}</strong>{" "}
           {explains && <Text>{standing.reason.message}</Text>}
           {opened.action.state === "pending" && !acted && <p>{w.settledMeanwhile}</p>}
         </Notice>
@@ -90,6 +93,7 @@ export function Decision(props: Props) {
           ))}
         </ul>
       )}
+      {row.stopped && row.state === "running" && <Notice tone="info">{w.stopping}</Notice>}
       {frozen && row.mayStop && <Notice tone="info">{w.frozen}</Notice>}
       {row.obstacle && (
         <Notice tone="neutral" role="status">
@@ -100,12 +104,12 @@ export function Decision(props: Props) {
         <Votes {...props} onSend={setActed} />
       ) : (
         <div className="bar">
-          {row.state === "unknown" && standing.mayOversee && (
+          {(row.state === "unknown" || row.disputed) && standing.mayOversee && (
             <Button look="primary" onPress={() => setResolving(true)}>
               {w.resolve}
             </Button>
           )}
-          {!pending && row.mayStop && !frozen && <StopButton row={row} />}
+          {!pending && row.mayStop && !row.stopped && <StopButton row={row} />}
           <Button icon={ArrowRight} onPress={() => next.mutate()}>
             {w.next}
           </Button>
@@ -148,7 +152,6 @@ function Votes({
     e: unread ?? (() => setDialog("edit")),
     r: () => setDialog("reject"),
   });
-  const steady = useSteady(unread === undefined);
   const label = byHand ? w.didThis : w.approve;
 
   return (
@@ -165,7 +168,7 @@ function Votes({
             ref={main}
             look="primary"
             icon={Check}
-            isPending={quick.isPending || !steady}
+            isPending={quick.isPending}
             onPress={() => (standing.acceptance ? setDialog("accept") : quick.mutate())}
           >
             {standing.acceptance ? `${label}…` : label}
@@ -183,7 +186,7 @@ function Votes({
         <Button look="quiet" onPress={() => setDialog("changes")}>
           {w.requestChanges}
         </Button>
-        {!standing.frozen && <StopButton row={standing.row} quiet />}
+        <StopButton row={standing.row} quiet />
       </div>
       {dialog === "accept" && (
         <FormDialog
@@ -209,27 +212,21 @@ function Votes({
           send={(body) => send(`actions/${id}/edit`, body).then(reload)}
         />
       )}
-      {(dialog === "reject" || dialog === "changes") && (
-        <RejectDialog
-          action={opened.action}
-          changes={dialog === "changes"}
+      {dialog === "changes" && (
+        <ChangesDialog
+          summary={summary}
           onClose={close}
-          send={(command, body) => send(`v1/actions/${id}/${command}`, body)}
+          send={(body) => send(`v1/actions/${id}/request-changes`, body)}
+        />
+      )}
+      {dialog === "reject" && (
+        <RejectDialog
+          rows={[standing.row]}
+          title={byHand ? w.decline : w.reject}
+          onClose={close}
+          send={({ picked: _, ...body }) => send(`v1/actions/${id}/reject`, body)}
         />
       )}
     </>
   );
-}
-
-const DOUBLE_CLICK_MS = 500;
-
-/** Approve appears where "Next action" or "Show the full text" was. A double click must not reach it. */
-function useSteady(shown: boolean): boolean {
-  const [steady, setSteady] = useState(false);
-  useEffect(() => {
-    setSteady(false);
-    const timer = setTimeout(() => setSteady(shown), DOUBLE_CLICK_MS);
-    return () => clearTimeout(timer);
-  }, [shown]);
-  return steady;
 }

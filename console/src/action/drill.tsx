@@ -1,4 +1,5 @@
 import type { WordedReason } from "../../../src/actions/action.ts";
+import { noteMoves } from "../app/steady.ts";
 import { Notice, type Tone } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 
@@ -17,6 +18,7 @@ export function wasDrill({ code }: WordedReason): boolean {
 /** On a phone the vote is cast from a bar, with the outcome's place far down the page. */
 function bringIntoView(element: HTMLElement | null): void {
   element?.scrollIntoView({ block: "center" });
+  noteMoves();
 }
 
 export function DrillNotice({ reason }: { reason: WordedReason }) {

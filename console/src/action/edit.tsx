@@ -17,6 +17,7 @@ import { Signals } from "./background.tsx";
 import { Diff } from "./diff.tsx";
 import { controlFor, readText, textOf, withValue } from "./form.ts";
 import { LONGEST_REASON } from "./refuse.tsx";
+import { AlsoEnds } from "./reject.tsx";
 import { valueAt } from "./value.tsx";
 
 const LONGEST_LINE = 80;
@@ -49,6 +50,16 @@ export function EditDialog({ opened: { action, args: parts }, send, onClose }: E
   });
   const valid = fields.every(({ read }) => "value" in read);
 
+  async function confirm({ ends }: Rehearsed) {
+    try {
+      return await send({ args, reason, accept: acceptance.typed, seen: ends.seen });
+    } catch (error) {
+      // What else it ends, or what must be typed, may have changed. The first fault is shown.
+      await rehearse().catch(() => {});
+      throw error;
+    }
+  }
+
   if (verdict) {
     const after = {
       value: args,
@@ -62,9 +73,7 @@ export function EditDialog({ opened: { action, args: parts }, send, onClose }: E
         submit={verdict.effect === "others" ? w.sendEdit : w.approveEdit}
         back={() => setVerdict(undefined)}
         onClose={onClose}
-        send={async () =>
-          acceptance.check() ? send({ args, reason, accept: acceptance.typed }) : "stay"
-        }
+        send={async () => (acceptance.check() ? confirm(verdict) : "stay")}
       >
         <p className="restated">
           <Text>{verdict.summary}</Text>
@@ -79,6 +88,7 @@ export function EditDialog({ opened: { action, args: parts }, send, onClose }: E
           )}
           {verdict.factsDropped && <p>{w.factsDropped}</p>}
         </Notice>
+        <AlsoEnds ends={verdict.ends} />
         <Signals signals={verdict.signals} />
         <Field label={w.editNote} maxLength={LONGEST_REASON} value={reason} onChange={setReason} />
         {acceptance.field}

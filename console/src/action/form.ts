@@ -1,14 +1,14 @@
 import { parseJson } from "../../../src/json/parse.ts";
 import { isJsonObject, type Json } from "../../../src/json/value.ts";
-import { childOf, type Location } from "../../../src/policy/field.ts";
-import type { Locale } from "../../../src/policy/locale.ts";
-import { toMajor } from "../../../src/policy/money.ts";
 import {
   type AmountProblem,
   readAmount,
   readDecimal,
   typedForm,
-} from "../../../src/server/console/amount.ts";
+} from "../../../src/messages/amount.ts";
+import { childOf, type Location } from "../../../src/policy/field.ts";
+import type { Locale } from "../../../src/policy/locale.ts";
+import { toMajor } from "../../../src/policy/money.ts";
 import type { Part } from "../../../src/server/console/replies.ts";
 
 export type Control = "money" | "number" | "boolean" | "lines" | "json" | "text";

@@ -5,6 +5,7 @@ import { Link } from "wouter";
 import type { Opened, Standing } from "../../../src/server/console/replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { hasCode, useLive, useOnce } from "../app/server.ts";
+import { noteMoves } from "../app/steady.ts";
 import { Marks, StateBadge, TimeLeft } from "../ui/action-row.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Loading, Notice, Page, Problem, useTitle } from "../ui/page.tsx";
@@ -122,6 +123,7 @@ function useShortened() {
   const context = useMemo(() => ({ all, report }), [all, report]);
   const openAll = () => {
     document.querySelector(".shortened")?.scrollIntoView({ block: "center" });
+    noteMoves();
     setAll(true);
   };
   return { shortened: ids.length > 0, context, openAll };

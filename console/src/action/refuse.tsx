@@ -1,6 +1,5 @@
 import { OctagonX } from "lucide-react";
 import { useState } from "react";
-import type { Action } from "../../../src/actions/action.ts";
 import type { Row } from "../../../src/server/console/replies.ts";
 import { useWords } from "../app/reader.ts";
 import { call, useChange } from "../app/server.ts";
@@ -31,44 +30,28 @@ export function ReasonField(props: {
   );
 }
 
-interface RejectProps {
-  action: Action;
-  changes: boolean;
-  send(command: "reject" | "request-changes", body: object): Promise<unknown>;
+interface ChangesProps {
+  summary: string;
+  send(body: object): Promise<unknown>;
   onClose(): void;
 }
 
-export function RejectDialog({ action, changes, send, onClose }: RejectProps) {
+export function ChangesDialog({ summary, send, onClose }: ChangesProps) {
   const w = useWords(deciding);
-  const [scope, setScope] = useState<"target" | "call">("target");
   const [reason, setReason] = useState("");
-  const title = changes ? w.requestChanges : action.mode === "suggest" ? w.decline : w.reject;
   return (
     <FormDialog
-      {...{ title, onClose }}
-      submit={title}
-      danger={!changes}
-      ready={!changes || reason.trim() !== ""}
-      send={() =>
-        changes ? send("request-changes", { reason }) : send("reject", { reason, scope })
-      }
+      title={w.requestChanges}
+      submit={w.requestChanges}
+      ready={reason.trim() !== ""}
+      onClose={onClose}
+      send={() => send({ reason })}
     >
       <p className="restated">
-        <Text>{action.summary}</Text>
+        <Text>{summary}</Text>
       </p>
-      {changes && <p className="muted">{w.requestChangesHint}</p>}
-      {!changes && action.targets.length > 0 && (
-        <Choices
-          label={w.scope}
-          value={scope}
-          onChange={setScope}
-          options={[
-            ["target", w.thisTarget, w.thisTargetHint],
-            ["call", w.thisCall, w.thisCallHint],
-          ]}
-        />
-      )}
-      <ReasonField value={reason} onChange={setReason} isRequired={changes} />
+      <p className="muted">{w.requestChangesHint}</p>
+      <ReasonField value={reason} onChange={setReason} isRequired />
     </FormDialog>
   );
 }
@@ -113,7 +96,7 @@ export function ResolveDialog({ row, onClose }: { row: Row; onClose(): void }) {
 export function StopButton({ row, quiet = false }: { row: Row; quiet?: boolean }) {
   const w = useWords(deciding);
   const stop = useChange(() => call("POST", `v1/actions/${row.id}/stop`));
-  const label = !quiet ? w.stop : row.run === undefined ? w.freezeAgent : w.freezeRun;
+  const label = !quiet ? w.stop : row.run === undefined ? w.stopAction : w.stopRun;
   return (
     <>
       <Button

@@ -42,8 +42,10 @@ export function refresh(): Promise<void> {
   return queries.invalidateQueries({ queryKey: [LIVE] });
 }
 
-export function useLive<Reply>(path: string) {
-  return useQuery({ queryKey: [LIVE, path], queryFn: () => call<Reply>("GET", path), gcTime: 0 });
+/** With a `body`, it asks a question that is too large for an address. */
+export function useLive<Reply>(path: string, body?: object) {
+  const queryFn = () => call<Reply>(body ? "POST" : "GET", path, body);
+  return useQuery({ queryKey: [LIVE, path, body], queryFn, gcTime: 0 });
 }
 
 /** For what is costly or audited to read: once each time a page opens. */

@@ -13,6 +13,7 @@ import { useKeys } from "./keys.ts";
 import { type PageEntry, pages } from "./pages.ts";
 import { useFormat, useMe, useWords } from "./reader.ts";
 import { useChanges, useLive } from "./server.ts";
+import { noteMoves } from "./steady.ts";
 
 export function Shell() {
   const w = useWords(common);
@@ -23,6 +24,7 @@ export function Shell() {
   useKeys({ "?": () => setHelp(true), i: () => navigate("/") });
   useEffect(() => {
     if (path) window.scrollTo(0, 0);
+    noteMoves();
   }, [path]);
 
   return (

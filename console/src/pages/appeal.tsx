@@ -161,6 +161,7 @@ function Answer({ appeal, path, reload }: Shown) {
   if (email === requester || email === action.user) {
     return <Notice tone="neutral">{w.isParty}</Notice>;
   }
+  if (appeal.causedByYou) return <Notice tone="neutral">{w.causedByYou}</Notice>;
 
   const ready = outcome !== "" && reason.trim() !== "";
   const submit = (event: FormEvent) => {

@@ -1,7 +1,6 @@
 import { Radio, SearchX } from "lucide-react";
 import { useState } from "react";
 import { states } from "../../../src/actions/state.ts";
-import type { FreezeView } from "../../../src/client/api.ts";
 import type { Found, Row } from "../../../src/server/console/replies.ts";
 import { StopButton } from "../action/refuse.tsx";
 import { useFormat, useWords } from "../app/reader.ts";
@@ -62,7 +61,6 @@ export function Live() {
   const { locale, timeZone } = useFormat();
   const running = useLive<Found<Row>>("history?state=running").data?.items ?? [];
   const latest = useLive<Found<Row>>("history");
-  const freezes = useLive<{ items: FreezeView[] }>("v1/freezes").data?.items ?? [];
   const clock = new Intl.DateTimeFormat(locale, {
     timeZone,
     month: "short",
@@ -72,13 +70,11 @@ export function Live() {
     second: "2-digit",
   });
   const line = (row: Row) => {
-    const frozen = freezes.some(
-      ({ agent = row.agent, run = row.run }) => agent === row.agent && run === row.run,
-    );
     const stoppable = row.mayStop && row.state !== "pending";
     return (
       <ActionRow key={row.id} row={row}>
-        {stoppable && (frozen ? <Badge tone="bad">{w.stopping}</Badge> : <StopButton row={row} />)}
+        {stoppable &&
+          (row.stopped ? <Badge tone="bad">{w.stopping}</Badge> : <StopButton row={row} />)}
         <StateBadge state={row.state} />
         <time>{clock.format(row.createdAt)}</time>
       </ActionRow>

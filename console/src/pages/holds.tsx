@@ -5,26 +5,23 @@ import type { FreezeView, HoldView } from "../../../src/client/api.ts";
 import type { Found, Row } from "../../../src/server/console/replies.ts";
 import { LONGEST_REASON, ReasonField } from "../action/refuse.tsx";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
-import { call, useChange, useLive, useOnce } from "../app/server.ts";
+import { call, useChange, useOnce, usePages } from "../app/server.ts";
 import { Button, Choices, Field } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Badge, Empty, Loaded, Page, Problem } from "../ui/page.tsx";
+import { Badge, Empty, Loaded, More, Page, Problem } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 import { common } from "../words/common.ts";
 import { oversight } from "../words/oversight.ts";
-
-const PAGE = 50;
 
 export function Holds() {
   const w = useWords(oversight);
   const c = useWords(common);
   const me = useMe();
   const format = useFormat();
-  const freezes = useLive<{ items: FreezeView[] }>("v1/freezes");
-  const holds = useOnce<{ items: HoldView[] }>("v1/holds");
+  const freezes = usePages<FreezeView>("v1/freezes", {});
+  const holds = usePages<HoldView>("v1/holds", { order: "newest", limit: "50" }, false);
   const [freezing, setFreezing] = useState(false);
   const [lifting, setLifting] = useState<HoldView>();
-  const [shown, setShown] = useState(PAGE);
   const unfreeze = useChange((id: string) => call("DELETE", `v1/freezes/${id}`));
   const acts = me.roles.some((role) => role !== "auditor");
 
@@ -42,13 +39,13 @@ export function Holds() {
     >
       <h2>{w.freezes}</h2>
       <Problem error={unfreeze.error} />
-      <Loaded query={freezes}>
-        {({ items }) =>
-          items.length === 0 ? (
+      <Loaded query={freezes.query}>
+        {() =>
+          freezes.items.length === 0 ? (
             <Empty icon={Snowflake} title={w.noFreezes} hint={w.freezeHint} />
           ) : (
             <ul className="card rows">
-              {items.map(({ id, agent, run, reason, by, createdAt }) => (
+              {freezes.items.map(({ id, agent, run, reason, by, createdAt }) => (
                 <li key={id} className="row">
                   <span className="glyph">
                     <Snowflake />
@@ -77,49 +74,47 @@ export function Holds() {
           )
         }
       </Loaded>
+      <More query={freezes.query} />
       <h2>{w.holds}</h2>
-      <Loaded query={holds}>
-        {({ items }) =>
-          items.length === 0 ? (
+      <Loaded query={holds.query}>
+        {() =>
+          holds.items.length === 0 ? (
             <Empty icon={Hand} title={w.noHolds} hint={w.holdHint} />
           ) : (
             <ul className="card rows">
-              {items
-                .toReversed()
-                .slice(0, shown)
-                .map((hold) => (
-                  <li key={hold.id} className="row">
-                    <span className="glyph">
-                      <Hand />
-                    </span>
-                    <div className="about">
-                      <Link href={`/actions/${hold.action.id}`} className="summary">
-                        <Text>{hold.action.summary}</Text>
-                      </Link>
-                      <p className="meta">
-                        <Badge tone={hold.effect === "block" ? "bad" : "warn"}>
-                          {w.effects[hold.effect]}
-                        </Badge>
-                        {w.covers[hold.covers]} · {w.until(format.time(hold.expiresAt))}
-                      </p>
-                    </div>
-                    <div className="end">
-                      {acts && <Button onPress={() => setLifting(hold)}>{w.lift}</Button>}
-                    </div>
-                  </li>
-                ))}
+              {holds.items.map((hold) => (
+                <li key={hold.id} className="row">
+                  <span className="glyph">
+                    <Hand />
+                  </span>
+                  <div className="about">
+                    <Link href={`/actions/${hold.action.id}`} className="summary">
+                      <Text>{hold.action.summary}</Text>
+                    </Link>
+                    <p className="meta">
+                      <Badge tone={hold.effect === "block" ? "bad" : "warn"}>
+                        {w.effects[hold.effect]}
+                      </Badge>
+                      {w.covers[hold.covers]} · {w.until(format.time(hold.expiresAt))}
+                    </p>
+                  </div>
+                  <div className="end">
+                    {acts && <Button onPress={() => setLifting(hold)}>{w.lift}</Button>}
+                  </div>
+                </li>
+              ))}
             </ul>
           )
         }
       </Loaded>
-      {(holds.data?.items.length ?? 0) > shown && (
-        <div className="more">
-          <Button onPress={() => setShown(shown + PAGE)}>{c.showMore}</Button>
-        </div>
-      )}
+      <More query={holds.query} />
       {freezing && <FreezeDialog onClose={() => setFreezing(false)} />}
       {lifting && (
-        <LiftDialog hold={lifting} lifted={holds.refetch} onClose={() => setLifting(undefined)} />
+        <LiftDialog
+          hold={lifting}
+          lifted={holds.query.refetch}
+          onClose={() => setLifting(undefined)}
+        />
       )}
     </Page>
   );

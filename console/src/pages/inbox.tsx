@@ -1,17 +1,14 @@
 import { CheckCheck, SearchX } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link, useLocation } from "wouter";
-import type { Action } from "../../../src/actions/action.ts";
 import { urgencies } from "../../../src/actions/state.ts";
-import type { Overview, Row } from "../../../src/server/console/replies.ts";
-import { wasDrill } from "../action/drill.tsx";
-import { ReasonField } from "../action/refuse.tsx";
+import type { Overview, Rejected, Row } from "../../../src/server/console/replies.ts";
+import { RejectDialog } from "../action/reject.tsx";
 import { useKeys } from "../app/keys.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
-import { call, hasCode, useLive, usePages } from "../app/server.ts";
+import { call, useLive, usePages } from "../app/server.ts";
 import { ActionRow, TimeLeft } from "../ui/action-row.tsx";
 import { Button, Checkbox, Select } from "../ui/controls.tsx";
-import { FormDialog } from "../ui/dialog.tsx";
 import { Filter, Filters, ToolFilter } from "../ui/filters.tsx";
 import { Badge, Empty, Loaded, More, Notice, Page } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
@@ -148,12 +145,14 @@ export function useRowKeys(): void {
   useKeys({ j: move(1), k: move(-1), x: pick });
 }
 
-function Stuck({ overview: { unknown, unclaimed, emptyRoles } }: { overview: Overview }) {
+function Stuck({ overview }: { overview: Overview }) {
+  const { disputed, unknown, unclaimed, emptyRoles } = overview;
   const w = useWords(lists);
   const c = useWords(common);
   const { isAdmin } = useMe();
   const [all, setAll] = useState(false);
-  const rows = [...unknown, ...unclaimed];
+  const rows = [...disputed, ...unknown, ...unclaimed];
+  const causeOf = ({ state }: Row) => (state === "unknown" ? c.states.unknown : w.noExecutor);
   if (rows.length + emptyRoles.length === 0) return null;
   return (
     <section className="card stuck" aria-label={w.stuck}>
@@ -168,11 +167,11 @@ function Stuck({ overview: { unknown, unclaimed, emptyRoles } }: { overview: Ove
             </span>
           </li>
         ))}
-        {rows.slice(0, all ? undefined : STUCK_SHOWN).map(({ id, state, summary }) => (
-          <li key={id}>
-            <Badge tone="warn">{state === "unknown" ? c.states.unknown : w.noExecutor}</Badge>
-            <Link href={`/actions/${id}`}>
-              <Text>{summary}</Text>
+        {rows.slice(0, all ? undefined : STUCK_SHOWN).map((row) => (
+          <li key={row.id}>
+            <Badge tone="warn">{row.disputed ? w.disputed : causeOf(row)}</Badge>
+            <Link href={`/actions/${row.id}`}>
+              <Text>{row.summary}</Text>
             </Link>
           </li>
         ))}
@@ -196,40 +195,12 @@ function BulkReject({
   onClose(): void;
 }) {
   const w = useWords(lists);
-  const [reason, setReason] = useState("");
   const [, navigate] = useLocation();
-  async function send() {
-    let skipped = 0;
-    let drill: string | undefined;
-    for (const { id, revision } of rows) {
-      const rejecting = call<Action>("POST", `v1/actions/${id}/reject`, { revision, reason });
-      const rejected = await rejecting.catch(async (error) => {
-        if (!hasCode(error, "wrong_state") && !hasCode(error, "stale_revision")) throw error;
-        // An earlier rejection in this list ends the others on its target, which is no miss.
-        const { row } = await call<{ row: Row }>("GET", `actions/${id}/standing`);
-        if (row.state !== "blocked" && row.state !== "rejected") skipped++;
-      });
-      if (rejected && wasDrill(rejected.reason)) drill = id;
-    }
+  async function send(body: object) {
+    const { skipped, drill } = await call<Rejected>("POST", "rejection", body);
     onSkipped(skipped);
     // Whoever decides a drill is told, on its own page.
     if (drill) navigate(`/actions/${drill}`);
   }
-  return (
-    <FormDialog
-      danger
-      title={w.rejectMany(rows.length)}
-      submit={w.rejectMany(rows.length)}
-      {...{ send, onClose }}
-    >
-      <ul className="listed">
-        {rows.map(({ id, summary }) => (
-          <li key={id}>
-            <Text>{summary}</Text>
-          </li>
-        ))}
-      </ul>
-      <ReasonField value={reason} onChange={setReason} />
-    </FormDialog>
-  );
+  return <RejectDialog title={w.rejectMany(rows.length)} {...{ rows, send, onClose }} />;
 }

@@ -3,10 +3,10 @@ import { useState } from "react";
 import type { KeyView } from "../../../src/client/api.ts";
 import { type KeyRole, keyRoles } from "../../../src/people/actor.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
-import { call, useLive } from "../app/server.ts";
+import { call, usePages } from "../app/server.ts";
 import { Button, Checkbox, Field } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Badge, Empty, Loaded, Page } from "../ui/page.tsx";
+import { Badge, Empty, Loaded, More, Page } from "../ui/page.tsx";
 import { SecretDialog } from "../ui/secret.tsx";
 import { Text } from "../ui/text.tsx";
 import { access } from "../words/access.ts";
@@ -19,6 +19,7 @@ export function Keys() {
   const [creating, setCreating] = useState(false);
   const [created, setCreated] = useState<string>();
   const [revoking, setRevoking] = useState<KeyView>();
+  const { query, items } = usePages<KeyView>("v1/keys", {});
   return (
     <Page
       title={useWords(common).pages.keys}
@@ -31,8 +32,8 @@ export function Keys() {
         )
       }
     >
-      <Loaded query={useLive<{ items: KeyView[] }>("v1/keys")}>
-        {({ items }) =>
+      <Loaded query={query}>
+        {() =>
           items.length === 0 ? (
             <Empty icon={KeyRound} title={w.noKeys} />
           ) : (
@@ -71,6 +72,7 @@ export function Keys() {
           )
         }
       </Loaded>
+      <More query={query} />
       {creating && <KeyDialog onCreated={setCreated} onClose={() => setCreating(false)} />}
       {created && !creating && (
         <SecretDialog

@@ -3,10 +3,10 @@ import { useState } from "react";
 import type { Person } from "../../../src/people/person.ts";
 import type { PolicyTable } from "../../../src/server/console/replies.ts";
 import { useMe, useWords } from "../app/reader.ts";
-import { call, useChange, useLive, useOnce } from "../app/server.ts";
+import { call, useChange, useOnce, usePages } from "../app/server.ts";
 import { Button, Checkbox, Field } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Badge, Loaded, Page, Problem } from "../ui/page.tsx";
+import { Badge, Loaded, More, Page, Problem } from "../ui/page.tsx";
 import { SecretDialog } from "../ui/secret.tsx";
 import { Text } from "../ui/text.tsx";
 import { access } from "../words/access.ts";
@@ -17,7 +17,7 @@ export function People() {
   const me = useMe();
   const [editing, setEditing] = useState<Person | "new">();
   const [removing, setRemoving] = useState<Person>();
-  const people = useLive<{ items: Person[] }>("v1/people");
+  const people = usePages<Person>("v1/people", {});
   const link = useChange((email: string) =>
     call<{ link: string }>("POST", `people/${encodeURIComponent(email)}/link`),
   );
@@ -34,10 +34,10 @@ export function People() {
       }
     >
       <Problem error={link.error} />
-      <Loaded query={people}>
-        {({ items }) => (
+      <Loaded query={people.query}>
+        {() => (
           <ul className="card rows">
-            {items.map((person) => (
+            {people.items.map((person) => (
               <li key={person.id} className="row">
                 <span className="avatar" aria-hidden>
                   {[...person.email][0]}
@@ -76,6 +76,7 @@ export function People() {
           </ul>
         )}
       </Loaded>
+      <More query={people.query} />
       {editing && (
         <PersonDialog
           person={editing === "new" ? undefined : editing}

@@ -19,6 +19,7 @@ export function Button(props: ButtonProps) {
     <Aria.Button
       className={`button ${look}`}
       aria-disabled={isPending || undefined}
+      data-busy={isPending || undefined}
       onPress={isPending ? undefined : onPress}
       {...rest}
     >

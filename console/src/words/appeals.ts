@@ -33,6 +33,7 @@ export const appeals = inBoth(
     runsNothing: "An answer is final. It runs and undoes nothing.",
     putRight: "Nothing was run or undone. The product, or a person, must put it right.",
     needsRole: (role: string) => `Someone with the role ${role} must answer.`,
+    causedByYou: "Your own decision blocked this call, so someone else must answer.",
     isParty: "The appeal is yours, or the agent acted for you, so someone else must answer.",
   },
   {
@@ -67,6 +68,7 @@ export const appeals = inBoth(
     runsNothing: "A resposta é definitiva. Ela não executa nem desfaz nada.",
     putRight: "Nada foi executado nem desfeito. O produto, ou uma pessoa, precisa corrigir.",
     needsRole: (role) => `Alguém com o papel ${role} precisa responder.`,
+    causedByYou: "Uma decisão sua bloqueou esta chamada; outra pessoa precisa responder.",
     isParty: "O recurso é seu, ou o agente agiu em seu nome; outra pessoa precisa responder.",
   },
 );

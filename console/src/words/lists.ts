@@ -30,9 +30,11 @@ export const lists = inBoth(
     emptyRoleHint: (role: string, count: number) =>
       `Nobody has the role ${role}, and ${count} ${count === 1 ? "action waits" : "actions wait"} for it.`,
     addSomeone: "Add someone",
+    disputed: "Records disagree",
     noExecutor: "No executor",
     historyLead: "Every action that you may see, the latest first.",
-    liveLead: "What agents are doing now. Stop aborts the running tool and freezes its run.",
+    liveLead:
+      "What agents are doing now. Stop aborts the tool, cancels the rest of its run and freezes that run.",
     runningNow: "Running now",
     nothingRuns: "Nothing is running",
     nothingYet: "No agent has acted yet.",
@@ -71,9 +73,11 @@ export const lists = inBoth(
     emptyRoleHint: (role, count) =>
       `Ninguém tem o papel ${role}, e ${count} ${count === 1 ? "ação espera" : "ações esperam"} por ele.`,
     addSomeone: "Adicionar alguém",
+    disputed: "Registros divergem",
     noExecutor: "Sem executor",
     historyLead: "Todas as ações que você pode ver, da mais recente à mais antiga.",
-    liveLead: "O que os agentes fazem agora. Parar interrompe a ferramenta e congela a execução.",
+    liveLead:
+      "O que os agentes fazem agora. Parar interrompe a ferramenta, cancela o resto da execução e a congela.",
     runningNow: "Em execução agora",
     nothingRuns: "Nada em execução",
     nothingYet: "Nenhum agente agiu ainda.",

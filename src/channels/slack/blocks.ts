@@ -21,12 +21,14 @@ export const subjectShape = z.object({
   id: z.string(),
   revision: z.int(),
   mode: z.string(),
+  /** Stands for the other actions that a form showed would end, under each choice. */
+  seen: z.record(z.string(), z.string()).optional(),
 });
 
 export type Subject = z.output<typeof subjectShape>;
 
-export function subjectText({ tenant, id, revision, mode }: Subject): string {
-  return JSON.stringify({ tenant, id, revision, mode });
+export function subjectText({ tenant, id, revision, mode, seen }: Subject): string {
+  return JSON.stringify({ tenant, id, revision, mode, seen });
 }
 
 /** Slack finds no mention, link, markup or emoji in this. All text that is not ours goes here. */
@@ -34,8 +36,9 @@ export function plain(text: string): PlainTextElement {
   return { type: "plain_text", text, emoji: false };
 }
 
-export function section(text: string): Block {
-  return { type: "section", text: plain(text) };
+/** Without `expand`, Slack may fold the end of the text behind "see more", above a live Approve. */
+export function section(text: string, accessory?: Button): Block {
+  return { type: "section", text: plain(text), accessory, expand: true };
 }
 
 export function note(text: string): Block {
@@ -48,7 +51,8 @@ export function heading(text: string): Block {
 }
 
 export function fields(lines: readonly Line[]): Block {
-  return { type: "section", fields: lines.map(([label, text]) => plain(`${label}\n${text}`)) };
+  const texts = lines.map(([label, text]) => plain(`${label}\n${text}`));
+  return { type: "section", fields: texts, expand: true };
 }
 
 export function button(verb: Verb, label: string, subject: Subject): Button {
@@ -84,5 +88,5 @@ export function message(text: string, blocks: Block[]): Message {
 
 /** A message of one sentence. */
 export function remark(text: string, accessory?: Button): Message {
-  return message(text, [{ type: "section", text: plain(text), accessory }]);
+  return message(text, [section(text, accessory)]);
 }

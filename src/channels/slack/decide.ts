@@ -5,9 +5,12 @@ import { revealPersonal } from "../../actions/reveal.ts";
 import { approverRoles, holdsApproverRole } from "../../actions/seats.ts";
 import { toolOf } from "../../actions/secrets.ts";
 import { requireVoter } from "../../actions/vote.ts";
+import type { Preview } from "../../client/preview.ts";
+import { hasCode } from "../../client/retry.ts";
 import { AskfirstError } from "../../fault.ts";
 import { keyedHash } from "../../gate/context.ts";
 import type { Core } from "../../gate/core.ts";
+import { refusals } from "../../messages/refusals.ts";
 import { hidesPersonal } from "../../messages/view.ts";
 import type { Actor } from "../../people/actor.ts";
 import { actorOf, type Person } from "../../people/person.ts";
@@ -24,6 +27,7 @@ import {
   consoleModal,
   editModal,
   type Modal,
+  type Returned,
   rejectModal,
   reviewModal,
   textModal,
@@ -75,44 +79,26 @@ export class Deciding {
   }
 
   async open(verb: Exclude<Verb, "approve">): Promise<Modal> {
-    if (verb === "reject") {
-      const record = await this.#admit(verb);
-      return rejectModal(
-        await briefOf(this.#core, record, this.#clicker.reader, this.#config.personal),
-      );
-    }
+    const blank = { typed: {} };
+    if (verb === "reject") return this.#rejectForm(blank);
     const brief = await this.#whole(verb, { shows: true });
-    const modal = verb === "review" ? reviewModal(brief) : editModal(brief, { typed: {} });
-    return modal && !brief.needsAcceptance ? modal : this.#toConsole(brief);
+    if (verb === "review") return this.#reviewForm(brief, blank);
+    return editModal(brief, blank) ?? this.#toConsole(brief);
   }
 
   /** Returns what the modal shows next. */
   async submit(verb: Verb, typed: Typed): Promise<Modal> {
-    const { id, revision } = this.#subject;
-    const api = this.#core.api(this.#actor);
-    const { reason, scope } = typed;
-    if (verb === "reject") {
-      if (scope === "changes")
-        return this.#receipt(await api.requestChanges(id, { revision, reason }));
-      const covers = scope === "call" ? scope : "target";
-      return this.#receipt(await api.reject(id, { revision, reason, scope: covers }));
-    }
-
+    if (verb === "reject") return this.#reject(typed);
     const brief = await this.#whole(verb, { shows: false });
-    if (brief.needsAcceptance || !reviewModal(brief)) return this.#toConsole(brief);
-    if (verb !== "edit") return this.#receipt(await this.#approve());
-    const inputs = inputsOf(brief);
-    if (!inputs) return this.#toConsole(brief);
-    const again = (problem: string) =>
-      editModal(brief, { typed, problem }) ?? this.#toConsole(brief);
-    const read = readForm(brief, inputs, typed);
-    if ("problem" in read) return again(read.problem);
+    if (!reviewModal(brief, { typed })) return this.#toConsole(brief);
+    if (verb === "edit") return this.#edit(brief, typed);
     try {
-      return this.#receipt(await api.edit(id, { revision, reason, args: read.args }));
+      return this.#receipt(await this.#approve(typed.accept));
     } catch (error) {
-      if (error instanceof AskfirstError && error.code === "edit_refused")
-        return again(error.message);
-      throw error;
+      if (!hasCode(error, "invalid_request")) throw error;
+      // With no field, the flag arose after the form was opened.
+      const problem = typed.accept === undefined ? this.#say.needsAcceptance : this.#say.mismatch;
+      return this.#reviewForm(brief, { typed, problem });
     }
   }
 
@@ -141,6 +127,10 @@ export class Deciding {
     }
   }
 
+  get #api() {
+    return this.#core.api(this.#actor);
+  }
+
   get #say() {
     return slackWords[this.#clicker.reader.locale];
   }
@@ -166,10 +156,77 @@ export class Deciding {
     return briefOf(this.#core, await this.#admit(name, shows), this.#clicker.reader, true);
   }
 
-  #approve(): Promise<Action> {
+  #approve(accept?: string): Promise<Action> {
     const { id, revision, mode } = this.#subject;
-    const api = this.#core.api(this.#actor);
-    return mode === "suggest" ? api.markDone(id, { revision }) : api.approve(id, { revision });
+    return this.#api[mode === "suggest" ? "markDone" : "approve"](id, { revision, accept });
+  }
+
+  async #reviewForm(brief: Brief, returned: Returned): Promise<Modal> {
+    const { id, revision, mode } = brief.action;
+    const vote = mode === "suggest" ? "markDone" : "approve";
+    // Someone who cannot approve may still read, edit or reject. Their Approve says why not.
+    const preview = brief.needsAcceptance
+      ? await this.#api.preview(id, { vote, revision }).catch((error) => {
+          if (hasCode(error, "already_voted", "not_eligible")) return undefined;
+          throw error;
+        })
+      : undefined;
+    return reviewModal(brief, { ...returned, preview }) ?? this.#toConsole(brief);
+  }
+
+  async #edit(brief: Brief, typed: Typed): Promise<Modal> {
+    const { id, revision, seen } = this.#subject;
+    const inputs = inputsOf(brief);
+    if (!inputs) return this.#toConsole(brief);
+    const again = (problem: string, preview?: Preview) =>
+      editModal(brief, { typed, problem, preview }) ?? this.#toConsole(brief);
+    const read = readForm(brief, inputs, typed);
+    if ("problem" in read) return again(read.problem);
+    const { args } = read;
+    const { reason, accept } = typed;
+    let preview: Preview | undefined;
+    try {
+      preview = await this.#api.preview(id, { vote: "edit", revision, args });
+      const { acceptance, ends } = preview;
+      if ((acceptance && accept === undefined) || (ends.count > 0 && ends.seen !== seen?.edit)) {
+        return again(this.#say.confirmEdit, preview);
+      }
+      const edit = { revision, reason, args, accept, seen: ends.seen };
+      return this.#receipt(await this.#api.edit(id, edit));
+    } catch (error) {
+      if (hasCode(error, "edit_refused")) return again(error.message);
+      if (preview && hasCode(error, "invalid_request")) return again(this.#say.mismatch, preview);
+      throw error;
+    }
+  }
+
+  async #rejectForm(returned: Returned): Promise<Modal> {
+    const { id, revision } = this.#subject;
+    const record = await this.#admit("reject");
+    const under = async (scope: "target" | "call") =>
+      (await this.#api.preview(id, { vote: "reject", revision, scope })).ends;
+    const [brief, target, call] = await Promise.all([
+      briefOf(this.#core, record, this.#clicker.reader, this.#config.personal),
+      under("target"),
+      under("call"),
+    ]);
+    return rejectModal(brief, { target, call }, returned);
+  }
+
+  async #reject(typed: Typed): Promise<Modal> {
+    const { id, revision, seen } = this.#subject;
+    const vote = { revision, reason: typed.reason };
+    if (typed.scope === "changes") return this.#receipt(await this.#api.requestChanges(id, vote));
+    const scope = typed.scope === "call" ? "call" : "target";
+    try {
+      const shown = seen?.[scope] ?? "nothing";
+      return this.#receipt(await this.#api.reject(id, { ...vote, scope, seen: shown }));
+    } catch (error) {
+      if (!hasCode(error, "stale_revision")) throw error;
+      // If it is the action itself that changed, the form is refused in turn.
+      const problem = refusals[this.#clicker.reader.locale].endsOthers;
+      return this.#rejectForm({ typed, problem });
+    }
   }
 
   #receipt({ state, summary, reason, basis, quorum, approvers }: Action): Modal {
@@ -189,10 +246,6 @@ export class Deciding {
       person && this.#config.signInLinks
         ? await issueLink(this.#core, person, path, LINK_LASTS_MS)
         : `${this.#core.publicUrl}${path}`;
-    return consoleModal(
-      brief,
-      this.#say[brief.needsAcceptance ? "needsAcceptance" : "tooLong"],
-      url,
-    );
+    return consoleModal(brief, this.#say.tooLong, url);
   }
 }

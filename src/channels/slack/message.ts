@@ -72,18 +72,17 @@ export function alertOf(title: string, { action, reader }: Brief, more?: string)
   const text = `${title}: ${action.summary}`;
   if (more === undefined) return remark(text);
   const accessory = action.url ? linkButton(words[reader.locale].open, action.url) : undefined;
-  return message(text, [section(text), { type: "section", text: plain(more), accessory }]);
+  return message(text, [section(text), section(more, accessory)]);
 }
 
 /** It is never updated, so it offers only Review, which shows the action as it then is. */
 export function digestMessage(digest: Digest, locale: Locale, url: string | undefined): Message {
   const say = words[locale];
-  const items = digest.listed.map(
-    ({ status, action }): Block => ({
-      type: "section",
-      text: plain(`${status}: ${action.summary}`),
-      accessory: action.state === "pending" ? button("review", say.review, action) : undefined,
-    }),
+  const items = digest.listed.map(({ status, action }) =>
+    section(
+      `${status}: ${action.summary}`,
+      action.state === "pending" ? button("review", say.review, action) : undefined,
+    ),
   );
   const blocks: Block[] = [
     { type: "header", text: plain(digest.title) },

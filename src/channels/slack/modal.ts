@@ -1,5 +1,6 @@
 import type { ModalView } from "@slack/web-api";
-import { visible } from "../../messages/visible.ts";
+import type { Ends, Preview } from "../../client/preview.ts";
+import { cut, visible } from "../../messages/visible.ts";
 import type { Locale } from "../../policy/locale.ts";
 import type { Brief } from "../brief.ts";
 import { words } from "../words.ts";
@@ -25,11 +26,15 @@ export type Modal = ModalView;
 /** Slack takes 100 blocks. The rest are for a form. */
 const MOST_BLOCKS = 70;
 const MOST_CHARACTERS = 30_000;
+/** With its heading, a list of what else ends takes at most two blocks. */
+const LONGEST_LIST = 5000;
 
 /** A form that was sent back, with what the person had typed. */
 export interface Returned {
   typed: Typed;
   problem?: string | undefined;
+  /** What the gate would make of the vote, where the person must confirm that first. */
+  preview?: Preview | undefined;
 }
 
 export function textModal(locale: Locale, ...texts: readonly string[]): Modal {
@@ -97,7 +102,36 @@ function wholeAction(brief: Brief): Block[] | undefined {
   return fits ? blocks : undefined;
 }
 
-export function reviewModal(brief: Brief): Modal | undefined {
+function warning(problem: string | undefined): Block[] {
+  return problem === undefined ? [] : [section(`⚠ ${problem.slice(0, 2000)}`)];
+}
+
+function alsoEnds(title: string, { count, items }: Ends, locale: Locale): Block[] {
+  if (count === 0) return [];
+  const say = words[locale];
+  const lines: string[] = [];
+  let room = LONGEST_LIST;
+  for (const { summary, state, approvedBy } of items) {
+    const by = approvedBy.length > 0 ? `${say.approvedBy} ${approvedBy.join(", ")}` : undefined;
+    const line = `• ${cut(summary, 200)} (${by ?? say.states[state]})`;
+    room -= line.length + 1;
+    if (room < 0) break;
+    lines.push(line);
+  }
+  if (count > lines.length) lines.push(say.andMore(count - lines.length));
+  return sections([`⚠ ${title}`, ...lines].join("\n"));
+}
+
+/** It always starts empty, so that what is accepted was typed for what is shown. */
+function acceptanceInput(preview: Preview | undefined, locale: Locale): Block[] {
+  if (!preview?.acceptance) return [];
+  const { kind, text } = preview.acceptance;
+  const say = slackWords[locale];
+  const hint = `${cut(visible(text), 500)} · ${say.needsAcceptance}`;
+  return [textInput("accept", say.typeIt[kind], undefined, { optional: false, hint })];
+}
+
+export function reviewModal(brief: Brief, { problem, preview }: Returned): Modal | undefined {
   const whole = wholeAction(brief);
   if (!whole) return undefined;
   const { action, reader } = brief;
@@ -105,17 +139,24 @@ export function reviewModal(brief: Brief): Modal | undefined {
   const others = [button("edit", say.edit, action), button("reject", say.reject, action)];
   const submit = action.mode === "suggest" ? say.done : say.approve;
   const labels = { title: words[reader.locale].review, submit, close: say.close };
-  return form("approve", labels, action, [...whole, { type: "actions", elements: others }]);
+  return form("approve", labels, action, [
+    ...warning(problem),
+    ...whole,
+    ...acceptanceInput(preview, reader.locale),
+    { type: "actions", elements: others },
+  ]);
 }
 
 /** An edit counts as a vote, so its form shows the whole action too. */
-export function editModal(brief: Brief, { typed, problem }: Returned): Modal | undefined {
+export function editModal(brief: Brief, { typed, problem, preview }: Returned): Modal | undefined {
   const [whole, inputs] = [wholeAction(brief), inputsOf(brief)];
   if (!whole || !inputs) return undefined;
   const { action, reader } = brief;
   const say = slackWords[reader.locale];
-  return form("edit", { title: say.edit, submit: say.save, close: say.close }, action, [
-    ...(problem === undefined ? [] : [section(`⚠ ${problem.slice(0, 2000)}`)]),
+  const subject = { ...action, seen: preview && { edit: preview.ends.seen } };
+  return form("edit", { title: say.edit, submit: say.save, close: say.close }, subject, [
+    ...warning(problem),
+    ...(preview ? editOutcome(preview, reader.locale) : []),
     ...whole,
     { type: "divider" },
     ...inputBlocks(inputs, typed),
@@ -124,18 +165,41 @@ export function editModal(brief: Brief, { typed, problem }: Returned): Modal | u
   ]);
 }
 
-export function rejectModal({ action, reader }: Brief): Modal {
-  const say = slackWords[reader.locale];
+/** Stands first in the form, where Slack opens it. */
+function editOutcome(preview: Preview, locale: Locale): Block[] {
+  const say = slackWords[locale];
+  const flags = preview.signals.filter(({ flagged }) => flagged).map(({ text }) => `⚠ ${text}`);
+  const lines = [`${say.asEdited}: ${preview.action.summary}`, ...flags];
+  return [
+    section(cut(lines.join("\n"), LONGEST_SECTION - 100)),
+    ...alsoEnds(say.editEnds(preview.ends.count), preview.ends, locale),
+    ...acceptanceInput(preview, locale),
+  ];
+}
+
+export function rejectModal(
+  { action, reader }: Brief,
+  ends: Record<"target" | "call", Ends>,
+  { typed, problem }: Returned,
+): Modal {
+  const { locale } = reader;
+  const say = slackWords[locale];
   const options = Object.entries(say.scopes).map(([value, text]) => ({ value, text: plain(text) }));
-  return form("reject", { title: say.reject, submit: say.reject, close: say.close }, action, [
+  const chosen = options.find(({ value }) => value === typed.scope) ?? options[0];
+  const subject = { ...action, seen: { target: ends.target.seen, call: ends.call.seen } };
+  return form("reject", { title: say.reject, submit: say.reject, close: say.close }, subject, [
+    ...warning(problem),
     section(action.summary),
-    textInput("reason", say.reason, undefined, { optional: false }),
+    ...(["target", "call"] as const).flatMap((scope) =>
+      alsoEnds(say.scopeEnds(say.scopes[scope], ends[scope].count), ends[scope], locale),
+    ),
     {
       type: "input",
       block_id: "scope",
       label: plain(say.scope),
-      element: { type: "radio_buttons", action_id: "value", options, initial_option: options[0] },
+      element: { type: "radio_buttons", action_id: "value", options, initial_option: chosen },
     },
+    textInput("reason", say.reason, typed.reason, { optional: false }),
   ]);
 }
 

@@ -23,8 +23,15 @@ const en = {
   notABoolean: "Type true or false.",
   notJson: "This is not valid JSON.",
   tooLong: "This is too long to show in Slack. Decide it in the console.",
-  needsAcceptance:
-    "This is flagged or needs several people, so it takes more than a click. Decide it in the console.",
+  needsAcceptance: "This is flagged or needs several people, so it takes more than a click.",
+  typeIt: { amount: "Type the amount", target: "Type the target", tool: "Type the tool's name" },
+  mismatch: "What you typed does not match, so nothing was recorded.",
+  confirmEdit: "Nothing is saved yet. Check what the edit comes to, then save again.",
+  asEdited: "As edited",
+  editEnds: (count: number) =>
+    `Saving also ends ${count} identical ${count === 1 ? "call" : "calls"}:`,
+  scopeEnds: (scope: string, count: number) =>
+    `“${scope}” also ends ${count} other ${count === 1 ? "action" : "actions"}:`,
   needsReview: "This needs a closer look before it can be approved. Press Review.",
   secrets: "Secret values stay hidden. The console can reveal them.",
   noLongerYours: "This action is no longer routed to you.",
@@ -68,8 +75,19 @@ export const slackWords: Record<Locale, typeof en> = {
     notABoolean: "Digite true ou false.",
     notJson: "Isto não é um JSON válido.",
     tooLong: "Isto é longo demais para o Slack. Decida no console.",
-    needsAcceptance:
-      "Esta ação tem um alerta ou precisa de várias pessoas, e um clique não basta. Decida no console.",
+    needsAcceptance: "Esta ação tem um alerta ou precisa de várias pessoas, e um clique não basta.",
+    typeIt: {
+      amount: "Digite o valor",
+      target: "Digite o alvo",
+      tool: "Digite o nome da ferramenta",
+    },
+    mismatch: "O que você digitou não confere, e nada foi registrado.",
+    confirmEdit: "Nada foi salvo ainda. Confira o resultado da edição e salve de novo.",
+    asEdited: "Com a edição",
+    editEnds: (count) =>
+      `Salvar também encerra ${count} ${count === 1 ? "chamada idêntica" : "chamadas idênticas"}:`,
+    scopeEnds: (scope, count) =>
+      `“${scope}” também encerra ${count} ${count === 1 ? "outra ação" : "outras ações"}:`,
     needsReview: "É preciso olhar com mais atenção antes de aprovar. Clique em Revisar.",
     secrets: "Valores secretos continuam ocultos. O console pode revelá-los.",
     noLongerYours: "Esta ação não está mais com você.",

@@ -39,6 +39,7 @@ export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
     return {
       action: viewOf(action, tool, { reader, shown: "personal", publicUrl: engine.publicUrl }),
       ...standingOf(requireAppeal(action), true),
+      causedByYou: action.appeal?.deciders?.includes(actor.id) || undefined,
       // An agent must not be able to read the rest of the policy by filing appeals.
       explanation: { ...explanation, rules: rules.filter(({ decided }) => decided || oversees) },
       url: urlOf(action),

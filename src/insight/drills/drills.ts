@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isRoutedTo, requireAdmin } from "../../actions/access.ts";
 import { amended } from "../../actions/copy.ts";
 import { seesDrills } from "../../actions/drill.ts";
-import { check } from "../../actions/inputs.ts";
+import { check, numberedPageInput } from "../../actions/inputs.ts";
 import type { DrillFlaw } from "../../actions/reason.ts";
 import type { ActionRecord, Drill } from "../../actions/record.ts";
 import { save } from "../../actions/save.ts";
@@ -16,8 +16,6 @@ import { drillSwitchShape, drillsAreOn, PENDING_DRILLS, readDrills } from "../..
 import { readPersonName } from "../../store/oversight.ts";
 import { candidatesFor, plantInput } from "./candidates.ts";
 import { plantFirst } from "./plant.ts";
-
-const MOST_LISTED = 100;
 
 export const switchInput = z.strictObject({ on: z.boolean() });
 
@@ -35,24 +33,36 @@ export interface DrillView {
 
 export interface DrillList {
   on: boolean;
-  /** The latest hundred. */
+  /** The latest first. */
   items: DrillView[];
+  next: string | null;
 }
 
-export async function listDrills(core: Core, actor: Actor): Promise<DrillList> {
+export async function listDrills(
+  core: Core,
+  actor: Actor,
+  query: unknown = {},
+): Promise<DrillList> {
   if (!seesTenant(actor) || !seesDrills(actor)) {
     throw new AskfirstError("forbidden", "Drills are shown to admins and auditors only.");
   }
+  const { limit, cursor } = check(numberedPageInput, query);
   await core.sweep(actor.tenant);
   const items: DrillView[] = [];
-  for await (const action of readDrills(core.database, actor.tenant)) {
+  let next: string | null = null;
+  const before = cursor === undefined ? undefined : Number.parseInt(cursor, 10);
+  for await (const action of readDrills(core.database, actor.tenant, before)) {
     // An admin who also reviews is tested like anyone else, also after an escalation.
     const mayDecide =
       isRoutedTo(actor, { ...action, escalated: true }) && action.drill?.by !== actor.id;
     if (action.state === "pending" && mayDecide) continue;
-    if (items.push(await drillView(core, action)) === MOST_LISTED) break;
+    if (items.length === limit) {
+      next = String(action.seq + 1);
+      break;
+    }
+    items.push(await drillView(core, action));
   }
-  return { on: await drillsAreOn(core.database, actor.tenant), items };
+  return { on: await drillsAreOn(core.database, actor.tenant), items, next };
 }
 
 /** Turning drills off withdraws those that still wait. */

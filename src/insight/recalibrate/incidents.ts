@@ -1,17 +1,14 @@
-import { canSee } from "../../actions/access.ts";
 import { clearIncident, markIncident } from "../../actions/incident.ts";
-import { reasonInput } from "../../actions/inputs.ts";
+import { check, numberedPageInput, reasonInput } from "../../actions/inputs.ts";
 import type { ActionRecord } from "../../actions/record.ts";
+import { listOver } from "../../client/pages.ts";
 import { AskfirstError } from "../../fault.ts";
 import { commandsOf } from "../../gate/commands.ts";
 import type { Core } from "../../gate/core.ts";
 import { isoTime } from "../../messages/view.ts";
 import { type Actor, seesTenant } from "../../people/actor.ts";
 import { readEntriesOf } from "../../store/audit-log.ts";
-import { readIncidents } from "../../store/oversight.ts";
-
-const MOST_LISTED = 200;
-const ALL_TIME = { since: 0, until: Number.MAX_SAFE_INTEGER };
+import { listIncidents } from "../../store/lists.ts";
 
 export interface IncidentView {
   action: string;
@@ -47,15 +44,13 @@ export function incidentsFor(core: Core, actor: Actor) {
       return action.incidentAt === undefined ? null : viewOf(core, action);
     },
 
-    /** The latest that the actor may see. */
-    async list(): Promise<IncidentView[]> {
+    /** Those that the actor may see, the latest first. */
+    list: listOver(async (query) => {
       requireOverview();
-      const items: IncidentView[] = [];
-      for await (const action of readIncidents(core.database, actor.tenant, ALL_TIME)) {
-        if (canSee(actor, action) && items.push(await viewOf(core, action)) === MOST_LISTED) break;
-      }
-      return items;
-    },
+      const checked = check(numberedPageInput, query);
+      const { items, next } = await listIncidents(core.database, actor, checked);
+      return { items: await Promise.all(items.map((action) => viewOf(core, action))), next };
+    }),
   };
 }
 

@@ -1,14 +1,14 @@
 import { canSee, isRoutedTo } from "../../actions/access.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { emptySeats, rolesFor } from "../../actions/seats.ts";
-import { needsActiveAcceptance, type Signal, signalsFor } from "../../insight/signals.ts";
+import { needsActiveAcceptance, type Signal, signalsFor } from "../../gate/signals.ts";
+import { acceptanceOf } from "../../messages/acceptance.ts";
 import { readerFor } from "../../messages/reader.ts";
 import { wordSignal } from "../../messages/signals.ts";
 import { isAdmin } from "../../people/actor.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { readFreezes } from "../../store/actions.ts";
 import { readRun, readTimeline } from "../../store/history.ts";
-import { acceptanceOf } from "./acceptance.ts";
 import { entryOf } from "./audit.ts";
 import { insiders, partsOf } from "./parts.ts";
 import type { Opened, Standing, Step } from "./replies.ts";

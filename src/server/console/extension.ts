@@ -28,9 +28,9 @@ import type { Me } from "./replies.ts";
 import { type Viewer, viewerOf } from "./rows.ts";
 import { identifyBySession, readLink, signInByLink, signOut } from "./session.ts";
 import type { ConsoleSettings } from "./settings.ts";
-import { previewEdit, sendEdit, vote } from "./votes.ts";
+import { previewEdit, previewRejection, rejectMany } from "./votes.ts";
 
-/** What a session may call as it is. The ways to approve are left out: they need acceptance. */
+/** What a session may call as it is. */
 const shared: readonly string[] = [
   "reject",
   "requestChanges",
@@ -145,10 +145,16 @@ function mountWrites(app: App, core: Core): void {
   const write = (path: string, run: (c: RequestContext, body: unknown) => Promise<unknown>) =>
     app.post(`/console/${path}`, async (c) => c.json((await run(c, await readJson(c))) ?? {}));
   write("sign-out", (c) => signOut(c, core));
-  write("actions/:id/approve", (c, body) => vote(core, c.var.actor, "approve", idOf(c), body));
-  write("actions/:id/done", (c, body) => vote(core, c.var.actor, "done", idOf(c), body));
+  const votes = { approve: "approve", done: "markDone", edit: "edit" } as const;
+  for (const [path, name] of Object.entries(votes)) {
+    write(`actions/:id/${path}`, async (c, body) => {
+      // Each method checks its own input.
+      await core.api(c.var.actor)[name](idOf(c), body as never);
+    });
+  }
   write("actions/:id/preview", (c, body) => previewEdit(core, c.var.actor, idOf(c), body));
-  write("actions/:id/edit", (c, body) => sendEdit(core, c.var.actor, idOf(c), body));
+  write("rejection/preview", (c, body) => previewRejection(core, c.var.actor, body));
+  write("rejection", (c, body) => rejectMany(core, c.var.actor, body));
   write("people/:id/link", async (c) => {
     // Or anyone could trade a short session for a longer one, and outlast their groups.
     requireAdmin(c.var.actor);

@@ -68,10 +68,13 @@ export async function overview(viewer: Viewer): Promise<Overview> {
     const waited = core.now() - (record.approvedAt ?? 0);
     if (waited >= UNCLAIMED_AFTER_MS) unclaimed.push(await rowOf(viewer, record));
   }
-  const unknown: Row[] = [];
-  for await (const record of oldestIn(database, actor, "unknown", MOST_STUCK)) {
-    unknown.push(await rowOf(viewer, record));
-  }
+  const rowsIn = async (state: "unknown" | "disputed") => {
+    const rows: Row[] = [];
+    for await (const record of oldestIn(database, actor, state, MOST_STUCK)) {
+      rows.push(await rowOf(viewer, record));
+    }
+    return rows;
+  };
 
   const held = new Set(people.flatMap(({ roles }) => roles));
   const empty = new Map<string, number>();
@@ -83,7 +86,8 @@ export async function overview(viewer: Viewer): Promise<Overview> {
   return {
     waiting: await countWhere(database, inboxOf(actor, "mine")),
     unclaimed,
-    unknown,
+    unknown: await rowsIn("unknown"),
+    disputed: await rowsIn("disputed"),
     emptyRoles: [...empty].map(([role, waiting]) => ({ role, waiting })),
     freezes: (await readFreezes(database, actor.tenant)).length,
   };

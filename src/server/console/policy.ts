@@ -2,7 +2,7 @@ import { canSee } from "../../actions/access.ts";
 import type { Action } from "../../actions/action.ts";
 import { keyedHash } from "../../gate/context.ts";
 import type { Core } from "../../gate/core.ts";
-import { chargesOf } from "../../insight/signals.ts";
+import { chargesOf } from "../../gate/signals.ts";
 import { formatMoney } from "../../messages/format.ts";
 import { readerFor } from "../../messages/reader.ts";
 import type { Actor } from "../../people/actor.ts";

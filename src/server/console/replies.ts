@@ -1,10 +1,11 @@
 import type { Action, WordedReason } from "../../actions/action.ts";
 import type { State, Urgency } from "../../actions/state.ts";
+import type { Ends } from "../../client/preview.ts";
+import type { Acceptance } from "../../messages/acceptance.ts";
 import type { Signal } from "../../messages/signals.ts";
 import type { Mode, Money, Risk, Verdict } from "../../policy/decision.ts";
 import type { FieldType, Location } from "../../policy/field.ts";
 import type { Reader } from "../../policy/locale.ts";
-import type { Acceptance } from "./acceptance.ts";
 
 // What the console's own routes answer. The page imports these, so the two cannot drift apart.
 // None of it is public: page and server ship together. Times are epoch milliseconds.
@@ -41,6 +42,10 @@ export interface Row {
   expiresAt?: number | undefined;
   obstacle?: Obstacle | undefined;
   mayStop: boolean;
+  stopped: boolean;
+  /** A late report contradicts the outcome that a person recorded. */
+  disputed: boolean;
+  hasTarget: boolean;
 }
 
 /** A page may be short, or empty, and still have a `next`: each request reads a bounded stretch. */
@@ -53,6 +58,7 @@ export interface Overview {
   waiting: number;
   unclaimed: Row[];
   unknown: Row[];
+  disputed: Row[];
   emptyRoles: { role: string; waiting: number }[];
   freezes: number;
 }
@@ -125,6 +131,17 @@ export interface Rehearsed {
   factsDropped: boolean;
   signals: Standing["signals"];
   acceptance: Acceptance | null;
+  ends: Ends;
+}
+
+/** What else a rejection would end, under each of its scopes. */
+export type Rejection = Record<"target" | "call", Ends>;
+
+export interface Rejected {
+  /** How many had been changed or settled since they were picked. */
+  skipped: number;
+  /** One of them that was a drill. */
+  drill?: string | undefined;
 }
 
 export interface PolicyTable {

@@ -1,5 +1,5 @@
 import { isRoutedTo } from "../../actions/access.ts";
-import type { ActionRecord } from "../../actions/record.ts";
+import { type ActionRecord, isDisputed } from "../../actions/record.ts";
 import { emptySeats } from "../../actions/seats.ts";
 import { isOpen } from "../../actions/state.ts";
 import type { Core } from "../../gate/core.ts";
@@ -48,5 +48,8 @@ export async function rowOf(viewer: Viewer, record: ActionRecord): Promise<Row> 
     expiresAt,
     obstacle: state === "pending" ? obstacleTo(viewer, record) : undefined,
     mayStop: isOpen(state) && (isRoutedTo(actor, record) || isAdmin(actor)),
+    stopped: record.stoppedAt !== undefined,
+    disputed: isDisputed(record),
+    hasTarget: record.marks.length > 0,
   };
 }

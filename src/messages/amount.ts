@@ -1,5 +1,5 @@
-import type { Locale } from "../../policy/locale.ts";
-import { exponentOf, toMinor } from "../../policy/money.ts";
+import type { Locale } from "../policy/locale.ts";
+import { exponentOf, toMinor } from "../policy/money.ts";
 
 export type AmountProblem = "not_a_number" | "ambiguous" | "negative" | "fraction" | "too_large";
 

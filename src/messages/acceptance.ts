@@ -1,6 +1,6 @@
-import type { Money } from "../../policy/decision.ts";
-import type { Locale } from "../../policy/locale.ts";
-import { MASK } from "../../policy/masking.ts";
+import type { Money } from "../policy/decision.ts";
+import type { Locale } from "../policy/locale.ts";
+import { MASK } from "../policy/masking.ts";
 import { readAmount } from "./amount.ts";
 
 /** What a person types to show that they have read a flagged action. */

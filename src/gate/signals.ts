@@ -1,8 +1,6 @@
 import { byWritten } from "../actions/paths.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { isOpen } from "../actions/state.ts";
-import { keyedHash } from "../gate/context.ts";
-import type { Core } from "../gate/core.ts";
 import type { Signal } from "../messages/signals.ts";
 import { assess } from "../policy/assess.ts";
 import type { Charge } from "../policy/decision.ts";
@@ -10,6 +8,8 @@ import { hiddenOf } from "../policy/field.ts";
 import type { Policy } from "../policy/policy.ts";
 import { readUse } from "../store/budget-use.ts";
 import { hasReached, readMarked, readPaidAmounts } from "../store/history.ts";
+import { keyedHash } from "./context.ts";
+import type { Engine } from "./engine.ts";
 
 export type { Signal };
 
@@ -24,31 +24,37 @@ const MOST_RECIPIENTS = 200;
 const MOST_RELATED = 50;
 
 /** What a reviewer should know from history before deciding, flagged signals first. */
-export async function signalsFor(core: Core, record: ActionRecord): Promise<Signal[]> {
-  const policy = await core.policy();
-  const tool = (await core.environment.policies.read(record.policy)).tools.get(record.tool);
+export async function signalsFor(engine: Engine, record: ActionRecord): Promise<Signal[]> {
+  const policy = await engine.environment.policies.active();
+  const tool = (await engine.environment.policies.read(record.policy)).tools.get(record.tool);
   const amountHidden = hiddenOf(tool?.amount.map(({ field }) => field) ?? []) !== undefined;
   const siblings = [...policy.tools.values()].filter((each) => each.class === record.class);
   const tools = [...new Set([record.tool, ...siblings.map(({ name }) => name)])];
   const found = await Promise.all([
-    unusualAmount(core, record, amountHidden),
-    related(core, record, tools),
-    newRecipients(core, record, tools),
+    unusualAmount(engine, record, amountHidden),
+    related(engine, record, tools),
+    newRecipients(engine, record, tools),
     lowConfidence(record),
-    budgets(core, record, policy, amountHidden),
+    budgets(engine, record, policy, amountHidden),
   ]);
   return found.flat().sort((a, b) => Number(b.flagged) - Number(a.flagged));
 }
 
-/** Whether approving takes more than one click. A channel with only a button links instead. */
+/** Whether approving takes more than one click. */
 export function needsActiveAcceptance(record: ActionRecord, signals: readonly Signal[]): boolean {
   return (record.routing?.seats.length ?? 0) > 1 || signals.some(({ flagged }) => flagged);
 }
 
-async function unusualAmount(core: Core, record: ActionRecord, hidden: boolean): Promise<Signal[]> {
+async function unusualAmount(
+  engine: Engine,
+  record: ActionRecord,
+  hidden: boolean,
+): Promise<Signal[]> {
   if (!record.amount) return [];
   const { minor, currency } = record.amount;
-  const paid = (await readPaidAmounts(core.database, record, currency)).sort((a, b) => a - b);
+  const paid = (await readPaidAmounts(engine.environment.database, record, currency)).sort(
+    (a, b) => a - b,
+  );
   const rank = (share: number) => paid[Math.ceil(paid.length * share) - 1] ?? 0;
   const median = rank(0.5);
   if (paid.length < FEWEST_AMOUNTS || median === 0 || minor < median * UNUSUAL_MULTIPLE) return [];
@@ -58,13 +64,13 @@ async function unusualAmount(core: Core, record: ActionRecord, hidden: boolean):
   return [{ code: "unusual_amount", flagged, usual: hidden ? undefined : usual }];
 }
 
-async function related(core: Core, record: ActionRecord, tools: string[]): Promise<Signal[]> {
+async function related(engine: Engine, record: ActionRecord, tools: string[]): Promise<Signal[]> {
   const targeted = record.marks.length > 0;
   const marks = targeted ? record.marks.slice(0, MOST_TARGETS) : [record.fingerprint];
-  const query = { tools, since: core.now() - MONTH_MS, limit: MOST_RELATED };
+  const query = { tools, since: engine.environment.now() - MONTH_MS, limit: MOST_RELATED };
   const byId = new Map<string, ActionRecord>();
   for (const mark of marks) {
-    for (const other of await readMarked(core.database, mark, query)) {
+    for (const other of await readMarked(engine.environment.database, mark, query)) {
       // An edit leaves the marks of the earlier revision behind.
       const current = other.marks.includes(mark) || other.fingerprint === mark;
       if (current && other.id !== record.id) byId.set(other.id, other);
@@ -95,13 +101,17 @@ async function related(core: Core, record: ActionRecord, tools: string[]): Promi
 }
 
 /** Email addresses, or whoever a payment goes to. */
-async function newRecipients(core: Core, record: ActionRecord, tools: string[]): Promise<Signal[]> {
+async function newRecipients(
+  engine: Engine,
+  record: ActionRecord,
+  tools: string[],
+): Promise<Signal[]> {
   const payees = record.amount ? record.targets : [];
   const recipients = [...new Set([...record.recipients, ...payees])];
   let count = 0;
   for (const recipient of recipients.slice(0, MOST_RECIPIENTS)) {
-    const mark = keyedHash(core.keyring, record.tenant, ["subject", recipient]);
-    if (!(await hasReached(core.database, mark, tools))) count++;
+    const mark = keyedHash(engine.environment.keyring, record.tenant, ["subject", recipient]);
+    if (!(await hasReached(engine.environment.database, mark, tools))) count++;
   }
   return count === 0 ? [] : [{ code: "new_recipient", flagged: false, count }];
 }
@@ -118,12 +128,19 @@ export function chargesOf(policy: Policy, record: ActionRecord): readonly Charge
   return assessment.valid ? assessment.charges : [];
 }
 
-async function budgets(core: Core, record: ActionRecord, policy: Policy, hidden: boolean) {
+async function budgets(engine: Engine, record: ActionRecord, policy: Policy, hidden: boolean) {
   const signals = new Map<string, Signal>();
   for (const charge of chargesOf(policy, record).slice(0, MOST_RECIPIENTS)) {
     const { budget, cap, limit } = charge;
-    const counter = keyedHash(core.keyring, record.tenant, ["counter", charge.counter]);
-    const used = await readUse(core.database, counter, core.now() - charge.window);
+    const counter = keyedHash(engine.environment.keyring, record.tenant, [
+      "counter",
+      charge.counter,
+    ]);
+    const used = await readUse(
+      engine.environment.database,
+      counter,
+      engine.environment.now() - charge.window,
+    );
     // An approved call counts against a cap, and never against an allowance.
     const total = used + (cap && record.state === "pending" ? charge.units : 0);
     if (limit === 0 || total < limit * NEARLY_SPENT) continue;
