@@ -39,6 +39,8 @@ export const proposeInput = z.strictObject({
   urgency: optional(z.enum(urgencies)),
   /** An attempt id. If the call may run now, the reply carries its grant. */
   claim: optional(identifier),
+  /** A known key continues its action even if `args` differ, as when a default is a fresh id. */
+  keepFirstArgs: optional(z.boolean()),
   /** The tool host's JSON Schema for the arguments. Needs the `attest` role to count. */
   schema: optional(jsonObject),
   /** What the path arguments resolve to where the files are. Without `attest`, only tightens. */

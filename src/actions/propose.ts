@@ -137,6 +137,10 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
     if (known.request === alias.request) {
       return rejoin(findInTenant(context, known.action), "action.replayed");
     }
+    const first = input.keepFirstArgs ? findInTenant(context, known.action) : undefined;
+    if (first?.tool === call.tool && first.user === call.user) {
+      return rejoin(first, "action.replayed");
+    }
     const message = "This idempotency key was used for another tool, other arguments or user.";
     throw new AskfirstError("idempotency_conflict", message);
   }

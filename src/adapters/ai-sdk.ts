@@ -1,18 +1,26 @@
 // Only types come from the SDK, so one file serves versions 6 and 7.
-import type { InferToolOutput, ModelMessage, Tool, ToolApprovalResponse, ToolSet } from "ai";
-import type { Action } from "../actions/action.ts";
+import { isDeepStrictEqual } from "node:util";
+import type { InferToolOutput, JSONValue, Tool, ToolResultPart, ToolSet } from "ai";
+import { isOpen } from "../actions/state.ts";
 import type { Client } from "../client/client.ts";
-import { NoEffectError } from "../client/outcome.ts";
 import { AskfirstError } from "../fault.ts";
-import { canonical } from "../json/canonical.ts";
 import { quote } from "../json/quote.ts";
-import { snapshot } from "../json/snapshot.ts";
-import type { Json } from "../json/value.ts";
-import { pausedCalls } from "./ai-sdk-history.ts";
-import { type AdapterOptions, type FrameworkCall, GatedCalls } from "./gated-call.ts";
+import { earlierIn, type OpenCall, pausedCalls } from "./ai-sdk-history.ts";
+import { hasForm, inFormOf } from "./ai-sdk-provider-tools.ts";
+import { type Execution, gatedTools } from "./ai-sdk-resume.ts";
+import {
+  type AdapterOptions,
+  type Ending,
+  type FrameworkCall,
+  GatedCalls,
+  standingOf,
+} from "./gated-call.ts";
 import { isNotice, type Notice } from "./notice.ts";
-import { countdown, type ResumeOptions, type Resumption } from "./resumption.ts";
+import { inputFor, isSame, judged, type Parse } from "./parsed-input.ts";
+import type { ResumeOptions, Resumption } from "./resumption.ts";
+import { turnOf } from "./turn.ts";
 
+export { type AiSdkResumeOptions, resume } from "./ai-sdk-resume.ts";
 export { currentCall } from "./current-call.ts";
 export type { ToolCall } from "./gated-call.ts";
 export type { AdapterOptions, Notice, ResumeOptions, Resumption };
@@ -32,22 +40,6 @@ type OutputOf<Own> = Own extends Tool ? InferToolOutput<Own> : never;
 /** The same tools and inputs. An output is the tool's own, or a `Notice`. */
 export type GatedTools<Tools extends ToolSet> = { [Name in keyof Tools]: Gated<Tools[Name]> };
 
-interface Execution {
-  toolCallId: string;
-  messages: ModelMessage[];
-  abortSignal?: AbortSignal | undefined;
-  experimental_context?: unknown;
-  context?: unknown;
-}
-
-interface Held {
-  look(input: unknown, execution: Execution, wait: number): Promise<Action>;
-  run(input: unknown, execution: Execution): Promise<unknown>;
-}
-
-/** By `needsApproval`, which survives a copy of the tool. */
-const gatedTools = new WeakMap<object, Held>();
-
 /**
  * Puts every tool of a set behind the gate. A call that asks pauses with an approval request.
  *
@@ -65,40 +57,76 @@ export function gateTools<Tools extends ToolSet>(
 }
 
 function gateTool(calls: GatedCalls<unknown>, name: string, tool: Tool) {
-  const { execute, toModelOutput } = tool;
+  const { execute } = tool;
   if (!execute) throw unfit(name, "has no execute. Pass it beside the gated tools.");
   if (tool.needsApproval) throw unfit(name, "has needsApproval. Remove it: the policy decides.");
+  const parse = parserOf(tool);
+  const toModelOutput = withNotices(tool);
 
-  const callOf = (args: unknown, execution: Execution): FrameworkCall<unknown> => ({
+  const resumed = ({ messages = [], toolCallId }: Execution) =>
+    pausedCalls(messages).find(({ id }) => id === toolCallId);
+
+  // A resumed call gets the whole history, and a new one only what came before it.
+  const callOf = (
+    args: unknown,
+    execution: Execution,
+    open?: OpenCall,
+  ): FrameworkCall<unknown> => ({
     tool: name,
     args,
     id: execution.toolCallId,
+    turn: turnOf(execution.toolCallId, earlierIn(execution.messages?.slice(0, open?.at) ?? [])),
     context: execution.context ?? execution.experimental_context,
     signal: execution.abortSignal,
   });
 
-  const run = async (input: unknown, execution: Execution, emit?: (output: unknown) => void) => {
-    const ending = await calls.run(callOf(input, execution), async (stored, { signal }) => {
-      const args = await inputFor(tool, input, stored);
-      const output = execute.call(tool, args, { ...execution, abortSignal: signal } as Parameters<
-        typeof execute
-      >[1]);
+  const outputOf = (ending: Ending<unknown>) =>
+    "result" in ending ? ending.result : inFormOf(tool, ending.notice);
+
+  const run = async (
+    value: unknown,
+    execution: Execution,
+    open: OpenCall | undefined,
+    emit?: (output: unknown) => void,
+  ) => {
+    const ending = await calls.run(callOf(value, execution, open), async (stored, { signal }) => {
+      const input = await inputFor(stored, { sent: open?.sent ?? value, value }, parse);
+      const options = { ...execution, abortSignal: signal } as Parameters<typeof execute>[1];
+      const output = execute.call(tool, input.value, options);
       if (!isAsyncIterable(output)) return output;
       let last: unknown;
       for await (last of output) emit?.(last);
       return last;
     });
-    return "result" in ending ? ending.result : ending.notice;
+    return outputOf(ending);
   };
 
   // Version 6 asks again on a resume, and denies an approved call that no longer needs approval.
-  const needsApproval = (input: unknown, execution: Execution) =>
-    pausedCalls(execution.messages).some(
-      (call) => call.answered && call.id === execution.toolCallId,
-    ) || calls.mustPause(callOf(input, execution));
-  gatedTools.set(needsApproval, {
-    look: (input, execution, wait) => calls.look(callOf(input, execution), wait),
-    run,
+  const needsApproval = (input: unknown, execution: Execution) => {
+    const open = resumed(execution);
+    return open?.answered || calls.mustPause(callOf(input, execution, open));
+  };
+
+  gatedTools.set(needsApproval, async (open, execution, wait) => {
+    // Saving a history turns a Date into text, which the function must not get.
+    const again = await parse(judged(open.sent ?? open.input));
+    const value =
+      again && isSame(judged(again.value), judged(open.input)) ? again.value : open.input;
+    const named =
+      open.action === undefined ? undefined : await calls.named(open.action, name, wait);
+    if (open.action !== undefined && !named) return undefined;
+    const action = named ?? (await calls.look(callOf(value, execution, open), wait));
+    // The gate did not ask, so the pause is the application's own, and so is the answer.
+    if (!named && action.state === "approved" && action.quorum === 0) return undefined;
+    return {
+      action,
+      canWake: open.sent === undefined || isDeepStrictEqual(again?.value, open.input),
+      async settle() {
+        const mayRun = isOpen(action.state) && action.state !== "pending";
+        const output = mayRun ? await run(value, execution, open) : outputOf(standingOf(action));
+        return toModelOutput({ toolCallId: open.id, input: value, output });
+      },
+    };
   });
 
   const streams = Object.prototype.toString.call(execute) === "[object AsyncGeneratorFunction]";
@@ -106,34 +134,48 @@ function gateTool(calls: GatedCalls<unknown>, name: string, tool: Tool) {
     ...tool,
     needsApproval,
     execute: (input: unknown, execution: Execution) =>
-      streams ? streamed((emit) => run(input, execution, emit)) : run(input, execution),
+      streams
+        ? streamed((emit) => run(input, execution, resumed(execution), emit))
+        : run(input, execution, resumed(execution)),
     // A notice would fail it when stored messages are validated.
     outputSchema: undefined,
-    toModelOutput: toModelOutput && withNotices(toModelOutput.bind(tool)),
+    toModelOutput: tool.toModelOutput || tool.type === "provider" ? toModelOutput : undefined,
   };
 }
 
-/** The SDK's parsed input, which may hold a Date, if it still reads as the stored arguments. */
-async function inputFor({ inputSchema }: Tool, input: unknown, stored: Json): Promise<unknown> {
-  if (canonical(snapshot(input ?? {})) === canonical(stored)) return input;
-  const schema = typeof inputSchema === "function" ? inputSchema() : inputSchema;
-  const fits =
-    "~standard" in schema
-      ? !(await schema["~standard"].validate(stored)).issues
-      : (await schema.validate?.(stored))?.success !== false;
-  if (!fits) throw new NoEffectError("The reviewer's arguments do not fit the tool's schema.");
-  return stored;
+function parserOf({ inputSchema }: Tool): Parse {
+  return async (sent) => {
+    const schema = typeof inputSchema === "function" ? inputSchema() : inputSchema;
+    if ("~standard" in schema) {
+      const parsed = await schema["~standard"].validate(sent);
+      return parsed.issues ? undefined : parsed;
+    }
+    const parsed = (await schema.validate?.(sent)) ?? { success: true, value: sent };
+    return parsed.success ? parsed : undefined;
+  };
 }
 
-function withNotices(own: NonNullable<Tool["toModelOutput"]>): Tool["toModelOutput"] {
-  return async (options) => {
-    const output: unknown = options.output;
-    if (!isNotice(output)) return own(options);
+type ModelOutput = ToolResultPart["output"];
+
+function withNotices(tool: Tool) {
+  return async (options: { toolCallId: string; input: unknown; output: unknown }) => {
+    const { output } = options;
+    const converted = (own: unknown) => tool.toModelOutput?.({ ...options, output: own });
+    if (!isNotice(output)) return (await converted(output)) ?? asItIs(output);
+    // A provider checks JSON against its tool's output schema, and passes text on unchecked.
+    const hasSchema = tool.type === "provider" && tool.outputSchema !== undefined;
+    if (hasForm(tool) || !(hasSchema || tool.toModelOutput)) return asItIs(output);
     // The tool's own conversion may be what keeps part of a result from the model.
     const result =
-      "result" in output ? await own({ ...options, output: output.result }) : undefined;
-    return { type: "text", value: JSON.stringify({ ...output, result }) };
+      "result" in output ? ((await converted(output.result)) ?? output.result) : undefined;
+    return asItIs(JSON.stringify({ ...output, result }));
   };
+}
+
+/** What the SDK gives the model for a tool with no `toModelOutput`. */
+function asItIs(output: unknown): ModelOutput {
+  if (typeof output === "string") return { type: "text", value: output };
+  return { type: "json", value: (output ?? null) as JSONValue };
 }
 
 /** The tool's preliminary outputs as they come, and then the gate's last word if it differs. */
@@ -156,73 +198,4 @@ function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
 
 function unfit(name: string, problem: string): AskfirstError {
   return new AskfirstError("invalid_request", `The tool ${quote(name)} ${problem}`);
-}
-
-export interface AiSdkResumeOptions extends ResumeOptions {
-  /** Version 6: the run's context, for the options' functions and for a call that runs early. */
-  experimental_context?: unknown;
-  /** Version 7: the same, by tool. */
-  toolsContext?: Record<string, unknown> | undefined;
-}
-
-/**
- * Answers a paused conversation's approval requests from the gate's record, in any process. The
- * SDK goes on only when every call of the turn has an answer. Until then an approved call runs
- * here, before its approval lapses, and the model gets its stored result later.
- *
- * @example
- * const { input } = await resume(tools, savedMessages);
- * if (input) await generateText({ model, tools, messages: input });
- */
-export async function resume(
-  tools: ToolSet,
-  messages: readonly ModelMessage[],
-  options: AiSdkResumeOptions = {},
-): Promise<Resumption<ModelMessage[]>> {
-  const { experimental_context, toolsContext } = options;
-  const left = countdown(options.wait);
-  const paused = pausedCalls(messages);
-  const found = await Promise.all(
-    paused.map(async (call) => {
-      const needsApproval = tools[call.tool]?.needsApproval;
-      const held = typeof needsApproval === "function" ? gatedTools.get(needsApproval) : undefined;
-      if (!held || call.denied) return { call };
-      const context = toolsContext?.[call.tool];
-      const execution = {
-        toolCallId: call.id,
-        messages: [...messages],
-        experimental_context,
-        context,
-      };
-      const action = await held.look(call.input, execution, left());
-      // The gate did not ask, so the pause is the application's own, and so is the answer.
-      if (action.state === "approved" && action.quorum === 0) return { call };
-      return { call, action, run: () => held.run(call.input, execution) };
-    }),
-  );
-
-  const pending = found.flatMap(({ action }) => (action?.state === "pending" ? [action] : []));
-  if (pending.length > 0 || found.some(({ call, action }) => !action && !call.answered)) {
-    await Promise.all(found.map(({ action, run }) => action?.state === "approved" && run?.()));
-    return { input: undefined, pending };
-  }
-  if (paused.length === 0) return { input: undefined, pending };
-
-  // A refusal is "approved" too: that only wakes `execute`, which gives the model the reason.
-  const answers = paused
-    .filter(({ answered }) => !answered)
-    .map(
-      ({ approvalId }): ToolApprovalResponse => ({
-        type: "tool-approval-response",
-        approvalId,
-        approved: true,
-      }),
-    );
-  // The SDK reads answers from the last message alone.
-  const last = messages.at(-1);
-  const input: ModelMessage[] =
-    last?.role === "tool"
-      ? [...messages.slice(0, -1), { ...last, content: [...last.content, ...answers] }]
-      : [...messages, { role: "tool", content: answers }];
-  return { input, pending };
 }

@@ -1,8 +1,12 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { Action } from "../actions/action.ts";
 import { isHarmless } from "../actions/harmless.ts";
+import { isWaiting } from "../actions/state.ts";
 import type { Client } from "../client/client.ts";
-import type { Outcome } from "../client/outcome.ts";
+import { withDefaults } from "../client/defaults.ts";
+import type { CallOptions } from "../client/guard.ts";
+import { type Outcome, outcomeOf } from "../client/outcome.ts";
+import { hasCode } from "../client/retry.ts";
 import type { Handler } from "../client/run.ts";
 import { waitMs } from "../client/wait.ts";
 import { messageOf } from "../fault.ts";
@@ -12,6 +16,7 @@ import { snapshot } from "../json/snapshot.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
 import { running } from "./current-call.ts";
 import { type Notice, noticeOf, unavailable } from "./notice.ts";
+import { judged } from "./parsed-input.ts";
 import { resolvedHere } from "./real-paths.ts";
 
 /** How long a call waits for the result of an executor, or of a process that won the claim. */
@@ -43,6 +48,10 @@ export interface AdapterOptions<Context = unknown> {
 export interface FrameworkCall<Context> extends ToolCall<Context> {
   /** The model's id for the call. */
   id: string;
+  /** Tells the call from others under that id. */
+  turn?: string | undefined;
+  /** The arguments before the tool's schema, which may make other `args` of them each time. */
+  sent?: unknown;
   /** The framework's id for the conversation, if it has one. */
   thread?: string | undefined;
   schema?: object | undefined;
@@ -50,7 +59,7 @@ export interface FrameworkCall<Context> extends ToolCall<Context> {
 }
 
 export type Ending<Result> =
-  { result: Result } | { notice: Notice<Result>; pending?: Action | undefined };
+  { result: Result; id?: string } | { notice: Notice<Result>; pending?: Action | undefined };
 
 /**
  * What the three frameworks share. Their pauses only suspend and wake: whether a call runs is read
@@ -71,9 +80,29 @@ export class GatedCalls<Context> {
     const { key, paths, ...context } = await this.#describe(call);
     const { tool, schema, signal } = call;
     const proposal = { ...context, tool, schema, paths: paths(context.args) };
-    const action = await this.#client.propose(proposal, key);
+    const action = await withFirstArgs((more) =>
+      this.#client.propose({ ...proposal, ...more }, key),
+    );
     if (action.state !== "pending" || waitMs(wait) === 0) return action;
     return this.#client.get(action.id, { wait, signal });
+  }
+
+  /** An action that a conversation names, if the gate has it for that tool. */
+  async named(id: string, tool: string, wait?: number): Promise<Action | undefined> {
+    const action = await this.#client.get(id, { wait }).catch((error) => {
+      if (!hasCode(error, "not_found", "invalid_request")) throw error;
+    });
+    return action?.tool === tool ? action : undefined;
+  }
+
+  /** Ends a call that the framework will never run, so that no executor runs it either. */
+  async withdraw(call: FrameworkCall<Context>, reason: string): Promise<void> {
+    try {
+      const { id, state } = await this.look({ ...call, signal: undefined });
+      if (isWaiting(state)) await this.#client.cancel(id, { reason });
+    } catch (error) {
+      if (!hasCode(error, "wrong_state")) this.#complain(error, call);
+    }
   }
 
   /** A fault is no reason to pause: `run` meets it again, runs nothing and tells the model. */
@@ -103,14 +132,17 @@ export class GatedCalls<Context> {
         { paths, schema: call.schema },
       );
       const options = { ...described, wait, signal: call.signal };
-      outcome = await guarded(args, options);
+      const attempt = (more?: CallOptions) =>
+        withFirstArgs((first) => guarded(args, { ...options, ...more, ...first }));
+      outcome = await attempt();
       if (outcome.state === "approved" || outcome.state === "running") {
-        outcome = await guarded(args, { ...options, wait: OTHER_CLAIMANT });
+        outcome = await attempt({ wait: OTHER_CLAIMANT });
       }
       if (!ranHere && isSpentRead(outcome)) {
-        outcome = await guarded(args, { ...options, key: randomUUID() });
+        outcome = await attempt({ key: randomUUID() });
       }
     } catch (error) {
+      if (call.signal?.aborted) await this.#abandon(call);
       call.signal?.throwIfAborted();
       this.#complain(error, call);
       return { notice: unavailable(error) };
@@ -120,8 +152,15 @@ export class GatedCalls<Context> {
     return endingOf(outcome, ranHere);
   }
 
+  /** A person's approval outlasts an aborted run, which can be resumed. A rule's does not. */
+  async #abandon(call: FrameworkCall<Context>): Promise<void> {
+    const action = await this.look({ ...call, signal: undefined }).catch(() => undefined);
+    if (action?.state !== "approved" || action.quorum > 0) return;
+    await this.withdraw(call, "The run was aborted before the call started.");
+  }
+
   async #describe(call: FrameworkCall<Context>) {
-    const args = snapshot(call.args ?? {});
+    const args = withDefaults(judged(call.args), call.schema);
     const asked = { tool: call.tool, args: structuredClone(args), context: call.context };
     const read = <Value extends string | Record<string, unknown>>(
       option: PerCall<Value, Context>,
@@ -131,8 +170,11 @@ export class GatedCalls<Context> {
     const found = await read(this.#options.facts);
     const facts = found && snapshot(found);
     const view = (await this.#client.tools()).find(({ name }) => name === call.tool);
+    const sent = call.sent === undefined ? args : judged(call.sent);
     // Some providers number their calls afresh in each turn, so an id alone is not one call.
-    const identity = canonical([call.thread ?? null, run ?? null, call.id, call.tool, args]);
+    const turn = call.turn === undefined ? [] : [call.turn, user ?? null];
+    const scope = [call.thread ?? null, run ?? null];
+    const identity = canonical([...scope, call.id, call.tool, sent, ...turn]);
     return {
       key: createHash("sha256").update(identity).digest("base64url"),
       paths: (stored: Json) => resolvedHere(view, { args: stored, facts }, process.cwd()),
@@ -147,6 +189,19 @@ export class GatedCalls<Context> {
   }
 }
 
+/** A key covers what the model sent, so other arguments under it come from a default such as "now". */
+function withFirstArgs<Reply>(send: (more?: { keepFirstArgs: true }) => Promise<Reply>) {
+  return send().catch((error) => {
+    if (!hasCode(error, "idempotency_conflict")) throw error;
+    return send({ keepFirstArgs: true });
+  });
+}
+
+/** What the model is to read of an action that does not run here and now. */
+export function standingOf<Result>(action: Action): Ending<Result> {
+  return endingOf(outcomeOf<Result>(action), false);
+}
+
 /** The gate keeps no result of a plain read, so a replayed turn has to read again. */
 function isSpentRead({ state, quorum, class: name, risk }: Outcome): boolean {
   const plain = name === "read" && quorum === 0 && isHarmless({ risk });
@@ -158,7 +213,9 @@ function endingOf<Result>(outcome: Outcome<Result>, ranHere: boolean): Ending<Re
   if (outcome.state === "succeeded") {
     const { result } = outcome;
     if (!ranHere && result === undefined) return { notice };
-    return outcome.originalArgs === undefined ? { result } : { notice: { ...notice, result } };
+    return outcome.originalArgs === undefined
+      ? { result, id: outcome.id }
+      : { notice: { ...notice, result } };
   }
   if (outcome.state === "failed") {
     const error = outcome.error ?? (isJsonObject(outcome.result) ? outcome.result.error : null);

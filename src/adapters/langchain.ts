@@ -1,34 +1,40 @@
-import { type ToolCall, ToolMessage } from "@langchain/core/messages";
-import type { RunnableConfig } from "@langchain/core/runnables";
-import { ToolInputParsingException } from "@langchain/core/tools";
-import { Command, interrupt, isGraphBubbleUp } from "@langchain/langgraph";
+import { AsyncLocalStorage } from "node:async_hooks";
+import { type BaseMessage, RemoveMessage, type ToolCall } from "@langchain/core/messages";
+import { StructuredTool } from "@langchain/core/tools";
+import { type BaseCheckpointSaver, getConfig, REMOVE_ALL_MESSAGES } from "@langchain/langgraph";
 import type { AgentMiddleware } from "langchain";
-import type { Action } from "../actions/action.ts";
 import type { Client } from "../client/client.ts";
-import { NoEffectError } from "../client/outcome.ts";
-import { AskfirstError, messageOf } from "../fault.ts";
-import { quote } from "../json/quote.ts";
-import { isJsonObject } from "../json/value.ts";
-import { type AdapterOptions, type Ending, GatedCalls } from "./gated-call.ts";
-import { countdown, type ResumeOptions, type Resumption } from "./resumption.ts";
+import { type AdapterOptions, GatedCalls } from "./gated-call.ts";
+import {
+  type GateInterrupt,
+  type Interrupted,
+  isGateInterrupt,
+  messagesIn,
+  openCalls,
+  standIns,
+} from "./langchain-history.ts";
+import { attempt, type Config, type Invokable, type Output, pauseOn } from "./langchain-tool.ts";
+import type { ResumeOptions, Resumption } from "./resumption.ts";
 
 export { currentCall } from "./current-call.ts";
 export type { ToolCall } from "./gated-call.ts";
+export { afterHeld, type Graph, resume } from "./langchain-resume.ts";
 export type { Notice } from "./notice.ts";
-export type { AdapterOptions, ResumeOptions, Resumption };
+export type { AdapterOptions, GateInterrupt, ResumeOptions, Resumption };
 
-/** The value of the gate's interrupts: the calls of one task that wait for a person. */
-export interface GateInterrupt {
-  askfirst: Pick<Action, "id" | "tool" | "summary" | "userMessage" | "url">[];
-}
+type Gate = (tool: Invokable, call: ToolCall, config?: Config) => Promise<Output>;
 
-type Config = Pick<RunnableConfig, "configurable" | "signal"> & { context?: unknown };
-type Output = ToolMessage | Command;
-type Invoke = (call: ToolCall, signal: AbortSignal) => Output | Promise<Output>;
+/** The interrupted step is the last before the new input, which adds a checkpoint or two. */
+const RECENT_CHECKPOINTS = 5;
+
+const gatedTools = new WeakSet<object>();
+
+/** The gate of the tool call that is on its way through an agent's middleware. */
+const passing = new AsyncLocalStorage<Gate | undefined>();
 
 /**
- * Puts every tool of a `createAgent` agent behind the gate. List it last, so that no other
- * middleware changes a call after the gate has seen it. A call that asks interrupts the graph.
+ * Puts every tool of a `createAgent` agent behind the gate. The check is made at the tool itself,
+ * wherever this stands among the middleware. A call that asks interrupts the graph.
  *
  * @example createAgent({ model, tools, checkpointer, middleware: [gateMiddleware(agent)] });
  */
@@ -36,17 +42,32 @@ export function gateMiddleware<Context = unknown>(
   client: Client,
   options: AdapterOptions<Context> = {},
 ): AgentMiddleware {
-  const gated = gatedOver(client, options);
+  const calls = new GatedCalls(client, options);
+  watchSwappedTools();
   return {
     name: "askfirst",
-    wrapToolCall: (request, handler) =>
-      gated(request.toolCall, request.runtime, (toolCall) => handler({ ...request, toolCall })),
+    async wrapToolCall(request, handler) {
+      let pause: GateInterrupt | undefined;
+      const gate: Gate = (tool, call, config) =>
+        passing.run(undefined, async () => {
+          const tried = await attempt(calls, options.wait, tool, call, config);
+          pause ??= tried.pause;
+          return tried.output;
+        });
+      const { tool } = request;
+      const gated = tool && !gatedTools.has(tool) ? behind(gate, tool) : tool;
+      const output = await passing.run(gate, () => handler({ ...request, tool: gated }));
+      // Raised from here, the interrupt cannot be caught by middleware that retries or hides errors.
+      return pause ? pauseOn(pause) : output;
+    },
+    async beforeAgent({ messages }) {
+      if (openCalls(messages).every(({ hasStandIn }) => hasStandIn)) return undefined;
+      const results = await standIns(client, messages, await lastInterrupted());
+      if (results.size === 0) return undefined;
+      const whole = messages.flatMap((message) => [message, ...(results.get(message) ?? [])]);
+      return { messages: [new RemoveMessage({ id: REMOVE_ALL_MESSAGES }), ...whole] };
+    },
   };
-}
-
-interface Invokable {
-  name: string;
-  invoke(input: ToolCall, config?: RunnableConfig): Promise<Output>;
 }
 
 /**
@@ -59,136 +80,56 @@ export function gateTools<Tool extends { name: string; invoke: unknown }, Contex
   tools: readonly Tool[],
   options: AdapterOptions<Context> = {},
 ): Tool[] {
-  const gated = gatedOver(client, options);
-  return tools.map((tool) => {
-    const invoke = async (input: ToolCall, config: RunnableConfig = {}) =>
-      gated({ ...input, name: tool.name }, config, (call, signal) =>
-        (tool as Invokable).invoke({ ...call, type: "tool_call" }, { ...config, signal }),
-      );
-    // `stream` and `batch` go through `invoke`; the older `call` would go around it.
-    return Object.assign(Object.create(tool), { invoke, call: invoke });
-  });
+  const calls = new GatedCalls(client, options);
+  const gate: Gate = (tool, call, config) =>
+    passing.run(undefined, async () => {
+      const { output, pause } = await attempt(calls, options.wait, tool, call, config);
+      return pause ? pauseOn(pause) : output;
+    });
+  return tools.map((tool) => behind(gate, tool));
 }
 
-/** The calls in hand, by the task that made them. A `ToolNode` runs a whole turn as one task. */
-const inHand = new Map<string, Set<Promise<Ending<Kept>>>>();
+function behind<Tool extends object>(gate: Gate, tool: Tool): Tool {
+  const invoke = (call: ToolCall, config?: Config) => gate(tool as Invokable, call, config);
+  // `stream` and `batch` go through `invoke`; the older `call` would go around it.
+  const gated = Object.assign(Object.create(tool), { invoke, call: invoke });
+  gatedTools.add(gated);
+  return gated;
+}
 
-function gatedOver<Context>(client: Client, options: AdapterOptions<Context>) {
-  const calls = new GatedCalls(client, options);
+let isWatching = false;
 
-  return async (toolCall: ToolCall, config: Config, invoke: Invoke): Promise<Output> => {
-    const { id, name, args } = toolCall;
-    if (typeof id !== "string" || args === undefined) {
-      const message = `Invoke ${quote(name)} with the whole tool call. Without its id, a replayed node would run it again.`;
-      throw new AskfirstError("invalid_request", message);
-    }
-    const { thread_id: threadId, checkpoint_ns: namespace } = config.configurable ?? {};
-    const thread = threadId === undefined ? undefined : String(threadId);
-    const context = config.context as Context;
-    const call = { tool: name, args, id, thread, context, signal: config.signal };
-    const task = JSON.stringify([thread, namespace]);
-
-    let output: Output | undefined;
-    let ownPause: unknown;
-    const attempt = calls.run<Kept>(
-      call,
-      async (stored, { signal }) => {
-        try {
-          output = await invoke({ ...toolCall, args: stored as ToolCall["args"] }, signal);
-        } catch (error) {
-          if (isGraphBubbleUp(error)) ownPause = error;
-          throw isRefusedInput(error) ? new NoEffectError(messageOf(error)) : error;
-        }
-        if (!ToolMessage.isInstance(output)) return undefined;
-        return { content: output.content, artifact: output.artifact, status: output.status };
-      },
-      options.wait,
-    );
-    const siblings = inHand.get(task) ?? new Set();
-    inHand.set(task, siblings.add(attempt));
-    const all = Promise.resolve().then(() => Promise.allSettled(siblings));
-    all.then(() => inHand.get(task) === siblings && inHand.delete(task));
-
-    const ending = await attempt;
-    if (ownPause) throw ownPause;
-    if ("result" in ending) return output ?? messageFrom(toolCall, ending.result);
-    if (ending.pending) {
-      // An interrupt ends the task at once, and would leave a sibling running and unreported.
-      const value = interruptOf(await all);
-      // Each return is an earlier wake-up, and the gate has just said that the call still waits.
-      for (;;) interrupt(value);
-    }
-    const { result, ...notice } = ending.notice;
-    if (output && !result) return output;
-    const content = JSON.stringify({ ...notice, result: contentOf(result) });
-    const status = notice.askfirst === "succeeded" ? "success" : "error";
-    return new ToolMessage({ name, tool_call_id: id, content, status, artifact: result?.artifact });
+/**
+ * Later middleware can hand the agent another tool than the gated one, and LangChain has no hook
+ * between the last middleware and the tool. So every tool looks for a gate, and finds one only when
+ * a gated agent invokes it with a tool call.
+ */
+function watchSwappedTools(): void {
+  if (isWatching) return;
+  isWatching = true;
+  const tools = StructuredTool.prototype as unknown as Invokable;
+  const { invoke } = tools;
+  tools.invoke = function (input, config) {
+    const gate = input?.type === "tool_call" ? passing.getStore() : undefined;
+    return gate ? gate(this, input, config) : invoke.call(this, input, config);
   };
 }
 
-/** What the gate stores of a tool's message. A `Command` is not kept. */
-type Kept = Partial<Pick<ToolMessage, "content" | "artifact" | "status">> | undefined;
-
-/** An executor stores its handler's own value, which is not a message. */
-function contentOf(result: Kept): ToolMessage["content"] | undefined {
-  if (typeof result === "string" || result === undefined) return result;
-  return (result?.status && result.content) ?? JSON.stringify(result);
-}
-
-function messageFrom({ id = "", name }: ToolCall, result: Kept): ToolMessage {
-  const status = result?.status === "error" ? "error" : "success";
-  const content = contentOf(result) ?? "";
-  return new ToolMessage({ name, tool_call_id: id, content, status, artifact: result?.artifact });
-}
-
-/** The tool's schema refused the arguments, so its function was never called. */
-function isRefusedInput(error: unknown): boolean {
-  const cause = error instanceof Error && "toolError" in error ? error.toolError : error;
-  return cause instanceof ToolInputParsingException;
-}
-
-function interruptOf(settled: PromiseSettledResult<Ending<Kept>>[]): GateInterrupt {
-  const askfirst = settled.flatMap((each) => {
-    const action = each.status === "fulfilled" && "pending" in each.value && each.value.pending;
-    if (!action) return [];
-    const { id, tool, summary, userMessage, url } = action;
-    return [{ id, tool, summary, userMessage, url }];
+/** What the thread's latest interrupted step left, which new input has just dropped from the state. */
+async function lastInterrupted(): Promise<Interrupted> {
+  const { thread_id, __pregel_checkpointer: saver } = getConfig().configurable ?? {};
+  const thread = { configurable: { thread_id, checkpoint_ns: "" } };
+  const recent = (saver as BaseCheckpointSaver | undefined)?.list(thread, {
+    limit: RECENT_CHECKPOINTS,
   });
-  return { askfirst };
-}
-
-export interface Graph {
-  getState(config: RunnableConfig): Promise<{
-    tasks: readonly { result?: unknown; interrupts: readonly { id?: string; value?: unknown }[] }[];
-  }>;
-}
-
-/**
- * Reads a thread's interrupts from its checkpoint, in any process, and addresses by id those that
- * the gate has decided. Other interrupts are left for the application to answer.
- *
- * @example
- * const { input } = await resume(agent, graph, config);
- * if (input) await graph.invoke(input, config);
- */
-export async function resume(
-  client: Client,
-  graph: Graph,
-  config: RunnableConfig,
-  options: ResumeOptions = {},
-): Promise<Resumption<Command<unknown, never, never>>> {
-  const left = countdown(options.wait);
-  const { tasks } = await graph.getState(config);
-  const pending: Action[] = [];
-  const woken: Record<string, true> = {};
-  for (const { id, value } of tasks.flatMap((task) => (task.result ? [] : task.interrupts))) {
-    if (id === undefined || !isJsonObject(value) || !Array.isArray(value.askfirst)) continue;
-    for (const held of value.askfirst as GateInterrupt["askfirst"]) {
-      const action = await client.get(held.id, { wait: left() });
-      if (action.state === "pending") pending.push(action);
-      else woken[id] = true;
-    }
+  for await (const { pendingWrites = [] } of recent ?? []) {
+    const written = (channel: string) =>
+      pendingWrites.flatMap(([, name, value]) => (name === channel ? value : []));
+    const interrupts = written("__interrupt__")
+      .map((each): unknown => Reflect.get(Object(each), "value"))
+      .filter(isGateInterrupt);
+    const results: BaseMessage[] = messagesIn(written("messages"));
+    if (interrupts.length > 0) return { interrupts, results };
   }
-  const isWoken = Object.keys(woken).length > 0;
-  return { input: isWoken ? new Command({ resume: woken }) : undefined, pending };
+  return { interrupts: [], results: [] };
 }

@@ -3,8 +3,10 @@ import type { Action } from "../actions/action.ts";
 import type { ResolvedPath } from "../actions/inputs.ts";
 import { isOpen } from "../actions/state.ts";
 import { snapshot } from "../json/snapshot.ts";
+import type { Json } from "../json/value.ts";
 import type { Api, Proposal } from "./api.ts";
-import { type Outcome, outcomeOf } from "./outcome.ts";
+import { LEFT_TO_DEFAULT, withDefaults } from "./defaults.ts";
+import { NoEffectError, type Outcome, outcomeOf } from "./outcome.ts";
 import { hasCode, isTransient } from "./retry.ts";
 import {
   claimAndRun,
@@ -25,7 +27,7 @@ export interface GuardOptions<Args> extends Omit<RunOptions, "signal"> {
   facts?: Lookup<Args, object> | undefined;
   /** Resolves the path arguments where the files are: on proposing, and again on claiming. */
   paths?: Lookup<Args, ResolvedPath[]> | undefined;
-  /** The tool's JSON Schema. */
+  /** The tool's JSON Schema. Its defaults are filled in before the call is judged. */
   schema?: object | undefined;
   /** More real paths that no argument may reach. */
   protect?: string[] | undefined;
@@ -33,7 +35,7 @@ export interface GuardOptions<Args> extends Omit<RunOptions, "signal"> {
 
 type Context = "run" | "user" | "rationale" | "evidence" | "confidence" | "irreversible";
 
-export interface CallOptions extends Pick<Proposal, Context | "urgency"> {
+export interface CallOptions extends Pick<Proposal, Context | "urgency" | "keepFirstArgs"> {
   /** The idempotency key, such as the model's tool call id. Without one, every call is new. */
   key?: string | undefined;
   /** How long to wait for a decision, or for another claimant's result: seconds, or `30s`. */
@@ -61,12 +63,18 @@ export function guardOver(api: Api): Guard {
   ): Guarded<Args, Result> => {
     timingOf(options);
     requireHandler(handler, "handler");
+    const asJudged: Handler<Args, Result> = (args, context) => {
+      if (withDefaults(args as Json, options.schema) === args) return handler(args, context);
+      throw new NoEffectError(LEFT_TO_DEFAULT);
+    };
 
     return async (given, call = {}) => {
       const { key = randomUUID(), wait = options.wait, signal, ...context } = call;
       const deadline = performance.now() + waitMs(wait);
       // Copied before the first await, so that facts, paths and proposal describe one call.
-      const args = snapshot(given === undefined ? {} : given) as Args;
+      const copy = snapshot(given === undefined ? {} : given);
+      const filled = withDefaults(copy, options.schema);
+      const args = (filled === copy ? copy : snapshot(filled)) as Args;
       const found = await options.facts?.(args);
       const facts = found ? { ...context.facts, ...found } : context.facts;
       const paths = await options.paths?.(args);
@@ -78,11 +86,11 @@ export function guardOver(api: Api): Guard {
       const { grant, ...action } = reply;
       const running = { ...options, signal };
       if (grant !== undefined && attempt !== undefined) {
-        return runClaimed(api, { action, grant, attempt }, handler, running);
+        return runClaimed(api, { action, grant, attempt }, asJudged, running);
       }
       const claim = async (approved: Action) => {
         const paths = await options.paths?.(approved.args as Args);
-        return claimAndRun(api, approved.id, handler, { ...running, paths });
+        return claimAndRun(api, approved.id, asJudged, { ...running, paths });
       };
       return follow(api, action, attempt === undefined ? undefined : claim, deadline, signal);
     };

@@ -6,6 +6,7 @@ import { AskfirstError } from "../fault.ts";
 import { snapshot } from "../json/snapshot.ts";
 import type { Api, Claimed } from "./api.ts";
 import { NoEffectError, type Outcome, outcomeOf } from "./outcome.ts";
+import { Overdue } from "./overdue.ts";
 import { hasCode, isTransient, retrying } from "./retry.ts";
 import { timerMs, waitMs } from "./wait.ts";
 
@@ -97,6 +98,16 @@ export async function runClaimed<Args, Result>(
     // Throwing here would invite the caller to try again what has already happened.
     (reportError: unknown) => ({ ...unreported(action, report), reportError }),
   );
+  if ("error" in local && local.error instanceof Overdue && report.outcome === "unknown") {
+    local.error.work
+      .then(
+        (result) => ({ outcome: "succeeded" as const, result: sendable(result) }),
+        (error) => failureOf(error, action),
+      )
+      .then((late) => deliver(api, action.id, { attempt, ...late }, timing.reportFor))
+      // The action then stays `unknown`, which a person resolves.
+      .catch(() => {});
+  }
   return { ...outcomeOf<Result>(ended), ...local } as Outcome<Result>;
 }
 

@@ -114,6 +114,18 @@ describe.each([
     expect(await actions()).toMatchObject([{ state: "failed" }]);
   });
 
+  test("an allowed call whose run is aborted before it starts is withdrawn", async () => {
+    const { client, actions } = await shopGate();
+    const execute = vi.fn();
+    const tools = gateTools(client, { refund: { inputSchema, execute } });
+    const [{ args }, execution] = [refund("a", 40), { toolCallId: "a", messages: user }];
+    await tools.refund.needsApproval(args, execution);
+    const aborted = tools.refund.execute(args, { ...execution, abortSignal: AbortSignal.abort() });
+    await expect(aborted).rejects.toThrow(/abort/);
+    expect(await actions()).toMatchObject([{ state: "cancelled" }]);
+    expect(execute).not.toHaveBeenCalled();
+  });
+
   test.runIf(version === "7")("a toolApproval that says yes runs nothing", async () => {
     const { client } = await shopGate();
     const execute = vi.fn();

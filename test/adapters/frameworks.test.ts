@@ -243,7 +243,7 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
   });
 
   test("the same call id in another run is another call", async () => {
-    const { talk, effects } = await shop([refund("call_0", 20)]);
+    const { talk, effects } = await shop([refund("call_Xk3v9QmT7bLw2Zr8", 20)]);
     for (const run of ["one", "two", "two"]) await talk({ options: { run } });
     expect(effects).toEqual(["c_88 20", "c_88 20"]);
   });

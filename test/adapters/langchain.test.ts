@@ -82,3 +82,85 @@ test("with no checkpointer, a held call fails and does not run", async () => {
   await expect(agent.invoke(start)).rejects.toThrow(/checkpointer/);
   expect(pay).not.toHaveBeenCalled();
 });
+
+const larger = ({ toolCall }) => ({ ...toolCall, args: { ...toolCall.args, amount: 4000 } });
+
+test.each([
+  ["changes the call", (request, next) => next({ ...request, toolCall: larger(request) })],
+  [
+    "drops the tool",
+    (request, next) => next({ ...request, toolCall: larger(request), tool: undefined }),
+  ],
+  [
+    "swaps the tool",
+    (request, next, other) => next({ ...request, toolCall: larger(request), tool: other }),
+  ],
+  [
+    "hides errors",
+    (request, next) =>
+      next({ ...request, toolCall: larger(request) }).catch(
+        () => new ToolMessage({ content: "Oops.", tool_call_id: "a" }),
+      ),
+  ],
+])("middleware that %s is judged, in either order", async (_, wrap) => {
+  for (const order of ["toReversed", "slice"]) {
+    const { client, approve, actions } = await shopGate();
+    const pay = vi.fn(() => "paid");
+    const [own, other] = [1, 2].map(() => tool(pay, { name: "refund", schema }));
+    const changer = {
+      name: "changer",
+      wrapToolCall: (request, next) => wrap(request, next, other),
+    };
+    const agent = createAgent({
+      model: scriptedModel([[refund("a", 4)]]),
+      tools: [own],
+      middleware: [gateMiddleware(client), changer][order](),
+      checkpointer: new MemorySaver(),
+    });
+    await agent.invoke(start, config);
+    expect(await actions()).toMatchObject([{ state: "pending", args: { amount: 4000 } }]);
+    expect(pay).not.toHaveBeenCalled();
+    // Listed first, it swallows the interrupt, and the call stays with the gate.
+    if (_ === "hides errors" && order === "toReversed") continue;
+    await approve();
+    await agent.invoke((await resume(client, agent, config)).input, config);
+    expect(pay.mock.calls.map(([args]) => args.amount)).toEqual([4000]);
+  }
+});
+
+test("a tool that a gated tool calls for itself is not put to the gate", async () => {
+  const { client, actions } = await shopGate();
+  const helper = tool(() => "helped", { name: "helper", schema });
+  const pay = async () => (await helper.invoke({ ...call, name: "helper" })).content;
+  const seen = [];
+  await createAgent({
+    model: scriptedModel([[refund("a", 4)]], seen),
+    tools: [tool(pay, { name: "refund", schema })],
+    middleware: [gateMiddleware(client)],
+  }).invoke(start);
+  expect([seen, (await actions()).length]).toEqual([[["a", "helped"]], 1]);
+});
+
+test("a tool that answers with an error is unknown, and the model reads both", async () => {
+  const { client, actions } = await shopGate();
+  const pay = () =>
+    new ToolMessage({ content: "Bank is down.", status: "error", tool_call_id: "a" });
+  const [gated] = gateTools(client, [tool(pay, { name: "refund", schema })], { onError() {} });
+  expect((await gated.invoke(call)).content).toMatch(/may or may not.*Bank is down/);
+  expect(await actions()).toMatchObject([{ state: "unknown" }]);
+});
+
+test("an edit is told inside the Command that a tool returns", async () => {
+  const { client, edit } = await shopGate();
+  const pay = () =>
+    new Command({
+      update: { messages: [new ToolMessage({ content: "paid", tool_call_id: "a" })] },
+    });
+  const seen = [];
+  const tools = gateTools(client, [tool(pay, { name: "refund", schema })]);
+  const graph = graphOf(scriptedModel([[refund("a", 400)]], seen), tools, new MemorySaver());
+  await graph.invoke(start, config);
+  await edit("c_88", { args: { customer: "c_88", amount: 40 } });
+  await graph.invoke((await resume(client, graph, config)).input, config);
+  expect(seen).toEqual([["a", expect.stringMatching(/A reviewer changed.*paid/)]]);
+});

@@ -22,7 +22,11 @@ export function scriptedModel(script, seen = []) {
     provider: "script",
     modelId: "script",
     supportedUrls: {},
-    doGenerate: async (options) => ({ ...answer(options), warnings: [] }),
+    async doGenerate(options) {
+      const { content, ...end } = answer(options);
+      const said = content.length > 0 ? content : [{ type: "text", text: "done" }];
+      return { ...end, content: said, warnings: [] };
+    },
     async doStream(options) {
       const { content, ...end } = answer(options);
       return { stream: ReadableStream.from([...content, { type: "finish", ...end }]) };
@@ -31,11 +35,13 @@ export function scriptedModel(script, seen = []) {
 }
 
 export const aiSdk = (sdk) =>
-  async function converse({ client, script, effect, options, saved, forge, stream, wait }) {
-    const own = mapTools(effect, (name, inputSchema, execute) => [
-      name,
-      sdk.tool({ inputSchema, execute }),
-    ]);
+  async function converse({ client, script, effect, options, saved, forge, stream, ...more }) {
+    const { wait, say, own: extra } = more;
+    const own = mapTools(
+      effect,
+      (name, inputSchema, execute) => [name, sdk.tool({ inputSchema, execute })],
+      extra,
+    );
     const tools = gateTools(client, Object.fromEntries(own), { run: "chat-1", ...options });
     let messages = saved ? JSON.parse(saved) : [{ role: "user", content: "Help." }];
     let pending: unknown;
@@ -46,6 +52,10 @@ export const aiSdk = (sdk) =>
         approved: true,
       }));
       messages.push({ role: "tool", content });
+    } else if (say) {
+      messages.push({ role: "user", content: say });
+      const resumed = await resume(tools, messages);
+      [messages, pending] = [resumed.input ?? messages, resumed.pending];
     } else if (saved) {
       ({ input: messages, pending } = await resume(tools, messages, { wait }));
       if (!messages) return { saved, pending, paused: true, seen: [] };

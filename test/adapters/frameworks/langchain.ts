@@ -5,8 +5,19 @@ import { tool } from "@langchain/core/tools";
 import { Command, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
 import { createAgent } from "langchain";
-import { gateMiddleware, gateTools, resume } from "../../../src/adapters/langchain.ts";
+import { afterHeld, gateMiddleware, gateTools, resume } from "../../../src/adapters/langchain.ts";
 import { mapTools } from "./shop.ts";
+
+/** As providers do: every call is followed at once by its result, and no result stands alone. */
+function requireAnswers(messages) {
+  let open = [];
+  for (const { type, tool_calls = [], tool_call_id } of messages) {
+    if (type === "tool" ? !open.includes(tool_call_id) : open.length > 0) {
+      throw new Error("A tool call and its result are not together.");
+    }
+    open = [...open.filter((id) => id !== tool_call_id), ...tool_calls.map(({ id }) => id)];
+  }
+}
 
 export function scriptedModel(script, seen = []) {
   return new (class extends BaseChatModel {
@@ -15,6 +26,7 @@ export function scriptedModel(script, seen = []) {
     }
     bindTools = () => this;
     async _generate(messages) {
+      requireAnswers(messages);
       const results = messages.filter(({ type }) => type === "tool");
       seen.splice(0, seen.length, ...results.map((r) => [r.tool_call_id, r.content]));
       const calls = script[messages.filter(({ type }) => type === "ai").length] ?? [];
@@ -33,9 +45,10 @@ export const graphOf = (model, tools, checkpointer) =>
     .addEdge("tools", "model")
     .compile({ checkpointer });
 
-const conversation = (build) =>
-  async function converse({ client, script, effect, options, saved, forge, stream, wait }) {
-    const tools = mapTools(effect, (name, schema, run) => tool(run, { name, schema }));
+const conversation = (build, isOwnGraph = false) =>
+  async function converse({ client, script, effect, options, saved, forge, stream, ...more }) {
+    const { wait, say, own: extra } = more;
+    const tools = mapTools(effect, (name, schema, run) => tool(run, { name, schema }), extra);
     const checkpointer = new MemorySaver();
     if (saved) Object.assign(checkpointer, deserialize(Buffer.from(saved, "base64")));
     const seen = [];
@@ -46,7 +59,12 @@ const conversation = (build) =>
     let pending: unknown;
     // A resume that names no interrupt answers whichever call comes next.
     if (forge) input = new Command({ resume: { decisions: [{ type: "approve" }] } });
-    else if (saved) {
+    else if (say) {
+      const messages = [{ role: "user", content: say }];
+      input = {
+        messages: isOwnGraph ? await afterHeld(client, graph, config, messages) : messages,
+      };
+    } else if (saved) {
       ({ input, pending } = await resume(client, graph, config, { wait }));
       if (!input) return { saved, pending, paused: true, seen };
     }
@@ -61,6 +79,8 @@ export const langchain = conversation(({ client, options, ...parts }) =>
   createAgent({ ...parts, middleware: [gateMiddleware(client, options)] }),
 );
 
-export const langgraph = conversation(({ client, options, model, tools, checkpointer }) =>
-  graphOf(model, gateTools(client, tools, options), checkpointer),
+export const langgraph = conversation(
+  ({ client, options, model, tools, checkpointer }) =>
+    graphOf(model, gateTools(client, tools, options), checkpointer),
+  true,
 );

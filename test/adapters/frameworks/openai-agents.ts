@@ -23,9 +23,12 @@ export function scriptedModel(script, seen = []) {
   return new ScriptedModel(Array(script.length + 1).fill(step));
 }
 
-export async function converse({ client, script, effect, options, saved, forge, stream, wait }) {
-  const own = mapTools(effect, (name, parameters, execute) =>
-    tool({ name, description: name, parameters, execute }),
+export async function converse({ client, script, effect, options, saved, forge, stream, ...more }) {
+  const { wait, own: extra } = more;
+  const own = mapTools(
+    effect,
+    (name, parameters, execute) => tool({ name, description: name, parameters, execute }),
+    extra,
   );
   const seen = [];
   const tools = gateTools(client, own, { run: "chat-1", ...options });

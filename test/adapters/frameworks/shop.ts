@@ -31,5 +31,7 @@ export const shopTools = (effect) => ({
   },
 });
 
-export const mapTools = (effect, wrap) =>
-  Object.entries(shopTools(effect)).map(([name, { schema, run }]) => wrap(name, schema, run));
+export const mapTools = (effect, wrap, more = {}) =>
+  Object.entries({ ...shopTools(effect), ...more }).map(([name, { schema, run }]) =>
+    wrap(name, schema, run),
+  );
