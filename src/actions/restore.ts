@@ -1,3 +1,5 @@
+import { isLive } from "../people/credential.ts";
+import { revoke } from "../people/issue.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import { freeze } from "./freeze.ts";
@@ -11,6 +13,14 @@ import { isOpen } from "./state.ts";
 export function freezeRestored(context: Context, backupAt: string | undefined): void {
   context.draft.note({ event: "store.restored", actor: context.actor, details: { backupAt } });
   freeze(context, { reason: "The store was restored from a backup." });
+}
+
+/** No record can prove that it was not revoked or used up since. Returns whether it was live. */
+export function endCredential(context: Context, id: string): boolean {
+  const credential = context.draft.credential(id);
+  if (!credential || !isLive(credential, context.now)) return false;
+  revoke(context, credential);
+  return true;
 }
 
 /**

@@ -6,6 +6,7 @@ import { soundsSecret } from "../policy/warnings.ts";
 import type { Context } from "./context.ts";
 import type { Details } from "./draft.ts";
 import type { ActionRecord } from "./record.ts";
+import { printScrubber } from "./secret-prints.ts";
 
 export interface Contents {
   args: Json;
@@ -38,6 +39,43 @@ export function masked(
 
 const fieldsOf = (tool: Tool): Field[] => [...tool.args.values(), ...tool.facts.values()];
 const isHidden = (field: Field): boolean => field.secret || field.personal;
+
+export function hasSecrets(tool: Tool | undefined): tool is Tool {
+  return tool !== undefined && fieldsOf(tool).some((field) => field.secret);
+}
+
+/** A stand-in for each part of an action that holds a secret, or that was read from one. */
+export function masksFor(tool: Tool, action: ActionRecord): Partial<ActionRecord> {
+  const { originalArgs, claim } = action;
+  const hasSecret = (type: Field["type"]) =>
+    fieldsOf(tool).some((field) => field.secret && field.type === type);
+  const masks: Partial<ActionRecord> = masked(tool, action, "secret");
+  if (originalArgs !== undefined) masks.originalArgs = mask(tool.args, originalArgs, "secret");
+  // A grant's digest would confirm a guess at the arguments.
+  if (claim) masks.claim = { ...claim, grant: undefined };
+  if (hasSecret("path")) masks.paths = undefined;
+  if (tool.amount.some(({ field }) => field.secret)) masks.amount = undefined;
+  if (hasSecret("email")) {
+    masks.recipients = action.recipients.map(() => MASK);
+    if (tool.target?.field.type === "email") masks.targets = action.targets.map(() => MASK);
+  }
+  return masks;
+}
+
+type Scrubbed = Contents & Pick<ActionRecord, "originalArgs" | "secretPrints">;
+
+/** The secrets that text is searched for, longest first. */
+export function secretsIn(tool: Tool | undefined, call: Scrubbed): string[] {
+  const { args, originalArgs = {}, facts = {} } = call;
+  const found = tool && [
+    secretsOf(tool.args, args),
+    secretsOf(tool.args, originalArgs),
+    secretsOf(tool.facts, facts),
+  ];
+  return [...new Set(found?.flat())]
+    .filter((secret) => secret.length >= SHORTEST_SCRUBBED && secret !== MASK)
+    .sort((a, b) => b.length - a.length);
+}
 
 /**
  * What to store of a call that is blocked on arrival, and so never needs its secrets. In a call that
@@ -78,24 +116,17 @@ export function withoutSecrets(
  * Removes the call's secrets from free text that may repeat them. Other arguments are never
  * scrubbed: a model could then hide part of a command from the reviewer by calling it a secret.
  */
-export function scrubber(
-  tool: Tool | undefined,
-  call: Contents & Pick<ActionRecord, "originalArgs">,
-) {
-  const { args, originalArgs = {}, facts = {} } = call;
-  const found = tool && [
-    secretsOf(tool.args, args),
-    secretsOf(tool.args, originalArgs),
-    secretsOf(tool.facts, facts),
-  ];
-  const secrets = [...new Set(found?.flat())]
-    .filter((secret) => secret.length >= SHORTEST_SCRUBBED)
-    .sort((a, b) => b.length - a.length);
+export function scrubber(tool: Tool | undefined, call: Scrubbed) {
+  const secrets = secretsIn(tool, call);
+  const scrubDropped = call.secretPrints && printScrubber(call.secretPrints);
   const scrubText = (text: string): string =>
-    secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+    secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), scrubDropped?.(text) ?? text);
   const scrub = (value: Json): Json => {
     if (typeof value === "string") return scrubText(value);
-    if (typeof value === "number") return secrets.includes(String(value)) ? MASK : value;
+    if (typeof value === "number") {
+      const text = String(value);
+      return secrets.includes(text) || scrubDropped?.(text) === MASK ? MASK : value;
+    }
     if (Array.isArray(value)) return value.map(scrub);
     if (!isJsonObject(value)) return value;
     return Object.fromEntries(
@@ -106,7 +137,7 @@ export function scrubber(
   return {
     text: (text: string | undefined) => text && (tooLong(text) ? MASK : scrubText(text)),
     json(value: Json | undefined) {
-      if (value === undefined || secrets.length === 0) return value;
+      if (value === undefined || (secrets.length === 0 && !scrubDropped)) return value;
       return tooLong(JSON.stringify(value)) ? MASK : scrub(value);
     },
   };

@@ -5,7 +5,6 @@ import { messageOf } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import type { Person } from "../people/person.ts";
 import type { Extension } from "../server/app.ts";
-import { traceOf } from "../server/log.ts";
 import type { ChannelName } from "../store/outbox.ts";
 import { tidyOutbox } from "../store/outbox-upkeep.ts";
 import { CHECKPOINT, type ChannelsConfig } from "./config.ts";
@@ -143,9 +142,7 @@ export class Channels {
   async #keepUp(): Promise<void> {
     const { signal } = this.#closing;
     while (await sleep(UPKEEP_EVERY_MS, true, { signal, ref: false }).catch(() => false)) {
-      await this.upkeep().catch((error) =>
-        this.#parts.log.error({ trace: traceOf(error) }, "outbox upkeep failed"),
-      );
+      await this.#parts.core.upkeep.run("outbox", () => this.upkeep());
     }
   }
 }

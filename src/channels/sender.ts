@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import type { Core } from "../gate/core.ts";
 import { randomToken } from "../grants/random.ts";
 import { traceOf } from "../server/log.ts";
+import { readClosure } from "../store/closure.ts";
 import type { ChannelName, Notice } from "../store/outbox.ts";
 import { raiseMemo, readMemo } from "../store/outbox-memos.ts";
 import {
@@ -113,7 +114,8 @@ export class Sender {
 
     const room = this.#courier.concurrency - this.#underWay.size;
     if (this.#closing || room <= 0) return;
-    if (await this.#hasWork(now)) {
+    // A store that was moved has given its notices to another, which sends them.
+    if ((await this.#hasWork(now)) && !(await readClosure(database))) {
       const lease = { holder: this.#holder, now, until: now + LEASE_MS };
       await this.#start(await leaseDue(database, this.#channel, lease, room), lease);
       this.#woken = true;
@@ -209,6 +211,6 @@ export class Sender {
 
   /** If the store fails, leases run out and the next poll starts again from what it holds. */
   async #guarded(work: () => Promise<void>): Promise<void> {
-    await work().catch((error) => this.#log.error({ trace: traceOf(error) }, "outbox failed"));
+    await this.#core.upkeep.run("notices", work);
   }
 }

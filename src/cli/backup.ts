@@ -63,17 +63,25 @@ export const restore: Define = (command) => {
     });
 };
 
-function printRestored({ backupAt, tenants }: Restored): void {
+function printRestored({ backupAt, tenants, credentials, repeated }: Restored): void {
   print(backupAt === undefined ? "Marked as restored." : `Restored the backup of ${backupAt}.`);
   for (const { tenant, unknown } of tenants) {
     const actions = `${unknown} unfinished ${unknown === 1 ? "action" : "actions"}`;
     print(`  Tenant ${quote(tenant)} is frozen; ${actions} may have run already.`);
   }
+  print(
+    `Ended every key, token, session and sign-in link (${credentials}), since a restore cannot know which were revoked.`,
+  );
+  print(
+    `Did again what the keys folder records: actions erased (${repeated.erased}), people removed or with fewer roles (${repeated.people}).`,
+  );
   note(`Next, in each tenant:
-  1. Repeat every revocation, removal, rejection and erasure made since the backup.
-  2. List those actions with "askfirst pending --state unknown", and check each.
+  1. Check "askfirst people list". Repeat every rejection made since the backup, and any removal
+     or erasure that this copy of the keys folder is too old to record.
+  2. Make new credentials with "askfirst keys create" and "askfirst people token".
+  3. List those actions with "askfirst pending --state unknown", and check each.
      Then "askfirst resolve" them, with the token of one of their approvers or of an admin.
-  3. End the freeze with "askfirst unfreeze".`);
+  4. End the freeze with "askfirst unfreeze".`);
 }
 
 export const move: Define = (command) => {

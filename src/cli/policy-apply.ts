@@ -13,9 +13,10 @@ export const addPolicyApply: Define = (group) => {
     .command("apply")
     .description("make the policy file the active one, also for a running server")
     .option("--json", "print JSON")
-    .action(async ({ json }, command) => {
+    .action(async ({ json }, command: Command) => {
       const policy = await loadWithWarnings(command);
-      await withStore(command, (core) => core.applyPolicy(policy, "cli"));
+      const named = command.optsWithGlobals<Globals>().policy;
+      await withStore(command, (core) => core.applyPolicy(policy, "cli", named));
       if (json) printJson({ hash: policy.hash });
       else print(`Policy ${policy.hash} is active.`);
     });

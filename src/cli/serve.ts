@@ -4,12 +4,14 @@ import { Option } from "commander";
 import { readChannelsConfig } from "../channels/config.ts";
 import { openChannels } from "../channels/open.ts";
 import { AskfirstError, messageOf } from "../fault.ts";
+import { describePolicy } from "../gate/activate.ts";
 import type { Core } from "../gate/core.ts";
+import { escapeHidden } from "../json/quote.ts";
 import type { Extension } from "../server/app.ts";
 import { consoleExtension } from "../server/console/extension.ts";
 import { consoleGreeting } from "../server/console/first-link.ts";
 import { consoleSettings } from "../server/console/settings.ts";
-import { stderrLog } from "../server/log.ts";
+import { stderrLog, traceOf } from "../server/log.ts";
 import { type RunningServer, startServer } from "../server/start.ts";
 import type { Define } from "./commands.ts";
 import { note, print } from "./output.ts";
@@ -74,6 +76,8 @@ export const serve: Define = (command) => {
 async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOptions): Promise<void> {
   // Whatever runs beside the server goes on this list. They close in reverse, before the store.
   const running: { close(): Promise<void> }[] = [];
+  core.upkeep.report = ({ job, stake, error }) =>
+    stderrLog().error({ job, error: traceOf(error) }, stake);
   try {
     const reviewConsole = consoleExtension(core, consoleSettings(process.env));
     const channels = await openChannels(core, readChannelsConfig(process.env), stderrLog());
@@ -84,8 +88,9 @@ async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOption
     for (const warning of await channels.start()) note(`warning: ${warning}`);
     const { warnings, welcome } = await consoleGreeting(core);
     for (const warning of warnings) note(`warning: ${warning}`);
+    const follows = escapeHidden(`It follows ${describePolicy(await core.policy())}.`);
     // The welcome may hold a sign-in link, which must stay out of the log.
-    print([`askfirst is listening on ${server.url}`, ...welcome].join("\n"));
+    print([`askfirst is listening on ${server.url}`, follows, ...welcome].join("\n"));
     if (!stopped.aborted) await once(stopped, "abort");
     stderrLog().info("stopping");
   } finally {

@@ -5,6 +5,8 @@ import { AskfirstError } from "../fault.ts";
 import { refuseIfPostgres } from "../files/data-folder.ts";
 import type { Core } from "../gate/core.ts";
 import type { GateOptions } from "../gate/open.ts";
+import { escapeHidden } from "../json/quote.ts";
+import { note } from "./output.ts";
 import type { Globals } from "./program.ts";
 
 export interface StoreOptions
@@ -19,6 +21,7 @@ export async function openStore(command: Command, options: StoreOptions = {}): P
   const { create, protect = [], ...rest } = options;
   if (!create && !database && !existsSync(join(data, "askfirst.db"))) {
     refuseIfPostgres(data);
+    (await import("../gate/continuity.ts")).refuseIfStoreIsGone(data);
     throw new AskfirstError(
       "not_found",
       `There is no store in ${resolve(data)}. Check --data, or start one with "askfirst init".`,
@@ -32,6 +35,8 @@ export async function openStore(command: Command, options: StoreOptions = {}): P
     publicUrl: process.env.ASKFIRST_PUBLIC_URL || undefined,
     protect: [resolve(policy), ...protect],
     channel: "cli",
+    policyFile: policy,
+    warn: (message) => note(escapeHidden(`warning: ${message}`)),
     ...rest,
   });
 }

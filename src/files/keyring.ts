@@ -1,17 +1,6 @@
 import { randomBytes } from "node:crypto";
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  linkSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { AskfirstError, messageOf } from "../fault.ts";
 import {
   HASH_KEY_BYTES,
@@ -20,7 +9,6 @@ import {
   keyringOver,
   type StoredKey,
 } from "../grants/keyring.ts";
-import { randomToken } from "../grants/random.ts";
 import {
   generatePrivatePem,
   type KeyPair,
@@ -29,8 +17,16 @@ import {
   keyUses,
 } from "../grants/signing-key.ts";
 
+import { makeFolder, publish, syncFolder } from "./durable.ts";
+
 const HASH_KEY_FILE = "hash.key";
+/** There while the first keys are being made, so that a start that was cut off is not a loss. */
+const UNFINISHED = ".unfinished";
 const REREAD_AFTER_MS = 1000;
+const LONGEST_GAP = 1000;
+
+export const HOW_TO_REPLACE =
+  'Copy it back from a backup or another node. If it is lost for good, run "askfirst signing-keys replace-lost"';
 
 /**
  * Opens a folder of keys, creating it on first use. A file there appears whole and never changes,
@@ -38,6 +34,23 @@ const REREAD_AFTER_MS = 1000;
  */
 export function openKeyring(directory: string): Keyring {
   const folder = new KeyFolder(resolve(directory));
+  return keyringOver(folder, folder.open());
+}
+
+/** Whether making keys in this folder has at least begun. */
+export function hasKeys(directory: string): boolean {
+  return existsSync(directory) && holdsKeys(readdirSync(directory));
+}
+
+/** The ids of the signing keys that are there, whether or not others are missing. */
+export function kidsIn(directory: string): string[] {
+  return new KeyFolder(resolve(directory)).current().map(({ kid }) => kid);
+}
+
+/** Puts a new signing key where a file is missing, and marks those keys as revoked. */
+export function replaceLostKeys(directory: string, revoked: readonly string[]): Keyring {
+  const folder = new KeyFolder(resolve(directory));
+  folder.replaceLost(revoked);
   return keyringOver(folder, folder.open());
 }
 
@@ -52,34 +65,44 @@ class KeyFolder implements KeyStorage {
     this.#directory = directory;
   }
 
-  /** Creates what is missing, and returns the hash key. It writes nothing to a complete folder. */
+  /** Returns the hash key. It makes keys only in a folder that has none, and replaces none. */
   open(): Buffer {
     return this.#attempt("open", () => {
-      this.#createFolder();
-      const names = readdirSync(this.#directory);
-      const missing = keyUses.filter((use) => generations(names, use).length === 0);
-      if (!existsSync(join(this.#directory, HASH_KEY_FILE))) {
-        // The hash key is always written first, so signing keys without it mean that it was lost.
-        if (missing.length < keyUses.length) {
-          throw new Error(`${HASH_KEY_FILE} is missing; restore it from a backup`);
-        }
-        this.#publish(HASH_KEY_FILE, `${randomBytes(HASH_KEY_BYTES).toString("hex")}\n`);
-      }
-      for (const use of missing) this.#publish(keyFile(use, 1), generatePrivatePem());
+      makeFolder(this.#directory);
+      const isNew = !hasKeys(this.#directory);
+      if (isNew) this.#publish(UNFINISHED, "");
+      if (existsSync(join(this.#directory, UNFINISHED))) this.#makeFirstKeys();
+      const hashKey = this.#readHashKey();
+      this.#requireEveryFile();
       this.current();
-      return this.#readHashKey();
+      return hashKey;
+    });
+  }
+
+  replaceLost(revoked: readonly string[]): void {
+    this.#attempt("repair", () => {
+      this.#readHashKey();
+      for (const name of this.#missingFiles()) this.#publish(name, generatePrivatePem());
+      for (const kid of revoked) this.#publish(revocationFile(kid), "");
     });
   }
 
   current(): readonly StoredKey[] {
     return this.#attempt("read", () => {
       const names = readdirSync(this.#directory);
-      this.#keys = keyUses.flatMap((use) =>
+      const keys = keyUses.flatMap((use) =>
         generations(names, use).map((generation) => {
           const pair = this.#readKey(use, keyFile(use, generation));
           return { ...pair, use, revoked: names.includes(revocationFile(pair.kid)) };
         }),
       );
+      for (const { kid, use, revoked } of this.#keys) {
+        if (names.includes(revocationFile(kid))) continue;
+        if (!revoked && keys.some((key) => key.kid === kid)) continue;
+        const lost = revoked ? revocationFile(kid) : `the ${use} key ${kid}`;
+        throw new Error(`${lost} is missing. ${HOW_TO_REPLACE}`);
+      }
+      this.#keys = keys;
       this.#readAt = performance.now();
       return this.#keys;
     });
@@ -101,28 +124,38 @@ class KeyFolder implements KeyStorage {
     this.#attempt("revoke one of", () => this.#publish(revocationFile(kid), ""));
   }
 
-  #createFolder(): void {
-    const first = mkdirSync(this.#directory, { recursive: true, mode: 0o700 });
-    if (first === undefined) return;
-    for (let made = this.#directory; made.startsWith(first); made = dirname(made)) {
-      syncFolder(dirname(made));
-    }
+  #makeFirstKeys(): void {
+    this.#publish(HASH_KEY_FILE, `${randomBytes(HASH_KEY_BYTES).toString("hex")}\n`);
+    for (const use of keyUses) this.#publish(keyFile(use, 1), generatePrivatePem());
+    rmSync(join(this.#directory, UNFINISHED), { force: true });
+    syncFolder(this.#directory);
   }
 
-  /** Returns false if the name is taken: unlike a rename, a link never replaces another's file. */
-  #publish(name: string, content: string): boolean {
-    const draft = join(this.#directory, `.draft-${randomToken()}`);
-    try {
-      writeFileSync(draft, content, { flag: "wx", mode: 0o600, flush: true });
-      linkSync(draft, join(this.#directory, name));
-      return true;
-    } catch (error) {
-      if (error instanceof Error && "code" in error && error.code === "EEXIST") return false;
-      throw error;
-    } finally {
-      rmSync(draft, { force: true });
-      syncFolder(this.#directory);
+  #requireEveryFile(): void {
+    // A listing made while another process rotates may skip a file, which the next one has.
+    const [lost] = this.#missingFiles().filter((name) => !existsSync(join(this.#directory, name)));
+    if (lost) throw new Error(`${lost} is missing. ${HOW_TO_REPLACE}`);
+  }
+
+  /** Generations are numbered from 1 without gaps. A key that was revoked may have been deleted. */
+  #missingFiles(): string[] {
+    const names = readdirSync(this.#directory);
+    const unmatched = new Set(names.filter((name) => name.endsWith(revocationFile(""))));
+    const [firsts, gaps]: [string[], string[]] = [[], []];
+    for (const use of keyUses) {
+      const present = generations(names, use);
+      if (present.length === 0) firsts.push(keyFile(use, 1));
+      for (const [index, generation] of present.entries()) {
+        unmatched.delete(revocationFile(this.#readKey(use, keyFile(use, generation)).kid));
+        const from = Math.max((present[index - 1] ?? 0) + 1, generation - LONGEST_GAP);
+        for (let gap = from; gap < generation; gap++) gaps.push(keyFile(use, gap));
+      }
     }
+    return gaps.length > unmatched.size ? [...firsts, ...gaps] : firsts;
+  }
+
+  #publish(name: string, content: string): boolean {
+    return publish(this.#directory, name, content);
   }
 
   #readText(name: string): string {
@@ -130,6 +163,9 @@ class KeyFolder implements KeyStorage {
   }
 
   #readHashKey(): Buffer {
+    if (!existsSync(join(this.#directory, HASH_KEY_FILE))) {
+      throw new Error(`${HASH_KEY_FILE} is missing; restore it from a backup`);
+    }
     const hex = this.#readText(HASH_KEY_FILE);
     const key = Buffer.from(hex, "hex");
     if (key.length === HASH_KEY_BYTES && hex.length === HASH_KEY_BYTES * 2) return key;
@@ -174,13 +210,6 @@ function generations(names: readonly string[], use: KeyUse): number[] {
     .sort((a, b) => a - b);
 }
 
-function syncFolder(directory: string): void {
-  // Windows cannot open a folder to sync it.
-  if (process.platform === "win32") return;
-  const descriptor = openSync(directory, "r");
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+function holdsKeys(names: readonly string[]): boolean {
+  return names.includes(HASH_KEY_FILE) || keyUses.some((use) => generations(names, use).length > 0);
 }

@@ -1,30 +1,26 @@
-import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Details } from "../actions/draft.ts";
 import type { AuditEvent } from "../actions/event.ts";
 import type { TenantReport } from "../audit/verify.ts";
 import { AskfirstError } from "../fault.ts";
-import { openKeyring } from "../files/keyring.ts";
+import { hasKeys, openKeyring } from "../files/keyring.ts";
 import type { Keyring } from "../grants/keyring.ts";
-import { randomToken } from "../grants/random.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { readHeads, readTenants } from "../store/audit-log.ts";
 import type { Closure } from "../store/closure.ts";
 import type { Database } from "../store/database.ts";
+import { IN_MEMORY } from "../store/open.ts";
 import { Policies } from "../store/policies.ts";
 import { Recent } from "../store/recent.ts";
 import { readSetting } from "../store/settings.ts";
 import { auditOf } from "./audit.ts";
 import { Engine } from "./engine.ts";
-
-export function newClosure(why: Closure["why"], now: number): Closure {
-  return { why, id: randomToken(), at: Math.floor(now) };
-}
+import { Upkeep } from "./upkeep.ts";
 
 /** Makes no keys: new ones would fit no existing store. */
 export function existingKeys(data: string): Keyring {
   const folder = join(data, "keys");
-  if (existsSync(join(folder, "hash.key"))) return openKeyring(folder);
+  if (hasKeys(folder)) return openKeyring(folder);
   const message = `There are no keys in ${resolve(folder)}. Put the store's own keys folder there first.`;
   throw new AskfirstError("wrong_keys", message);
 }
@@ -46,6 +42,9 @@ export function engineOfClosed(
     database,
     keyring,
     closure: closure.id,
+    // What a restore does again is on record already.
+    data: IN_MEMORY,
+    upkeep: new Upkeep(),
     policies: new Policies(database),
     recent: new Recent(),
     now: () => Math.floor(clock()),

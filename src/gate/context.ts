@@ -5,11 +5,14 @@ import type { Keyring } from "../grants/keyring.ts";
 import { randomToken } from "../grants/random.ts";
 import { signGrant } from "../grants/sign.ts";
 import type { Actor, Channel } from "../people/actor.ts";
+import type { ClockReading } from "../store/clock.ts";
 import type { Database, Transaction } from "../store/database.ts";
 import { StoreDraft } from "../store/draft.ts";
 import { noPolicy, type Policies } from "../store/policies.ts";
 import type { Recent } from "../store/recent.ts";
 import type { QueueLimits } from "./backlog.ts";
+import type { Continuity } from "./continuity.ts";
+import type { Upkeep } from "./upkeep.ts";
 
 const ISSUER = "askfirst";
 
@@ -19,7 +22,13 @@ export interface Environment {
   keyring: Keyring;
   policies: Policies;
   recent: Recent;
+  /** The data folder. */
+  data: string;
+  upkeep: Upkeep;
   now(): number;
+  /** Both are absent while a restore or move has the store. */
+  readClock?: (() => ClockReading) | undefined;
+  continuity?: Continuity | undefined;
   maxPending: number;
   queue?: QueueLimits | undefined;
   /** The id of the store's closure, if this is the restore or move that holds it. */
@@ -52,7 +61,8 @@ export function openContext(
   const { tenant } = actor;
   const hashOf = (...parts: readonly string[]) => keyedHash(keyring, tenant, parts);
   const markOf = (text: string) => hashOf("subject", text);
-  const draft = new StoreDraft(tx, { tenant, now, recent, markOf });
+  const toolOf = ({ policy, tool }: ActionRecord) => policies.peek(tx, policy).tools.get(tool);
+  const draft = new StoreDraft(tx, { tenant, now, recent, markOf, toolOf, sealer: keyring });
   const active = () => {
     const setting = draft.setting("policy");
     if (!setting) throw noPolicy();

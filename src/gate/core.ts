@@ -13,11 +13,15 @@ import type { Environment } from "./context.ts";
 import { authenticate, issue } from "./directory-api.ts";
 import { Engine } from "./engine.ts";
 import { applyRetention } from "./privacy/retention.ts";
+import type { Job, Upkeep } from "./upkeep.ts";
 import { type ActionChange, watch } from "./wait.ts";
 
 const SWEEP_EVERY_MS = 1000;
 const FIRST_RETENTION_MS = 60_000;
 const RETENTION_EVERY_MS = 3_600_000;
+const RETRY_WITHIN_MS = 60_000;
+/** A clock that ran ahead unnoticed may be put right, and the holds are then in force again. */
+const KEEP_ENDED_HOLDS_MS = 30 * 86_400_000;
 
 /** An open gate as the server, the command line and the channels hold it. It is not public. */
 export class Core extends Engine {
@@ -25,14 +29,17 @@ export class Core extends Engine {
   readonly database: Database;
   readonly keyring: Keyring;
   readonly now: () => number;
+  readonly upkeep: Upkeep;
 
   constructor(environment: Environment) {
     super(environment);
     this.database = environment.database;
     this.keyring = environment.keyring;
     this.now = environment.now;
-    this.#repeat(() => this.#tidy(), SWEEP_EVERY_MS);
-    this.#repeat(() => applyRetention(this), RETENTION_EVERY_MS, FIRST_RETENTION_MS);
+    this.upkeep = environment.upkeep;
+    this.#repeat("deadlines", () => this.#tidy(), SWEEP_EVERY_MS);
+    this.#repeat("retention", () => this.#retain(), RETENTION_EVERY_MS, FIRST_RETENTION_MS);
+    this.#repeat("holds", () => this.#dropEndedHolds(), RETENTION_EVERY_MS, FIRST_RETENTION_MS);
   }
 
   api(actor: Actor): Api {
@@ -52,8 +59,9 @@ export class Core extends Engine {
     return issue(this, by, email, kind, lifetimeMs);
   }
 
-  applyPolicy(policy: Policy, channel: Channel): Promise<void> {
-    return activate(this, policy, channel);
+  /** `named` is the path by which its file was given. */
+  applyPolicy(policy: Policy, channel: Channel, named?: string): Promise<void> {
+    return activate(this, { policy, channel, named });
   }
 
   policy(): Promise<Policy> {
@@ -80,11 +88,14 @@ export class Core extends Engine {
     return watch(this, actor, listener);
   }
 
-  /** Upkeep that fails waits for its next turn: commands and reads check deadlines themselves. */
-  #repeat(work: () => Promise<unknown>, everyMs: number, firstMs = everyMs): void {
+  /** Upkeep that fails is reported and tried again. Commands and reads check deadlines themselves. */
+  #repeat(job: Job, work: () => Promise<unknown>, everyMs: number, firstMs = everyMs): void {
+    // Closing the gate cuts a job short, which is no failure.
+    const unlessClosed = () => work().catch((error) => this.closed || Promise.reject(error));
     const turn = async () => {
-      await work().catch(() => {});
-      if (!this.closed) timer = setTimeout(turn, everyMs).unref();
+      const succeeded = await this.upkeep.run(job, unlessClosed);
+      const wait = succeeded ? everyMs : Math.min(everyMs, RETRY_WITHIN_MS);
+      if (!this.closed) timer = setTimeout(turn, wait).unref();
     };
     let timer = setTimeout(turn, firstMs).unref();
     this.onClose(() => clearTimeout(timer));
@@ -93,6 +104,14 @@ export class Core extends Engine {
   async #tidy(): Promise<void> {
     await this.sweep();
     await this.readAnnouncedUrl();
-    await dropExpiredHolds(this.database, this.now());
+  }
+
+  async #retain(): Promise<void> {
+    if (await readSetting(this.database, "policy")) await applyRetention(this);
+  }
+
+  async #dropEndedHolds(): Promise<void> {
+    await this.settleClock();
+    await dropExpiredHolds(this.database, this.now() - KEEP_ENDED_HOLDS_MS);
   }
 }

@@ -6,6 +6,7 @@ import { readerFor } from "../messages/reader.ts";
 import { type Shown, shownTo, viewOf } from "../messages/view.ts";
 import { type Actor, system } from "../people/actor.ts";
 import { readAction, tenantsDue } from "../store/actions.ts";
+import { type ClockRecord, jumpSince, readClocks, recordOf } from "../store/clock.ts";
 import { readCredential } from "../store/directory.ts";
 import type { Environment } from "./context.ts";
 import { Feed } from "./feed.ts";
@@ -22,6 +23,9 @@ export class Engine {
   readonly #writer: Writer;
   readonly #closing = new Set<() => void>();
   readonly #lookups = new Map<string, ReturnType<typeof readCredential>>();
+  /** The clock as it was when every tenant was last held to it. */
+  #settled: ClockRecord | undefined;
+  #settling: Promise<void> | undefined;
   #closed = false;
 
   constructor(environment: Environment) {
@@ -49,19 +53,54 @@ export class Engine {
   /** Applies the deadlines that have passed, in one tenant or in all. */
   async sweep(only?: string): Promise<void> {
     const { database, now } = this.environment;
-    const tenants = await tenantsDue(database, now(), only);
-    // Every batch begins by passing deadlines, so an empty command is enough.
-    const sweep = (tenant: string) =>
+    await this.settleClock();
+    await this.#touch(await tenantsDue(database, now(), only));
+  }
+
+  /** For what reads by the clock without writing. It costs no query unless the clock has jumped. */
+  async settleClock(): Promise<void> {
+    const { database, readClock } = this.environment;
+    if (!readClock) return;
+    const reading = readClock();
+    if (this.#settled && !jumpSince(this.#settled, reading)) {
+      this.#settled = recordOf(undefined, reading);
+      return;
+    }
+    this.#settling ??= (async () => {
+      const clocks = [...(await readClocks(database))];
+      const latest = readClock();
+      const jumped = clocks.filter(([, clock]) => clock?.unsettled || jumpSince(clock, latest));
+      if (jumped.length > 0 && !(await database.isReadOnly())) {
+        await this.#touch(jumped.map(([tenant]) => tenant));
+      }
+      this.#settled = recordOf(undefined, latest);
+    })().finally(() => {
+      this.#settling = undefined;
+    });
+    await this.#settling;
+  }
+
+  /** Runs `probe` if the store has failed a commit since a probe last passed. */
+  async ifWritesFailed(probe: () => Promise<void>): Promise<void> {
+    if (!this.#writer.hasFailed) return;
+    await probe();
+    this.#writer.hasFailed = false;
+  }
+
+  /** Every batch begins by following the clock and passing deadlines, so an empty command is enough. */
+  async #touch(tenants: readonly string[]): Promise<void> {
+    const touch = (tenant: string) =>
       this.write({ actor: system(tenant), name: "sweep", run() {} });
-    await Promise.all(tenants.map(sweep));
+    await Promise.all(tenants.map(touch));
   }
 
   /** Callers in one turn of the event loop share a query, which starts after all have asked. */
   credential(digest: string): ReturnType<typeof readCredential> {
     const lookup =
       this.#lookups.get(digest) ??
-      nextTurn().then(() => {
+      nextTurn().then(async () => {
         this.#lookups.delete(digest);
+        await this.settleClock();
         return readCredential(this.environment.database, digest);
       });
     this.#lookups.set(digest, lookup);
@@ -71,6 +110,7 @@ export class Engine {
   /** The action as of now. Throws `not_found` unless the actor may see it. */
   async read(actor: Actor, id: string): Promise<ActionRecord> {
     const { database, now } = this.environment;
+    await this.settleClock();
     let action = await readAction(database, actor.tenant, id);
     if (action && (dueAt(action) ?? Infinity) <= now()) {
       await this.sweep(actor.tenant);

@@ -102,7 +102,12 @@ export function gateOver(core: Core): Gate {
     reviewer,
     admin: (options) => clientOver(core.api(operatorOf(options))),
     token: (email, options) => core.issue(operatorOf(options), email, "token"),
-    applyPolicy: async (policy) => core.applyPolicy(await policyFrom(policy), "embedded"),
+    applyPolicy: async (policy) =>
+      core.applyPolicy(
+        await policyFrom(policy),
+        "embedded",
+        typeof policy === "string" ? policy : undefined,
+      ),
     policy: () => core.policy(),
     jwks: () => core.keyring.jwks(),
     audit: publicAudit(core.audit, () => core.keyring.jwks()),

@@ -1,17 +1,26 @@
 import { markAsPostgres } from "../files/data-folder.ts";
+import { HeadFiles } from "../files/heads.ts";
 import type { Keyring } from "../grants/keyring.ts";
-import { type Closure, changeClosure, readClosure, refuseClosed } from "../store/closure.ts";
+import {
+  type Closure,
+  changeClosure,
+  newClosure,
+  readClosure,
+  refuseClosed,
+} from "../store/closure.ts";
 import { copyStore, requireEmpty, storeTables } from "../store/copy.ts";
 import type { Database } from "../store/database.ts";
 import { openDatabase } from "../store/open.ts";
 import {
   engineOfClosed,
   existingKeys,
-  newClosure,
   noteEverywhere,
   requireOwnKeys,
   requireSound,
 } from "./closed-store.ts";
+import { adoptHeads, Continuity } from "./continuity.ts";
+import { sealStoredSecrets } from "./seal-stored.ts";
+import { Upkeep } from "./upkeep.ts";
 
 /**
  * Moves the SQLite store in `data` to an empty PostgreSQL one. The source is closed before the
@@ -28,9 +37,10 @@ export async function moveStore(data: string, url: string): Promise<void> {
     const [left, arrived] = [await readClosure(source), await readClosure(target)];
     // An earlier run may have done everything but open the target.
     if (left?.why === "moved" && left.id === arrived?.id) {
-      return await changeClosure(target, arrived, undefined);
+      return await openTarget({ data, source, target, keyring }, arrived);
     }
     if (left?.why !== "moving") refuseClosed(left);
+    await new Continuity(source, data, new Upkeep()).start();
     await requireEmpty(target, await storeTables());
     await handOver({ data, source, target, keyring }, left);
   } finally {
@@ -51,6 +61,7 @@ async function handOver(move: Move, left: Closure | undefined): Promise<void> {
   const incomplete: Closure = { ...moving, why: "incomplete" };
   await changeClosure(source, left, moving);
   try {
+    await sealStoredSecrets(engineOfClosed(source, keyring, moving));
     await copyStore({ data }, target, incomplete);
     const engine = engineOfClosed(target, keyring, incomplete);
     await requireSound(engine, "the copy", source);
@@ -61,6 +72,12 @@ async function handOver(move: Move, left: Closure | undefined): Promise<void> {
     throw error;
   }
   await changeClosure(source, moving, { ...moving, why: "moved" });
+  await openTarget(move, incomplete);
+}
+
+async function openTarget({ data, source, target }: Move, closure: Closure): Promise<void> {
   await markAsPostgres(data);
-  await changeClosure(target, incomplete, undefined);
+  await adoptHeads(data, target);
+  new HeadFiles(data, source.place).forget();
+  await changeClosure(target, closure, undefined);
 }

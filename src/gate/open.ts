@@ -1,25 +1,35 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { z } from "zod";
 import { check } from "../actions/inputs.ts";
+import { AskfirstError } from "../fault.ts";
 import { makeDataFolder, markAsPostgres, refuseIfPostgres } from "../files/data-folder.ts";
-import { openKeyring } from "../files/keyring.ts";
+import { hasKeys, openKeyring } from "../files/keyring.ts";
 import { realPaths } from "../files/real-path.ts";
-import { keyringInMemory } from "../grants/keyring.ts";
+import { type Keyring, keyringInMemory } from "../grants/keyring.ts";
 import type { Channel } from "../people/actor.ts";
 import { readClosure, refuseClosed } from "../store/closure.ts";
+import type { Database } from "../store/database.ts";
 import { IN_MEMORY, openDatabase, sqliteFile } from "../store/open.ts";
 import { Policies } from "../store/policies.ts";
 import { Recent } from "../store/recent.ts";
-import { bindToKeys } from "../store/settings.ts";
-import { activateIfNew } from "./activate.ts";
+import { bindToKeys, readSetting } from "../store/settings.ts";
+import { readKnownKeys, rememberKeys, requireKnownKeys } from "../store/signing-keys.ts";
+import { activateAtStart } from "./activate.ts";
 import { defaultQueueLimits } from "./backlog.ts";
+import { clockReader } from "./clock.ts";
+import { Continuity, refuseIfStoreIsGone } from "./continuity.ts";
 import { Core } from "./core.ts";
 import { type Gate, gateOver, policyFrom } from "./gate.ts";
 import type { Policy } from "./public-policy.ts";
+import { sealStoredSecrets } from "./seal-stored.ts";
+import { Upkeep } from "./upkeep.ts";
 
 export interface GateOptions {
-  /** A file or a policy to activate; `askfirst.yaml` by default. Null follows the stored one. */
+  /**
+   * A file or a policy; `askfirst.yaml` by default. It is activated if it is the store's first, or
+   * an edit of the active one. Otherwise, and with null, the gate follows the stored one.
+   */
   policy?: string | Policy | null | undefined;
   /** The folder for the keys and the SQLite file; `.askfirst` by default, or `:memory:`. */
   data?: string | undefined;
@@ -42,6 +52,10 @@ export interface GateOptions {
 export interface CoreOptions extends GateOptions {
   /** What the log names as the way by which the policy was activated. */
   channel?: Channel | undefined;
+  /** The path by which a policy that is already loaded was named. */
+  policyFile?: string | undefined;
+  /** Hears that the policy was not activated. The default is a process warning. */
+  warn?: ((message: string) => void) | undefined;
 }
 
 const limits = z.object({
@@ -59,14 +73,20 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
     data = ".askfirst",
     protect = [],
     channel = "embedded",
+    policyFile = typeof policy === "string" ? policy : undefined,
+    warn = (message) => process.emitWarning(message, "AskfirstWarning"),
   } = options;
   const { maxPending, maxQueued, maxQueuedBytes, publicUrl } = check(limits, options);
   // Read first, so that a policy with a mistake leaves no store behind.
   const toActivate = policy === null ? undefined : await policyFrom(policy);
   makeDataFolder(data);
-  if (options.database === undefined && !existsSync(sqliteFile(data))) refuseIfPostgres(data);
-  const keyring = data === IN_MEMORY ? keyringInMemory() : openKeyring(join(data, "keys"));
-  const database = await openDatabase(data, options.database);
+  if (options.database === undefined && !existsSync(sqliteFile(data))) {
+    refuseIfPostgres(data);
+    refuseIfStoreIsGone(data);
+  }
+  const { database, keyring } = await openWithKeys(data, options.database);
+  const upkeep = new Upkeep();
+  const continuity = new Continuity(database, data, upkeep);
   const cwd = process.cwd();
   const clock = options.now ?? (() => database.now());
   const core = new Core({
@@ -74,25 +94,69 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
     keyring,
     policies: new Policies(database),
     recent: new Recent(),
+    data: data === IN_MEMORY ? data : resolve(data),
+    upkeep,
+    continuity,
+    readClock: clockReader(database, options.now),
     now: () => Math.floor(clock()),
     maxPending,
     queue: { writes: maxQueued, bytes: maxQueuedBytes },
     cwd,
     channel,
-    protect: [...(data === IN_MEMORY ? [] : [data]), ...protect].flatMap((path) =>
-      realPaths(path, cwd),
-    ),
+    protect: [
+      ...(data === IN_MEMORY ? [] : [data]),
+      ...(toActivate?.files ?? []),
+      ...protect,
+    ].flatMap((path) => realPaths(path, cwd)),
   });
   core.publicUrl = publicUrl?.replace(/\/+$/, "");
   try {
     refuseClosed(await readClosure(database));
+    // A standby may lag, and can spend no approval.
+    const writable = !(await database.isReadOnly());
+    if (writable) await continuity.start();
     await bindToKeys(database, keyring.fingerprint);
+    requireKnownKeys(await readKnownKeys(database), keyring);
     if (options.database !== undefined) await markAsPostgres(data);
     await core.readAnnouncedUrl();
-    if (toActivate) await activateIfNew(core, toActivate, channel);
+    if (writable) {
+      await rememberKeys(database, keyring);
+      await core.settleClock();
+      await upkeep.run("sealing", () => sealStoredSecrets(core));
+    }
+    const brought = toActivate && { policy: toActivate, named: policyFile, channel };
+    const warning = brought && (await activateAtStart(core, brought));
+    if (warning) warn(warning);
     return core;
   } catch (error) {
     await core.close();
+    throw error;
+  }
+}
+
+/** Makes keys only for a store that has never had any, and writes nothing if some are missing. */
+async function openWithKeys(
+  data: string,
+  url: string | undefined,
+): Promise<{ database: Database; keyring: Keyring }> {
+  if (data === IN_MEMORY) {
+    return { keyring: keyringInMemory(), database: await openDatabase(data, url) };
+  }
+  const folder = join(data, "keys");
+  if (hasKeys(folder)) {
+    return { keyring: openKeyring(folder), database: await openDatabase(data, url) };
+  }
+  const database = await openDatabase(data, url, async (found) => {
+    // A new store has no table to read.
+    const bound = await readSetting(found, "keys").catch(() => undefined);
+    if (bound === undefined || hasKeys(folder)) return;
+    const message = `This store has keys, but there are none in ${resolve(folder)}. Every process needs the same \`keys\` folder in its data directory.`;
+    throw new AskfirstError("wrong_keys", message);
+  });
+  try {
+    return { database, keyring: openKeyring(folder) };
+  } catch (error) {
+    await database.close();
     throw error;
   }
 }

@@ -1,29 +1,35 @@
-import { doubtRestored, freezeRestored } from "../actions/restore.ts";
+import { doubtRestored, endCredential, freezeRestored } from "../actions/restore.ts";
 import { isOpen, states } from "../actions/state.ts";
 import type { ChainReport } from "../audit/verify.ts";
+import { HeadFiles } from "../files/heads.ts";
 import { isoTime } from "../messages/view.ts";
 import { operator } from "../people/actor.ts";
 import { readTenants } from "../store/audit-log.ts";
-import { idsInState, withBackup, writeBackup } from "../store/backup.ts";
-import { changeClosure, readClosure, refuseClosed } from "../store/closure.ts";
+import { idsInState, idsOfCredentials, withBackup, writeBackup } from "../store/backup.ts";
+import { changeClosure, newClosure, readClosure, refuseClosed } from "../store/closure.ts";
 import { copyStore, requireEmpty, storeTables } from "../store/copy.ts";
 import type { Place } from "../store/copy-source.ts";
+import type { Database } from "../store/database.ts";
+import { rewriteActions } from "../store/erasure.ts";
 import { openDatabase } from "../store/open.ts";
+import { readSetting, writeSetting } from "../store/settings.ts";
+import { readKnownKeys, requireKnownKeys } from "../store/signing-keys.ts";
 import { auditOf } from "./audit.ts";
-import {
-  engineOfClosed,
-  existingKeys,
-  newClosure,
-  requireOwnKeys,
-  requireSound,
-} from "./closed-store.ts";
+import { engineOfClosed, existingKeys, requireOwnKeys, requireSound } from "./closed-store.ts";
+import { adoptHeads } from "./continuity.ts";
 import type { Engine } from "./engine.ts";
+import { sealStoredSecrets } from "./seal-stored.ts";
+import { type Repeated, repeatWithdrawals } from "./withdrawals.ts";
 
 export interface Restored {
   /** When the backup was taken, if it was one of ours. */
   backupAt: string | undefined;
   /** Every tenant, now frozen, with how many of its actions may have run already. */
   tenants: { tenant: string; unknown: number }[];
+  /** How many keys, tokens, sessions and links were ended. Any might have been revoked since. */
+  credentials: number;
+  /** What was done since the backup, by the data folder's word, and has been done again. */
+  repeated: Repeated;
 }
 
 /** Writes a backup while the store is in use, and says whether the log in it verifies. */
@@ -34,7 +40,9 @@ export async function backUp(place: Place, file: string): Promise<ChainReport> {
     refuseClosed(await readClosure(source));
     // These are the keys that the operator is told to keep.
     await requireOwnKeys(source, keyring);
+    requireKnownKeys(await readKnownKeys(source), keyring);
     const closure = newClosure("backup", source.now());
+    await sealStoredSecrets(engineOfClosed(source, keyring, closure));
     return await writeBackup(place, file, closure, (copy) =>
       auditOf(engineOfClosed(copy, keyring, closure)).verify(),
     );
@@ -53,11 +61,13 @@ export async function restore(file: string, place: Place): Promise<Restored> {
       await requireEmpty(target, await storeTables());
       const staged = engineOfClosed(backup.database, keyring, backup.closure, () => target.now());
       await requireSound(staged, "the backup");
-      const restored = await putInDoubt(staged, isoTime(backup.closure.at));
+      const restored = await putInDoubt(staged, place.data, isoTime(backup.closure.at));
+      await markRestored(backup.database, target, place.data);
 
       const closure = newClosure("incomplete", target.now());
       await copyStore(backup.place, target, closure);
       await requireSound(engineOfClosed(target, keyring, closure), "the copy", backup.database);
+      await adoptHeads(place.data, target);
       await changeClosure(target, closure, undefined);
       return restored;
     } finally {
@@ -72,14 +82,17 @@ export async function restoreInPlace(place: Place): Promise<Restored> {
   const database = await openDatabase(place.data, place.database);
   try {
     const before = await readClosure(database);
-    if (before?.why !== "restoring" && before?.why !== "backup") refuseClosed(before);
+    if (before && !["restoring", "backup", "behind"].includes(before.why)) refuseClosed(before);
     await requireOwnKeys(database, keyring);
     const closure = newClosure("restoring", database.now());
     const engine = engineOfClosed(database, keyring, closure);
     // First, because saving an altered action would seal the alteration into the log.
     await requireSound(engine, "the store");
     await changeClosure(database, before, closure);
-    const restored = await putInDoubt(engine, undefined);
+    const restored = await putInDoubt(engine, place.data, undefined);
+    if (restored.repeated.erased > 0) await rewriteActions(database);
+    await markRestored(database, database, place.data);
+    await adoptHeads(place.data, database);
     await changeClosure(database, closure, undefined);
     return restored;
   } finally {
@@ -87,9 +100,26 @@ export async function restoreInPlace(place: Place): Promise<Restored> {
   }
 }
 
-async function putInDoubt(engine: Engine, backupAt: string | undefined): Promise<Restored> {
+/** Tells every node that the heads which it remembers of `target` are from before a restore. */
+async function markRestored(restored: Database, target: Database, data: string): Promise<void> {
+  const earlier = new HeadFiles(data, target.place).read().map((head) => head.restoredAt);
+  const last = earlier.reduce(
+    (a, b) => Math.max(a, b),
+    (await readSetting(restored, "restoredAt")) ?? 0,
+  );
+  await writeSetting(restored, "restoredAt", Math.max(Math.floor(target.now()), last + 1));
+}
+
+async function putInDoubt(
+  engine: Engine,
+  data: string,
+  backupAt: string | undefined,
+): Promise<Restored> {
   const { database } = engine.environment;
   const tenants: Restored["tenants"] = [];
+  const repeated = { erased: 0, people: 0 };
+  let credentials = 0;
+  await sealStoredSecrets(engine);
   for (const tenant of await readTenants(database)) {
     const command = { actor: operator(tenant, "cli"), name: "restore" };
     await engine.write({ ...command, run: (context) => freezeRestored(context, backupAt) });
@@ -103,6 +133,14 @@ async function putInDoubt(engine: Engine, backupAt: string | undefined): Promise
       }
     }
     tenants.push({ tenant, unknown });
+    const end = (id: string) =>
+      engine.write({ ...command, run: (context) => endCredential(context, id) });
+    for await (const ids of idsOfCredentials(database, tenant)) {
+      credentials += (await Promise.all(ids.map(end))).filter(Boolean).length;
+    }
+    const { erased, people } = await repeatWithdrawals(engine, data, tenant);
+    repeated.erased += erased;
+    repeated.people += people;
   }
-  return { backupAt, tenants };
+  return { backupAt, tenants, credentials, repeated };
 }

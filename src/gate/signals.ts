@@ -8,6 +8,7 @@ import { hiddenOf } from "../policy/field.ts";
 import type { Policy } from "../policy/policy.ts";
 import { readUse } from "../store/budget-use.ts";
 import { hasReached, readMarked, readPaidAmounts } from "../store/history.ts";
+import { unsealed } from "../store/sealing.ts";
 import { keyedHash } from "./context.ts";
 import type { Engine } from "./engine.ts";
 
@@ -24,7 +25,8 @@ const MOST_RECIPIENTS = 200;
 const MOST_RELATED = 50;
 
 /** What a reviewer should know from history before deciding, flagged signals first. */
-export async function signalsFor(engine: Engine, record: ActionRecord): Promise<Signal[]> {
+export async function signalsFor(engine: Engine, stored: ActionRecord): Promise<Signal[]> {
+  const record = unsealed(engine.environment.keyring, stored);
   const policy = await engine.environment.policies.active();
   const tool = (await engine.environment.policies.read(record.policy)).tools.get(record.tool);
   const amountHidden = hiddenOf(tool?.amount.map(({ field }) => field) ?? []) !== undefined;

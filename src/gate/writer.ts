@@ -6,13 +6,19 @@ import type { AuditEntry } from "../audit/entry.ts";
 import { AskfirstError, messageOf } from "../fault.ts";
 import { type Actor, system } from "../people/actor.ts";
 import { actorOf } from "../people/person.ts";
-import { refuseClosed } from "../store/closure.ts";
+import type { StoredEntry } from "../store/audit-log.ts";
+import type { ClockReading } from "../store/clock.ts";
+import { changeClosure, newClosure, refuseClosed } from "../store/closure.ts";
 import type { Transaction } from "../store/database.ts";
 import type { StoreDraft } from "../store/draft.ts";
 import { refuseNewer } from "../store/migrate.ts";
+import { IN_MEMORY } from "../store/open.ts";
 import { Backlog } from "./backlog.ts";
+import { followClock } from "./clock-jump.ts";
 import { type Environment, openContext } from "./context.ts";
+import { WentBack } from "./continuity.ts";
 import { ReadAhead } from "./read-ahead.ts";
+import { recordWithdrawal, withdrawsSomething } from "./withdrawals.ts";
 
 const LARGEST_BATCH = 256;
 
@@ -43,6 +49,8 @@ interface Job {
 /** The one path of every write. Commands that arrive together share a commit and fail one by one. */
 export class Writer {
   readonly observers = new Set<Observer>();
+  /** Set when the store fails a commit. Whoever finds that it takes writes again clears it. */
+  hasFailed = false;
   readonly #queues = new Map<string, Job[]>();
   readonly #draining = new Set<Promise<void>>();
   readonly #environment: Environment;
@@ -95,9 +103,10 @@ export class Writer {
     for (await nextTurn(); queue.length > 0; await nextTurn()) {
       const jobs = queue.splice(0, LARGEST_BATCH);
       const commands = jobs.map((job) => job.command);
-      const outcomes = await this.#commit(tenant, commands).catch((error) =>
-        jobs.map(() => ({ error })),
-      );
+      const outcomes = await this.#commit(tenant, commands).catch(async (error) => {
+        await this.#failed(error);
+        return jobs.map(() => ({ error }));
+      });
       for (const command of commands) this.#backlog.leave(command);
       for (const [index, outcome] of outcomes.entries()) jobs[index]?.settle(outcome);
     }
@@ -109,6 +118,7 @@ export class Writer {
       const { outcomes, entries, lesson, draft, now } = await this.#transact(tenant, commands);
       this.#readAhead?.learn(tenant, draft, now);
       this.#environment.recent.learn(tenant, lesson);
+      await this.#remember(tenant, draft, entries);
       this.#committed(tenant, entries);
       for (const observer of this.observers) tell(observer, entries, draft);
       if (outcomes) return outcomes;
@@ -116,26 +126,48 @@ export class Writer {
     }
   }
 
+  /** Leaves word in the data folder before any caller hears of the commit. */
+  async #remember(tenant: string, draft: StoreDraft, entries: readonly StoredEntry[]) {
+    const { continuity, upkeep, data, database } = this.#environment;
+    const head = entries.at(-1);
+    if (head) continuity?.learn(tenant, head, draft.setting("restoredAt") ?? 0);
+    if (data === IN_MEMORY || !withdrawsSomething(draft, entries)) return;
+    await upkeep.run("withdrawals", () =>
+      recordWithdrawal({ data, queries: database }, draft, entries),
+    );
+  }
+
+  async #failed(error: unknown): Promise<void> {
+    this.hasFailed = true;
+    if (!(error instanceof WentBack)) return;
+    // Other nodes may not know what was lost. If this fails, the next write tries again.
+    const { database, now } = this.#environment;
+    await changeClosure(database, undefined, newClosure("behind", now())).catch(() => {});
+  }
+
   #transact(tenant: string, commands: readonly Command<unknown>[]) {
-    const { database, now: clock } = this.#environment;
+    const { database, now: clock, readClock, continuity, recent } = this.#environment;
     const batch = { tenant, commands };
     let guessedAt: number | undefined;
     const beforeLock = (tx: Transaction) => {
       guessedAt = this.#readAhead?.guess(tx, batch);
+      if (!recent.likelyAlone(tenant)) continuity?.peekAhead(tx, tenant);
     };
     const underLock = async (tx: Transaction) => {
-      const now = (await this.#readAhead?.confirm(tx, batch, guessedAt)) ?? clock();
-      return this.#runBatch(tx, tenant, commands, now);
+      const reading = readClock?.();
+      const now = (await this.#readAhead?.confirm(tx, batch, guessedAt)) ?? reading?.at ?? clock();
+      return this.#runBatch(tx, tenant, commands, now, reading);
     };
     return database.transact(tenant, underLock, beforeLock);
   }
 
-  /** Gives no outcomes if so many deadlines had passed that they need a commit of their own. */
+  /** Gives no outcomes if passed deadlines, or a jump of the clock, need a commit of their own. */
   async #runBatch(
     tx: Transaction,
     tenant: string,
     commands: readonly Command<unknown>[],
     now: number,
+    reading: ClockReading | undefined,
   ) {
     for (;;) {
       const context = openContext(this.#environment, tx, system(tenant), now);
@@ -144,13 +176,23 @@ export class Writer {
       refuseNewer(draft.setting("version") ?? 0);
       const closure = draft.setting("closure");
       refuseClosed(closure, this.#environment.closure);
+      this.#environment.continuity?.require(tx, tenant, draft.setting("restoredAt") ?? 0);
       // A restore must meet each action as it was, not as one that has expired without running.
       const due = closure ? { actions: [], more: false } : draft.due();
       if (await tx.load()) continue;
 
-      for (const action of due.actions) passDeadlines(context, action);
+      let isCurrent: boolean;
+      try {
+        isCurrent = reading === undefined || followClock(context, reading);
+        if (isCurrent) for (const action of due.actions) passDeadlines(context, action);
+      } catch (error) {
+        // Sealing an action's secrets needs its policy, which may be yet to be fetched.
+        if (await tx.load()) continue;
+        throw error;
+      }
       draft.keep();
-      const outcomes = due.more ? undefined : commands.map((command) => run(context, command));
+      const outcomes =
+        isCurrent && !due.more ? commands.map((command) => run(context, command)) : undefined;
       const committed = await draft.commit();
       if (committed) return { outcomes, draft, now, ...committed };
     }

@@ -6,6 +6,7 @@ import type { ActionRecord } from "../actions/record.ts";
 import type { AuditEntry } from "../audit/entry.ts";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
+import { jobs } from "../gate/upkeep.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
 import { readFreezes } from "../store/actions.ts";
 import { actionBacklog, outboxCounts } from "../store/metrics.ts";
@@ -109,12 +110,38 @@ export function metricsOf(
         if (!seesTenant(actor)) {
           throw new AskfirstError("forbidden", "Metrics need the admin or auditor role.");
         }
-        const registries = [tallyOf(actor.tenant).registry, await stored(core, actor.tenant)];
+        const registries = [
+          tallyOf(actor.tenant).registry,
+          upkeepOf(core),
+          await stored(core, actor.tenant),
+        ];
         const texts = await Promise.all(registries.map((registry) => registry.metrics()));
         return c.body(texts.join("\n"), 200, { "content-type": Registry.PROMETHEUS_CONTENT_TYPE });
       },
     },
   };
+}
+
+/** This node's background jobs, which serve every tenant. */
+function upkeepOf({ upkeep }: Core): Registry {
+  const registry = new Registry();
+  // Prometheus keeps the label `job` for itself.
+  const byJob = { labelNames: ["task"], registers: [registry] };
+  const failures = new Counter({
+    name: "askfirst_upkeep_failures_total",
+    help: "Runs of a background job that failed on this node.",
+    ...byJob,
+  });
+  const failing = new Gauge({
+    name: "askfirst_upkeep_failing",
+    help: "1 if the job's last run on this node failed.",
+    ...byJob,
+  });
+  for (const job of jobs) {
+    failures.inc({ task: job }, upkeep.failures(job));
+    failing.set({ task: job }, Number(upkeep.failing().includes(job)));
+  }
+  return registry;
 }
 
 /** Read from the store at each scrape, and so the same on every node. */

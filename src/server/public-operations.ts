@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Core } from "../gate/core.ts";
 import { openApiDocument } from "./openapi.ts";
 import type { Operation } from "./operation.ts";
+import { failingIn, failingJobs } from "./readiness.ts";
 
 /** What needs no credential. The OpenAPI document describes these and `others`. */
 export function publicOperations(core: Core, others: readonly Operation[]): Operation[] {
@@ -22,8 +23,11 @@ export function publicOperations(core: Core, others: readonly Operation[]): Oper
       path: "/healthz",
       summary: "Say that the process is alive",
       who: "Anyone",
-      reply: z.object({ status: z.literal("ok") }),
-      handle: (c) => c.json({ status: "ok" }),
+      reply: z.object({ status: z.enum(["ok", "degraded"]), failing: failingJobs }),
+      handle(c) {
+        const { failing } = failingIn(core);
+        return c.json({ status: failing ? "degraded" : "ok", failing });
+      },
     },
     {
       name: "openApi",

@@ -8,11 +8,13 @@ import { actionShape } from "./shapes.ts";
 
 const ENTRIES_PER_STEP = 5000;
 
+export const LATEST_SEAL = `(SELECT seal FROM audit WHERE action = actions.id AND seal IS NOT NULL
+  ORDER BY seq DESC LIMIT 1) AS seal`;
+
 /** One statement reads a row with its seal, so a write that lands meanwhile raises no alarm. */
 const SEALED_COLUMNS = [
   ...columnsOf(actionShape.table).filter((name) => name !== "body"),
-  `(SELECT seal FROM audit WHERE action = actions.id AND seal IS NOT NULL
-    ORDER BY seq DESC LIMIT 1) AS seal`,
+  LATEST_SEAL,
 ].join(", ");
 
 const MISSING_ACTION = `

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { chmod, copyFile, mkdtemp, open, rename, rm } from "node:fs/promises";
+import { chmod, copyFile, mkdtemp, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { AskfirstError, messageOf } from "../fault.ts";
 import { type Closure, readClosure } from "./closure.ts";
@@ -9,6 +9,8 @@ import type { Database, Queries } from "./database.ts";
 import { migrate } from "./migrate.ts";
 import { openDatabase, sqliteFile } from "./open.ts";
 import { openSqlite } from "./sqlite.ts";
+
+const ABANDONED_AFTER_MS = 86_400_000;
 
 /**
  * A backup of either database is one SQLite file, closed so that it cannot be run as a store. It
@@ -24,6 +26,7 @@ export async function writeBackup<Result>(
     throw new AskfirstError("invalid_request", `${file} exists already. Give a new name.`);
   }
   const cannotWrite = failure(`Cannot write ${file}`);
+  await dropAbandoned(dirname(file));
   const folder = await mkdtemp(`${file}.partial-`).catch(cannotWrite);
   try {
     const copy = await openDatabase(folder);
@@ -35,6 +38,18 @@ export async function writeBackup<Result>(
     return result;
   } finally {
     await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** A backup or restore that was killed leaves a copy of the store, which no erasure reaches. */
+async function dropAbandoned(parent: string): Promise<void> {
+  // Whatever cannot be listed or deleted is no reason to go without a backup.
+  for (const name of await readdir(parent).catch(() => [])) {
+    if (!/\.partial-[A-Za-z\d]{6}$/.test(name)) continue;
+    const folder = join(parent, name);
+    const copy = await stat(sqliteFile(folder)).catch(() => undefined);
+    if (!copy || Date.now() - copy.mtimeMs < ABANDONED_AFTER_MS) continue;
+    await rm(folder, { recursive: true, force: true }).catch(() => {});
   }
 }
 
@@ -66,6 +81,7 @@ export async function withBackup<Result>(
   scratch: string,
   work: (backup: OpenedBackup) => Promise<Result>,
 ): Promise<Result> {
+  await dropAbandoned(scratch);
   const data = await mkdtemp(join(scratch, "restore.partial-"));
   let database: Database | undefined;
   try {
@@ -112,5 +128,18 @@ export async function* idsInState(
     const page: { id: string; seq: number }[] = await queries.all(sql, [tenant, state, last]);
     yield page.map(({ id }) => id);
     last = page.at(-1)?.seq;
+  }
+}
+
+/** The ids of a tenant's keys, tokens, sessions and links, a page at a time. */
+export async function* idsOfCredentials(
+  queries: Queries,
+  tenant: string,
+): AsyncGenerator<string[]> {
+  const sql = "SELECT id FROM credentials WHERE tenant = ? AND id > ? ORDER BY id LIMIT 200";
+  for (let last: string | undefined = ""; last !== undefined; ) {
+    const page: { id: string }[] = await queries.all(sql, [tenant, last]);
+    yield page.map(({ id }) => id);
+    last = page.at(-1)?.id;
   }
 }

@@ -1,19 +1,20 @@
 import type { Note } from "../actions/draft.ts";
-import {
-  type AuditEntry,
-  appendEntry,
-  type ChainHead,
-  emptyHead,
-  payloadText,
-} from "../audit/entry.ts";
+import { appendEntry, type ChainHead, emptyHead, payloadText } from "../audit/entry.ts";
 import { sha256 } from "../grants/digest.ts";
 import { randomToken } from "../grants/random.ts";
 import type { JsonObject } from "../json/value.ts";
+import type { StoredEntry } from "./audit-log.ts";
+import { type ClockRecord, parseClock } from "./clock.ts";
 import { bodyOf, type Version, type Write } from "./collection.ts";
 import type { Table, Transaction } from "./database.ts";
 import type { Journal } from "./journal.ts";
 
-const tenants: Table = { name: "tenants", key: ["tenant"], fixed: [], changing: ["seq", "hash"] };
+const tenants: Table = {
+  name: "tenants",
+  key: ["tenant"],
+  fixed: [],
+  changing: ["seq", "hash", "clock"],
+};
 
 /** With no changing column, a second entry under one number fails, so the chain cannot fork. */
 const audit: Table = {
@@ -34,21 +35,30 @@ const audit: Table = {
   changing: [],
 };
 
-export const HEAD = "SELECT seq, hash FROM tenants WHERE tenant = ?";
+export const HEAD = "SELECT seq, hash, clock FROM tenants WHERE tenant = ?";
 
-export function peekHead(tx: Transaction, tenant: string): ChainHead {
-  return tx.peek<ChainHead>(HEAD, [tenant])[0] ?? emptyHead(tenant);
+type EntryRow = Pick<StoredEntry, keyof StoredEntry>;
+type TenantRow = ChainHead & { clock?: string | null };
+
+/** A clock that has only ticked is not worth a write of its own. */
+export type WhenToWrite = "always" | "with entries";
+
+export function peekHead(tx: Transaction, tenant: string): TenantRow {
+  return tx.peek<TenantRow>(HEAD, [tenant])[0] ?? emptyHead(tenant);
 }
 
 /** The audit entries that a batch adds to one tenant's chain. */
 export class Chain {
   readonly #notes: { note: Note; payload: string; row: Version<unknown> | undefined }[] = [];
-  readonly #head: ChainHead;
+  readonly #head: TenantRow;
+  #clock: ClockRecord | undefined;
+  #writeClock: WhenToWrite = "with entries";
   readonly #tenant: string;
   readonly #journal: Journal;
 
   constructor(tx: Transaction, tenant: string, journal: Journal) {
     this.#head = peekHead(tx, tenant);
+    this.#clock = parseClock(this.#head.clock);
     this.#tenant = tenant;
     this.#journal = journal;
   }
@@ -56,6 +66,15 @@ export class Chain {
   /** The hash of the last stored entry. */
   get head(): string {
     return this.#head.hash;
+  }
+
+  get clock(): ClockRecord | undefined {
+    return this.#clock;
+  }
+
+  putClock(clock: ClockRecord, when: WhenToWrite): void {
+    this.#clock = clock;
+    this.#writeClock = when;
   }
 
   get nextSeq(): number {
@@ -70,18 +89,22 @@ export class Chain {
     this.#journal.push(this.#notes, { note, payload, row });
   }
 
-  seal(at: number): { entries: AuditEntry[]; writes: Write[] } {
+  seal(at: number): { entries: StoredEntry[]; writes: Write[] } {
     const tenant = this.#tenant;
-    let head = this.#head;
-    const entries = this.#notes.map(({ note: { event, actor, action = null }, payload, row }) => {
-      const seal = row ? sha256(bodyOf(row)) : null;
-      const salt = randomToken();
-      const fields = { tenant, at, event, action, actor: actor.id, seal };
-      const entry = appendEntry(head, fields, payload, salt);
-      head = entry;
-      return Object.assign(entry, { salt, payload });
-    });
-    const moved = entries.length > 0 ? [{ tenant, seq: head.seq, hash: head.hash }] : [];
+    let head: ChainHead = this.#head;
+    const entries: EntryRow[] = this.#notes.map(
+      ({ note: { event, actor, action = null }, payload, row }) => {
+        const seal = row ? sha256(bodyOf(row)) : null;
+        const salt = randomToken();
+        const fields = { tenant, at, event, action, actor: actor.id, seal };
+        const entry = appendEntry(head, fields, payload, salt);
+        head = entry;
+        return Object.assign(entry, { salt, payload });
+      },
+    );
+    const clock = this.#clock ? JSON.stringify(this.#clock) : null;
+    const changed = entries.length > 0 || this.#writeClock === "always";
+    const moved = changed ? [{ tenant, seq: head.seq, hash: head.hash, clock }] : [];
     return {
       entries,
       writes: [

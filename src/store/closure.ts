@@ -1,4 +1,5 @@
 import { AskfirstError } from "../fault.ts";
+import { randomToken } from "../grants/random.ts";
 import type { Database, Queries } from "./database.ts";
 import { readSetting, type Settings } from "./settings.ts";
 
@@ -12,8 +13,14 @@ const explanations: Record<Closure["why"], string> = {
   incomplete: "A restore or move into this store has not finished. Run that command again.",
   restoring: 'A restore of this store has not finished. Run "askfirst restore --in-place" again.',
   moving: 'This store is being moved to PostgreSQL. If that broke off, run "askfirst move" again.',
+  behind:
+    'This store has lost commits, so its approvals may have been spent. Run "askfirst restore --in-place".',
   moved: "This store was moved to PostgreSQL. Name it with --database or ASKFIRST_DATABASE_URL.",
 };
+
+export function newClosure(why: Closure["why"], now: number): Closure {
+  return { why, id: randomToken(), at: Math.floor(now) };
+}
 
 /** Only the backup, restore or move that closed a store, and so has the closure's id, may use it. */
 export function refuseClosed(closure: Closure | undefined, heldId?: string): void {

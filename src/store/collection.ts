@@ -18,17 +18,25 @@ export interface Write {
   remove?: Row[];
 }
 
+/** For an item that is not stored as it stands. */
+export interface StoredForm<Item> {
+  /** Gives the columns. */
+  indexed: Item;
+  text(): string;
+}
+
 /** An item as one command left it. */
 export interface Version<Item> {
   readonly item: Item;
   readonly columns: Row;
   readonly removed: boolean;
+  readonly form: StoredForm<Item> | undefined;
   body: string | undefined;
 }
 
 /** The text to store. It is first asked for at the commit, so a run that is thrown away makes none. */
 export function bodyOf(version: Version<unknown>): string {
-  version.body ??= JSON.stringify(version.item);
+  version.body ??= version.form?.text() ?? JSON.stringify(version.item);
   return version.body;
 }
 
@@ -102,8 +110,8 @@ export class Collection<Item> {
   }
 
   /** The item must not be changed afterwards. */
-  put(item: Item): Version<Item> {
-    return this.#change(item, false);
+  put(item: Item, form?: StoredForm<Item>): Version<Item> {
+    return this.#change(item, false, form);
   }
 
   remove(item: Item): void {
@@ -140,10 +148,10 @@ export class Collection<Item> {
     return write;
   }
 
-  #change(item: Item, removed: boolean): Version<Item> {
+  #change(item: Item, removed: boolean, form?: StoredForm<Item>): Version<Item> {
     const { keyOf, columnsOf } = this.#shape;
-    const [key, columns] = [keyOf(item), columnsOf(item)];
-    const version = { item, columns, removed, body: undefined };
+    const [key, columns] = [keyOf(item), columnsOf(form?.indexed ?? item)];
+    const version = { item, columns, removed, form, body: undefined };
     this.#journal.set(this.#changed, key, version);
     for (const [column, index] of this.#indexes) enter(index, columns[column], key);
     return version;

@@ -54,15 +54,20 @@ async function ofSqlite(file: string): Promise<Snapshot> {
   };
 }
 
-async function ofPostgres(connectionString: string): Promise<Snapshot> {
-  const [{ default: pg }, { types }] = await Promise.all([
+async function ofPostgres(url: string): Promise<Snapshot> {
+  const [{ default: pg }, { connectBy }] = await Promise.all([
     import("pg"),
-    import("./postgres/sql.ts"),
+    import("./postgres/connect.ts"),
   ]);
-  const client = new pg.Client({ connectionString, types, connectionTimeoutMillis: 10_000 });
-  // A dropped connection fails the next statement.
-  client.on("error", () => {});
-  await client.connect();
+  const client = await connectBy(url, async (config) => {
+    // A dropped connection fails the next statement.
+    const opened = new pg.Client(config).on("error", () => {});
+    await opened.connect().catch(async (error) => {
+      await opened.end();
+      throw error;
+    });
+    return opened;
+  });
   await client.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
   return {
     async *pages(table) {

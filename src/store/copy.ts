@@ -27,11 +27,14 @@ export async function storeTables(): Promise<Table[]> {
   }
 }
 
+/** Merely opening a store may write to these. */
+const bookkeeping = new Set([settingsTable.name, "signing_keys", "probes"]);
+
 /** What an unfinished copy left behind was never in use, and counts as nothing. */
 export async function requireEmpty(target: Queries, tables: readonly Table[]): Promise<void> {
   if ((await readClosure(target))?.why === "incomplete") return;
   for (const { name } of tables) {
-    if (name === settingsTable.name) continue;
+    if (bookkeeping.has(name)) continue;
     if ((await target.all(`SELECT 1 AS one FROM ${name} LIMIT 1`)).length === 0) continue;
     throw new AskfirstError(
       "wrong_state",

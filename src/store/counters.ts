@@ -46,17 +46,18 @@ export class Counters {
   readonly #moves = new Map<string, Move[]>();
   readonly #stored = new Map<string, number>();
   readonly #tx: Transaction;
-  readonly #now: number;
+  readonly #startOf: (window: number) => number;
   readonly #journal: Journal;
 
-  constructor(tx: Transaction, now: number, journal: Journal) {
+  /** `startOf` gives the time at which a window of that length began. */
+  constructor(tx: Transaction, startOf: (window: number) => number, journal: Journal) {
     this.#tx = tx;
-    this.#now = now;
+    this.#startOf = startOf;
     this.#journal = journal;
   }
 
   usage(counter: string, window: number): number {
-    const since = this.#now - window;
+    const since = this.#startOf(window);
     const key = `${counter} ${window}`;
     let used = this.#stored.get(key);
     if (used === undefined) {
@@ -103,7 +104,7 @@ export class Counters {
     const dated = new Map<string, Row & { units: number }>();
     for (const [counter, moves] of this.#moves) {
       const window = moves.at(-1)?.window ?? 0;
-      totals.push({ counter, total: this.usage(counter, window), since: this.#now - window });
+      totals.push({ counter, total: this.usage(counter, window), since: this.#startOf(window) });
       for (const { action, units, at } of moves) {
         if (at !== undefined)
           dated.set(`${counter} ${at} ${action}`, { counter, at, action, units });

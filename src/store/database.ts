@@ -35,8 +35,17 @@ export interface Transaction extends Queries {
   script(sql: string): Promise<void>;
 }
 
+export const SQLITE_PLACE = "sqlite";
+
 export interface Database extends Queries {
   readonly dialect: "sqlite" | "postgres";
+  /** Tells it from other stores that one data folder is used with. It is fit for a file's name. */
+  readonly place: string;
+  /** Where its data is, in words for an operator. */
+  readonly location: string;
+  /** Throws if it is read-only, damaged or out of room, as far as that shows without a write. */
+  check(): Promise<void>;
+  isReadOnly(): Promise<boolean>;
   /** The clock that all processes on this database share, in epoch milliseconds. */
   now(): number;
   /** As `all`, with a plan that is kept. PostgreSQL renews it when it next analyses the table. */

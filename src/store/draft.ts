@@ -1,12 +1,16 @@
 import type { Alias, Draft, Freeze, Hold, Note } from "../actions/draft.ts";
 import type { ActionRecord } from "../actions/record.ts";
+import { hasSecrets } from "../actions/secrets.ts";
 import { isOpen, type State } from "../actions/state.ts";
-import type { AuditEntry } from "../audit/entry.ts";
+import type { Sealer } from "../grants/sealer.ts";
 import type { Credential } from "../people/credential.ts";
 import type { Person } from "../people/person.ts";
+import type { Tool } from "../policy/policy.ts";
 import { HOLDERS, OPEN_IN_RUN } from "./actions.ts";
 import { Aliases } from "./aliases.ts";
-import { Chain } from "./chain.ts";
+import type { StoredEntry } from "./audit-log.ts";
+import { Chain, type WhenToWrite } from "./chain.ts";
+import { type ClockRecord, timeBefore } from "./clock.ts";
 import { Collection, type Recall, type Shape, type Write } from "./collection.ts";
 import { Counters } from "./counters.ts";
 import type { Row, Statement, Table, Transaction } from "./database.ts";
@@ -17,6 +21,7 @@ import { LooseRows } from "./loose-rows.ts";
 import { IN_STATE_WITH_MARK, marksTable, newMarks } from "./marks.ts";
 import { outboxWrite } from "./outbox.ts";
 import { actionsIn, holdsIn, type Lesson, type Recent } from "./recent.ts";
+import { sealedForm, unsealed } from "./sealing.ts";
 import { type Settings, settingsTable } from "./settings.ts";
 import { actionShape, credentialShape, freezeShape, holdShape, personShape } from "./shapes.ts";
 
@@ -26,19 +31,24 @@ export interface DraftScope {
   recent: Recent;
   /** The keyed hash by which a target or recipient is found. */
   markOf(subject: string): string;
+  /** As the action's own policy declares it. */
+  toolOf(action: ActionRecord): Tool | undefined;
+  sealer: Sealer;
 }
 
 /** A stored row that a batch may read although its commands do not name it. */
 export type SharedRow = { counter: string; window: number } | { person: string };
 
 export interface Committed {
-  entries: AuditEntry[];
+  entries: StoredEntry[];
   lesson: Lesson;
 }
 
 /** A tenant's stored state under one batch's changes. Nothing is written until `commit`. */
 export class StoreDraft implements Draft {
   readonly tx: Transaction;
+  /** The people from whom this batch takes roles, or whom it removes. */
+  readonly lostRoles: { person: string; roles: string[]; removed: boolean }[] = [];
   readonly #scope: DraftScope;
   readonly #journal = new Journal();
   readonly #chain: Chain;
@@ -54,18 +64,30 @@ export class StoreDraft implements Draft {
     this.tx = tx;
     this.#scope = scope;
     this.#chain = new Chain(tx, scope.tenant, this.#journal);
-    this.#counters = new Counters(tx, scope.now, this.#journal);
+    this.#counters = new Counters(
+      tx,
+      (window) => timeBefore(this.clock, scope.now, window),
+      this.#journal,
+    );
     this.#aliases = new Aliases(tx, this.#journal);
     for (const { name, value } of tx.peek("SELECT name, value FROM settings", [])) {
       this.#settings.set(String(name), JSON.parse(String(value)));
     }
     const known = scope.recent.at(scope.tenant, this.#chain.head);
-    this.#open(actionShape, known && actionsIn(known));
+    this.#open(actionShape, known && actionsIn(known), (action) => unsealed(scope.sealer, action));
     this.#open(holdShape, known && holdsIn(known));
   }
 
   get nextSeq(): number {
     return this.#chain.nextSeq;
+  }
+
+  get clock(): ClockRecord | undefined {
+    return this.#chain.clock;
+  }
+
+  putClock(clock: ClockRecord, when: WhenToWrite): void {
+    this.#chain.putClock(clock, when);
   }
 
   collection<Item>(shape: Shape<Item>): Collection<Item> {
@@ -156,7 +178,12 @@ export class StoreDraft implements Draft {
     const before = this.action(action.id);
     this.#counters.follow(before, action);
     for (const row of newMarks(before, action, this.#scope.markOf)) this.putRow(marksTable, row);
-    this.#chain.add(note, this.collection(actionShape).put(action));
+    const mayHaveSecrets = !before || (before.sealed ?? action.sealed) !== undefined;
+    const tool = mayHaveSecrets ? this.#scope.toolOf(action) : undefined;
+    const { item, form } = hasSecrets(tool)
+      ? sealedForm(action, before, { tool, sealer: this.#scope.sealer })
+      : { item: action, form: undefined };
+    this.#chain.add(note, this.collection(actionShape).put(item, form));
   }
 
   putErased(action: ActionRecord, note: Note): void {
@@ -189,6 +216,12 @@ export class StoreDraft implements Draft {
   }
 
   putPerson(person: Person, note: Note): void {
+    const before = this.person(person.id);
+    const roles = before?.roles.filter((role) => !person.roles.includes(role)) ?? [];
+    const removed = before !== undefined && !before.removed && person.removed === true;
+    if (removed || roles.length > 0) {
+      this.#journal.push(this.lostRoles, { person: person.id, roles, removed });
+    }
     this.collection(personShape).put(person);
     this.note(note);
   }
@@ -259,9 +292,13 @@ export class StoreDraft implements Draft {
     return { entries: chain.entries, lesson };
   }
 
-  #open<Item>(shape: Shape<Item>, recall?: Recall<Item>): Collection<Item> {
+  #open<Item>(
+    shape: Shape<Item>,
+    recall?: Recall<Item>,
+    revive?: (item: Item) => Item,
+  ): Collection<Item> {
     const source = { tx: this.tx, tenant: this.#scope.tenant, journal: this.#journal };
-    const collection = new Collection(shape, source, recall);
+    const collection = new Collection(revive ? { ...shape, revive } : shape, source, recall);
     this.#collections.set(shape, collection);
     return collection;
   }

@@ -58,6 +58,13 @@ export async function reclaimSpace(database: Database): Promise<void> {
   throw new AskfirstError("store_unavailable", message);
 }
 
+/** Goes further on PostgreSQL, whose plain vacuum leaves old rows' bytes in the free space. */
+export async function rewriteActions(database: Database): Promise<void> {
+  if (database.dialect === "sqlite") return reclaimSpace(database);
+  // The planner's statistics hold samples of the rows.
+  await database.all("VACUUM (FULL, ANALYZE) actions");
+}
+
 /** Retention has finished with every action up to this `seq`. */
 export async function readWatermark(
   queries: Queries,

@@ -15,15 +15,21 @@ export function refuseNewer(version: number): void {
   );
 }
 
+const SETTINGS = "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)";
+
+/** All that makes an empty store of this version. */
+export function schemaScript(dialect: Database["dialect"]): string {
+  const version = `INSERT INTO settings (name, value) VALUES ('version', '${migrations.length}')`;
+  return [SETTINGS, ...migrations.map((each) => each(dialects[dialect])), version].join(";\n");
+}
+
 /** Brings the store up to date, all or nothing. Several processes may do so at once. */
 export async function migrate(database: Database): Promise<void> {
   // A new store has no table to read, and any other failure shows again below.
   if ((await versionOf(database).catch(() => 0)) === migrations.length) return;
   const dialect = dialects[database.dialect];
   await database.transact(SCHEMA_LOCK, async (tx) => {
-    await tx.script(
-      "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    );
+    await tx.script(SETTINGS);
     const version = await versionOf(tx);
     refuseNewer(version);
     for (const migration of migrations.slice(version)) await tx.script(migration(dialect));

@@ -1,4 +1,3 @@
-import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { AskfirstError } from "../fault.ts";
 import type { Database } from "./database.ts";
@@ -10,10 +9,18 @@ export function sqliteFile(data: string): string {
   return join(data, "askfirst.db");
 }
 
-/** Opens PostgreSQL, or else the SQLite file in the data directory, and brings it up to date. */
-export async function openDatabase(data: string, url?: string): Promise<Database> {
+/**
+ * Opens PostgreSQL, or else the SQLite file in the data directory, and brings it up to date.
+ * `inspect` may refuse it before that.
+ */
+export async function openDatabase(
+  data: string,
+  url?: string,
+  inspect?: (database: Database) => Promise<void>,
+): Promise<Database> {
   const database = await (url === undefined ? openFile(data) : openUrl(url));
   try {
+    await inspect?.(database);
     await migrate(database);
     return database;
   } catch (error) {
@@ -32,20 +39,20 @@ async function openUrl(url: string): Promise<Database> {
 }
 
 async function openFile(data: string): Promise<Database> {
-  const { openSqlite } = await import("./sqlite.ts");
+  const [{ openSqlite }, { createIfMissing, damaged }] = await Promise.all([
+    import("./sqlite.ts"),
+    import("./sqlite-file.ts"),
+  ]);
   if (data === IN_MEMORY) return openSqlite(IN_MEMORY);
-  createPrivately(sqliteFile(data));
-  return openSqlite(sqliteFile(data));
-}
-
-/**
- * SQLite gives its side files the main file's mode. An existing file is never opened here, since
- * closing it would drop the locks that another connection in this process holds on it.
- */
-function createPrivately(file: string): void {
+  const file = sqliteFile(data);
+  createIfMissing(file);
+  const database = await openSqlite(file);
   try {
-    closeSync(openSync(file, "wx", 0o600));
-  } catch {
-    // It exists, or SQLite is about to say why it cannot.
+    const tables = await database.all("SELECT name FROM sqlite_schema LIMIT 1");
+    if (tables.length === 0) throw damaged(file, "it has lost its tables");
+    return database;
+  } catch (error) {
+    await database.close();
+    throw error;
   }
 }

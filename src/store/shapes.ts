@@ -1,5 +1,4 @@
 import { hasOpenAppeal } from "../actions/appeal-record.ts";
-import { complete } from "../actions/copy.ts";
 import type { Freeze, Hold } from "../actions/draft.ts";
 import { type ActionRecord, dueAt, isDisputed } from "../actions/record.ts";
 import { approverRoles } from "../actions/seats.ts";
@@ -40,7 +39,6 @@ export const actionShape: Shape<ActionRecord> = {
     ],
   },
   keyOf: byId,
-  revive: (action) => complete(action),
   columnsOf: (action) => ({
     id: action.id,
     seq: action.seq,
@@ -73,8 +71,8 @@ export const holdShape: Shape<Hold> = {
   table: {
     name: "holds",
     key: ["tenant", "scope", "id"],
-    fixed: ["action", "expires_at", "body"],
-    changing: [],
+    fixed: ["action"],
+    changing: ["expires_at", "body"],
   },
   keyOf: ({ id, scope }) => `${id} ${scope}`,
   columnsOf: ({ id, scope, action, expiresAt }) => ({ id, scope, action, expires_at: expiresAt }),

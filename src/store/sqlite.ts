@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   DatabaseSync,
@@ -10,10 +11,12 @@ import {
   type Database,
   onConflict,
   type Row,
+  SQLITE_PLACE,
   type Table,
   type Transaction,
   type Value,
 } from "./database.ts";
+import { damaged, PAGE_SIZE, requireEveryPage, requireRoom } from "./sqlite-file.ts";
 
 const BUSY_FOR_MS = 15_000;
 const POLL_EVERY_MS = 20;
@@ -23,6 +26,7 @@ const MOST_STATEMENTS = 500;
 const BUSY = "database is locked";
 const IO_ERROR = "disk I/O error";
 const FULL = "database or disk is full";
+const DAMAGED = ["database disk image is malformed", "file is not a database"];
 
 export async function openSqlite(file: string): Promise<Database> {
   const database = new Sqlite(file);
@@ -35,6 +39,10 @@ export async function openSqlite(file: string): Promise<Database> {
 
 class Sqlite implements Database {
   readonly dialect = "sqlite";
+  readonly place = SQLITE_PLACE;
+  readonly location: string;
+  /** Undefined in memory. */
+  readonly #file: string | undefined;
   readonly now = (): number => Date.now();
   readonly #connection: DatabaseSyncInstance;
   readonly #statements = new Map<string, StatementSyncInstance>();
@@ -43,6 +51,8 @@ class Sqlite implements Database {
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(file: string) {
+    this.#file = file === ":memory:" ? undefined : resolve(file);
+    this.location = this.#file ?? "the store";
     try {
       this.#connection = new DatabaseSync(file);
     } catch (cause) {
@@ -52,16 +62,28 @@ class Sqlite implements Database {
   }
 
   configure(): Promise<void> {
-    return this.#inTurn(() =>
+    return this.#inTurn(() => {
+      this.#requireWhole();
       this.#connection.exec(`
-        PRAGMA page_size = 8192;
+        ${PAGE_SIZE};
         PRAGMA journal_mode = WAL;
         PRAGMA synchronous = FULL;
         PRAGMA fullfsync = ON;
         PRAGMA secure_delete = ON;
         PRAGMA cache_size = -32000;
-        PRAGMA wal_autocheckpoint = 4000;`),
-    );
+        PRAGMA wal_autocheckpoint = 4000;`);
+    });
+  }
+
+  check(): Promise<void> {
+    return this.#inTurn(() => {
+      this.#requireWhole();
+      if (this.#file) requireRoom(this.#file);
+    });
+  }
+
+  async isReadOnly(): Promise<boolean> {
+    return false;
   }
 
   all<Found>(sql: string, params: readonly Value[] = []): Promise<Found[]> {
@@ -117,6 +139,17 @@ class Sqlite implements Database {
     },
   };
 
+  #requireWhole(): void {
+    if (!this.#file) return;
+    const pragma = (name: string) => Number(this.#all<Row>(`PRAGMA ${name}`, [])[0]?.[name]);
+    this.#connection.exec("BEGIN");
+    try {
+      requireEveryPage(this.#file, pragma("page_count"), pragma("page_size"));
+    } finally {
+      if (this.#connection.isTransaction) this.#connection.exec("ROLLBACK");
+    }
+  }
+
   #insertInto(table: Table): string {
     let sql = this.#inserts.get(table);
     if (sql === undefined) {
@@ -151,6 +184,9 @@ class Sqlite implements Database {
       try {
         return await result;
       } catch (error) {
+        if (this.#file && DAMAGED.includes(messageOf(error))) {
+          throw damaged(this.#file, messageOf(error));
+        }
         if (messageOf(error) !== BUSY || performance.now() > giveUpAt) throw faultOf(error);
       }
       await sleep(1 + Math.random() * 3);

@@ -1,8 +1,11 @@
+import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { retryDeadLetters } from "../../src/channels/dead-letters.ts";
+import { Sender } from "../../src/channels/sender.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { openGate } from "../../src/index.ts";
 import { operator } from "../../src/people/actor.ts";
+import { changeClosure, newClosure } from "../../src/store/closure.ts";
 import { outboxCounts } from "../../src/store/metrics.ts";
 import { leaseDue } from "../../src/store/outbox-queue.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
@@ -37,6 +40,18 @@ onEachStore((newStore) => {
     await (await runChannels(core, hook.env)).channels.idle();
     expect(hook.accepted.items).toMatchObject([{ type: "action.pending", data: { id } }]);
     expect(await rows()).toEqual([]);
+  });
+
+  test("a store that was moved sends none of the notices that went with it", async () => {
+    const hook = await webhookReceiver();
+    const { core, refund, stop, rows } = await openOffice(hook.env, await newStore());
+    await stop();
+    await refund(400);
+    await changeClosure(core.database, undefined, newClosure("moved", 0));
+    const sender = new Sender(core, "webhook", { concurrency: 1 }, pino({ enabled: false }));
+    await sender.idle();
+    await sender.close(0);
+    expect(await rows()).toMatchObject([{ attempts: 0, lease: null }]);
   });
 
   test("an event and its notice commit together or not at all", async () => {

@@ -1,4 +1,12 @@
-import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, it, onTestFinished, vi } from "vitest";
@@ -243,6 +251,33 @@ it("needs the store's own keys, and makes none", async () => {
   expect(readdirSync(bare.data)).toEqual([]);
   expect((await on(withKeysOf(other, bare), "restore", file)).stderr).toContain("other keys");
   expect(readdirSync(bare.data)).toEqual(["keys"]);
+});
+
+it("restores with keys that lack a later rotation, once that key is given up", async () => {
+  const store = sqlite();
+  await (await reopen(store)).close();
+  const target = withKeysOf(store, sqlite());
+  await on(store, "signing-keys rotate grant");
+  expect((await on(target, "restore", await backUp(store))).code).toBe(0);
+  expect(await refusal(reopen(target))).toBe("wrong_keys");
+  await on(target, "signing-keys replace-lost");
+  expect(await refusal(reopen(target))).toBe("not refused");
+});
+
+it("deletes what a killed backup left a day ago, and not what one is writing", async () => {
+  const [store, folder] = [sqlite(), scratchFolder()];
+  await openDesk(store);
+  for (const [name, age] of Object.entries({
+    "a.partial-abc123": 2 * DAY,
+    "b.partial-abc123": 0,
+  })) {
+    const file = join(folder, name, "askfirst.db");
+    mkdirSync(join(folder, name));
+    writeFileSync(file, "");
+    utimesSync(file, new Date(), new Date(Date.now() - age));
+  }
+  await on(store, "backup", join(folder, "c"));
+  expect(readdirSync(folder).sort()).toEqual(["b.partial-abc123", "c"]);
 });
 
 it("will not run a backup that was simply copied into place", async () => {

@@ -1,7 +1,7 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -82,7 +82,7 @@ export async function startCluster({ fsync = false } = {}) {
       server.once("exit", () => reject(new Error(`PostgreSQL did not start: ${log}`)));
       server.stderr?.on("data", (text) => {
         log = (log + text).slice(-2000);
-        if (log.includes("ready to accept connections")) resolve();
+        if (/ready to accept (read.only )?connections/.test(log)) resolve();
       });
     });
   }
@@ -98,7 +98,12 @@ export async function startCluster({ fsync = false } = {}) {
   await start();
   return {
     url: `postgres://askfirst@127.0.0.1:${port}/postgres`,
+    folder,
     start,
+    startAsStandby() {
+      writeFileSync(join(folder, "standby.signal"), "");
+      return start();
+    },
     crash,
     async stop() {
       await crash();

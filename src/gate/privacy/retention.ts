@@ -6,10 +6,13 @@ import { isOpen } from "../../actions/state.ts";
 import { system } from "../../people/actor.ts";
 import { type Retention, retentionOf } from "../../policy/retention.ts";
 import { readTenants } from "../../store/audit-log.ts";
+import { readClocks, timeBefore } from "../../store/clock.ts";
 import { raiseWatermark, readEveryAction, readWatermark } from "../../store/erasure.ts";
 import type { Engine } from "../engine.ts";
 
 const ACTIONS_PER_COMMIT = 100;
+/** An erasure cannot be undone, so time that the clock jumped over counts only once it has stood. */
+const TRUST_CLOCK_AFTER_MS = 86_400_000;
 
 /** How many actions lost their result, and how many all their contents. */
 export type Expired = Record<keyof Retention, number>;
@@ -38,6 +41,7 @@ export async function applyRetention(engine: Engine, { dryRun = false } = {}): P
   const policy = await policies.active();
   // An action whose deadline has passed is no longer in use, even if nobody has looked at it since.
   await engine.sweep();
+  const clocks = await readClocks(database);
   const expired = { contents: 0, results: 0 };
   for (const tenant of await readTenants(database)) {
     // A dry run leaves the results that would have gone with the contents, and must not count them.
@@ -45,7 +49,8 @@ export async function applyRetention(engine: Engine, { dryRun = false } = {}): P
     for (const kind of ["contents", "results"] as const) {
       const period = retentionOf(policy, tenant)[kind];
       if (period === undefined) continue;
-      const cutoff = now() - period;
+      const cutoff =
+        timeBefore(clocks.get(tenant), now(), TRUST_CLOCK_AFTER_MS) + TRUST_CLOCK_AFTER_MS - period;
       expired[kind] += await expire(engine, { tenant, kind, after, cutoff, dryRun });
       if (dryRun) after = cutoff;
     }

@@ -1,8 +1,10 @@
 import { byWritten } from "../../actions/paths.ts";
 import type { ActionRecord } from "../../actions/record.ts";
+import { assess } from "../../policy/assess.ts";
 import { readHeads } from "../../store/audit-log.ts";
 import type { Queries } from "../../store/database.ts";
 import { readPeople } from "../../store/directory.ts";
+import { Policies } from "../../store/policies.ts";
 import { actionsInOrder } from "../../store/recorded-calls.ts";
 import type { RecordedCall } from "./recorded.ts";
 
@@ -20,6 +22,7 @@ export async function* readHistory(
   queries: Queries,
   { tenant, since = 0, erased = false }: HistoryOptions = {},
 ): AsyncGenerator<RecordedCall & { action: ActionRecord }> {
+  const policies = new Policies(queries);
   for (const head of await readHeads(queries)) {
     if (tenant !== undefined && head.tenant !== tenant) continue;
     const people = await readPeople(queries, head.tenant);
@@ -27,6 +30,9 @@ export async function* readHistory(
     for await (const action of actionsInOrder(queries, head, since)) {
       // An erased action would count as an invalid call, and no agent proposed a drill.
       if ((action.erasedAt !== undefined && !erased) || action.drill) continue;
+      // So would one with a mask where its policy wants a number, an address or a pattern.
+      if (action.sealed && action.class && !erased && !(await takesMasks(policies, action)))
+        continue;
       yield {
         action,
         tenant: action.tenant,
@@ -49,4 +55,10 @@ export async function* readHistory(
       };
     }
   }
+}
+
+async function takesMasks(policies: Policies, action: ActionRecord): Promise<boolean> {
+  const paths = action.paths && byWritten(action.paths);
+  const call = { ...action, paths, userRoles: [], protectedPaths: [] };
+  return assess(await policies.read(action.policy), call).valid;
 }

@@ -4,6 +4,7 @@ import { oversight } from "./003-oversight.ts";
 import { retention } from "./004-retention.ts";
 import { appeals } from "./005-appeals.ts";
 import { decisions } from "./006-decisions.ts";
+import { machine } from "./007-machine.ts";
 import type { Migration } from "./migration.ts";
 
 /** A store's version is how many of these it has run. A released one is never edited. */
@@ -14,4 +15,5 @@ export const migrations: readonly Migration[] = [
   retention,
   appeals,
   decisions,
+  machine,
 ];

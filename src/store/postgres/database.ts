@@ -1,8 +1,11 @@
 import pg from "pg";
+import { sha256 } from "../../grants/digest.ts";
 import type { Database, Transaction, Value } from "../database.ts";
 import { Changes } from "./changes.ts";
-import { faultOf, numbered, prepared, types } from "./sql.ts";
+import { connectBy, refuseReadOnly, requireSession, STANDING, type Standing } from "./connect.ts";
+import { faultOf, numbered, prepared } from "./sql.ts";
 import { PostgresTransaction } from "./transaction.ts";
+import type { Connection } from "./url.ts";
 
 const CLOCK = "SELECT CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT) AS now";
 
@@ -22,34 +25,42 @@ const SETTINGS = `
 const CLOCK_UNDER_LOCK = `${CLOCK}
   FROM pg_advisory_xact_lock(hashtextextended(concat(current_schema(), ' ', $1::text), 0))`;
 
-export async function openPostgres(url: string): Promise<Database> {
-  const database = new Postgres(url);
-  await database.readClock().catch(async (error) => {
-    await database.close();
-    throw error;
+export function openPostgres(url: string): Promise<Database> {
+  return connectBy(url, async (config, session) => {
+    const database = new Postgres(config, session);
+    await database.readClock().catch(async (error) => {
+      await database.close();
+      throw error;
+    });
+    return database;
   });
-  return database;
 }
 
 class Postgres implements Database {
   readonly dialect = "postgres";
+  readonly place: string;
+  readonly location = "PostgreSQL's data directory";
   readonly #pool: pg.Pool;
   readonly #changes: Changes;
   /** The server's clock less this process's monotonic one, as of the last transaction. */
   #offset = 0;
 
-  constructor(connectionString: string) {
+  constructor(given: pg.ClientConfig, session: Connection["session"]) {
+    const { host, port, database, user, options } = given;
+    this.place = `postgres-${sha256(JSON.stringify([host, port, database, user, options])).slice(0, 16)}`;
     const config = {
-      connectionString,
-      types,
-      fallback_application_name: "askfirst",
-      connectionTimeoutMillis: 10_000,
+      ...given,
       query_timeout: 120_000,
       keepAlive: true,
       keepAliveInitialDelayMillis: 10_000,
     };
     this.#changes = new Changes(config);
-    this.#pool = new pg.Pool({ ...config, pipeline: true, allowExitOnIdle: true });
+    this.#pool = new pg.Pool({
+      ...config,
+      pipeline: true,
+      allowExitOnIdle: true,
+      onConnect: (client) => requireSession(client, session),
+    });
     // A dropped connection fails the statement that is using it, and the pool then replaces it.
     this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   }
@@ -58,6 +69,15 @@ class Postgres implements Database {
 
   async readClock(): Promise<void> {
     this.#setClock(await this.all(CLOCK));
+  }
+
+  async check(): Promise<void> {
+    refuseReadOnly((await this.all<Standing>(STANDING))[0]);
+  }
+
+  async isReadOnly(): Promise<boolean> {
+    const [standing] = await this.all<Standing>(STANDING);
+    return Boolean(standing?.standby || standing?.readOnly);
   }
 
   all<Found>(sql: string, params: readonly Value[] = []): Promise<Found[]> {
