@@ -223,7 +223,10 @@ test("an allowed effect whose client cancelled finishes, and answers the retry",
   open();
   await eventually(async () => (await actions())[0].state === "succeeded");
 
-  expect((await refund(client, 5)).structuredContent).toEqual({ receipt: "r1" });
+  expect((await refund(client, 5)).structuredContent).toEqual({
+    receipt: "r1",
+    askfirst_notice: expect.stringContaining("not run again"),
+  });
   expect(served.calls).toHaveLength(1);
 });
 
@@ -237,7 +240,7 @@ test("an answer that comes after the wait may reach nobody, so it answers one re
   };
   await refund(client, 5);
   served.during = async () => undefined;
-  expect((await refund(client, 5)).structuredContent).toEqual({ receipt: "r1" });
+  expect((await refund(client, 5)).structuredContent).toMatchObject({ receipt: "r1" });
   expect((await refund(client, 5)).structuredContent).toEqual({ receipt: "r2" });
 });
 

@@ -1,8 +1,12 @@
+import { randomUUID } from "node:crypto";
 import type { Progress, Server, ServerContext } from "@modelcontextprotocol/server";
 import type { Action } from "../../actions/action.ts";
-import type { JsonObject } from "../../json/value.ts";
+import { isJsonObject, type JsonObject } from "../../json/value.ts";
+import { childOf } from "../../policy/field.ts";
 import type { Caller } from "./calls.ts";
-import { NO_TIMEOUT } from "./upstream.ts";
+import type { Era } from "./face.ts";
+import { CAPABILITIES } from "./questions.ts";
+import { anyResult, NO_TIMEOUT } from "./upstream.ts";
 
 const LONGEST_SILENCE_MS = 5000;
 const SHORTEST_SILENCE_MS = 100;
@@ -12,6 +16,7 @@ export function callerOf(
   server: Server,
   { mcpReq, http }: ServerContext,
   waitMs: number,
+  era: Era,
 ): Caller & { end(): void } {
   const { progressToken, ...meta } = mcpReq._meta ?? {};
   let last: number | undefined;
@@ -49,13 +54,40 @@ export function callerOf(
       .catch(() => {});
   }
 
+  async function ask(requests: JsonObject): Promise<JsonObject> {
+    const responses: [string, JsonObject][] = [];
+    for (const [key, request] of Object.entries(requests)) {
+      const [method, given] = [String(childOf(request, "method")), childOf(request, "params")];
+      const params = isJsonObject(given) ? { ...given } : {};
+      // Up to 2025-11-25, a link needs an id.
+      if (params.mode === "url") params.elicitationId ??= randomUUID();
+      const options = { signal: mcpReq.signal, timeout: NO_TIMEOUT };
+      responses.push([key, await mcpReq.send({ method, params }, anyResult, options)]);
+    }
+    return Object.fromEntries(responses);
+  }
+
+  const { envelope, inputResponses } = mcpReq;
+  const requestState = mcpReq.requestState();
+  const able = Reflect.get(Object(envelope), CAPABILITIES) ?? server.getClientCapabilities();
   // Over HTTP a client may just hang up, which the protocol does not count as cancelling.
-  const hangUp = http?.req?.signal;
+  const gone = new AbortController();
+  for (const signal of [mcpReq.signal, http?.req?.signal]) {
+    if (signal?.aborted) gone.abort(signal.reason);
+    // A call that was answered with its server's question outlives this request.
+    signal?.addEventListener("abort", () => ended || gone.abort(signal.reason));
+  }
   return {
-    signal: hangUp ? AbortSignal.any([mcpReq.signal, hangUp]) : mcpReq.signal,
+    signal: gone.signal,
     meta: meta as JsonObject,
     onprogress: progressToken === undefined ? undefined : onprogress,
     held,
+    able: isJsonObject(able) ? able : {},
+    ask: era === "legacy" ? ask : undefined,
+    retry: {
+      ...(typeof requestState === "string" && { requestState }),
+      ...(isJsonObject(inputResponses) && { inputResponses }),
+    },
     end() {
       ended = true;
       clearInterval(ticker);

@@ -3,15 +3,18 @@ import type { Action } from "../../actions/action.ts";
 import { isOpen } from "../../actions/state.ts";
 import type { Api } from "../../client/api.ts";
 import { hasCode, isTransient } from "../../client/retry.ts";
-import { AskfirstError } from "../../fault.ts";
+import { AskfirstError, messageOf } from "../../fault.ts";
 import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import { childOf } from "../../policy/field.ts";
-import { RATIONALE, STATUS_TOOL } from "./listing.ts";
+import type { Catalog } from "./catalog.ts";
+import { RATIONALE, STATUS_TOOL, takesNotice } from "./listing.ts";
+import { readNumbers } from "./numbers.ts";
 import { within } from "./patience.ts";
 import { isFree, type Prepared, type Proposed, type Proposer } from "./proposer.ts";
+import type { Questions } from "./questions.ts";
 import { isAbandoned, type Receipt, type Receipts } from "./receipts.ts";
-import { replyTo, replyToFault, type Standing } from "./replies.ts";
+import { type OutputSchema, replyTo, replyToFault, type Standing } from "./replies.ts";
 import type { Relay, Runner } from "./runner.ts";
 
 /** How far past the wait an approved call may run before the client is told that it is running. */
@@ -23,6 +26,10 @@ export interface Caller extends Relay {
   signal: AbortSignal;
   /** Hears once that the call has to wait for a person. */
   held(action: Action, isNew: boolean): void;
+  /** Puts a server's requests to the client. Absent if they can only be sent as the answer. */
+  ask?: ((requests: JsonObject) => Promise<JsonObject>) | undefined;
+  /** What a client sends back with a request that was answered `input_required`. */
+  retry: { requestState?: string; inputResponses?: JsonObject };
 }
 
 export interface CallsParts {
@@ -30,6 +37,8 @@ export interface CallsParts {
   proposer: Proposer;
   runner: Runner;
   receipts: Receipts;
+  catalog: Catalog;
+  questions: Questions;
   run: string;
   user: string | undefined;
   /** The agent's tenant and name. Rejects if its key cannot do a proxy's work. */
@@ -51,21 +60,36 @@ export class Calls {
   }
 
   async answer(tool: string, args: unknown, caller: Caller): Promise<JsonObject> {
-    const deadline = performance.now() + this.#parts.waitMs;
+    let deadline = performance.now() + this.#parts.waitMs;
     const isStatus = tool === STATUS_TOOL;
+    const { questions } = this.#parts;
+    const { requestState: id, inputResponses } = caller.retry;
+    questions.able = caller.able ?? questions.able;
     let begun: Begun;
     try {
-      const given = snapshot(args ?? {});
-      begun = await (isStatus ? this.#lookUp(given) : this.#begin(tool, given, caller));
+      const given = readNumbers(snapshot(args ?? {}));
+      if (id !== undefined) begun = await this.#lookUp({ id });
+      else begun = await (isStatus ? this.#lookUp(given) : this.#begin(tool, given, caller));
     } catch (error) {
       return replyToFault(error, isStatus ? "No status." : undefined);
     }
     const { action, run, receipts, isRetry } = begun;
     if (action.state === "pending") caller.held(action, !isRetry);
-    // A call that nobody had to approve takes as long as it would with no proxy.
-    const standing = await (run && action.quorum === 0
-      ? run
-      : this.#follow(begun, caller, deadline));
+    if (id !== undefined && inputResponses) questions.of(action.id)?.answer(inputResponses);
+
+    let standing = await this.#await(begun, caller, deadline, id !== undefined);
+    for (let open = questions.of(action.id); open; open = questions.of(action.id)) {
+      const { requests, answer, fail } = open;
+      if (caller.signal.aborted) break;
+      if (!caller.ask) {
+        return { resultType: "input_required", inputRequests: requests, requestState: action.id };
+      }
+      await caller.ask(requests).then(answer, (error) => {
+        if (!caller.signal.aborted) fail(`the client gave none (${messageOf(error)}).`);
+      });
+      deadline = performance.now() + this.#parts.waitMs;
+      standing = await this.#await({ ...begun, ...standing }, caller, deadline, true);
+    }
 
     // A client that times out need not say so. A late answer may be going to nobody.
     const heard = !caller.signal.aborted && performance.now() <= deadline + GRACE_MS;
@@ -78,7 +102,29 @@ export class Calls {
     if (standing.action.state === "failed" && cause instanceof ProtocolError) throw cause;
     // An allowed call that joins a running one may have been meant as a second.
     const startedEarlier = !isOpen(action.state) || action.quorum === 0;
-    return replyTo(standing, isRetry && !isStatus && !run && startedEarlier);
+    const ranEarlier = isRetry && !isStatus && id === undefined && !run && startedEarlier;
+    return replyTo(standing, ranEarlier, isStatus ? "none" : this.#outputSchemaOf(tool));
+  }
+
+  /** Where the action stands when it has ended, its server asks something or the time is up. */
+  async #await(
+    begun: Begun,
+    caller: Caller,
+    deadline: number,
+    hasAnswered: boolean,
+  ): Promise<Standing> {
+    const { runner, questions } = this.#parts;
+    const { action } = begun;
+    const run = begun.run ?? (hasAnswered ? runner.running(action.id) : undefined);
+    if (!run || action.quorum > 0) return this.#follow({ ...begun, run }, caller, deadline);
+    // A call that nobody had to approve takes as long as it would with no proxy.
+    return (await questions.unlessAsked(action.id, run)) ?? { action };
+  }
+
+  #outputSchemaOf(name: string): OutputSchema {
+    const { tool, view } = this.#parts.catalog.lastSeen(name);
+    if (tool?.outputSchema === undefined) return "none";
+    return takesNotice(tool, view) ? "takesNotice" : "closed";
   }
 
   async #begin(tool: string, given: Json, caller: Caller): Promise<Begun> {
@@ -145,19 +191,21 @@ export class Calls {
 
   /** Follows an action until it ends or the time is up, and runs it if it is approved meanwhile. */
   async #follow(begun: Begun, caller: Caller, deadline: number): Promise<Standing> {
-    const { api, runner } = this.#parts;
-    const { signal, onprogress } = caller;
+    const { api, runner, questions } = this.#parts;
+    const { signal, onprogress, able } = caller;
     const left = () => deadline - performance.now();
     let { action, run } = begun;
     try {
       for (; isOpen(action.state); run = undefined) {
         const { id, state } = action;
-        run ??= state === "approved" ? runner.claim(action, { onprogress }) : runner.running(id);
+        run ??=
+          state === "approved" ? runner.claim(action, { onprogress, able }) : runner.running(id);
         if (run) {
-          const ended = await within(left() + GRACE_MS, run, signal).catch((error) => {
+          const unasked = questions.unlessAsked(id, run);
+          const ended = await within(left() + GRACE_MS, unasked, signal).catch((error) => {
             if (!hasCode(error, "wrong_state")) throw error;
           });
-          if (ended) return ended.value;
+          if (ended?.value) return ended.value;
           action = await api.get(id);
           if (action.state === "approved" || runner.running(id)) break;
         } else {

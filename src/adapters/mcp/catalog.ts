@@ -1,8 +1,9 @@
 import type { Api } from "../../client/api.ts";
 import type { ToolView } from "../../client/tool-view.ts";
-import type { JsonObject } from "../../json/value.ts";
+import type { Json, JsonObject } from "../../json/value.ts";
 import { listing } from "./listing.ts";
-import type { Upstream, UpstreamTool } from "./upstream.ts";
+import { losesDigits, readNumbers } from "./numbers.ts";
+import { asWritten, type Upstream, type UpstreamTool } from "./upstream.ts";
 
 /** What the server offers and what the policy says of it, each by name. */
 export interface Tools {
@@ -19,6 +20,7 @@ export class Catalog {
   readonly #upstream: Upstream;
   #offered: Promise<Tools["offered"]> | undefined;
   #views: Tools["views"] | undefined;
+  #lastOffered: Tools["offered"] | undefined;
 
   constructor(api: Api, upstream: Upstream) {
     this.#api = api;
@@ -34,7 +36,13 @@ export class Catalog {
       offered.catch(() => this.#offered === offered && this.forgetOffered());
       this.#offered = offered;
     }
-    return { views, offered: await this.#offered };
+    this.#lastOffered = await this.#offered;
+    return { views, offered: this.#lastOffered };
+  }
+
+  /** A tool as it was last listed, even if the server has gone since. */
+  lastSeen(name: string) {
+    return { tool: this.#lastOffered?.get(name), view: this.#views?.get(name) };
   }
 
   /** Reads both lists again. */
@@ -46,7 +54,7 @@ export class Catalog {
 
   async list(): Promise<JsonObject[]> {
     const { offered, views } = await this.fresh();
-    return listing(offered.values(), views);
+    return listing([...offered.values()].map(asWritten), views);
   }
 
   async readPolicy(): Promise<Tools["views"]> {
@@ -57,6 +65,13 @@ export class Catalog {
   forgetOffered(): void {
     this.#offered = undefined;
   }
+}
+
+/** The schema whose defaults the server will apply. One that the gate cannot read is left to it. */
+export function defaultsOf({ offered }: Tools, name: string): Json | undefined {
+  const tool = offered.get(name);
+  const readable = (written: string) => (losesDigits(written) ? null : Number(written));
+  return tool && readNumbers(asWritten(tool).inputSchema, readable);
 }
 
 function byName<Item extends { name: string }>(items: Item[]): Map<string, Item> {

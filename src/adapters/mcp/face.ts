@@ -7,6 +7,7 @@ import {
 import type { JsonObject } from "../../json/value.ts";
 import { callerOf } from "./caller.ts";
 import type { Caller, Calls } from "./calls.ts";
+import { ableTo, untilComplete } from "./questions.ts";
 import type { Upstream } from "./upstream.ts";
 
 const METHOD_NOT_FOUND = -32601;
@@ -43,12 +44,17 @@ export async function faceFor(era: Era, parts: FaceParts): Promise<Server> {
       throw new ProtocolError(INVALID_PARAMS, "Not run. A tool call needs the tool's name.");
     }
     if (NEVER_PASSED.test(method)) throw new ProtocolError(METHOD_NOT_FOUND, "Method not found");
-    const { signal, onprogress } = caller;
-    return upstream.request({ method, params }, { signal, onprogress });
+    const { signal, onprogress, ask, able = {}, retry } = caller;
+    const modern = await upstream.ifModern({ _meta: { ...params?._meta, ...ableTo(able) } });
+    const send = (more: JsonObject) => {
+      const sent = modern ? { ...params, ...modern, ...more } : params;
+      return upstream.request({ method, params: sent }, { signal, onprogress });
+    };
+    return ask ? untilComplete(send, ask) : send(retry);
   }
 
   server.fallbackRequestHandler = (request, context) => {
-    const caller = callerOf(server, context, waitMs);
+    const caller = callerOf(server, context, waitMs, era);
     return answer(request, caller).finally(caller.end);
   };
   server.fallbackNotificationHandler = async ({ method, params }) => {

@@ -15,6 +15,7 @@ import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { AskfirstError, faultStatus, messageOf } from "../../fault.ts";
 import { MAX_REQUEST_BYTES } from "../../json/limits.ts";
+import { exactResponse } from "./exact-wire.ts";
 import type { Era } from "./face.ts";
 import { readMessage, refusalOf, tooLarge } from "./wire.ts";
 
@@ -90,7 +91,7 @@ export async function listenOn(
     })
     .use(cors({ origin: origins, exposeHeaders: ["mcp-session-id"] }))
     .all("/mcp", (c) => {
-      if (isToken(c.req.header("authorization"))) return serve(c.req.raw);
+      if (isToken(c.req.header("authorization"))) return serve(c.req.raw).then(exactResponse);
       throw new AskfirstError("unauthorized", "Send the proxy's token as Authorization: Bearer.");
     })
     .onError((error) => {

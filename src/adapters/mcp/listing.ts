@@ -1,5 +1,5 @@
 import type { ToolView } from "../../client/tool-view.ts";
-import { isJsonObject, type JsonObject } from "../../json/value.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import type { UpstreamTool } from "./upstream.ts";
 
 export const STATUS_TOOL = "askfirst_status";
@@ -17,6 +17,39 @@ const rationale = {
   type: "string",
   description: "Optional. Why this call is needed, in a sentence, for the person who reviews it.",
 };
+
+/** Some clients give the model only `structuredContent`, so the proxy's notes go there too. */
+export const NOTICE = "askfirst_notice";
+
+const notice = {
+  type: "string",
+  description: "If present, read it first: the call did not run just as it was sent.",
+};
+
+/** With one of these, a schema may refuse a member that its `properties` name. */
+const INDIRECT = [
+  "$ref",
+  "allOf",
+  "anyOf",
+  "oneOf",
+  "not",
+  "if",
+  "const",
+  "enum",
+  "maxProperties",
+  "propertyNames",
+  "patternProperties",
+  "dependentSchemas",
+];
+
+/** Whether the output schema that clients were given lets a result carry the notice. */
+export function takesNotice(
+  { outputSchema: schema }: JsonObject,
+  view: ToolView | undefined,
+): boolean {
+  if (!isJsonObject(schema) || !view || !warnings[view.treatment]) return false;
+  return schema.type === "object" && !INDIRECT.some((keyword) => keyword in schema);
+}
 
 const statusTool = {
   name: STATUS_TOOL,
@@ -42,20 +75,27 @@ export function listing(
     const treatment = views.get(tool.name)?.treatment ?? "blocked";
     if (treatment === "blocked" || tool.name === STATUS_TOOL) continue;
     const warning = warnings[treatment];
+    if (takesNotice(tool, views.get(tool.name))) {
+      tool.outputSchema = withProperty(tool.outputSchema, NOTICE, notice);
+    }
     shown.push(warning ? withWarning(tool, warning) : tool);
     anyAsks ||= warning !== undefined;
   }
   return anyAsks ? [...shown, statusTool] : shown;
 }
 
-function withWarning(tool: JsonObject, warning: string): JsonObject {
-  const schema = isJsonObject(tool.inputSchema) ? tool.inputSchema : { type: "object" };
+function withProperty(given: Json | undefined, name: string, property: Json): JsonObject {
+  const schema = isJsonObject(given) ? given : { type: "object" };
   const properties = isJsonObject(schema.properties) ? schema.properties : {};
+  return { ...schema, properties: { ...properties, [name]: property } };
+}
+
+function withWarning(tool: JsonObject, warning: string): JsonObject {
   return {
     ...tool,
     // First, because some clients cut a long description short.
     description:
       typeof tool.description === "string" ? `${warning}\n\n${tool.description}` : warning,
-    inputSchema: { ...schema, properties: { ...properties, [RATIONALE]: rationale } },
+    inputSchema: withProperty(tool.inputSchema, RATIONALE, rationale),
   };
 }

@@ -1,13 +1,15 @@
 import { randomUUID } from "node:crypto";
 import type { Action } from "../../actions/action.ts";
 import type { Api } from "../../client/api.ts";
+import { withDefaults } from "../../client/defaults.ts";
 import type { ToolView } from "../../client/tool-view.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { quote } from "../../json/quote.ts";
 import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
-import type { Catalog, Tools } from "./catalog.ts";
+import { type Catalog, defaultsOf, type Tools } from "./catalog.ts";
 import { fileFacts, type McpCall, type McpFacts } from "./facts.ts";
+import { numberOrDigits, readNumbers } from "./numbers.ts";
 import { requireClearPaths, resolvedPaths, withAbsolutePaths } from "./paths.ts";
 import { within } from "./patience.ts";
 import { type Standing, textOf } from "./replies.ts";
@@ -65,7 +67,9 @@ export class Proposer {
     if (!shownView(tools, tool) || !tools.offered.has(tool)) tools = await catalog.fresh();
     const view = shownView(tools, tool);
     if (view && !tools.offered.has(tool)) throw noSuchTool(tool);
-    const args = view ? await withAbsolutePaths(view, given, () => this.#base(tools)) : given;
+    if (!view) return { tool, args: given, view, tools };
+    const whole = withDefaults(given, defaultsOf(tools, tool));
+    const args = await withAbsolutePaths(view, whole, () => this.#base(tools));
     return { tool, args, view, tools };
   }
 
@@ -129,7 +133,7 @@ export class Proposer {
     }
     const { action, run } = await this.propose(call, { key: randomUUID() }, {});
     const { result, error } = (await run) ?? {};
-    if (result) return result;
+    if (result) return readNumbers(result, numberOrDigits);
     throw error ?? new ReadRefused(tool, action);
   }
 

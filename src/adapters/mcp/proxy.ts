@@ -4,12 +4,14 @@ import { AskfirstError } from "../../fault.ts";
 import { Calls } from "./calls.ts";
 import { Catalog } from "./catalog.ts";
 import { driftOf } from "./drift.ts";
+import { sendingPlainNumbers } from "./exact-wire.ts";
 import { type Era, faceFor } from "./face.ts";
 import type { Listener, McpListenOptions } from "./http.ts";
 import { Line } from "./line.ts";
 import { type McpProxyOptions, settingsOf } from "./options.ts";
 import { within } from "./patience.ts";
 import { Proposer } from "./proposer.ts";
+import { Questions } from "./questions.ts";
 import { Receipts } from "./receipts.ts";
 import { Rounds } from "./rounds.ts";
 import { Runner } from "./runner.ts";
@@ -68,7 +70,8 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
     },
   });
   const catalog = new Catalog(api, upstream);
-  const parts = { ...settings, upstream, catalog, identity: identityOf(api, notice) };
+  const questions = new Questions();
+  const parts = { ...settings, upstream, catalog, questions, identity: identityOf(api, notice) };
   const runner = new Runner({
     ...parts,
     requireCurrent: (action) => proposer.requireSameFile(action),
@@ -115,6 +118,7 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
   let closed: Promise<void> | undefined;
   async function close(): Promise<void> {
     closing.abort();
+    questions.close();
     await Promise.allSettled([...lines, ...listeners].map((audience) => audience.close()));
     await working;
     await within(CLOSING_MS, runner.idle());
@@ -123,7 +127,7 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
   }
 
   return {
-    serve,
+    serve: (transport) => serve(sendingPlainNumbers(transport)),
     serveStdio: () => serve(new StrictStdio(process.stdin, process.stdout, notice)),
     async listen(listenOptions) {
       const { listenOn } = await import("./http.ts");

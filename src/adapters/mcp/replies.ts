@@ -4,7 +4,8 @@ import { isTransient } from "../../client/retry.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
 import { childOf } from "../../policy/field.ts";
-import { STATUS_TOOL } from "./listing.ts";
+import { NOTICE, STATUS_TOOL } from "./listing.ts";
+import { fromStored, withoutMarks } from "./numbers.ts";
 
 /** The `_meta` key of what the proxy adds to a result. */
 const META = "askfirst";
@@ -17,6 +18,9 @@ export interface Standing {
   error?: unknown;
 }
 
+/** What a client checks a tool's `structuredContent` against. */
+export type OutputSchema = "none" | "takesNotice" | "closed";
+
 export function textOf({ content }: JsonObject): string {
   const texts = (Array.isArray(content) ? content : []).map((block) => childOf(block, "text"));
   return texts.filter((text) => typeof text === "string").join("\n");
@@ -26,18 +30,20 @@ export function textOf({ content }: JsonObject): string {
  * Whatever is not the tool's own result is marked `isError`. Clients check any other result against
  * the tool's `outputSchema`, and throw.
  */
-export function replyTo(standing: Standing, ranEarlier = false): JsonObject {
+export function replyTo(standing: Standing, ranEarlier: boolean, output: OutputSchema): JsonObject {
   const { action, error } = standing;
   const { id, state, revision, reason, url, expiresAt, userMessage, message } = action;
   const about = { id, state, revision, reason: { ...reason }, expiresAt, userMessage };
-  const stored = state === "succeeded" && isJsonObject(action.result) ? action.result : undefined;
+  const stored =
+    state === "succeeded" && isJsonObject(action.result) ? fromStored(action.result) : undefined;
   const result = standing.result ?? stored;
   const notes = result ? notesOn(action, ranEarlier) : [message, whatNext(action, error)];
   const text = notes.filter(Boolean).join("\n");
-  const own = Array.isArray(result?.content) ? result.content : [];
+  // An approved call that ran before its client came back is no news. An allowed call that is
+  // answered from an earlier run may have been meant as a second.
+  const mustBeRead = isSurprising(action) || (action.quorum === 0 && output !== "closed");
   return {
-    ...(result ?? { isError: true }),
-    content: text ? [...own, { type: "text", text }] : own,
+    ...withNote(result ?? { isError: true }, text, mustBeRead ? output : undefined),
     _meta: {
       ...(isJsonObject(result?._meta) ? result._meta : {}),
       [META]: url ? { ...about, url } : about,
@@ -45,10 +51,29 @@ export function replyTo(standing: Standing, ranEarlier = false): JsonObject {
   };
 }
 
+/** Puts the note in each part of a result, since a client may show the model only one of them. */
+function withNote(result: JsonObject, text: string, output: OutputSchema | undefined): JsonObject {
+  const { structuredContent: structured, ...rest } = result;
+  const own = Array.isArray(result.content) ? result.content : [];
+  if (!text) return { ...result, content: own };
+  const content = [...own, { type: "text", text }];
+  if (structured === undefined || output === undefined) return { ...result, content };
+  if (isJsonObject(structured) && output !== "closed") {
+    const { [NOTICE]: _, ...members } = structured;
+    return { ...rest, content, structuredContent: { [NOTICE]: text, ...members } };
+  }
+  // With no room for the note, the value goes as text, which a schema permits only in an error.
+  content.push({ type: "text", text: withoutMarks(JSON.stringify(structured)) });
+  return output === "none" ? { ...rest, content } : { ...rest, content, isError: true };
+}
+
+function isSurprising({ state, originalArgs }: Action): boolean {
+  return state === "unknown" || originalArgs !== undefined;
+}
+
 function notesOn(action: Action, ranEarlier: boolean): string[] {
-  const surprising = action.state === "unknown" || action.originalArgs !== undefined;
   const earlier = `This is the result of the same call made earlier, which ended at ${action.updatedAt}. It was not run again.`;
-  return [surprising ? action.message : "", ranEarlier ? earlier : ""];
+  return [isSurprising(action) ? action.message : "", ranEarlier ? earlier : ""];
 }
 
 function whatNext({ id, state, url, result }: Action, error: unknown): string {

@@ -4,31 +4,41 @@ import type { Action } from "../../actions/action.ts";
 import { isHarmless } from "../../actions/harmless.ts";
 import type { ResolvedPath } from "../../actions/inputs.ts";
 import type { Api, Claimed } from "../../client/api.ts";
+import { LEFT_TO_DEFAULT, withDefaults } from "../../client/defaults.ts";
 import { NoEffectError } from "../../client/outcome.ts";
 import { type HandlerContext, runClaimed } from "../../client/run.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
 import { childOf } from "../../policy/field.ts";
-import type { Catalog } from "./catalog.ts";
+import { type Catalog, defaultsOf } from "./catalog.ts";
+import { toStored } from "./numbers.ts";
+import { paramHeaders } from "./param-headers.ts";
 import { requireClearPaths, resolvedPaths } from "./paths.ts";
+import { ableTo, type Questions, untilComplete } from "./questions.ts";
 import type { Standing } from "./replies.ts";
 import type { Upstream } from "./upstream.ts";
 import { wasTurnedAway } from "./upstream-transport.ts";
 
 const MOST_KEPT = 32;
 
-/** An unknown method, and a demand that the user sign in first: both come before a tool starts. */
-const REFUSALS = [-32601, -32042];
+/**
+ * These come before a tool does its work: an unknown method, a demand to sign in, headers that do
+ * not match, a capability that the client lacks, and an unknown protocol version.
+ */
+const REFUSALS = [-32601, -32042, -32020, -32021, -32022];
 
 /** What a waiting client adds to a run. */
 export interface Relay extends Pick<RequestOptions, "onprogress" | "signal"> {
   meta?: JsonObject | undefined;
+  /** The client's capabilities. */
+  able?: JsonObject | undefined;
 }
 
 export interface RunnerParts {
   api: Api;
   upstream: Upstream;
   catalog: Catalog;
+  questions: Questions;
   cleanErrors: boolean;
   /** Rejects if what the reviewer was shown is no longer so. */
   requireCurrent(action: Action): Promise<void>;
@@ -97,7 +107,7 @@ export class Runner {
       await requireCurrent(claim.action).catch(asNoEffect);
       answer.result = await this.#send(args, context, relay);
       // The gate would not keep a read's result, so it is spared the copy.
-      if (!answer.result.isError) return harmless ? undefined : answer.result;
+      if (!answer.result.isError) return harmless ? undefined : toStored(answer.result);
       // Servers turn whatever a tool throws into such a result, even half way through an effect.
       throw new (cleanErrors ? NoEffectError : Error)("The tool answered with an error.");
     };
@@ -118,20 +128,31 @@ export class Runner {
     const { catalog } = this.#parts;
     if (action.policy !== this.#policySeen) await catalog.readPolicy();
     this.#policySeen = action.policy;
-    const view = (await catalog.tools()).views.get(action.tool);
+    const tools = await catalog.tools();
+    const view = tools.views.get(action.tool);
     if (view) requireClearPaths(view, action.args, paths);
+    const whole = withDefaults(action.args, defaultsOf(tools, action.tool));
+    if (whole !== action.args) throw new Error(LEFT_TO_DEFAULT);
   }
 
   async #send(args: Json, context: HandlerContext, relay: Relay): Promise<JsonObject> {
-    const { upstream, catalog } = this.#parts;
+    const { upstream, catalog, questions } = this.#parts;
     const { action, grant, signal } = context;
     const tool = (await catalog.tools().catch(asNoEffect)).offered.get(action.tool);
-    const _meta = { ...relay.meta, askfirst: { id: action.id, grant } };
-    const params = { name: action.tool, arguments: args, _meta };
-    const options = { signal, onprogress: relay.onprogress };
+    const modern = await upstream
+      .ifModern({
+        meta: ableTo(relay.able ?? questions.able),
+        headers: paramHeaders(tool?.inputSchema, args),
+      })
+      .catch(asNoEffect);
+    const _meta = { ...relay.meta, ...modern?.meta, askfirst: { id: action.id, grant } };
     const asTask = childOf(tool?.execution, "taskSupport") === "required";
-    const request = { method: "tools/call", params: asTask ? { ...params, task: {} } : params };
-    const result = await upstream.request(request, options).catch((error) => {
+    const params = { name: action.tool, arguments: args, _meta, ...(asTask && { task: {} }) };
+    const options = { signal, onprogress: relay.onprogress, headers: modern?.headers };
+    const result = await untilComplete(
+      (more) => upstream.request({ method: "tools/call", params: { ...params, ...more } }, options),
+      (requests) => questions.put(action.id, requests, signal),
+    ).catch((error) => {
       const refused = error instanceof ProtocolError && REFUSALS.includes(error.code);
       if (refused || wasTurnedAway(error)) asNoEffect(error);
       throw error;

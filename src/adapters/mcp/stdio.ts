@@ -6,6 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { AskfirstError } from "../../fault.ts";
 import { MAX_REQUEST_BYTES } from "../../json/limits.ts";
+import { withoutMarks } from "./numbers.ts";
 import { readMessage, refusalOf, tooLarge } from "./wire.ts";
 
 const NEWLINE = 0x0a;
@@ -42,7 +43,8 @@ export class StrictStdio implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    await new Promise((written) => this.#output.write(`${JSON.stringify(message)}\n`, written));
+    const line = `${withoutMarks(JSON.stringify(message))}\n`;
+    await new Promise((written) => this.#output.write(line, written));
   }
 
   async close(): Promise<void> {

@@ -5,6 +5,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { AskfirstError } from "../../fault.ts";
+import { exactFetch, exactStdio, sendingPlainNumbers } from "./exact-wire.ts";
 
 /** The SDK's own limit, 10 MB, would end the connection on a large file. */
 const LONGEST_REPLY_BYTES = 256 * 1024 * 1024;
@@ -30,18 +31,19 @@ export interface UpstreamUrl {
 export type UpstreamServer = UpstreamCommand | UpstreamUrl | (() => Transport | Promise<Transport>);
 
 export async function transportTo(server: UpstreamServer): Promise<Transport> {
-  if (typeof server === "function") return server();
+  if (typeof server === "function") return sendingPlainNumbers(await server());
   if ("url" in server) {
     const requestInit = { headers: server.headers };
-    return new HttpTransport(urlOf(server), { requestInit });
+    return new HttpTransport(urlOf(server), { requestInit, fetch: exactFetch });
   }
-  return new StdioClientTransport({
+  const transport = new StdioClientTransport({
     command: server.command,
     args: [...(server.args ?? [])],
     env: environmentOf(server),
     cwd: server.cwd,
     maxBufferSize: LONGEST_REPLY_BYTES,
   });
+  return exactStdio(transport, LONGEST_REPLY_BYTES);
 }
 
 export function environmentOf({ env }: UpstreamCommand): Record<string, string> {

@@ -9,7 +9,9 @@ import {
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import { AskfirstError, messageOf } from "../../fault.ts";
+import { numberProblem } from "../../json/number.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
+import { readNumbers } from "./numbers.ts";
 import { transportTo, type UpstreamServer } from "./upstream-transport.ts";
 
 /** Whoever asked decides how long to wait. This is the longest that a timer can be. */
@@ -22,6 +24,20 @@ export const anyResult = z.custom<JsonObject>(isJsonObject);
 
 export interface UpstreamTool extends JsonObject {
   name: string;
+}
+
+const written = new WeakMap<UpstreamTool, UpstreamTool>();
+
+/** A tool with its numbers as the server wrote them, for a client. */
+export function asWritten(tool: UpstreamTool): UpstreamTool {
+  return written.get(tool) ?? tool;
+}
+
+/** A bound such as that of a 64-bit integer lies past any argument that the gate can read. */
+function withinReach(number: string): number {
+  const value = Number(number);
+  const isInexact = !Number.isFinite(value) || numberProblem(String(value)) !== undefined;
+  return isInexact ? Math.sign(value) * Number.MAX_SAFE_INTEGER : value;
 }
 
 export interface UpstreamListener {
@@ -72,7 +88,11 @@ export class Upstream {
     const client = await connection;
     this.#count(client, 1);
     try {
-      return await client.request(request, anyResult, { timeout: NO_TIMEOUT, ...options });
+      return await client.request(request, anyResult, {
+        timeout: NO_TIMEOUT,
+        allowInputRequired: true,
+        ...options,
+      });
     } catch (error) {
       // An HTTP server that has restarted has forgotten the session.
       if (error instanceof SdkHttpError || error instanceof TypeError) this.#retire(connection);
@@ -83,6 +103,11 @@ export class Upstream {
     }
   }
 
+  /** What only a server of 2026-07-28 or later is to be sent. */
+  async ifModern<Value>(value: Value): Promise<Value | undefined> {
+    return (await this.connection()).getProtocolEra() === "modern" ? value : undefined;
+  }
+
   /** Every page of the server's tools. */
   async tools(): Promise<UpstreamTool[]> {
     if (!(await this.connection()).getServerCapabilities()?.tools) return [];
@@ -91,7 +116,10 @@ export class Upstream {
     for (let pages = 0; pages < MOST_PAGES; pages++) {
       const page = await this.request({ method: "tools/list", params }, { timeout: 30_000 });
       for (const tool of Array.isArray(page.tools) ? page.tools : []) {
-        if (isJsonObject(tool) && typeof tool.name === "string") tools.push(tool as UpstreamTool);
+        if (!isJsonObject(tool) || typeof tool.name !== "string") continue;
+        const plain = readNumbers(tool as UpstreamTool, withinReach);
+        written.set(plain, tool as UpstreamTool);
+        tools.push(plain);
       }
       if (typeof page.nextCursor !== "string" || page.nextCursor === params.cursor) return tools;
       params = { cursor: page.nextCursor };

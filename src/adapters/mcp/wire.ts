@@ -1,9 +1,12 @@
 import type { JSONRPCErrorResponse } from "@modelcontextprotocol/server";
 import { hasCode } from "../../client/retry.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
-import { MAX_REQUEST_BYTES } from "../../json/limits.ts";
-import { parseJson } from "../../json/parse.ts";
-import type { Json } from "../../json/value.ts";
+import { MAX_DEPTH, MAX_REQUEST_BYTES } from "../../json/limits.ts";
+import { numberProblem } from "../../json/number.ts";
+import { parseJson, parseJsonWithin } from "../../json/parse.ts";
+import { isJsonObject, type Json } from "../../json/value.ts";
+import { childOf } from "../../policy/field.ts";
+import { losesDigits, readNumbers, withMarks } from "./numbers.ts";
 
 const PARSE_ERROR = -32700;
 const INVALID_REQUEST = -32600;
@@ -23,7 +26,30 @@ export function readMessage(bytes: Uint8Array): Json | undefined {
   } catch {
     throw new AskfirstError("invalid_json", "The message is not UTF-8.");
   }
-  return text.trim() === "" ? undefined : parseJson(text);
+  if (text.trim() === "") return undefined;
+  const marked = withMarks(text);
+  if (marked === text) return parseJson(text);
+  // Marking has parsed the text, which hides a duplicate key.
+  parseJsonWithin(text, { maxDepth: MAX_DEPTH, exactIntegers: false });
+  const message: Json = JSON.parse(marked);
+  for (const each of [message].flat()) {
+    const params = childOf(each, "params");
+    if (childOf(each, "method") !== "tools/call" || !isJsonObject(params)) continue;
+    if (params.arguments !== undefined) params.arguments = readNumbers(params.arguments, judgeable);
+  }
+  return message;
+}
+
+/** The gate reads a tool's arguments as doubles, so it cannot judge a number that one would change. */
+function judgeable(written: string): number {
+  const value = Number(written);
+  const problem =
+    numberProblem(written) ??
+    (losesDigits(written) && Math.abs(value) <= Number.MAX_SAFE_INTEGER
+      ? `the number ${written.slice(0, 40)} cannot be held exactly; send it as a string`
+      : undefined);
+  if (problem) throw new AskfirstError("invalid_json", `Invalid JSON: ${problem}.`);
+  return value;
 }
 
 export function tooLarge(): AskfirstError {
