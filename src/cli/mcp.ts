@@ -8,6 +8,7 @@ import { badInput, messageOf } from "../fault.ts";
 import { tenantOption } from "./access.ts";
 import type { Define } from "./commands.ts";
 import { withAgent } from "./mcp-gate.ts";
+import { clientSettings } from "./mcp-settings.ts";
 import { upstreamOf, withUpstreamOptions } from "./mcp-upstream.ts";
 import { print } from "./output.ts";
 import type { Globals } from "./program.ts";
@@ -49,7 +50,7 @@ export const mcp: Define = (command) => {
       globalThis.console = new Console(process.stderr);
       const facts = options.facts === undefined ? undefined : await loadFacts(options.facts);
       const { policy, data } = command.optsWithGlobals<Globals>();
-      const protect = [policy, options.facts ?? [], options.protect ?? []].flat();
+      const protect = [policy, options.facts ?? [], options.protect ?? [], clientSettings()].flat();
 
       await withAgent(command, (client) =>
         untilStopped(async ({ signal }) => {

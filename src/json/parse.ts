@@ -11,7 +11,7 @@ export interface JsonLimits {
   exactIntegers: boolean;
 }
 
-const REQUEST_LIMITS: JsonLimits = { maxDepth: MAX_DEPTH, exactIntegers: true };
+export const REQUEST_LIMITS: JsonLimits = { maxDepth: MAX_DEPTH, exactIntegers: true };
 
 /**
  * Reads JSON that every reader would understand alike (I-JSON, RFC 7493). Throws `too_deep` past

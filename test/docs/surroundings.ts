@@ -97,6 +97,12 @@ export const surroundings = {
       import { gateTools, resume } from "askfirst/ai-sdk";
       const tools = gateTools(agent, { issue_refund, search_docs });`,
   },
+  "Any news?": {
+    cannotRun: needsModel,
+    before: `${aiSdk}${client}
+      import { gateTools, resume } from "askfirst/ai-sdk";
+      const tools = gateTools(agent, { issue_refund, search_docs });`,
+  },
   '"askfirst/openai-agents"': { cannotRun: needsModel, before: openAi },
   "RunState.fromString": {
     cannotRun: needsModel,

@@ -12,40 +12,41 @@ const MARKED = new RegExp(`"${MARK}(${NUMBER})"`, "g");
 
 type Path = (string | number)[];
 
-/** Numbers that the SDK reads for itself, and refuses as strings. */
-const OF_PROTOCOL = [
-  ["id"],
-  ["error", "code"],
-  ["result", "ttlMs"],
-  ["params", "progress"],
-  ["params", "total"],
-  ["params", "progressToken"],
-  ["params", "requestId"],
+/** The protocol's own numbers, which the SDK checks and would refuse as strings. */
+const OF_PROTOCOL =
+  /^(?:code|ttl|ttlMs|pollInterval|progress|progressToken|total|size|priority|\w+Priority|temperature|maxTokens)$/;
+/** Below these, names mean what a server or a client likes. */
+const FREE_FORM = [
+  "structuredContent",
+  "data",
+  "_meta",
+  "arguments",
+  "inputSchema",
+  "outputSchema",
 ];
+
+function isOfProtocol(written: string, path: Path): boolean {
+  const names = path.filter((step) => typeof step === "string");
+  const name = names.at(-1) ?? "";
+  // An id may be a string, so a long one keeps its mark.
+  if (names.length === 1 || name === "requestId") return !losesDigits(written);
+  if (names.some((step) => FREE_FORM.includes(step))) return false;
+  return OF_PROTOCOL.test(name) || names.includes("requestedSchema");
+}
 
 /** A JSON-RPC message's text, with a mark on each number that would not be written again as it is. */
 export function withMarks(text: string): string {
   const marked = markAll(text);
   if (marked === text) return text;
-  let parsed: Json;
   try {
     JSON.parse(text);
-    parsed = JSON.parse(marked);
+    const read = (written: string, path: Path) =>
+      isOfProtocol(written, path) ? Number(written) : MARK + written;
+    return JSON.stringify(readNumbers(JSON.parse(marked), read));
   } catch {
     // Whoever reads it next reports the fault.
     return text;
   }
-  for (const message of [parsed].flat()) {
-    for (const path of OF_PROTOCOL) {
-      const holder = path.slice(0, -1).reduce<Json | undefined>(childOf, message);
-      const name = path.at(-1) ?? "";
-      const written = writtenIn(childOf(holder, name));
-      // An id may be a string, so a long one keeps its mark.
-      const isLongId = /id$/i.test(name) && !Number.isSafeInteger(Number(written));
-      if (isJsonObject(holder) && written && !isLongId) holder[name] = Number(written);
-    }
-  }
-  return JSON.stringify(parsed);
 }
 
 function markAll(text: string): string {

@@ -1,9 +1,9 @@
 import type { JSONRPCErrorResponse } from "@modelcontextprotocol/server";
 import { hasCode } from "../../client/retry.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
-import { MAX_DEPTH, MAX_REQUEST_BYTES } from "../../json/limits.ts";
+import { MAX_REQUEST_BYTES } from "../../json/limits.ts";
 import { numberProblem } from "../../json/number.ts";
-import { parseJson, parseJsonWithin } from "../../json/parse.ts";
+import { parseJsonWithin, REQUEST_LIMITS } from "../../json/parse.ts";
 import { isJsonObject, type Json } from "../../json/value.ts";
 import { childOf } from "../../policy/field.ts";
 import { losesDigits, readNumbers, withMarks } from "./numbers.ts";
@@ -27,10 +27,9 @@ export function readMessage(bytes: Uint8Array): Json | undefined {
     throw new AskfirstError("invalid_json", "The message is not UTF-8.");
   }
   if (text.trim() === "") return undefined;
+  const plain = parseJsonWithin(text, { ...REQUEST_LIMITS, exactIntegers: false });
   const marked = withMarks(text);
-  if (marked === text) return parseJson(text);
-  // Marking has parsed the text, which hides a duplicate key.
-  parseJsonWithin(text, { maxDepth: MAX_DEPTH, exactIntegers: false });
+  if (marked === text) return plain;
   const message: Json = JSON.parse(marked);
   for (const each of [message].flat()) {
     const params = childOf(each, "params");
