@@ -77,6 +77,7 @@ const cases = {
   list: [everyone, pending],
   get: [["agent", "executor", "admin", "auditor", "finance"], approved],
   cancel: [["agent", "admin", "finance"], pending, {}],
+  preview: [["finance"], pending, { ...vote, vote: "reject" }],
   approve: [["finance"], pending, vote],
   reject: [["finance"], pending, { ...vote, reason: "No.", scope: "call" }],
   requestChanges: [["finance"], pending, vote],

@@ -122,7 +122,6 @@ function alsoEnds(title: string, { count, items }: Ends, locale: Locale): Block[
   return sections([`⚠ ${title}`, ...lines].join("\n"));
 }
 
-/** It always starts empty, so that what is accepted was typed for what is shown. */
 function acceptanceInput(preview: Preview | undefined, locale: Locale): Block[] {
   if (!preview?.acceptance) return [];
   const { kind, text } = preview.acceptance;
