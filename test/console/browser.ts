@@ -1,5 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { SETTLE_MS } from "../../console/src/app/steady.ts";
 import { buildConsole } from "../support/build.ts";
 import { executablePath, launchChromium, NO_CHROMIUM, skipsBrowser } from "../support/chromium.ts";
 import { ANA, openSite } from "./site.ts";
@@ -36,13 +37,28 @@ export function inChromium(suite) {
 
 export const builtFiles = () => files;
 
+/** Controls settle after the page's `settleMs`, and otherwise at once: the waits would add minutes. */
+const SETTLING = `{
+  const later = window.setTimeout;
+  window.setTimeout = (work, ms, ...rest) =>
+    later(work, ms === ${SETTLE_MS} ? (window.settleMs ?? 0) : ms, ...rest);
+}`;
+
+async function newContext({ width, ...device }) {
+  const viewport = { width, height: 800 };
+  const context = await browser.newContext({
+    ...device,
+    viewport,
+    timezoneId: "America/Sao_Paulo",
+  });
+  await context.addInitScript(SETTLING);
+  return context;
+}
+
 /** A page that fails its test on a script error, a dialog, a breach of the content policy or an outside request. */
 export async function newPage(screen = screens[0]) {
-  const { width, ...device } = screen;
-  const viewport = { width, height: 800 };
-  const context =
-    idle.get(screen) ??
-    (await browser.newContext({ ...device, viewport, timezoneId: "America/Sao_Paulo" }));
+  const { width } = screen;
+  const context = idle.get(screen) ?? (await newContext(screen));
   idle.delete(screen);
   context.setDefaultTimeout(60_000);
   const page = context.pages()[0] ?? (await context.newPage());

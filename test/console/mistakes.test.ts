@@ -16,11 +16,7 @@ inChromium(() => {
     const writes = [];
     page.on("request", (sent) => /\/(stop|edit)$/.test(sent.url()) && writes.push(sent.url()));
     /** Draws out the half second, so that a second press is early however slow the machine is. */
-    const holdStill = () =>
-      page.evaluate(`{
-        const later = window.setTimeout;
-        window.setTimeout = (work, ms) => later(work, ms === 500 ? 600_000 : ms);
-      }`);
+    const holdStill = () => page.evaluate("window.settleMs = 600_000");
     async function centreOf(name) {
       const { x, y, width, height } = await button(name).boundingBox();
       return [x + width / 2, y + height / 2];
@@ -54,6 +50,28 @@ inChromium(() => {
     await work(d.approveEdit);
     expect((await site.agent.get(asked.id)).revision).toBe(1);
     expect(writes).toEqual([]);
+  });
+
+  test("a Stop that a list has just moved under the pointer does not act, and soon does", async () => {
+    const { site, page, visit, sees } = await signedIn(phone);
+    const start = async (customer) => {
+      const { id } = await site.refund(customer, 10);
+      await site.agent.claim(id, { attempt: "a" });
+      return async () => (await site.agent.heartbeat(id, { attempt: "a" })).stop;
+    };
+    const stop = page.getByRole("button", { name: d.stop, exact: true }).first();
+    const older = await start("c_1");
+    await visit("/live");
+    await stop.click({ trial: true });
+    const { x, y } = await stop.boundingBox();
+    await page.evaluate("window.settleMs = 3000");
+    const newer = await start("c_2");
+    await page.getByRole("list", { name: l.runningNow }).getByText("c_2").waitFor();
+    await page.touchscreen.tap(x + 10, y + 10);
+    expect([await older(), await newer()]).toEqual([false, false]);
+    await stop.click();
+    await sees(new RegExp(`^${l.stopping}$`));
+    expect([await older(), await newer()]).toEqual([false, true]);
   });
 
   test("a rejection shows all that it ends, and can be of only the ticked call", async () => {

@@ -3,11 +3,11 @@
 // whole page, so no component has to opt in.
 
 /** Longer than the gap within a double click or tap. */
-const SETTLE_MS = 500;
+export const SETTLE_MS = 500;
 /** A place stays another control's across a wait for the gate's answer. */
 const VACANT_MS = 2000;
 
-const CONTROLS = "button, a[href], summary, input[type=checkbox], input[type=radio]";
+const CONTROLS = "button, a[href], input[type=checkbox], input[type=radio]";
 
 interface Place {
   box: DOMRect;
@@ -103,6 +103,8 @@ function onPointerDown(event: PointerEvent): void {
 
 /** Every way to work a control ends in a click, and so does Enter in a form's field. */
 function onClick(event: MouseEvent): void {
+  // A shortcut ticks the row that has the focus, wherever that has moved to.
+  if (!event.isTrusted && event.target instanceof HTMLInputElement) return;
   const byPointer = event.detail > 0;
   if (isEarly(event) || (byPointer && pressedEarly)) swallow(event);
 }
