@@ -45,7 +45,13 @@ onEachStore((newStore) => {
     const input = { revision: 1, args: { customer: "c_1", amount: 40 } };
     const preview = async ({ id }) => {
       const run = (context) => edit(context, id, input);
-      const record = await core.write({ actor, name: "edit", action: id, rehearsal: true, run });
+      const { action: record } = await core.write({
+        actor,
+        name: "edit",
+        action: id,
+        rehearsal: true,
+        run,
+      });
       return { ...(await core.view(actor, record)), id: "" };
     };
     expect(await preview(drill)).toEqual(await preview(real));
