@@ -1,7 +1,7 @@
 import type { Json } from "../json/value.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Credential } from "../people/credential.ts";
-import type { Person } from "../people/person.ts";
+import type { PersonRecord } from "../people/person.ts";
 import type { AuditEvent } from "./event.ts";
 import type { ActionRecord } from "./record.ts";
 
@@ -73,8 +73,10 @@ export interface Draft {
   holdsOn(scope: string): Hold[];
   holdsWithId(id: string): Hold[];
   freezes(): Freeze[];
-  person(id: string): Person | undefined;
-  personByEmail(email: string): Person | undefined;
+  /** Those who have not been removed. */
+  people(): PersonRecord[];
+  person(id: string): PersonRecord | undefined;
+  personByEmail(email: string): PersonRecord | undefined;
   credential(id: string): Credential | undefined;
   credentialsOf(person: string): Credential[];
 
@@ -88,7 +90,7 @@ export interface Draft {
   dropHolds(holds: readonly Hold[], note: Note): void;
   putFreeze(freeze: Freeze, note: Note): void;
   dropFreeze(freeze: Freeze, note: Note): void;
-  putPerson(person: Person, note: Note): void;
+  putPerson(person: PersonRecord, note: Note): void;
   putCredential(credential: Credential, note: Note): void;
 
   /** A command that throws loses its changes, except those made before it called this. */

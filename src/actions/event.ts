@@ -35,6 +35,8 @@ export type AuditEvent =
   | "audit.exported"
   | "evidence.exported"
   | "policy.activated"
+  | "provider.configured"
+  | "person.admitted"
   | "address.changed"
   | "channels.configured"
   | "notice.retried";

@@ -2,14 +2,19 @@ import type { Core } from "../gate/core.ts";
 import { operator } from "../people/actor.ts";
 import type { Person } from "../people/person.ts";
 import { signInLink } from "../server/console/link.ts";
+import { readProvider } from "../store/directory.ts";
 
-/** A link that signs one person in and takes them to `path`. Opening it does not spend it. */
+/**
+ * A link that signs one person in and takes them to `path`. Opening it does not spend it. There is
+ * none where an identity provider decides who gets in.
+ */
 export async function issueLink(
   core: Core,
   { tenant, email }: Person,
   path: string,
   lifetimeMs: number,
-): Promise<string> {
+): Promise<string | undefined> {
+  if (await readProvider(core.database, tenant)) return undefined;
   const secret = await core.issue(operator(tenant, "system"), email, "link", lifetimeMs);
   return signInLink(core.publicUrl ?? "", secret, path);
 }

@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
 import { check } from "../actions/inputs.ts";
 import type { Api } from "../client/api.ts";
-import { AskfirstError } from "../fault.ts";
 import { loadPolicy } from "../files/load-policy.ts";
 import { quote } from "../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { personInput } from "../people/inputs.ts";
+import { lastAdmin } from "../people/manage.ts";
 import { normalName, type Person } from "../people/person.ts";
 import { locales } from "../policy/locale.ts";
 import { nearest } from "../policy/suggest.ts";
@@ -25,7 +25,7 @@ const administers = { administers: true };
 
 export const people: Define = (group) => {
   withAccessOptions(group.command("add"))
-    .description("add a person, or replace their roles")
+    .description("add a person")
     .argument("<email>")
     .requiredOption("--roles <list>", "the policy's approver roles, admin or auditor", commaList)
     .addOption(new Option("--locale <code>", "their language").choices(locales))
@@ -34,6 +34,16 @@ export const people: Define = (group) => {
       const input = check(personInput, { email, roles, locale, timeZone });
       const access = { ...administers, create: true };
       const person = await withApi(command, (api) => api.addPerson(input), access);
+      note(`${person.email} has the roles: ${person.roles.join(", ") || "none"}.`);
+      await warnOfMisspeltRoles(person, command.optsWithGlobals().policy);
+    });
+
+  withAccessOptions(group.command("roles"))
+    .description("replace a person's roles")
+    .argument("<email>")
+    .requiredOption("--roles <list>", "all the roles that they are to have", commaList)
+    .action(async (email, { roles }, command) => {
+      const person = await changePeople(command, (api) => api.changePerson(email, { roles }));
       note(`${person.email} has the roles: ${person.roles.join(", ") || "none"}.`);
       await warnOfMisspeltRoles(person, command.optsWithGlobals().policy);
     });
@@ -53,8 +63,17 @@ export const people: Define = (group) => {
   withAccessOptions(group.command("remove"))
     .description("remove a person, with their tokens")
     .argument("<email>")
-    .action(async (email, _options, command) => {
-      await changePeople(command, (api) => api.removePerson(email));
+    .option("--last-admin", "even if they are the only admin; needs the store itself")
+    .action(async (email, options, command) => {
+      await changePeople(command, async (api) => {
+        const [admin, another] = (await api.people()).filter(({ roles }) =>
+          roles.includes("admin"),
+        );
+        if (admin?.email === normalName(email) && !another && !options.lastAdmin) {
+          throw lastAdmin(admin);
+        }
+        await api.removePerson(email);
+      });
       note(`Removed ${quote(email)}.`);
     });
 
@@ -100,7 +119,7 @@ export const people: Define = (group) => {
       const away = !back;
       const person = await (email === undefined
         ? withApi(command, (api) => api.setPreferences({ away }), { personal: true })
-        : changePeople(command, (api) => setAway(api, email, away)));
+        : changePeople(command, (api) => api.changePerson(email, { away })));
       note(`${person.email} is ${away ? "away" : "back"}.`);
     });
 };
@@ -118,11 +137,4 @@ async function warnOfMisspeltRoles({ roles, tenant }: Person, policyFile: string
 function changePeople<Result>(command: Command, change: (api: Api) => Promise<Result>) {
   const { policy } = command.optsWithGlobals();
   return withApi(command, (api) => mindingQuorums(api, policy, () => change(api)), administers);
-}
-
-async function setAway(api: Api, email: string, away: boolean): Promise<Person> {
-  const person = (await api.people()).find((each) => each.email === normalName(email));
-  if (!person) throw new AskfirstError("not_found", `There is no person ${quote(email)}.`);
-  const { roles, locale, timeZone } = person;
-  return api.addPerson({ email: person.email, roles, locale, timeZone, away });
 }

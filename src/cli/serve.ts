@@ -6,6 +6,7 @@ import { openChannels } from "../channels/open.ts";
 import { AskfirstError, messageOf } from "../fault.ts";
 import { describePolicy } from "../gate/activate.ts";
 import type { Core } from "../gate/core.ts";
+import { declareProvider } from "../gate/sign-in.ts";
 import { escapeHidden } from "../json/quote.ts";
 import type { Extension } from "../server/app.ts";
 import { consoleExtension } from "../server/console/extension.ts";
@@ -79,11 +80,17 @@ async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOption
   core.upkeep.report = ({ job, stake, error }) =>
     stderrLog().error({ job, error: traceOf(error) }, stake);
   try {
-    const reviewConsole = consoleExtension(core, consoleSettings(process.env));
+    const settings = consoleSettings(process.env);
+    const reviewConsole = consoleExtension(core, settings);
     const channels = await openChannels(core, readChannelsConfig(process.env), stderrLog());
     running.push(channels);
     const server = await listen(core, options, [reviewConsole, channels.extension]);
     running.push(server);
+    if (await declareProvider(core, settings.oidc)) {
+      note(
+        "warning: ASKFIRST_OIDC_ISSUER is not set, so the provider no longer decides who gets in.",
+      );
+    }
     await core.announce(core.publicUrl ?? server.url);
     for (const warning of await channels.start()) note(`warning: ${warning}`);
     const { warnings, welcome } = await consoleGreeting(core);

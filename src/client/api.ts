@@ -25,7 +25,7 @@ import type {
 } from "../actions/inputs.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 import type { KeyRole } from "../people/actor.ts";
-import type { KeyInput, PersonInput, PreferencesInput } from "../people/inputs.ts";
+import type { KeyInput, PersonChange, PersonInput, PreferencesInput } from "../people/inputs.ts";
 import type { Person } from "../people/person.ts";
 import type { Preview } from "./preview.ts";
 import type { ToolView } from "./tool-view.ts";
@@ -165,8 +165,10 @@ export interface Api {
   unfreeze(id: string): Promise<void>;
 
   people: List<Person>;
-  /** Adds the person, or replaces their roles. */
+  /** Refuses with `person_exists` if someone has the address and other roles. */
   addPerson(input: PersonInput): Promise<Person>;
+  /** Changes only what is given. It never adds anyone, and never demotes the only admin. */
+  changePerson(email: string, input: PersonChange): Promise<Person>;
   removePerson(email: string): Promise<void>;
   /** Ends every token, link and console sign-in of that person. */
   revokeTokens(email: string): Promise<void>;

@@ -102,6 +102,7 @@ export function connect(options: ConnectOptions): Client {
     unfreeze: (id) => call("unfreeze", { id }),
     people: listOver((query) => call("people", { query })),
     addPerson: (body) => call("addPerson", { body }),
+    changePerson: (id, body) => call("changePerson", { id, body }),
     removePerson: (id) => call("removePerson", { id }),
     revokeTokens: (id) => call("revokeTokens", { id }),
     setPreferences: (body) => call("setPreferences", { body }),

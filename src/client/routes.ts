@@ -45,6 +45,7 @@ export const routes = {
 
   people: { method: "GET", path: "/v1/people", repeatable: true },
   addPerson: { method: "POST", path: "/v1/people" },
+  changePerson: { method: "PATCH", path: "/v1/people/{email}" },
   removePerson: { method: "DELETE", path: "/v1/people/{email}" },
   revokeTokens: { method: "DELETE", path: "/v1/people/{email}/tokens" },
   setPreferences: { method: "PATCH", path: "/v1/preferences" },

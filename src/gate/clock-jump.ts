@@ -13,7 +13,7 @@ import {
 } from "../store/clock.ts";
 import type { Row } from "../store/database.ts";
 import type { StoreDraft } from "../store/draft.ts";
-import { credentialShape, holdShape } from "../store/shapes.ts";
+import { credentialShape, holdShape, personShape } from "../store/shapes.ts";
 
 type Batch = Context & { draft: StoreDraft };
 type Unsettled = NonNullable<ClockRecord["unsettled"]>;
@@ -93,6 +93,12 @@ const credentials: Step = {
         ),
   redate({ draft, now }, id, { by, measured }) {
     const credential = draft.credential(id);
+    // Whoever was vouched for got a credential at that very moment.
+    const person = credential && credential.kind !== "key" && draft.person(credential.person);
+    if (person && person.confirmedAt === credential.createdAt) {
+      const confirmedAt = measured ? credential.createdAt + by : undefined;
+      draft.collection(personShape).put({ ...person, confirmedAt });
+    }
     if (credential?.expiresAt === undefined || !isLive(credential, now)) return;
     const expiresAt = measured ? credential.expiresAt + by : now;
     draft.collection(credentialShape).put({ ...credential, expiresAt });

@@ -5,7 +5,7 @@ import type { Api, KeyView } from "../client/api.ts";
 import { listOver } from "../client/pages.ts";
 import { AskfirstError } from "../fault.ts";
 import { isoTime } from "../messages/view.ts";
-import { type Actor, type Channel, seesTenant } from "../people/actor.ts";
+import { type Actor, type Channel, isOperator, seesTenant } from "../people/actor.ts";
 import {
   type Credential,
   digestOf,
@@ -13,15 +13,18 @@ import {
   type Key,
   type PersonalCredential,
 } from "../people/credential.ts";
-import { keyInput, personInput, preferencesInput } from "../people/inputs.ts";
+import { keyInput, personChange, personInput, preferencesInput } from "../people/inputs.ts";
 import { createKey, issueTo, revokeKey, revokeTokens } from "../people/issue.ts";
-import { addPerson, removePerson, setPreferences } from "../people/manage.ts";
-import { actorOf } from "../people/person.ts";
+import { addPerson, changePerson, removePerson, setPreferences } from "../people/manage.ts";
+import { actorOf, personView } from "../people/person.ts";
+import { isConfirmed, opensConsole, unconfirmed } from "../people/sign-in.ts";
+import { readProvider } from "../store/directory.ts";
 import { listKeys, listPeople } from "../store/lists.ts";
 import { commandsOf } from "./commands.ts";
 import type { Engine } from "./engine.ts";
 
-type PeopleMethods = "people" | "addPerson" | "removePerson" | "revokeTokens" | "setPreferences";
+type PeopleMethods =
+  "people" | "addPerson" | "changePerson" | "removePerson" | "revokeTokens" | "setPreferences";
 
 /** The prefix lets a person, and a secret scanner, tell what a leaked credential is. */
 export function newSecret(kind: Credential["kind"]): string {
@@ -39,12 +42,16 @@ export function directoryApi(
     whoami: async () => ({ kind, tenant, name, roles }),
     people: listOver(async (query) => {
       if (!seesTenant(actor)) requireAdmin(actor);
-      return listPeople(database, actor, check(pageInput, query));
+      const { items, next } = await listPeople(database, actor, check(pageInput, query));
+      return { items: items.map(personView), next };
     }),
-    addPerson: (input) => command("add-person", personInput, input, addPerson),
+    addPerson: (input) => command("add-person", personInput, input, addPerson).then(personView),
+    changePerson: (email, input) =>
+      commandOn("change-person", email, personChange, input, changePerson).then(personView),
     removePerson: (email) => commandOn("remove-person", email, noInput, {}, removePerson),
     revokeTokens: (email) => commandOn("revoke-tokens", email, noInput, {}, revokeTokens),
-    setPreferences: (input) => command("set-preferences", preferencesInput, input, setPreferences),
+    setPreferences: (input) =>
+      command("set-preferences", preferencesInput, input, setPreferences).then(personView),
     keys: listOver(async (query) => {
       if (!seesTenant(actor)) requireAdmin(actor);
       const { items, next } = await listKeys(database, actor, check(pageInput, query));
@@ -66,7 +73,10 @@ function keyView({ id, name, roles, tools, createdAt, revokedAt }: Key): KeyView
   return { id, name, roles, tools, createdAt: isoTime(createdAt), revokedAt: revoked };
 }
 
-/** Returns the secret, which is shown this once and stored only as a hash. */
+/**
+ * For the owner of the data folder, and for the gate's own messages. Returns the secret, which is
+ * shown this once and stored only as a hash.
+ */
 export async function issue(
   engine: Engine,
   by: Actor,
@@ -79,7 +89,13 @@ export async function issue(
   await engine.write({
     actor: by,
     name: `issue-${kind}`,
-    run: (context) => issueTo(context, to, { kind, digest: digestOf(secret), lifetime }),
+    run(context) {
+      if (!isOperator(by)) {
+        throw new AskfirstError("forbidden", "Only the owner of the data folder can issue this.");
+      }
+      const origin = by.channel === "system" ? "message" : "owner";
+      issueTo(context, to, { kind, digest: digestOf(secret), lifetime, origin });
+    },
   });
   return secret;
 }
@@ -90,7 +106,7 @@ export async function authenticate(
   secret: string,
   channel: Channel,
 ): Promise<Actor> {
-  const { now } = engine.environment;
+  const { database, now } = engine.environment;
   const { credential, person } = (await engine.credential(digestOf(secret.trim()))) ?? {};
   const accepted = channel === "console" ? ["session"] : ["key", "token"];
   if (credential && accepted.includes(credential.kind) && isLive(credential, now())) {
@@ -98,7 +114,12 @@ export async function authenticate(
       const { id, tenant, name, roles, tools } = credential;
       return { kind: "key", id, tenant, name, roles, tools, channel };
     }
-    if (person && !person.removed) return actorOf(person, channel);
+    if (person && !person.removed) {
+      const provider = await readProvider(database, person.tenant);
+      const isAdmitted = credential.kind === "token" || opensConsole(credential, provider);
+      if (!isAdmitted || !isConfirmed(person, provider, now())) throw unconfirmed();
+      return actorOf(person, channel);
+    }
   }
   throw new AskfirstError("unauthorized", "The key or token is unknown, expired or revoked.");
 }

@@ -41,6 +41,10 @@ export function operator(tenant: string, channel: Channel): KeyActor {
   return { kind: "key", id: "operator", tenant, name: "operator", roles: ["admin"], channel };
 }
 
+export function isOperator(actor: Actor): boolean {
+  return actor.kind === "key" && actor.id === "operator";
+}
+
 /** The gate itself, when a deadline passes or one command settles other actions. */
 export function system(tenant: string): KeyActor {
   return { kind: "key", id: "system", tenant, name: "askfirst", roles: [], channel: "system" };

@@ -22,6 +22,11 @@ export interface Key extends Issued {
 export interface PersonalCredential extends Issued {
   kind: "token" | "link" | "session";
   person: string;
+  /**
+   * Who stands behind it: the owner of the data folder, an admin's invitation, a message to the
+   * person's own mailbox or Slack account, or the identity provider. A session has its link's.
+   */
+  origin?: "owner" | "invitation" | "message" | "provider" | undefined;
 }
 
 export type Credential = Key | PersonalCredential;

@@ -33,6 +33,12 @@ export const personInput = preferencesInput.extend({
   roles: z.array(label).max(100),
 });
 
+export const personChange = preferencesInput.extend({
+  roles: personInput.shape.roles.optional(),
+  /** The roles that the caller saw. If the person has others by now, nothing changes. */
+  ifRoles: personInput.shape.roles.optional(),
+});
+
 export const keyInput = z.strictObject({
   name: label,
   roles: z.array(z.enum(keyRoles)).min(1),
@@ -41,4 +47,5 @@ export const keyInput = z.strictObject({
 
 export type PreferencesInput = z.input<typeof preferencesInput>;
 export type PersonInput = z.input<typeof personInput>;
+export type PersonChange = z.input<typeof personChange>;
 export type KeyInput = z.input<typeof keyInput>;

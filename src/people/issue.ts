@@ -4,7 +4,8 @@ import type { Context } from "../actions/context.ts";
 import { AskfirstError } from "../fault.ts";
 import { type Credential, isLive, type Key, type PersonalCredential } from "./credential.ts";
 import type { keyInput } from "./inputs.ts";
-import { findPerson, type Person } from "./person.ts";
+import { findPerson, normalName, type Person } from "./person.ts";
+import { recordSignIn } from "./sign-in.ts";
 
 export function createKey(context: Context, input: z.output<typeof keyInput>, digest: string): Key {
   const { draft, actor, now } = context;
@@ -15,21 +16,26 @@ export function createKey(context: Context, input: z.output<typeof keyInput>, di
   return key;
 }
 
-/** For an admin, or for the person themselves. */
+/** The caller has established the right to it that `origin` names. */
 export function issueTo(
   context: Context,
   email: string,
-  issued: { kind: PersonalCredential["kind"]; digest: string; lifetime?: number | undefined },
+  issued: Pick<PersonalCredential, "kind" | "digest"> & {
+    origin: NonNullable<PersonalCredential["origin"]>;
+    lifetime?: number | undefined;
+  },
 ): void {
   const { draft, actor, now } = context;
   const person = findPerson(draft, email);
-  if (actor.id !== person.id) requireAdmin(actor);
-  const { kind, digest, lifetime } = issued;
+  const { kind, digest, lifetime, origin } = issued;
+  if (kind !== "link") recordSignIn(context, person, origin);
   const id = context.newId("crd");
   const expiresAt = lifetime === undefined ? undefined : now + lifetime;
+  const { tenant } = actor;
+  const details = { credential: id, kind, origin, to: person.email };
   draft.putCredential(
-    { kind, id, tenant: actor.tenant, person: person.id, digest, createdAt: now, expiresAt },
-    { event: "credential.issued", actor, details: { credential: id, kind, to: person.email } },
+    { kind, id, tenant, person: person.id, digest, origin, createdAt: now, expiresAt },
+    { event: "credential.issued", actor, details },
   );
 }
 
@@ -54,6 +60,6 @@ export function revokeAllOf(context: Context, person: Person): void {
 
 export function revokeTokens(context: Context, email: string): void {
   const { actor, draft } = context;
-  if (actor.kind !== "person" || actor.name !== email) requireAdmin(actor);
+  if (actor.kind !== "person" || actor.name !== normalName(email)) requireAdmin(actor);
   revokeAllOf(context, findPerson(draft, email));
 }

@@ -2,26 +2,70 @@ import type { z } from "zod";
 import { requireAdmin, requirePerson } from "../actions/access.ts";
 import type { Context } from "../actions/context.ts";
 import { AskfirstError } from "../fault.ts";
-import type { personInput, preferencesInput } from "./inputs.ts";
+import { isOperator } from "./actor.ts";
+import type { personChange, personInput, preferencesInput } from "./inputs.ts";
 import { revokeAllOf } from "./issue.ts";
-import { findPerson, normalName, type Person } from "./person.ts";
+import { findPerson, normalName, type Person, type PersonRecord } from "./person.ts";
 
-export function addPerson(context: Context, input: z.output<typeof personInput>): Person {
+export function isSameRoles(one: readonly string[], other: readonly string[]): boolean {
+  return one.every((role) => other.includes(role)) && other.every((role) => one.includes(role));
+}
+
+export function isLastAdmin({ draft }: Context, person: Person): boolean {
+  const isAdmin = ({ roles }: Person) => roles.includes("admin");
+  return isAdmin(person) && !draft.people().some((each) => each.id !== person.id && isAdmin(each));
+}
+
+export function lastAdmin({ email }: Pick<Person, "email">): AskfirstError {
+  const message = `${email} is the only admin. Make someone else an admin first.`;
+  return new AskfirstError("last_admin", message);
+}
+
+/** Adding someone again with the roles that they have is no fault, so a retry is safe. */
+export function addPerson(context: Context, input: z.output<typeof personInput>): PersonRecord {
   const { draft, actor } = context;
   requireAdmin(actor);
   const email = normalName(input.email);
   const known = draft.personByEmail(email);
-  const person: Person = {
-    ...known,
+  const isPresent = known !== undefined && !known.removed;
+  if (isPresent && !isSameRoles(known.roles, input.roles)) {
+    const has = `${email} is already here, with the roles: ${known.roles.join(", ") || "none"}.`;
+    const how = 'To change them, use "askfirst people roles" or changePerson.';
+    throw new AskfirstError("person_exists", `${has} ${how}`);
+  }
+  const person: PersonRecord = {
+    ...(known ?? { id: context.newId("per"), signIn: "never" }),
     ...input,
-    id: known?.id ?? context.newId("per"),
     tenant: actor.tenant,
     email,
     roles: [...new Set(input.roles)],
     removed: undefined,
   };
-  const event = known && !known.removed ? "person.changed" : "person.added";
+  const event = isPresent ? "person.changed" : "person.added";
   draft.putPerson(person, { event, actor, details: { person: person.id, ...input, email } });
+  return person;
+}
+
+export function changePerson(
+  context: Context,
+  email: string,
+  { ifRoles, ...change }: z.output<typeof personChange>,
+): PersonRecord {
+  const { draft, actor } = context;
+  requireAdmin(actor);
+  if (draft.personByEmail(normalName(email))?.removed) {
+    throw new AskfirstError("person_changed", "This person was removed, so nothing was changed.");
+  }
+  const known = findPerson(draft, email);
+  if (ifRoles && !isSameRoles(known.roles, ifRoles)) {
+    const now = known.roles.join(", ") || "none";
+    throw new AskfirstError("person_changed", `Their roles have changed meanwhile, to: ${now}.`);
+  }
+  const roles = [...new Set(change.roles ?? known.roles)];
+  if (!roles.includes("admin") && isLastAdmin(context, known)) throw lastAdmin(known);
+  const person = { ...known, ...change, roles };
+  const details = { person: person.id, ...change, email: person.email };
+  draft.putPerson(person, { event: "person.changed", actor, details });
   return person;
 }
 
@@ -30,9 +74,11 @@ export function removePerson(context: Context, email: string): void {
   const { draft, actor } = context;
   requireAdmin(actor);
   const person = findPerson(draft, email);
+  // The owner of the data folder must be able to shut anyone out, and can name another admin.
+  if (!isOperator(actor) && isLastAdmin(context, person)) throw lastAdmin(person);
   const details = { person: person.id, email: person.email };
   draft.putPerson(
-    { ...person, roles: [], removed: true },
+    { ...person, roles: [], removed: true, confirmedAt: undefined },
     { event: "person.removed", actor, details },
   );
   revokeAllOf(context, person);

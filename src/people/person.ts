@@ -20,6 +20,18 @@ export interface Person {
   removed?: boolean | undefined;
 }
 
+/** A person as the store keeps them. */
+export interface PersonRecord extends Person {
+  /** Whether they have signed in, and if only by an admin's invitation. Unknown in a 0.1.0 row. */
+  signIn?: "never" | "invited" | "own" | undefined;
+  /** When the identity provider, or the owner of the data folder, last vouched for them. */
+  confirmedAt?: number | undefined;
+}
+
+export function personView({ signIn: _, confirmedAt: __, ...person }: PersonRecord): Person {
+  return person;
+}
+
 /**
  * How a person is named for comparison: the address without a display name, in normal form, and
  * with a domain in punycode spelt out.
@@ -46,7 +58,7 @@ export function actorOf(person: Person, channel: Channel): PersonActor {
   return { kind: "person", id, tenant, name: email, roles, channel, locale, timeZone };
 }
 
-export function findPerson(draft: Draft, email: string): Person {
+export function findPerson(draft: Draft, email: string): PersonRecord {
   const person = draft.personByEmail(normalName(email));
   if (person && !person.removed) return person;
   throw new AskfirstError("not_found", "Nobody in this tenant's directory has that address.");

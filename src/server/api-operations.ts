@@ -4,7 +4,7 @@ import * as input from "../actions/inputs.ts";
 import type { Api } from "../client/api.ts";
 import { routes } from "../client/routes.ts";
 import type { Core } from "../gate/core.ts";
-import { keyInput, personInput, preferencesInput } from "../people/inputs.ts";
+import { keyInput, personChange, personInput, preferencesInput } from "../people/inputs.ts";
 import { appeal, appealPage } from "./appeal-schemas.ts";
 import type { RequestContext } from "./context.ts";
 import { longPoll, longPollQuery } from "./long-poll.ts";
@@ -176,11 +176,18 @@ const methods: Record<keyof Api, Method> = {
     call: (api, { c }) => api.people(listQuery(c)),
   },
   addPerson: {
-    summary: "Add a person, or replace their roles",
+    summary: "Add a person",
     who: "An admin",
     body: personInput,
     reply: reply.person,
     call: (api, { body }) => api.addPerson(body),
+  },
+  changePerson: {
+    summary: "Change a person's roles, language, time zone or absence",
+    who: "An admin",
+    body: personChange,
+    reply: reply.person,
+    call: (api, { id, body }) => api.changePerson(id, body),
   },
   removePerson: {
     summary: "Remove a person",

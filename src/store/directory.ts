@@ -1,12 +1,14 @@
 import type { Credential } from "../people/credential.ts";
-import type { Person } from "../people/person.ts";
+import type { PersonRecord } from "../people/person.ts";
+import { type Provider, providerOf } from "../people/sign-in.ts";
 import { bodies } from "./collection.ts";
 import type { Database, Queries } from "./database.ts";
+import { readSetting } from "./settings.ts";
 
 export async function readCredential(
   database: Database,
   digest: string,
-): Promise<{ credential: Credential; person: Person | undefined } | undefined> {
+): Promise<{ credential: Credential; person: PersonRecord | undefined } | undefined> {
   const [row] = await database.often<{ credential: string; person: string | null }>(
     `SELECT credentials.body AS credential, people.body AS person
      FROM credentials LEFT JOIN people ON people.id = credentials.person WHERE digest = ?`,
@@ -18,7 +20,25 @@ export async function readCredential(
 }
 
 /** Those who have not been removed, by address. */
-export async function readPeople(queries: Queries, tenant: string): Promise<Person[]> {
+export async function readPeople(queries: Queries, tenant: string): Promise<PersonRecord[]> {
   const sql = "SELECT body FROM people WHERE tenant = ? ORDER BY email";
-  return bodies<Person>(await queries.all(sql, [tenant])).filter((person) => !person.removed);
+  return bodies<PersonRecord>(await queries.all(sql, [tenant])).filter((person) => !person.removed);
+}
+
+export async function readProvider(
+  queries: Queries,
+  tenant: string,
+): Promise<Provider | undefined> {
+  return providerOf(await readSetting(queries, "provider"), tenant);
+}
+
+/** For a row that does not say whether its person has signed in: their traces do. */
+export async function hasActed(queries: Queries, tenant: string, email: string): Promise<boolean> {
+  const sql = "SELECT body FROM people WHERE tenant = ? AND email = ?";
+  const [person] = bodies<PersonRecord>(await queries.all(sql, [tenant, email]));
+  if (!person || person.signIn !== undefined) return false;
+  const issued = await queries.all("SELECT body FROM credentials WHERE person = ?", [person.id]);
+  if (bodies<Credential>(issued).some(({ kind }) => kind !== "link")) return true;
+  const acts = "SELECT seq FROM audit WHERE tenant = ? AND actor = ? LIMIT 1";
+  return (await queries.all(acts, [tenant, person.id])).length > 0;
 }

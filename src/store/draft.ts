@@ -4,7 +4,7 @@ import { hasSecrets } from "../actions/secrets.ts";
 import { isOpen, type State } from "../actions/state.ts";
 import type { Sealer } from "../grants/sealer.ts";
 import type { Credential } from "../people/credential.ts";
-import type { Person } from "../people/person.ts";
+import type { PersonRecord } from "../people/person.ts";
 import type { Tool } from "../policy/policy.ts";
 import { HOLDERS, OPEN_IN_RUN } from "./actions.ts";
 import { Aliases } from "./aliases.ts";
@@ -150,11 +150,16 @@ export class StoreDraft implements Draft {
     return this.collection(freezeShape).where("tenant", this.#scope.tenant);
   }
 
-  person(id: string): Person | undefined {
+  people(): PersonRecord[] {
+    const all = this.collection(personShape).where("tenant", this.#scope.tenant);
+    return all.filter(({ removed }) => !removed);
+  }
+
+  person(id: string): PersonRecord | undefined {
     return this.collection(personShape).get(id);
   }
 
-  personByEmail(email: string): Person | undefined {
+  personByEmail(email: string): PersonRecord | undefined {
     return this.collection(personShape).where("email", email)[0];
   }
 
@@ -215,7 +220,7 @@ export class StoreDraft implements Draft {
     this.note(note);
   }
 
-  putPerson(person: Person, note: Note): void {
+  putPerson(person: PersonRecord, note: Note): void {
     const before = this.person(person.id);
     const roles = before?.roles.filter((role) => !person.roles.includes(role)) ?? [];
     const removed = before !== undefined && !before.removed && person.removed === true;

@@ -1,4 +1,5 @@
 import { AskfirstError } from "../fault.ts";
+import type { Provider } from "../people/sign-in.ts";
 import { type Database, onConflict, type Queries, type Table } from "./database.ts";
 import type { Subscription } from "./outbox.ts";
 
@@ -37,6 +38,8 @@ export interface Settings {
   unsealed: true;
   /** The channels that `serve` sends through. Whichever process commits writes their notices. */
   channels: readonly Subscription[];
+  /** The identity provider with which `serve` last started. */
+  provider: Provider | null;
   /** Where `serve` was last reached, for links from processes that were told no address. */
   address: string;
   /** Set while the store must not be used, because its approvals are or may be live elsewhere. */

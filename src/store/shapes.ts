@@ -4,7 +4,7 @@ import { type ActionRecord, dueAt, isDisputed } from "../actions/record.ts";
 import { approverRoles } from "../actions/seats.ts";
 import { isOpen, urgencies } from "../actions/state.ts";
 import type { Credential } from "../people/credential.ts";
-import type { Person } from "../people/person.ts";
+import type { PersonRecord } from "../people/person.ts";
 import type { Shape } from "./collection.ts";
 
 const byId = ({ id }: { id: string }): string => id;
@@ -84,7 +84,7 @@ export const freezeShape: Shape<Freeze> = {
   columnsOf: ({ id }) => ({ id }),
 };
 
-export const personShape: Shape<Person> = {
+export const personShape: Shape<PersonRecord> = {
   table: { name: "people", key: ["id"], fixed: ["tenant"], changing: ["email", "body"] },
   keyOf: byId,
   columnsOf: ({ id, email }) => ({ id, email }),

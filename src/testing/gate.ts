@@ -3,6 +3,7 @@ import type { Gate, InTenant } from "../gate/gate.ts";
 import { type GateOptions, openGate } from "../gate/open.ts";
 import { IN_MEMORY } from "../store/open.ts";
 import { type FakeClock, fakeClock } from "./clock.ts";
+import { enrol } from "./directory.ts";
 
 export interface TestGateOptions extends Omit<GateOptions, "now"> {
   clock?: FakeClock | undefined;
@@ -34,7 +35,7 @@ export async function testGate(options: TestGateOptions = {}): Promise<TestGate>
       return gate.sweep();
     },
     async person(email: string, roles: readonly string[], where?: InTenant) {
-      await gate.admin(where).addPerson({ email, roles: [...roles] });
+      await enrol(gate.admin(where), email, roles);
       return gate.reviewer(await gate.token(email, where));
     },
   });

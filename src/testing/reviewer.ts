@@ -2,6 +2,7 @@ import type { Action } from "../actions/action.ts";
 import type { Api } from "../client/api.ts";
 import { AskfirstError } from "../fault.ts";
 import { coreOf, type Gate, type InTenant } from "../gate/gate.ts";
+import { enrol } from "./directory.ts";
 
 export type Answer =
   | "approve"
@@ -36,7 +37,7 @@ export async function scriptedReviewer(
   options: ScriptedReviewerOptions,
 ): Promise<ScriptedReviewer> {
   const { email = "reviewer@example.com", roles, answer } = options;
-  await gate.admin(options).addPerson({ email, roles: [...roles] });
+  await enrol(gate.admin(options), email, roles);
   const core = coreOf(gate);
   const actor = await core.authenticate(await gate.token(email, options), "embedded");
   const api = core.api(actor);

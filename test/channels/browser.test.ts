@@ -39,7 +39,7 @@ describe.skipIf(skipsBrowser)(`in a browser (${NO_CHROMIUM})`, () => {
     const { url, channels } = await runChannels(core, mail.env, [
       consoleExtension(core, { files }),
     ]);
-    await admin.addPerson({ email: ANA, roles: ["admin", "finance"], locale, timeZone: "UTC" });
+    await admin.changePerson(ANA, { roles: ["admin", "finance"], locale, timeZone: "UTC" });
     mail.refuse = { [BEN]: 550 };
     const action = await refund(400);
     await refund(300, "c_2");

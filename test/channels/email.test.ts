@@ -195,7 +195,7 @@ test("a late mail is dropped if the action is settled, or the person has lost th
   const [settled] = [await refund(400), await refund(400, "c_2")];
   await sent();
   await approve(settled);
-  await admin.addPerson({ email: BEN, roles: [] });
+  await admin.changePerson(BEN, { roles: [] });
   mail.down = false;
   await after("1m");
   expect(mail.inbox.items).toMatchObject([

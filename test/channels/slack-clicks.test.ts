@@ -115,7 +115,7 @@ test("a replayed request is refused, even if the click would count by now", asyn
   const request = signed(slack.clickOf("UEVE", message, "approve"));
   expect((await deliver(request)).status).toBe(200);
   await sent();
-  await admin.addPerson({ email: "eve@example.com", roles: ["finance"] });
+  await admin.changePerson("eve@example.com", { roles: ["finance"] });
   expect((await deliver(request)).status).toBe(401);
   await sent();
   expect(await stateOf(action)).toBe("pending");
@@ -136,7 +136,7 @@ test("a click or a form on an old revision takes no vote", async () => {
 
 test("an escalated role can approve only after the escalation", async () => {
   const { ask, refund, slack, admin, press, after, stateOf } = await openSlackOffice();
-  await admin.addPerson({ email: "eve@example.com", roles: ["finance-lead"] });
+  await admin.changePerson("eve@example.com", { roles: ["finance-lead"] });
   const { action, message } = await ask(refund(400));
   await press("UEVE", message, "approve");
   expect(await stateOf(action)).toBe("pending");

@@ -103,7 +103,7 @@ test("losing a role, signing out and time each take effect on the next request",
   const [first, second] = [await site.as(BO), await site.as(BO)];
   const late = await site.token(BO);
   const { id } = await site.refund("c_1", 400);
-  await site.admin.addPerson({ email: BO, roles: [] });
+  await site.admin.changePerson(BO, { roles: [] });
   expect((await first(`actions/${id}/approve`, { revision: 1 })).status).toBe(403);
   await first("sign-out", {});
   expect([(await first("me")).status, (await second("me")).status]).toEqual([401, 200]);

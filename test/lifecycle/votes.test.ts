@@ -56,7 +56,7 @@ onEachStore((newStore) => {
   it("stops counting the vote of someone who lost the role, even after the approval", async () => {
     const { admin, ana, ben, refund, approve, claim, bot } = await open();
     const action = await approve(await refund(400));
-    await admin.addPerson({ email: "ana@example.com", roles: [] });
+    await admin.changePerson("ana@example.com", { roles: [] });
     expect(await refusal(claim(action))).toBe("wrong_state");
     expect(await bot.get(action.id)).toMatchObject({ state: "pending", votes: [] });
     await admin.removePerson("ana@example.com");
@@ -146,7 +146,7 @@ onEachStore((newStore) => {
     const core = coreOf(gate);
     const ben = core.api(await core.authenticate(await gate.token("ben@example.com"), "http"));
     const { id } = await refund(400);
-    await admin.addPerson({ email: "ben@example.com", roles: [] });
+    await admin.changePerson("ben@example.com", { roles: [] });
     expect(await refusal(ben.reject(id, { revision: 1 }))).toBe("not_eligible");
     await admin.removePerson("ben@example.com");
     expect(await refusal(ben.reject(id, { revision: 1 }))).toBe("unauthorized");
@@ -182,9 +182,9 @@ onEachStore((newStore) => {
     });
     const { admin, ben, refund, approve, claim } = await open({ policy });
     const action = await approve(await approve(await refund(400)), ben);
-    await admin.addPerson({ email: "ana@example.com", roles: ["finance"] });
+    await admin.changePerson("ana@example.com", { roles: ["finance"] });
     expect(await refusal(claim(action))).toBe("wrong_state");
-    await admin.addPerson({ email: "ana@example.com", roles: ["legal"] });
+    await admin.changePerson("ana@example.com", { roles: ["legal"] });
     expect(await approve(action)).toMatchObject({ state: "approved", votes: [{}, {}] });
   });
 });

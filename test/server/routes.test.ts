@@ -100,6 +100,7 @@ const cases = {
   unfreeze: [["admin", "finance"], frozen],
   people: [["admin", "auditor"], none],
   addPerson: [["admin"], none, { email: "cy@example.com", roles: ["finance"] }],
+  changePerson: [["admin"], someone, { roles: ["finance"] }],
   removePerson: [["admin"], someone],
   revokeTokens: [["admin"], someone],
   setPreferences: [people, none, { locale: "pt-BR" }],

@@ -5,6 +5,7 @@ import { connect } from "../../src/client/index.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { definePolicy, openGate } from "../../src/index.ts";
 import { startServer } from "../../src/server/start.ts";
+import { enrol } from "../../src/testing/directory.ts";
 import { fakeClock } from "../../src/testing/index.ts";
 import { scratchFolder } from "../audit/sample-log.ts";
 
@@ -67,7 +68,7 @@ export async function stage({ server: serverOptions, ...options } = {}) {
       return remote((await gate.admin({ tenant }).createKey({ name, roles, tools })).key, extra);
     },
     async person(roles = ["finance"], { email = "ana@example.com", tenant } = {}) {
-      await gate.admin({ tenant }).addPerson({ email, roles });
+      await enrol(gate.admin({ tenant }), email, roles);
       return remote(await gate.token(email, { tenant }));
     },
     /** A request as any HTTP client would make it. Text and bytes are sent as they are. */

@@ -121,7 +121,7 @@ describe("the event stream", () => {
   it("ends once its person loses a role", async () => {
     const { at, agent, finance, id } = await asked();
     const stream = await listen(at, finance);
-    await at.gate.admin().addPerson({ email: "ana@example.com", roles: ["support"] });
+    await at.gate.admin().changePerson("ana@example.com", { roles: ["support"] });
     await agent.cancel(id);
     expect(await stream.next()).toBeUndefined();
   });

@@ -17,6 +17,7 @@ export function People() {
   const me = useMe();
   const [editing, setEditing] = useState<Person | "new">();
   const [removing, setRemoving] = useState<Person>();
+  const hasProvider = useOnce<{ oidc: boolean }>("sign-in").data?.oidc;
   const people = usePages<Person>("v1/people", {});
   const link = useChange((email: string) =>
     call<{ link: string }>("POST", `people/${encodeURIComponent(email)}/link`),
@@ -56,9 +57,11 @@ export function People() {
                 </div>
                 {me.isAdmin && (
                   <div className="end">
-                    <Button look="quiet" onPress={() => link.mutate(person.email)}>
-                      {w.signInLink}
-                    </Button>
+                    {!hasProvider && (
+                      <Button look="quiet" onPress={() => link.mutate(person.email)}>
+                        {w.signInLink}
+                      </Button>
+                    )}
                     <Button look="quiet" onPress={() => setEditing(person)}>
                       {w.roles}
                     </Button>
@@ -122,7 +125,14 @@ function PersonDialog({ person, onClose }: { person: Person | undefined; onClose
       title={person ? w.roles : w.addPerson}
       submit={person ? w.save : w.add}
       onClose={onClose}
-      send={() => call("POST", "v1/people", { email, roles })}
+      send={() =>
+        person
+          ? call("PATCH", `v1/people/${encodeURIComponent(email)}`, {
+              roles,
+              ifRoles: person.roles,
+            })
+          : call("POST", "v1/people", { email, roles })
+      }
     >
       {person ? (
         <p className="restated">

@@ -90,9 +90,8 @@ function Ways({
           {w.withProvider}
         </a>
       )}
-      {email ? (
-        <p className="muted">{w.worksOnce}</p>
-      ) : (
+      {email && <p className="muted">{w.worksOnce}</p>}
+      {!email && !oidc && (
         <div className="stack tight">
           <p className="muted">{w.needLink}</p>
           <code className="long code">askfirst people link EMAIL</code>

@@ -7,11 +7,14 @@ export const access = inBoth(
     continueAs: (email: string) => `Continue as ${email}`,
     worksOnce: "This link works once. Signing in decides nothing.",
     withProvider: "Sign in with your company account",
-    needLink: "An admin can make you a one-time link, under People or with:",
+    needLink:
+      "Use the link in a recent notification. An admin can make your first link, and whoever runs the gate a later one, with:",
     deadLink: "This link has been used or has expired.",
     refusals: {
       forbidden: "Your account has no role here. Ask an admin.",
       not_eligible: "Your provider has not verified your email address.",
+      too_many_groups:
+        "You are in more groups than your provider will list, so your roles could not be checked. They are unchanged. Ask its administrator to send only the groups assigned to this application.",
       rate_limited: "Too many attempts. Try again in a minute.",
       provider: "Signing in with your provider did not work. Try again.",
     },
@@ -69,11 +72,14 @@ export const access = inBoth(
     continueAs: (email) => `Continuar como ${email}`,
     worksOnce: "Este link vale uma vez. Entrar não decide nada.",
     withProvider: "Entrar com a conta da empresa",
-    needLink: "Um administrador pode criar um link de uso único para você, em Pessoas ou com:",
+    needLink:
+      "Use o link de um aviso recente. Um administrador pode criar seu primeiro link, e quem opera o servidor cria os seguintes, com:",
     deadLink: "Este link já foi usado ou expirou.",
     refusals: {
       forbidden: "Sua conta não tem nenhum papel aqui. Fale com um administrador.",
       not_eligible: "Seu provedor não verificou seu endereço de e-mail.",
+      too_many_groups:
+        "Você está em mais grupos do que o provedor informa, por isso seus papéis não foram conferidos. Eles não mudaram. Peça a quem administra o provedor que envie só os grupos atribuídos a este aplicativo.",
       rate_limited: "Tentativas demais. Tente de novo em um minuto.",
       provider: "Não foi possível entrar pelo seu provedor. Tente de novo.",
     },

@@ -89,6 +89,12 @@ export const common = inBoth(
       wrong_state: "The action had already moved on, so nothing was changed.",
       already_voted: "The same person cannot vote twice.",
       frozen: "The agent is frozen.",
+      own_sign_in:
+        "This person has their own way to sign in. Only whoever runs the gate can make them a link.",
+      person_exists: "Someone already has this address. Change their roles from the list.",
+      person_changed:
+        "This person was removed, or their roles changed, after you opened this. Nothing was saved.",
+      last_admin: "This is the only admin. Make someone else an admin first.",
       edit_refused: "The policy refuses this edit.",
       invalid_request: "The request was not accepted.",
       too_large: "It is larger than the limit of 4 MiB.",
@@ -198,6 +204,12 @@ export const common = inBoth(
       wrong_state: "A ação já tinha seguido adiante, por isso nada foi alterado.",
       already_voted: "A mesma pessoa não pode votar duas vezes.",
       frozen: "O agente está congelado.",
+      own_sign_in:
+        "Esta pessoa já tem como entrar. Só quem opera o servidor pode criar um link para ela.",
+      person_exists: "Alguém já tem este endereço. Altere os papéis dessa pessoa na lista.",
+      person_changed:
+        "Esta pessoa foi removida, ou seus papéis mudaram, depois que você abriu esta janela. Nada foi salvo.",
+      last_admin: "Não há outro administrador. Antes, dê esse papel a outra pessoa.",
       edit_refused: "A política recusa esta edição.",
       invalid_request: "O pedido não foi aceito.",
       too_large: "Passa do limite de 4 MiB.",

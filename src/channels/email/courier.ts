@@ -33,11 +33,11 @@ export function emailCourier(core: Core, config: EmailConfig): Courier {
 
   /** It signs in only where there is something to do, and only for as long. */
   async function linkFor(person: Person, path: string, lifetimeMs: number): Promise<Link> {
-    if (!config.signInLinks || lifetimeMs <= 0) {
-      return { url: `${core.publicUrl}${path}`, signsIn: false };
-    }
-    const url = await issueLink(core, person, path, Math.min(lifetimeMs, LONGEST_LINK_MS));
-    return { url, signsIn: true };
+    const url =
+      config.signInLinks && lifetimeMs > 0
+        ? await issueLink(core, person, path, Math.min(lifetimeMs, LONGEST_LINK_MS))
+        : undefined;
+    return { url: url ?? `${core.publicUrl}${path}`, signsIn: url !== undefined };
   }
 
   function timeToAct({ state, expiresAt }: Pick<ActionRecord, "state" | "expiresAt">): number {

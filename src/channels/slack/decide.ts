@@ -245,7 +245,7 @@ export class Deciding {
     const url =
       person && this.#config.signInLinks
         ? await issueLink(this.#core, person, path, LINK_LASTS_MS)
-        : `${this.#core.publicUrl}${path}`;
-    return consoleModal(brief, this.#say.tooLong, url);
+        : undefined;
+    return consoleModal(brief, this.#say.tooLong, url ?? `${this.#core.publicUrl}${path}`);
   }
 }

@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import { z } from "zod";
 import { AskfirstError } from "../../fault.ts";
 import type { Core } from "../../gate/core.ts";
+import { admitFromSlack } from "../../gate/sign-in.ts";
 import { sha256 } from "../../grants/digest.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { readerOf } from "../../policy/policy.ts";
@@ -169,6 +170,9 @@ export class Interactions {
         ? await readerOfPerson(core, person)
         : readerOf(await core.policy(), subject.tenant);
       locale = reader.locale;
+      if (person && !(await admitFromSlack(core, person))) {
+        return say(locale, slackWords[locale].signInAgain(core.publicUrl ?? ""));
+      }
       deciding = new Deciding(core, config, { slackId, person, reader }, subject);
       return await work(deciding);
     } catch (error) {

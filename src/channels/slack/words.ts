@@ -37,6 +37,8 @@ const en = {
   noLongerYours: "This action is no longer routed to you.",
   unknownAction: "This gate has no such action.",
   recorded: "Recorded.",
+  signInAgain: (url: string) =>
+    `Your company account must confirm your roles again. Sign in at ${url}, then try once more.`,
   stranger:
     "Your Slack account's email address is not in this gate's directory, so you cannot decide. An admin can add you.",
   needsRole: (roles: readonly string[]) =>
@@ -93,6 +95,8 @@ export const slackWords: Record<Locale, typeof en> = {
     noLongerYours: "Esta ação não está mais com você.",
     unknownAction: "Esta ação não existe aqui.",
     recorded: "Registrado.",
+    signInAgain: (url) =>
+      `A conta da empresa precisa confirmar seus papéis de novo. Entre em ${url} e tente outra vez.`,
     stranger:
       "O e-mail da sua conta do Slack não está no diretório, por isso você não pode decidir. Quem administra pode incluir você.",
     needsRole: (roles) => `Você não pode decidir: é preciso o papel ${roles.join(" ou ")}.`,

@@ -1,10 +1,10 @@
 import { compress } from "hono/compress";
 import { z } from "zod";
-import { requireAdmin } from "../../actions/access.ts";
 import { check, identifier } from "../../actions/inputs.ts";
 import { deadLetterOperations } from "../../channels/dead-letters.ts";
 import type { Api } from "../../client/api.ts";
 import type { Core } from "../../gate/core.ts";
+import { declareProvider, invite } from "../../gate/sign-in.ts";
 import { readerFor } from "../../messages/reader.ts";
 import { readHead } from "../../store/audit-log.ts";
 import { apiOperations } from "../api-operations.ts";
@@ -48,6 +48,7 @@ const shared: readonly string[] = [
   "unfreeze",
   "people",
   "addPerson",
+  "changePerson",
   "removePerson",
   "revokeTokens",
   "setPreferences",
@@ -70,6 +71,7 @@ export function consoleExtension(core: Core, options: ConsoleOptions = {}): Exte
       mountFiles(app, core, files);
       if (oidc) mountOidc(app, core, oidc, attempts);
       app.use("/console/*", ownPageOnly);
+      if (oidc) app.use("/console/*", (_, next) => declareProvider(core, oidc).then(next));
       app.get("/console/sign-in", (c) => c.json({ oidc: oidc !== undefined }));
       mountLinks(app, core, attempts);
 
@@ -156,9 +158,7 @@ function mountWrites(app: App, core: Core): void {
   write("rejection/preview", (c, body) => previewRejection(core, c.var.actor, body));
   write("rejection", (c, body) => rejectMany(core, c.var.actor, body));
   write("people/:id/link", async (c) => {
-    // Or anyone could trade a short session for a longer one, and outlast their groups.
-    requireAdmin(c.var.actor);
-    const secret = await core.issue(c.var.actor, idOf(c), "link", LINK_LIFETIME_MS);
+    const secret = await invite(core, c.var.actor, idOf(c), LINK_LIFETIME_MS);
     return { link: signInLink(core.publicUrl ?? "", secret) };
   });
 }

@@ -18,7 +18,6 @@ export async function consoleGreeting(
 
 /** Only the very first start prints a secret. */
 async function welcome(core: Core, url: string): Promise<string[]> {
-  if (await consoleWasOpened(core.database, DEFAULT_TENANT)) return [];
   const admins = (await readPeople(core.database, DEFAULT_TENANT)).filter(({ roles }) =>
     roles.includes("admin"),
   );
@@ -29,6 +28,7 @@ async function welcome(core: Core, url: string): Promise<string[]> {
       'To enter the console, run "askfirst people add EMAIL --roles admin", then "askfirst people link EMAIL".',
     ];
   }
+  if (await consoleWasOpened(core.database, DEFAULT_TENANT)) return [];
   const secret = await core.issue(
     operator(DEFAULT_TENANT, "cli"),
     first.email,

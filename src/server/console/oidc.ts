@@ -1,4 +1,3 @@
-import type { AuthorizationCodeGrantChecks, Configuration } from "openid-client";
 import { check } from "../../actions/inputs.ts";
 import { AskfirstError } from "../../fault.ts";
 import type { Core } from "../../gate/core.ts";
@@ -6,53 +5,41 @@ import { newSecret } from "../../gate/directory-api.ts";
 import { operator } from "../../people/actor.ts";
 import { digestOf } from "../../people/credential.ts";
 import { personInput } from "../../people/inputs.ts";
-import { issueTo } from "../../people/issue.ts";
-import { addPerson } from "../../people/manage.ts";
+import { issueTo, revokeAllOf } from "../../people/issue.ts";
+import { addPerson, changePerson, isLastAdmin, isSameRoles } from "../../people/manage.ts";
 import { normalName } from "../../people/person.ts";
 import type { App, RequestContext } from "../context.ts";
 import type { Attempts } from "./attempts.ts";
 import { safeNext } from "./link.ts";
+import { type Claims, groupsIn, openProvider } from "./provider.ts";
 import { cookieOf, sessionCookie } from "./session.ts";
 import type { OidcSettings } from "./settings.ts";
 
-/** Groups are read at sign-in only, so this is how long a change at the provider can go unseen. */
-const SESSION_MS = 12 * 3_600_000;
 const FLOW_MS = 10 * 60_000;
 const CALLBACK = "/oidc/callback";
+
+class GroupsLeftOut extends Error {
+  override message =
+    "The provider left this person's groups out of the token, as Entra does past 200. Have it send only the groups assigned to the application, or use app roles.";
+}
 
 /** The authorization code flow with PKCE. The browser carries its state, so any node can end it. */
 export function mountOidc(app: App, core: Core, settings: OidcSettings, attempts: Attempts): void {
   const flowCookie = () => cookieOf(core, "oidc", "Lax");
-  let discovered: Configuration | undefined;
+  let opened: Awaited<ReturnType<typeof openProvider>> | undefined;
 
   async function provider() {
-    const client = await import("openid-client");
-    const { issuer, clientId, clientSecret } = settings;
-    const execute = issuer.startsWith("http:") ? [client.allowInsecureRequests] : [];
-    const secret = client.ClientSecretBasic(clientSecret);
-    const options = { execute, timeout: 10 };
-    discovered ??= await client.discovery(new URL(issuer), clientId, undefined, secret, options);
-    return { client, config: discovered };
+    opened ??= await openProvider(settings);
+    return opened;
   }
 
   async function begin(c: RequestContext): Promise<string> {
-    const { client, config } = await provider();
-    const verifier = client.randomPKCECodeVerifier();
-    const state = client.randomState();
-    const nonce = client.randomNonce();
-    flowCookie().write(
-      c,
-      [verifier, state, nonce, safeNext(c.req.query("next"))].join(" "),
-      FLOW_MS,
+    const { href, verifier, state, nonce } = await (await provider()).begin(
+      core.publicUrl + CALLBACK,
     );
-    return client.buildAuthorizationUrl(config, {
-      redirect_uri: core.publicUrl + CALLBACK,
-      scope: settings.scopes,
-      code_challenge: await client.calculatePKCECodeChallenge(verifier),
-      code_challenge_method: "S256",
-      state,
-      nonce,
-    }).href;
+    const flow = [verifier, state, nonce, safeNext(c.req.query("next"))];
+    flowCookie().write(c, flow.join(" "), FLOW_MS);
+    return href;
   }
 
   async function finish(c: RequestContext): Promise<string> {
@@ -64,27 +51,12 @@ export function mountOidc(app: App, core: Core, settings: OidcSettings, attempts
     }
     const checks = { pkceCodeVerifier, expectedState, expectedNonce };
     // Any site can make a browser load these routes, so only a flow that it began counts as a try.
-    const secret = await attempts.limit(c, async () =>
-      admit(core, settings, await claimsOf(c, checks)),
-    );
-    sessionCookie(core).write(c, secret, SESSION_MS);
+    const secret = await attempts.limit(c, async () => {
+      const url = new URL(core.publicUrl + CALLBACK + new URL(c.req.url).search);
+      return admit(core, settings, await (await provider()).claims(url, checks));
+    });
+    sessionCookie(core).write(c, secret, settings.recheckMs);
     return core.publicUrl + safeNext(next);
-  }
-
-  async function claimsOf(c: RequestContext, checks: AuthorizationCodeGrantChecks) {
-    const { client, config } = await provider();
-    const url = new URL(core.publicUrl + CALLBACK + new URL(c.req.url).search);
-    const tokens = await client.authorizationCodeGrant(config, url, checks);
-    const identity = tokens.claims();
-    let claims: Record<string, unknown> = { ...identity };
-    const partial = claims.email === undefined || claims[settings.groupsClaim] === undefined;
-    if (identity && partial && config.serverMetadata().userinfo_endpoint) {
-      claims = {
-        ...claims,
-        ...(await client.fetchUserInfo(config, tokens.access_token, identity.sub)),
-      };
-    }
-    return claims;
   }
 
   /** A person is in a browser here, so a fault goes to the sign-in page and not to a problem document. */
@@ -93,7 +65,8 @@ export function mountOidc(app: App, core: Core, settings: OidcSettings, attempts
     try {
       return c.redirect(await step(c));
     } catch (error) {
-      const code = error instanceof AskfirstError ? error.code : "provider";
+      const other = error instanceof GroupsLeftOut ? "too_many_groups" : "provider";
+      const code = error instanceof AskfirstError ? error.code : other;
       if (error instanceof Error) c.error = error;
       return c.redirect(`${core.publicUrl}/sign-in#problem=${code}`);
     }
@@ -103,7 +76,7 @@ export function mountOidc(app: App, core: Core, settings: OidcSettings, attempts
 }
 
 /** Sets the roles that the groups govern, keeps those given by hand, and returns a session's secret. */
-async function admit(core: Core, settings: OidcSettings, claims: Record<string, unknown>) {
+async function admit(core: Core, settings: OidcSettings, claims: Claims) {
   const verified = claims.email_verified ?? settings.trustEmail;
   if (verified !== true && verified !== "true") {
     throw new AskfirstError("not_eligible", "The provider has not verified this address.");
@@ -114,8 +87,9 @@ async function admit(core: Core, settings: OidcSettings, claims: Record<string, 
   if (claimed !== claimed.normalize("NFKC") || claimed.toLowerCase() !== email) {
     throw new AskfirstError("not_eligible", "This address could be taken for another.");
   }
-  const groups = [claims[settings.groupsClaim]].flat();
-  const granted = groups.flatMap((group) => settings.roles.get(String(group)) ?? []);
+  const groups = settings.roles.size > 0 ? groupsIn(claims, settings.groupsClaim) : [];
+  if (!groups) throw new GroupsLeftOut();
+  const granted = groups.flatMap((group) => settings.roles.get(group) ?? []);
   const governed = [...settings.roles.values()].flat();
   const secret = newSecret("session");
   await core.write({
@@ -126,14 +100,20 @@ async function admit(core: Core, settings: OidcSettings, claims: Record<string, 
       const refusal = new AskfirstError("forbidden", "This person has no role here.");
       // An admin's removal outlasts the provider's groups.
       if (known?.removed) throw refusal;
-      const had = known?.roles ?? [];
-      const roles = [...new Set([...had.filter((role) => !governed.includes(role)), ...granted])];
-      if (roles.length !== had.length || roles.some((role) => !had.includes(role))) {
-        addPerson(context, { email, roles });
+      const staysAdmin = known !== undefined && isLastAdmin(context, known);
+      const kept = (known?.roles ?? []).filter(
+        (role) => !governed.includes(role) || (role === "admin" && staysAdmin),
+      );
+      const roles = [...new Set([...kept, ...granted])];
+      if (known && !isSameRoles(known.roles, roles)) changePerson(context, email, { roles });
+      if (roles.length === 0) {
+        if (known) revokeAllOf(context, known);
         context.draft.keep();
+        throw refusal;
       }
-      if (roles.length === 0) throw refusal;
-      issueTo(context, email, { kind: "session", digest: digestOf(secret), lifetime: SESSION_MS });
+      if (!known) addPerson(context, { email, roles });
+      const [digest, lifetime] = [digestOf(secret), settings.recheckMs];
+      issueTo(context, email, { kind: "session", digest, lifetime, origin: "provider" });
     },
   });
   return secret;

@@ -6,7 +6,8 @@ import type { Actor } from "../../people/actor.ts";
 import { digestOf, isLive } from "../../people/credential.ts";
 import { issueTo, revoke } from "../../people/issue.ts";
 import { actorOf } from "../../people/person.ts";
-import { readCredential } from "../../store/directory.ts";
+import { opensConsole } from "../../people/sign-in.ts";
+import { readCredential, readProvider } from "../../store/directory.ts";
 import type { RequestContext } from "../context.ts";
 
 const SESSION_MS = 7 * 86_400_000;
@@ -44,12 +45,16 @@ export async function readLink(core: Core, token: string) {
   const { credential, person } = (await readCredential(core.database, digestOf(token))) ?? {};
   if (credential?.kind !== "link" || !isLive(credential, core.now())) throw deadLink();
   if (!person || person.removed) throw deadLink();
-  return { id: credential.id, person };
+  const provider = await readProvider(core.database, person.tenant);
+  if (!opensConsole(credential, provider)) throw deadLink();
+  // A link that does not say who made it may be an admin's.
+  const { id, origin = "invitation" } = credential;
+  return { id, origin, person, lifetime: provider?.recheckMs ?? SESSION_MS };
 }
 
 /** Spends the link and starts the session in one commit, so two presses cannot both succeed. */
 export async function signInByLink(c: RequestContext, core: Core, token: string): Promise<void> {
-  const { id, person } = await readLink(core, token);
+  const { id, origin, person, lifetime } = await readLink(core, token);
   const secret = newSecret("session");
   await core.write({
     actor: actorOf(person, "console"),
@@ -59,10 +64,10 @@ export async function signInByLink(c: RequestContext, core: Core, token: string)
       if (!link || !isLive(link, context.now)) throw deadLink();
       revoke(context, link);
       const digest = digestOf(secret);
-      issueTo(context, person.email, { kind: "session", digest, lifetime: SESSION_MS });
+      issueTo(context, person.email, { kind: "session", digest, lifetime, origin });
     },
   });
-  sessionCookie(core).write(c, secret, SESSION_MS);
+  sessionCookie(core).write(c, secret, lifetime);
 }
 
 export async function signOut(c: RequestContext, core: Core): Promise<void> {

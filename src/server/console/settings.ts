@@ -3,6 +3,7 @@ import { check } from "../../actions/inputs.ts";
 import { parseJson } from "../../json/parse.ts";
 import { DEFAULT_TENANT } from "../../people/actor.ts";
 import { label } from "../../people/inputs.ts";
+import { parseDuration } from "../../policy/duration.ts";
 
 export interface OidcSettings {
   issuer: string;
@@ -11,7 +12,9 @@ export interface OidcSettings {
   /** The roles that each of the provider's groups gives. */
   roles: ReadonlyMap<string, readonly string[]>;
   groupsClaim: string;
-  scopes: string;
+  scopes?: string | undefined;
+  /** How long the provider's word for a person holds. */
+  recheckMs: number;
   tenant: string;
   /** The provider sends no `email_verified`, and only its administrators can set an address. */
   trustEmail: boolean;
@@ -47,9 +50,14 @@ const oidcVariables = z.object({
   ASKFIRST_OIDC_ISSUER: issuer,
   ASKFIRST_OIDC_CLIENT_ID: required,
   ASKFIRST_OIDC_CLIENT_SECRET: required,
-  ASKFIRST_OIDC_ROLES: roleMap,
+  ASKFIRST_OIDC_ROLES: roleMap.default({}),
   ASKFIRST_OIDC_GROUPS_CLAIM: z.string().default("groups"),
-  ASKFIRST_OIDC_SCOPES: z.string().default("openid email groups"),
+  ASKFIRST_OIDC_SCOPES: z.string().optional(),
+  ASKFIRST_OIDC_RECHECK: z
+    .string()
+    .default("12h")
+    .transform((text) => parseDuration(text) ?? 0)
+    .refine((ms) => ms >= 60_000 && ms <= 7 * 86_400_000, "must be from 1m to 7d, such as 12h"),
   ASKFIRST_OIDC_TENANT: label.default(DEFAULT_TENANT),
   ASKFIRST_OIDC_TRUST_EMAIL: z.stringbool().default(false),
 });
@@ -74,6 +82,7 @@ export function consoleSettings(environment: NodeJS.ProcessEnv): ConsoleSettings
     roles: new Map(groups.map(([group, roles]) => [group, [roles].flat()])),
     groupsClaim: given.ASKFIRST_OIDC_GROUPS_CLAIM,
     scopes: given.ASKFIRST_OIDC_SCOPES,
+    recheckMs: given.ASKFIRST_OIDC_RECHECK,
     tenant: given.ASKFIRST_OIDC_TENANT,
     trustEmail: given.ASKFIRST_OIDC_TRUST_EMAIL,
   };

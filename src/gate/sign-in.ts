@@ -1,0 +1,75 @@
+import { requireAdmin } from "../actions/access.ts";
+import { check, identifier } from "../actions/inputs.ts";
+import { AskfirstError } from "../fault.ts";
+import { type Actor, operator } from "../people/actor.ts";
+import { digestOf } from "../people/credential.ts";
+import { issueTo } from "../people/issue.ts";
+import { actorOf, findPerson, normalName, type PersonRecord } from "../people/person.ts";
+import { isConfirmed, type Provider, providerOf, recordSignIn } from "../people/sign-in.ts";
+import { hasActed, readProvider } from "../store/directory.ts";
+import { readSetting } from "../store/settings.ts";
+import { newSecret } from "./directory-api.ts";
+import type { Engine } from "./engine.ts";
+
+/** Says which provider decides, if any. Resolves to whether one that did decide no longer does. */
+export async function declareProvider(engine: Engine, provider?: Provider): Promise<boolean> {
+  const before = (await readSetting(engine.environment.database, "provider")) ?? undefined;
+  const tenant = provider?.tenant ?? before?.tenant;
+  const isSame = before?.tenant === provider?.tenant && before?.recheckMs === provider?.recheckMs;
+  if (tenant === undefined || isSame) return false;
+  const next = provider ? { tenant, recheckMs: provider.recheckMs } : null;
+  await engine.write({
+    actor: operator(tenant, "cli"),
+    name: "configure-sign-in",
+    run({ draft, actor }) {
+      const details = { recheckMs: next?.recheckMs ?? null };
+      draft.putSetting("provider", next, { event: "provider.configured", actor, details });
+    },
+  });
+  return provider === undefined;
+}
+
+/** An admin's link for someone who has never signed in, or for themselves. Returns its secret. */
+export async function invite(engine: Engine, by: Actor, given: string, lifetime: number) {
+  const email = normalName(check(identifier, given, "email"));
+  const secret = newSecret("link");
+  const acted = await hasActed(engine.environment.database, by.tenant, email);
+  await engine.write({
+    actor: by,
+    name: "issue-link",
+    run(context) {
+      const { draft, actor } = context;
+      requireAdmin(actor);
+      const person = findPerson(draft, email);
+      const isNew = (person.signIn ?? (acted ? "own" : "never")) === "never";
+      const hasProvider = providerOf(draft.setting("provider"), actor.tenant) !== undefined;
+      if (hasProvider || !(isNew || person.id === actor.id)) {
+        const why = hasProvider
+          ? "People sign in through the identity provider."
+          : "This person has signed in before.";
+        const how = 'Only whoever runs the gate can make them a link, with "askfirst people link".';
+        throw new AskfirstError("own_sign_in", `${why} ${how}`);
+      }
+      issueTo(context, email, {
+        kind: "link",
+        digest: digestOf(secret),
+        lifetime,
+        origin: "invitation",
+      });
+    },
+  });
+  return secret;
+}
+
+/** Slack has said who they are. False if their provider has yet to say so again. */
+export async function admitFromSlack(engine: Engine, person: PersonRecord): Promise<boolean> {
+  const { database, now } = engine.environment;
+  if (!isConfirmed(person, await readProvider(database, person.tenant), now())) return false;
+  if (person.signIn === "own") return true;
+  await engine.write({
+    actor: actorOf(person, "slack"),
+    name: "sign-in",
+    run: (context) => recordSignIn(context, findPerson(context.draft, person.email), "slack"),
+  });
+  return true;
+}
