@@ -4,6 +4,7 @@ import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import { freezeOver } from "./freeze.ts";
 import type { ClaimInput } from "./inputs.ts";
+import { isAtLocalPrompt } from "./local-prompt.ts";
 import type { ActionRecord, Claim } from "./record.ts";
 import { redecide } from "./redecide.ts";
 import { save } from "./save.ts";
@@ -32,14 +33,17 @@ export function startRun(context: Context, approved: ActionRecord, attempt: stri
     chargedAt: now,
     expiresAt: now + (approved.routing?.reportWithin ?? 0),
   });
-  context.grant(claim, running);
+  // A grant says that the policy or an approver said yes, and here neither has.
+  const granted = !isAtLocalPrompt(approved);
+  if (granted) context.grant(claim, running);
   const details = { command: "claim", policy: context.policy().hash };
-  return { action: save(context, running, details), claim };
+  return { action: save(context, running, details), claim: granted ? claim : undefined };
 }
 
 /** Claims the action if that is possible now, and otherwise returns it with no claim. */
 export function grantIfFree(context: Context, stored: ActionRecord, input: ClaimInput): Granted {
   if (stored.stoppedAt !== undefined || freezeOver(context, stored)) return { action: stored };
+  if (isAtLocalPrompt(stored)) return { action: stored };
   if (stored.state === "running" && isClaimant(context, stored, input.attempt)) {
     return { action: stored, claim: stored.erasedAt === undefined ? stored.claim : undefined };
   }

@@ -1,4 +1,5 @@
 import type { Actor } from "../people/actor.ts";
+import type { Lookup } from "../policy/lookup.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Draft } from "./draft.ts";
 import type { ActionRecord, Claim } from "./record.ts";
@@ -17,7 +18,8 @@ export interface Context {
   policy(): Policy;
   policyByHash(hash: string): Policy;
   protectedPaths(): readonly string[];
-  realPaths(written: string, cwd: string): string[];
+  /** Answers one call's questions about the files of the gate's own machine. */
+  lookUpIn(cwd: string): (lookup: Lookup) => string[];
   /** Differs between tenants, and cannot be computed without the gate's keys. */
   keyedHash(...parts: readonly string[]): string;
   newId(prefix: string): string;

@@ -24,7 +24,13 @@ export const identifier = z
 
 const reason = optional(z.string().trim().max(4000));
 const revision = z.int().min(1);
-const paths = z.array(z.strictObject({ written: z.string(), real: z.array(z.string()) }));
+const paths = z.array(
+  z.strictObject({
+    written: z.string(),
+    kind: z.enum(["glob", "search"]).optional(),
+    real: z.array(z.string()),
+  }),
+);
 
 export const proposeInput = z.strictObject({
   tool: identifier,
@@ -41,6 +47,8 @@ export const proposeInput = z.strictObject({
   claim: optional(identifier),
   /** A known key continues its action even if `args` differ, as when a default is a fresh id. */
   keepFirstArgs: optional(z.boolean()),
+  /** With `claim`: if the call asks, its host can put it to the person at its own prompt. */
+  localPrompt: optional(z.boolean()),
   /** The tool host's JSON Schema for the arguments. Needs the `attest` role to count. */
   schema: optional(jsonObject),
   /** What the path arguments resolve to where the files are. Without `attest`, only tightens. */

@@ -5,9 +5,9 @@ import { assess } from "../policy/assess.ts";
 import type { Call } from "../policy/call.ts";
 import { decide } from "../policy/decide.ts";
 import type { Charge, Mode, Reading } from "../policy/decision.ts";
+import { byLookup } from "../policy/lookup.ts";
 import type { Context } from "./context.ts";
 import { holdVerdict } from "./holds.ts";
-import { byWritten } from "./paths.ts";
 import { requireWithinReach } from "./reach.ts";
 import type { Reason } from "./reason.ts";
 import type { Reservation, StoredCall, StoredReading } from "./record.ts";
@@ -24,6 +24,8 @@ export type Judgement =
       unattended: Reservation[];
       /** What to reserve if a person approves it. */
       caps: Reservation[];
+      /** A hold is in force on it, whether or not it would have asked anyway. */
+      held: boolean;
     };
 
 export function fingerprintOf(context: Context, tool: string, args: Json): string {
@@ -52,7 +54,7 @@ export function callOf(context: Context, call: StoredCall): Call {
     confidence: call.confidence,
     irreversible: call.irreversible,
     schema: call.schema,
-    paths: call.paths && byWritten(call.paths),
+    paths: call.paths && byLookup(call.paths),
     protectedPaths: call.protect ? [...own, ...call.protect] : own,
   };
 }
@@ -102,5 +104,6 @@ export function judge(context: Context, call: StoredCall): Judgement {
     mode: decision.mode === "suggest" ? "approve" : decision.mode,
     unattended: verdict === "allow" ? decision.charges.map(reserve) : [],
     caps: reading.caps.map(reserve),
+    held: hold !== undefined,
   };
 }

@@ -1,42 +1,48 @@
-import { writtenPaths } from "../policy/paths.ts";
+import { byLookup, keyOf, type Lookup } from "../policy/lookup.ts";
+import { lookUpAll, writtenIn } from "../policy/paths.ts";
 import type { Context } from "./context.ts";
 import type { ResolvedPath } from "./inputs.ts";
 import { requireWithinReach } from "./reach.ts";
 import type { StoredCall } from "./record.ts";
 
 /**
- * Finds what each path argument really means. `trusted` entries come from the side that has the
- * files and are taken as they are. The gate resolves the rest, and `claimed` can only add to those.
+ * Finds what each path, glob and search of a call really means. `trusted` entries come from the side
+ * that has the files and are taken as they are. The gate resolves the rest, and `claimed` can only
+ * add to those.
  */
 export function resolvePaths(
   context: Context,
   call: Pick<StoredCall, "tool" | "args" | "facts" | "cwd">,
   given: { trusted?: ResolvedPath[] | undefined; claimed?: ResolvedPath[] | undefined },
 ): ResolvedPath[] | undefined {
-  const tool = context.policy().tools.get(call.tool);
-  const all = tool ? writtenPaths(tool, call.args, call.facts) : [];
-  if (all.length === 0) return undefined;
-  requireWithinReach("paths", all.length);
-  const trusted = byWritten(given.trusted);
-  const claimed = byWritten(given.claimed);
-  return [...new Set(all)].map((written) => {
-    const theirs = trusted.get(written);
-    if (theirs) return { written, real: theirs };
-    const real = context.realPaths(written, call.cwd ?? context.cwd);
-    const extra = real.length > 0 ? (claimed.get(written) ?? []) : [];
-    return { written, real: [...new Set([...real, ...extra])] };
-  });
-}
-
-export function byWritten(paths: ResolvedPath[] | undefined): Map<string, string[]> {
-  return new Map(paths?.map(({ written, real }) => [written, real]));
+  const written = writtenIn(context.policy().tools.get(call.tool), call.args, call.facts);
+  // A search that the tool itself makes is known only to its host, and can only tighten.
+  const searches =
+    written.lines.length > 0
+      ? []
+      : ((given.trusted ?? given.claimed)?.filter(({ kind }) => kind === "search") ?? []);
+  if (written.paths.length + written.lines.length + searches.length === 0) return undefined;
+  requireWithinReach("paths", written.paths.length + searches.length);
+  const trusted = byLookup(given.trusted);
+  const claimed = byLookup(given.claimed);
+  const lookUp = context.lookUpIn(trusted.get(".")?.[0] ?? call.cwd ?? context.cwd);
+  let count = 0;
+  const answer = (lookup: Lookup) => {
+    requireWithinReach("paths", ++count);
+    const theirs = trusted.get(keyOf(lookup));
+    if (theirs) return theirs;
+    const real = lookUp(lookup);
+    const extra = real.length > 0 ? (claimed.get(keyOf(lookup)) ?? []) : [];
+    return [...new Set([...real, ...extra])];
+  };
+  return [...lookUpAll(written, answer), ...searches];
 }
 
 /** Whether a path now leads somewhere new, as when a symlink was swapped after the approval. */
 export function pathsMoved(before?: ResolvedPath[], after?: ResolvedPath[]): boolean {
   if (!before || !after) return false;
-  const known = byWritten(before);
-  return after.some(({ written, real }) =>
-    real.some((path) => known.get(written)?.includes(path) === false),
+  const known = byLookup(before);
+  return after.some((each) =>
+    each.real.some((path) => known.get(keyOf(each))?.includes(path) === false),
   );
 }

@@ -10,6 +10,7 @@ import type { AuditEvent } from "./event.ts";
 import { freezeOver } from "./freeze.ts";
 import type { ProposeInput } from "./inputs.ts";
 import { fingerprintOf, identityOf, type Judgement, judge } from "./judge.ts";
+import { atLocalPrompt } from "./local-prompt.ts";
 import { resolvePaths } from "./paths.ts";
 import type { ActionRecord, StoredCall } from "./record.ts";
 import { save } from "./save.ts";
@@ -160,7 +161,12 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
         reason: { code: "frozen", text: freeze.reason, by: freeze.by.id },
       }
     : judged;
-  const action = saveProposal(context, newAction(context, call, input, judgement));
+  const decided = newAction(context, call, input, judgement);
+  const prompts = input.localPrompt && input.claim !== undefined;
+  const action = saveProposal(
+    context,
+    prompts ? atLocalPrompt(context, decided, judgement) : decided,
+  );
   draft.putAlias({ action: action.id, ...alias });
   if (input.claim === undefined || action.state !== "approved") return { action };
   return startRun(context, action, input.claim);

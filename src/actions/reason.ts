@@ -11,6 +11,7 @@ export type LifecycleReason =
   | { code: "replaced_by_edit"; after?: readonly string[] | undefined }
   | { code: "hold_needs_approval" }
   | { code: "edited" }
+  | { code: "local_prompt"; cause: Reason }
   | { code: "paths_changed" }
   | { code: "votes_lapsed" }
   | { code: "no_approvers" }

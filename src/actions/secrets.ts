@@ -53,7 +53,7 @@ export function masksFor(tool: Tool, action: ActionRecord): Partial<ActionRecord
   if (originalArgs !== undefined) masks.originalArgs = mask(tool.args, originalArgs, "secret");
   // A grant's digest would confirm a guess at the arguments.
   if (claim) masks.claim = { ...claim, grant: undefined };
-  if (hasSecret("path")) masks.paths = undefined;
+  if (hasSecret("path") || hasSecret("shell")) masks.paths = undefined;
   if (tool.amount.some(({ field }) => field.secret)) masks.amount = undefined;
   if (hasSecret("email")) {
     masks.recipients = action.recipients.map(() => MASK);

@@ -1,6 +1,7 @@
 import type { HookCallback, HookCallbackMatcher } from "@anthropic-ai/claude-agent-sdk";
 import type { Client } from "../client/client.ts";
 import { waitMs } from "../client/wait.ts";
+import { answering } from "./claude/answers.ts";
 import { DEFAULT_WAIT, hostTimeout } from "./claude/deadline.ts";
 import { type eventNames, readEvent } from "./claude/event.ts";
 import { answer, denyFor } from "./claude/hook.ts";
@@ -37,11 +38,17 @@ export function gateHooks(client: Client, options: ClaudeAgentOptions = {}): Gat
     try {
       return await answer(readEvent(input), { ...setting, signal });
     } catch (error) {
-      return denyFor(error);
+      const inline = input?.hook_event_name === "PreSkillShellCommand";
+      return answering(inline ? input.hook_event_name : "PreToolUse", denyFor(error));
     }
   };
+  const gating = (): HookCallbackMatcher[] => [
+    { hooks: [hook], timeout: hostTimeout(setting.waitMs), onFailure: "block" },
+  ];
   return {
-    PreToolUse: [{ hooks: [hook], timeout: hostTimeout(setting.waitMs), onFailure: "block" }],
+    PreToolUse: gating(),
+    PreSkillShellCommand: gating(),
+    Interrupt: [{ hooks: [hook] }],
     PostToolUse: [{ hooks: [hook] }],
     PostToolUseFailure: [{ hooks: [hook] }],
     PostToolBatch: [{ hooks: [hook] }],

@@ -142,7 +142,7 @@ async function rejecterOf(core: Core, record: ActionRecord): Promise<string | un
 function realPathsOf(record: ActionRecord, shown: Action, tool: Tool | undefined): Part["entries"] {
   const written = new Set(tool && writtenPaths(tool, shown.args, shown.facts));
   return (record.paths ?? [])
-    .filter((path) => written.has(path.written))
+    .filter((path) => !path.kind && written.has(path.written))
     .flatMap(({ written: name, real }) =>
       real.filter((path) => path !== name).map((path) => ({ name, text: textOf(path) })),
     );

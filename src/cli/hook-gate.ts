@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readEvent } from "../adapters/claude/event.ts";
+import { isBeforeCall, readEvent } from "../adapters/claude/event.ts";
 import { answer } from "../adapters/claude/hook.ts";
 import { dropOldFiles } from "../adapters/claude/memory.ts";
 import { notebookIn } from "../adapters/notebook.ts";
@@ -22,13 +22,13 @@ export class HookGate {
 
   /** The hook's output for the text on its stdin. Throws only if that is not an event. */
   async answer(text: string, signal?: AbortSignal): Promise<string> {
-    const { folder, waitMs, user, project, protect } = this.#options;
+    const { folder, waitMs, user, project, protect, atTerminal } = this.#options;
     const reply = await answer(eventIn(text), {
       api: () => this.#opened(),
       claims: notebookIn(folder),
       asks: notebookIn(folder),
       inProcess: false,
-      ...{ waitMs, user, project, protect, signal },
+      ...{ waitMs, user, project, protect, atTerminal, signal },
     });
     return JSON.stringify(reply);
   }
@@ -72,5 +72,5 @@ function eventIn(text: string) {
   }
   const event = readEvent(given);
   // A call's arguments must read the same to everyone. Its output may hold anything.
-  return event.name === "PreToolUse" ? readEvent(parseJson(text)) : event;
+  return isBeforeCall(event) ? readEvent(parseJson(text)) : event;
 }

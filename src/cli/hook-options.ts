@@ -53,6 +53,8 @@ export function readHookOptions(args: string[]) {
     protect: [policy, data, program, ...(values.protect ?? [])].map((path) =>
       resolve(project, path),
     ),
+    // Claude Code says "sdk-cli" when it only prints, and other things inside other programs.
+    atTerminal: env.CLAUDE_CODE_ENTRYPOINT === "cli",
     resident: !values["no-resident"] && process.platform !== "win32",
   };
 }

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { AskfirstError, messageOf } from "../fault.ts";
 import { loadPolicy } from "../files/load-policy.ts";
+import { lookUpHere } from "../files/look-up.ts";
 import { realPaths } from "../files/real-path.ts";
 import { parseJson } from "../json/parse.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
@@ -11,7 +12,6 @@ import { visible } from "../messages/visible.ts";
 import type { Call } from "../policy/call.ts";
 import type { Routing } from "../policy/decision.ts";
 import { type Explanation, explain, type RuleOutcome } from "../policy/explain.ts";
-import { writtenPaths } from "../policy/paths.ts";
 import { defaultReader, type Policy } from "../policy/policy.ts";
 import { nearest } from "../policy/suggest.ts";
 import { normalForm } from "../policy/target.ts";
@@ -90,8 +90,6 @@ function readFacts(text: string): JsonObject {
 function callOf(policy: Policy, name: string, args: Json, options: Options): Call {
   const { tenant, agent, user, roles = [], confidence, irreversible } = options;
   const facts = options.facts === undefined ? undefined : readFacts(options.facts);
-  const tool = policy.tools.get(name);
-  const written = tool ? writtenPaths(tool, args, facts) : [];
   return {
     tenant,
     agent,
@@ -103,7 +101,7 @@ function callOf(policy: Policy, name: string, args: Json, options: Options): Cal
     attested: !options.unattested,
     confidence,
     irreversible,
-    paths: new Map(written.map((path) => [path, realPaths(path, ".")])),
+    paths: lookUpHere(policy, { tool: name, args, facts }),
     protectedPaths: [...policy.files, ...realPaths(options.data, ".")],
   };
 }

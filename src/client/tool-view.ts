@@ -10,6 +10,10 @@ export interface ToolView {
   treatment: Treatment;
   /** The arguments and facts of type `path`, such as `args.files[].path` or `facts.root`. */
   paths: string[];
+  /** Those of type `shell`, if there are any. */
+  commands?: string[] | undefined;
+  /** The policy's own `secretFiles`, if it has any, for the side that looks through folders. */
+  secretFiles?: string[] | undefined;
   /** Whether an argument or a fact is marked secret or personal. */
   sensitive: boolean;
   /** The digest of the schema that the policy holds for it, if it holds one. */

@@ -1,6 +1,6 @@
 import type { Context } from "../actions/context.ts";
 import type { ActionRecord, Claim } from "../actions/record.ts";
-import { realPaths } from "../files/real-path.ts";
+import { lookUpIn } from "../files/look-up.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { randomToken } from "../grants/random.ts";
 import { signGrant } from "../grants/sign.ts";
@@ -91,7 +91,7 @@ export function openContext(
     policy,
     policyByHash: (hash) => policies.peek(tx, hash),
     protectedPaths: () => [...environment.protect, ...active().files],
-    realPaths,
+    lookUpIn: (folder) => lookUpIn({ cwd: folder, isSecret: policy().isSecret, side: "gate" }),
     keyedHash: hashOf,
     newId: (prefix) => newId(prefix, now),
     newSalt: randomToken,

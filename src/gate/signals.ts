@@ -1,10 +1,10 @@
-import { byWritten } from "../actions/paths.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { isOpen } from "../actions/state.ts";
 import type { Signal } from "../messages/signals.ts";
 import { assess } from "../policy/assess.ts";
 import type { Charge } from "../policy/decision.ts";
 import { hiddenOf } from "../policy/field.ts";
+import { byLookup } from "../policy/lookup.ts";
 import type { Policy } from "../policy/policy.ts";
 import { readUse } from "../store/budget-use.ts";
 import { hasReached, readMarked, readPaidAmounts } from "../store/history.ts";
@@ -125,7 +125,7 @@ function lowConfidence({ confidence }: ActionRecord): Signal[] {
 
 /** Every budget's counter that the call falls in, under this policy. */
 export function chargesOf(policy: Policy, record: ActionRecord): readonly Charge[] {
-  const paths = record.paths && byWritten(record.paths);
+  const paths = record.paths && byLookup(record.paths);
   const assessment = assess(policy, { ...record, paths, userRoles: [], protectedPaths: [] });
   return assessment.valid ? assessment.charges : [];
 }

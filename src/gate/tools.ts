@@ -1,13 +1,15 @@
 import { schemaDigestOf, type ToolView } from "../client/tool-view.ts";
-import type { Policy, Tool } from "../policy/policy.ts";
+import { namesOfType, type Policy } from "../policy/policy.ts";
 import { treatmentOf } from "../policy/treatment.ts";
 
-/** Every tool that the policy declares. One that is not here is blocked. */
+/** Every tool that the policy declares. One that is not here is blocked, or asks under `unlisted`. */
 export function toolViews(policy: Policy, tenant: string): ToolView[] {
   return [...policy.tools.values()].map((tool) => ({
     name: tool.name,
     treatment: treatmentOf(tool, tenant),
-    paths: [...pathsOf(tool, "args"), ...pathsOf(tool, "facts")],
+    paths: namesOfType(tool, "path"),
+    commands: unlessEmpty(namesOfType(tool, "shell")),
+    secretFiles: unlessEmpty(policy.secretFiles),
     sensitive: [...tool.args.values(), ...tool.facts.values()].some(
       ({ secret, personal }) => secret || personal,
     ),
@@ -15,7 +17,6 @@ export function toolViews(policy: Policy, tenant: string): ToolView[] {
   }));
 }
 
-function pathsOf(tool: Tool, source: "args" | "facts"): string[] {
-  const fields = [...tool[source].values()];
-  return fields.filter(({ type }) => type === "path").map(({ path }) => `${source}.${path}`);
+function unlessEmpty(names: readonly string[]): string[] | undefined {
+  return names.length > 0 ? [...names] : undefined;
 }

@@ -22,6 +22,8 @@ const en = {
   subjects: {
     amount: "the amount",
     recipients: "a recipient",
+    reads: "a file that it reads",
+    writes: "a file that it writes",
     target: "the target",
     "user.roles": "the user's list of roles",
     agent: "the agent",
@@ -29,7 +31,11 @@ const en = {
     confidence: "the model's stated confidence",
     irreversible: "the model's claim that it cannot be undone",
   },
-  everyRecipient: "every recipient",
+  every: {
+    recipients: "every recipient",
+    reads: "every file that it reads",
+    writes: "every file that it writes",
+  },
   allRecipients: "the list of recipients",
   tests: {
     equals: "is",
@@ -72,6 +78,8 @@ const ptBR: typeof en = {
   subjects: {
     amount: "o valor",
     recipients: "algum destinatário",
+    reads: "algum arquivo lido",
+    writes: "algum arquivo gravado",
     target: "o alvo",
     "user.roles": "a lista de papéis do usuário",
     agent: "o agente",
@@ -79,7 +87,11 @@ const ptBR: typeof en = {
     confidence: "a confiança declarada pelo modelo",
     irreversible: "a declaração do modelo de que a ação é irreversível",
   },
-  everyRecipient: "cada destinatário",
+  every: {
+    recipients: "cada destinatário",
+    reads: "cada arquivo lido",
+    writes: "cada arquivo gravado",
+  },
   allRecipients: "a lista de destinatários",
   tests: {
     equals: "é",
@@ -150,9 +162,10 @@ export function wordBudget(budget: Budget, locale: Locale): string {
 
 function subjectOf({ subject, test }: Condition, { verdict }: Rule, say: typeof en): string {
   if (subject.kind === "field") return fieldOf(subject, say);
-  if (subject.kind !== "recipients") return say.subjects[subject.kind];
-  if (test === "maxCount" || test === "has") return say.allRecipients;
-  return verdict === "allow" ? say.everyRecipient : say.subjects.recipients;
+  const { kind } = subject;
+  if (kind !== "recipients" && kind !== "reads" && kind !== "writes") return say.subjects[kind];
+  if (kind === "recipients" && (test === "maxCount" || test === "has")) return say.allRecipients;
+  return verdict === "allow" ? say.every[kind] : say.subjects[kind];
 }
 
 function fieldOf({ reference }: Subject & { kind: "field" }, say: typeof en): string {

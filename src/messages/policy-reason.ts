@@ -1,5 +1,6 @@
 import type { PolicyReason, Risk, Verdict } from "../policy/decision.ts";
 import type { Locale } from "../policy/locale.ts";
+import { wordCommandHint, wordFileProblem } from "./command-reason.ts";
 import { visible } from "./visible.ts";
 
 const en = {
@@ -9,6 +10,10 @@ const en = {
     block: "blocks this call",
   },
   undeclared: (tool: string) => `The policy does not declare the tool "${tool}".`,
+  unlistedTool: (tool: string) =>
+    `The policy does not list the tool "${tool}", so it needs a person's approval. To decide it by rule, add it under "tools" with a class, and run "askfirst policy apply".`,
+  unlistedArgument: (name: string, tool: string) =>
+    `The policy does not list the argument "${name}", so this call needs a person's approval. To decide it by rule, add it to the "args" of ${tool}, and run "askfirst policy apply".`,
   argument: (name: string) => `The argument "${name}"`,
   fact: (name: string) => `The fact "${name}"`,
   allArguments: "The set of arguments",
@@ -61,6 +66,10 @@ const ptBR: typeof en = {
     block: "bloqueia esta chamada",
   },
   undeclared: (tool) => `A política não declara a ferramenta "${tool}".`,
+  unlistedTool: (tool) =>
+    `A política não lista a ferramenta "${tool}", que por isso exige a aprovação de uma pessoa. Para decidi-la por regra, inclua-a em "tools" com uma classe e execute "askfirst policy apply".`,
+  unlistedArgument: (name, tool) =>
+    `A política não lista o argumento "${name}", e por isso a chamada exige a aprovação de uma pessoa. Para decidi-la por regra, inclua-o nos "args" de ${tool} e execute "askfirst policy apply".`,
   argument: (name) => `O argumento "${name}"`,
   fact: (name) => `O fato "${name}"`,
   allArguments: "O conjunto de argumentos",
@@ -129,7 +138,13 @@ export function wordPolicyReason(reason: PolicyReason, locale: Locale): string {
       const condition = reason.text === undefined ? ` (${brief(reason.condition)})` : "";
       return withText(so(words.rule(brief(reason.rule)) + condition, reason.verdict), reason.text);
     }
+    case "unlisted":
+      if (reason.argument === undefined) return words.unlistedTool(brief(reason.tool));
+      return words.unlistedArgument(brief(reason.argument), brief(reason.tool));
+    case "file":
+      return wordFileProblem(reason.problem, reason.name && brief(reason.name), locale);
     case "score":
+      if (reason.command) return wordCommandHint(reason.command, locale);
       return so(words.score(brief(reason.class), reason.risk), reason.verdict);
     case "unverified_fact":
       return `${words.fact(brief(reason.fact))} ${words.unverified}`;

@@ -16,6 +16,8 @@ const wordings: Record<Locale, Wording> = {
     hold_needs_approval:
       "A recent call like this one was refused, changed or left in doubt, so a person must approve it.",
     edited: "A reviewer changed the arguments, so a person must approve the new version.",
+    local_prompt:
+      "The answer is left to the agent's own prompt, where the gate verifies nobody and counts no vote.",
     paths_changed: "A path now leads somewhere else, so it must be approved again.",
     votes_lapsed: "Someone who approved it can no longer do so, and it needs another approval.",
     no_approvers: "It would need a person's approval, and the policy names no approvers.",
@@ -44,6 +46,8 @@ const wordings: Record<Locale, Wording> = {
     hold_needs_approval:
       "Uma chamada recente como esta foi recusada, alterada ou ficou em dúvida, por isso uma pessoa precisa aprovar.",
     edited: "Os argumentos foram alterados, por isso uma pessoa precisa aprovar a nova versão.",
+    local_prompt:
+      "A resposta fica com o terminal do próprio agente, onde o askfirst não verifica ninguém nem conta voto.",
     paths_changed: "Um caminho agora leva a outro lugar, por isso é preciso aprovar de novo.",
     votes_lapsed: "Quem aprovou não pode mais fazê-lo, e é preciso outra aprovação.",
     no_approvers: "Seria preciso a aprovação de uma pessoa, e a política não indica quem aprova.",
@@ -77,5 +81,7 @@ export function quoted(text: string | undefined, locale: Locale): string {
 export function wordReason(reason: Reason, locale: Locale): string {
   if ("flaw" in reason) return wordDrill(reason, locale);
   if (!isLifecycle(reason)) return wordPolicyReason(reason, locale);
+  if ("cause" in reason)
+    return `${wordReason(reason.cause, locale)} ${wordings[locale][reason.code]}`;
   return wordings[locale][reason.code] + quoted("text" in reason ? reason.text : undefined, locale);
 }

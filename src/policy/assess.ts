@@ -1,12 +1,13 @@
-import { isAbsolute, resolve } from "node:path";
 import { messageOf } from "../fault.ts";
+import { isJsonObject } from "../json/value.ts";
 import type { Call } from "./call.ts";
 import { capsOf, type Draw, drawOn } from "./charges.ts";
-import type { Charge, Money, PolicyReason, Reading } from "./decision.ts";
-import { pathText } from "./field.ts";
+import { commandHint } from "./command-hint.ts";
+import type { Charge, CommandHint, Money, PolicyReason, Reading } from "./decision.ts";
+import { hiddenOf, pathText } from "./field.ts";
 import { type Match, matchRule } from "./match.ts";
-import { reachesProtected } from "./paths.ts";
 import type { Policy, Tool } from "./policy.ts";
+import { checkFiles } from "./reached-files.ts";
 import { normalForms, readCall, type TypedCall } from "./read-call.ts";
 import { route, settingsFor } from "./routing.ts";
 import type { Rule } from "./rule.ts";
@@ -27,6 +28,8 @@ export interface ValidAssessment extends Reading {
   ask?: PolicyReason | undefined;
   /** A path argument that could not be resolved, and so may be one of the gate's own. */
   unresolvedPath?: string | undefined;
+  /** Why no allow rule took its command line. */
+  command?: CommandHint | undefined;
   /** A required fact that nobody attested. */
   unverifiedFact?: string | undefined;
   /** On the allowances of the class and the tool. */
@@ -40,19 +43,47 @@ export interface ValidAssessment extends Reading {
 /** Everything about a call that does not depend on the budgets' use. Never throws. */
 export function assess(policy: Policy, call: Call): Assessment {
   try {
-    const tool = policy.tools.get(call.tool);
+    const listed = policy.tools.get(call.tool);
+    const tool = listed ?? policy.unlisted;
     if (!tool) return { valid: false, reason: { code: "undeclared_tool", tool: call.tool } };
     const typed = readCall(tool, call);
-    return "problem" in typed ? { valid: false, reason: invalidReason(typed) } : assessTyped(typed);
+    if ("problem" in typed) {
+      return (
+        askAboutStray(policy, tool, call, typed) ?? { valid: false, reason: invalidReason(typed) }
+      );
+    }
+    const assessed = assessTyped(policy, typed);
+    return listed ? assessed : { ...assessed, ask: { code: "unlisted", tool: call.tool } };
   } catch (error) {
     return { valid: false, reason: { code: "decision_error", detail: messageOf(error) } };
   }
 }
 
+/**
+ * Under `unlisted`, a call that is valid but for arguments that `args` does not name asks. It still
+ * blocks if one of them could be a misspelt secret, which would be stored and shown in the clear.
+ */
+function askAboutStray(policy: Policy, tool: Tool, call: Call, { argument, problem }: Invalid) {
+  const { argumentNames, schema, args } = tool;
+  if (!policy.unlisted || problem !== "unknown" || !argumentNames || schema) return undefined;
+  if (hiddenOf([...args.values()]) || !isJsonObject(call.args)) return undefined;
+  const known = Object.entries(call.args).filter(([name]) => argumentNames.has(name));
+  const typed = readCall(tool, { ...call, args: Object.fromEntries(known) });
+  if ("problem" in typed) return undefined;
+  const assessed = assessTyped(policy, typed);
+  const ask = { code: "unlisted", tool: tool.name, argument: shortened(argument) } as const;
+  const seated = assessed.routing.seats.length > 0;
+  const routing = seated ? assessed.routing : route(policy.unlisted, call.tenant, [], []);
+  return { ...assessed, routing, ask: assessed.ask ?? ask };
+}
+
 /** The name of an unknown argument is the model's own text, of any length. */
+function shortened(argument: string): string {
+  return argument.replace(/^(.{100}).+$/su, "$1…");
+}
+
 function invalidReason(invalid: Invalid): PolicyReason {
-  const argument = invalid.argument.replace(/^(.{100}).+$/su, "$1…");
-  return { code: "invalid_arguments", ...invalid, argument };
+  return { code: "invalid_arguments", ...invalid, argument: shortened(invalid.argument) };
 }
 
 export function ruleReason({ verdict, id, text, reason }: Rule): PolicyReason {
@@ -65,16 +96,15 @@ function toolReason({ decision, reason }: Tool, verdict: "ask" | "block") {
   return { code: "tool_decision", verdict, ...(reason && { text: reason }) } as const;
 }
 
-function assessTyped(typed: TypedCall): Assessment {
+function assessTyped(policy: Policy, typed: TypedCall): ValidAssessment {
   const { tool, call, totals } = typed;
   const matches = tool.rules.map((rule) => matchRule(rule, typed));
   const { allowing, asking, claimed, blocking, failed } = sortRules(tool.rules, matches);
 
   const targets = normalForms(typed.target);
   const { caps, uncapped } = capsOf(typed, targets);
-  const { reached, unresolvedPath } = checkPaths(typed);
-  let block: PolicyReason | undefined = toolReason(tool, "block");
-  if (reached !== undefined) block ??= { code: "protected_path", argument: reached };
+  const files = checkFiles(typed, policy.isSecret);
+  let block = toolReason(tool, "block") ?? files.block;
   if (blocking) block ??= ruleReason(blocking);
   // CEL's own message can quote an argument, which may be a secret.
   if (failed)
@@ -109,8 +139,9 @@ function assessTyped(typed: TypedCall): Assessment {
     charges: eachOnce(caps, [allowances, ...allowRules.map(({ draw }) => draw)]),
     matches,
     block,
-    ask: askRule ? ruleReason(askRule) : toolReason(tool, "ask"),
-    unresolvedPath,
+    ask: askRule ? ruleReason(askRule) : (files.ask ?? toolReason(tool, "ask")),
+    unresolvedPath: files.unresolvedPath,
+    command: allowing.length === 0 && tool.score > 0 ? commandHint(typed) : undefined,
     unverifiedFact: call.attested ? undefined : requiredFact(tool),
     allowances,
     allowRules,
@@ -180,20 +211,4 @@ function amountsOf({ tool, values }: TypedCall): Map<string, Money> {
     }
   }
   return amounts;
-}
-
-function checkPaths({ tool, call, values }: TypedCall) {
-  let reached: string | undefined;
-  let unresolvedPath: string | undefined;
-  for (const field of tool.args.values()) {
-    if (field.type !== "path" || call.protectedPaths.length === 0) continue;
-    const reaches = (path: string) => reachesProtected(path, call.protectedPaths, tool.score > 0);
-    for (const value of values.get(field) ?? []) {
-      if (value.kind === "path" && value.real.some(reaches)) reached ??= field.path;
-      if (value.kind !== "unreadable") continue;
-      unresolvedPath ??= field.path;
-      if (isAbsolute(value.value) && reaches(resolve(value.value))) reached ??= field.path;
-    }
-  }
-  return { reached, unresolvedPath };
 }

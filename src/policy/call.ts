@@ -21,8 +21,8 @@ export interface Call {
   /** The tool host's own JSON Schema. It counts if attested and the policy gives the tool none. */
   schema?: JsonObject | undefined;
   /**
-   * For each path as written in the call, the real paths that it may mean. An allow rule needs
-   * all of them to pass. A path with no entry cannot be read.
+   * The answer to each of the call's lookups, by its key. For a path these are the real paths that
+   * it may mean, and an allow rule needs all of them to pass. A path with no entry cannot be read.
    */
   paths?: ReadonlyMap<string, readonly string[]> | undefined;
   /** Real paths of the gate's own policy, data and hook settings. */

@@ -32,7 +32,7 @@ export function compileClasses(entry: Entry, budgets: ReadonlyMap<string, Budget
     classes.set(name, { name, risk, routing: {}, budgets: [] });
   }
   for (const [name, settings] of entry.entries()) {
-    const spelt = settings.only(["risk", "reason", "budgets", ...routingKeys]);
+    const spelt = settings.only(["risk", "reason", "budgets", "localPrompt", ...routingKeys]);
     const builtIn = classes.get(name)?.risk;
     if (!builtIn && spelt && !dimensions.every((key) => settings.get("risk").get(key).given)) {
       const meant = nearest(name, Object.keys(builtInClasses));
@@ -47,6 +47,7 @@ export function compileClasses(entry: Entry, budgets: ReadonlyMap<string, Budget
       risk: readRisk(settings, builtIn ?? builtInClasses.read),
       routing: readRouting(settings),
       budgets: readBudgetList(settings.get("budgets"), budgets),
+      localPrompt: settings.get("localPrompt").boolean(),
     });
   }
   return classes;

@@ -7,7 +7,9 @@ import type { Verdict } from "./decision.ts";
 import type { Entry } from "./entry.ts";
 import { type FieldType, fieldTypes } from "./field.ts";
 import type { Condition, Scalar, Subject, Test } from "./rule.ts";
-import { readCommandPattern } from "./shell.ts";
+import { readCommandPattern } from "./shell/commands.ts";
+import { sets } from "./shell/programs/program.ts";
+import { suggest } from "./suggest.ts";
 import { normalForm } from "./target.ts";
 
 const comparable = fieldTypes.filter((type) => type !== "object");
@@ -203,6 +205,10 @@ function readRoot(entry: Entry): string | undefined {
 function readCommandEntry(entry: Entry) {
   const text = entry.text();
   if (text === undefined) return undefined;
+  const names = sets.map((name) => `$${name}`);
+  if (text.startsWith("$") && !names.includes(text)) {
+    return entry.fail(`There is no built-in set "${text}".`, suggest(text, names));
+  }
   return (
     readCommandPattern(text) ??
     entry.expected(

@@ -100,6 +100,8 @@ function compileRule(
       currenciesOf(subject, when, tool, [own, all]),
     );
   });
+  const boundsWrites = conditions.some(({ subject }) => subject.kind === "writes");
+  for (const each of conditions) if (each.test === "commands") each.boundsWrites = boundsWrites;
   const cel = compileExpression(when.get("cel"), tool);
   const origins = [
     ...conditions.map(({ subject }) => subject.origin),
@@ -155,6 +157,12 @@ function readSubject(name: string, entry: Entry, tool: Signature): Subject | und
         return lacks("Declare an argument of type email.");
       }
       return { ...common, kind, type: "email", many: true };
+    case "reads":
+    case "writes":
+      if (![...tool.args.values()].some((field) => field.type === "shell")) {
+        return lacks("Declare an argument of type shell.");
+      }
+      return { ...common, kind, type: "path", many: true };
     case "target":
       return tool.target ? { ...common, kind, ...shapeOf(tool.target) } : lacks('Add "target:".');
     case "user.roles":

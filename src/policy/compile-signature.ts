@@ -52,6 +52,9 @@ export function resolveReference(name: string, tool: Signature): Reference | und
 export function fieldsBehind(name: string, tool: Signature): Field[] {
   const emails = [...tool.args.values()].filter((field) => field.type === "email");
   if (name === "recipients") return emails;
+  if (name === "reads" || name === "writes") {
+    return [...tool.args.values()].filter((field) => field.type === "shell");
+  }
   if (name === "amount") return tool.amount.map(({ field }) => field);
   if (name === "target" && tool.target) {
     return [tool.target.field, ...(tool.target.field.type === "email" ? emails : [])];

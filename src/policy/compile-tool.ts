@@ -4,7 +4,7 @@ import { readBudgetList } from "./compile-budget.ts";
 import { readRouting, routingKeys } from "./compile-routing.ts";
 import { checkMeasurable, compileRules } from "./compile-rule.ts";
 import { compileSignature } from "./compile-signature.ts";
-import type { Entry } from "./entry.ts";
+import { Entry } from "./entry.ts";
 import type { Policy, RoutingSettings, Tool, ToolClass } from "./policy.ts";
 import { suggest } from "./suggest.ts";
 import { compileSummary } from "./template.ts";
@@ -90,6 +90,20 @@ export function compileTool(
     );
   }
   return tool;
+}
+
+/** What stands in for a tool that the policy does not list, if it wants those to ask. */
+export function compileUnlisted(
+  entry: Entry,
+  policy: Pick<Policy, "classes" | "budgets" | "tenants">,
+): Tool | undefined {
+  if (!entry.given) return undefined;
+  if (!isJsonObject(entry.value)) {
+    return entry.expected("a map", "Write { class: production }, or remove it to block them.");
+  }
+  if (!entry.only(["class", ...routingKeys])) return undefined;
+  const asking = new Entry({ ...entry.value, decision: "ask" }, entry.path, entry.problems);
+  return compileTool("An unlisted tool", asking, undefined, policy);
 }
 
 function needsApprovers(tool: Tool): boolean {

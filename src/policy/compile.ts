@@ -6,11 +6,12 @@ import { readAppeals } from "./appeals.ts";
 import { compileClasses } from "./classes.ts";
 import { compileBudget } from "./compile-budget.ts";
 import { compileTenant } from "./compile-routing.ts";
-import { compileTool } from "./compile-tool.ts";
+import { compileTool, compileUnlisted } from "./compile-tool.ts";
 import { Entry } from "./entry.ts";
 import type { Policy, Tool } from "./policy.ts";
 import { PolicyError } from "./problem.ts";
 import { readRetention } from "./retention.ts";
+import { secretFiles } from "./secret-files.ts";
 import { readToolList } from "./tool-list.ts";
 import { warnOfLikelyMistakes } from "./warnings.ts";
 
@@ -26,6 +27,8 @@ export function compilePolicy(written: unknown): Policy {
     "budgets",
     "retention",
     "appeals",
+    "secretFiles",
+    "unlisted",
     "tools",
   ]);
   if (spelt && !root.get("version").given) {
@@ -59,6 +62,11 @@ export function compilePolicy(written: unknown): Policy {
     const tool = compileTool(name, entry, listed.get(name), { classes, budgets, tenants });
     if (tool) tools.set(name, tool);
   }
+  const unlisted = compileUnlisted(root.get("unlisted"), { classes, budgets, tenants });
+  const secrets = root
+    .get("secretFiles")
+    .items()
+    .flatMap((item) => item.text() ?? []);
   if (root.problems.some(({ severity }) => severity === "error")) {
     throw new PolicyError(root.problems);
   }
@@ -75,6 +83,9 @@ export function compilePolicy(written: unknown): Policy {
     tenants,
     retention,
     appeals,
+    secretFiles: secrets,
+    isSecret: secretFiles(secrets),
+    unlisted,
     warnings: root.problems,
   };
 }

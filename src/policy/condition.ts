@@ -1,7 +1,8 @@
 import { domainMatches } from "./address.ts";
 import { isUnder } from "./paths.ts";
 import type { Condition, Scalar } from "./rule.ts";
-import { commandMatches } from "./shell.ts";
+import { mayRun, obstacleIn } from "./shell/commands.ts";
+import { everyInvocation, quoteWord, type ShellLine } from "./shell/shell-line.ts";
 import { normalForm } from "./target.ts";
 import type { Value } from "./values.ts";
 
@@ -14,6 +15,12 @@ type Answer = boolean | undefined;
  */
 export function holds(condition: Condition, values: readonly Value[], allowing: boolean): boolean {
   if (values.some((value) => inDoubt(condition, value))) return !allowing;
+  // A line that names no file to write writes none outside a folder.
+  const ofFiles = condition.subject.kind === "reads" || condition.subject.kind === "writes";
+  if (ofFiles && values.length === 0) {
+    if (condition.test === "present") return !condition.operand;
+    return allowing && condition.test !== "has";
+  }
   if (condition.test === "maxCount") {
     if (values.length === 0) return !allowing;
     return values.length <= condition.operand && values.some(({ kind }) => kind !== "absent");
@@ -53,17 +60,26 @@ function answer(condition: Condition, value: Value, allowing: boolean): Answer {
       );
       return answers.every((each) => each === answers[0]) ? answers[0] : undefined;
     }
-    case "command": {
-      const { words } = value;
-      if (condition.test === "commands") {
-        const answers = condition.operands.map((entry) => words && commandMatches(entry, words));
-        return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
-      }
-      // Only spelling a compound command out in full can allow it.
-      const spelledOut = condition.test === "equals" || condition.test === "in";
-      return allowing && !words && !spelledOut ? undefined : compare(condition, value.value);
-    }
+    case "command":
+      return answerForLine(condition, value.value, value.line, allowing);
   }
+}
+
+function answerForLine(condition: Condition, text: string, line: ShellLine, allowing: boolean) {
+  if (condition.test === "commands") {
+    return allowing ? !line.doubt && !obstacleIn(condition, line) : mayRun(condition, line);
+  }
+  if (allowing) {
+    // Only spelling a compound command out in full can allow it.
+    const spelledOut = condition.test === "equals" || condition.test === "in";
+    return line.simple || spelledOut ? compare(condition, text) : undefined;
+  }
+  if (condition.test === "notIn") return compare(condition, text);
+  // Quotes and backslashes must not hide a command from a rule about its text.
+  const commands = everyInvocation(line.invocations).map(({ words }) =>
+    words.map(({ text = "" }) => quoteWord(text)).join(" "),
+  );
+  return [text, ...commands].some((each) => compare(condition, each) !== false);
 }
 
 function compare(condition: Condition, value: Scalar): Answer {

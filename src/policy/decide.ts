@@ -35,7 +35,8 @@ function decideValid(call: ValidAssessment, usage: Usage): Decision {
 
   const hasAllowance = allowances.charges.length > 0 || allowances.unmeasured !== undefined;
   if (allowRules.length === 0 && (score === 2 || (score === 1 && !hasAllowance))) {
-    return ask(call, { code: "score", verdict: "ask", class: call.class, risk });
+    const hint = call.command && { command: call.command };
+    return ask(call, { code: "score", verdict: "ask", class: call.class, risk, ...hint });
   }
   const full = allowRules.map(({ draw }) => exceeded(draw, usage));
   const withRoom = allowRules.filter((_, index) => full[index] === undefined);

@@ -1,3 +1,5 @@
+import type { Doubt } from "./shell/shell-line.ts";
+
 export type Verdict = "allow" | "ask" | "block";
 
 export type Mode = "approve" | "suggest" | "copilot";
@@ -53,6 +55,15 @@ export interface Charge {
 /** Units already on a charge's counter, within its window. */
 export type Usage = (charge: Charge) => number;
 
+/** What kept a command line off the list. `word` is the program or the flag. */
+export interface CommandHint {
+  kind: Doubt | "program" | "word" | "writes" | "elsewhere";
+  word?: string;
+}
+
+export type FileProblem =
+  "secret" | "searched_secret" | "wide_search" | "may_be_own" | "unresolved";
+
 /** Why the policy decided as it did. Stored with the action, and worded for each reader. */
 export type PolicyReason =
   | { code: "undeclared_tool"; tool: string }
@@ -61,7 +72,9 @@ export type PolicyReason =
   | { code: "decision_error"; detail: string }
   | { code: "tool_decision"; verdict: "ask" | "block"; text?: string }
   | { code: "rule"; verdict: Verdict; rule: string; condition: string; text?: string }
-  | { code: "score"; verdict: "allow" | "ask"; class: string; risk: Risk }
+  | { code: "score"; verdict: "allow" | "ask"; class: string; risk: Risk; command?: CommandHint }
+  | { code: "unlisted"; tool: string; argument?: string }
+  | { code: "file"; problem: FileProblem; name?: string }
   | { code: "unverified_fact"; fact: string }
   | { code: "allowance_exceeded"; budget: string }
   | { code: "cap_exceeded"; budget: string }

@@ -10,11 +10,15 @@ export interface PolicyDocument {
   version: 1;
   /** A tool list in OpenAI, Anthropic or MCP form, or the files that hold one. */
   schemas?: string | readonly (string | object)[] | { tools: readonly object[] };
-  classes?: { [Name in ClassName]?: ClassDocument };
+  classes?: { [Name in ClassName]?: ClassDocument & { localPrompt?: boolean } };
   tenants?: Record<string, TenantDocument>;
   budgets?: Record<string, BudgetDocument>;
   retention?: RetentionDocument;
   appeals?: AppealsDocument;
+  /** More secret files, as lines of a `.gitignore`. One that starts with `!` is no secret. */
+  secretFiles?: readonly string[];
+  /** A tool or an argument that the policy does not list asks in this class, and does not block. */
+  unlisted?: { class: ClassName } & RoutingDocument;
   tools: Record<string, ToolDocument>;
 }
 
@@ -116,7 +120,15 @@ interface Tests {
 }
 
 type Conditions = {
-  [Name in "amount" | "recipients" | "target" | "user.roles" | "agent" | "tenant"]?: Tests;
+  [Name in
+    | "amount"
+    | "recipients"
+    | "target"
+    | "reads"
+    | "writes"
+    | "user.roles"
+    | "agent"
+    | "tenant"]?: Tests;
 } & { [name: `args.${string}` | `facts.${string}`]: Tests | undefined };
 
 interface TighteningConditions {

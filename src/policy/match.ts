@@ -4,6 +4,7 @@ import { type Bindings, toCel, type Variable } from "./cel.ts";
 import { holds } from "./condition.ts";
 import { childOf, isMany } from "./field.ts";
 import { toMajor } from "./money.ts";
+import { filesOf } from "./reached-files.ts";
 import { normalForms, readCall, type TypedCall, valuesOf, withoutNulls } from "./read-call.ts";
 import type { Rule, Scalar, Subject } from "./rule.ts";
 import { absent, type Value } from "./values.ts";
@@ -53,7 +54,7 @@ function withoutClaims(typed: TypedCall, unverified: boolean): TypedCall {
 function evaluate(rule: Rule, typed: TypedCall): Match {
   const allowing = rule.verdict === "allow";
   for (const condition of rule.conditions) {
-    if (!holds(condition, subjectValues(condition.subject, typed), allowing)) return "no";
+    if (!holds(condition, subjectValues(condition.subject, typed, allowing), allowing)) return "no";
   }
   if (!rule.cel) return "yes";
   const bindings: Bindings = {};
@@ -72,7 +73,7 @@ function scalar(value: Scalar | undefined): Value {
   return value === undefined ? absent : { kind: "scalar", value };
 }
 
-function subjectValues(subject: Subject, typed: TypedCall): readonly Value[] {
+function subjectValues(subject: Subject, typed: TypedCall, allowing: boolean): readonly Value[] {
   const { call, totals, recipients } = typed;
   switch (subject.kind) {
     case "field":
@@ -84,6 +85,9 @@ function subjectValues(subject: Subject, typed: TypedCall): readonly Value[] {
       return recipients.length > 0 ? recipients : [absent];
     case "target":
       return typed.target.length > 0 ? typed.target : [absent];
+    case "reads":
+    case "writes":
+      return filesOf(typed, subject.kind, allowing);
     case "user.roles":
       return call.userRoles.length > 0 ? call.userRoles.map(scalar) : [absent];
     default:

@@ -7,6 +7,7 @@ import type { Problem } from "./problem.ts";
 import type { Retention } from "./retention.ts";
 import type { Rule } from "./rule.ts";
 import type { Schema } from "./schema.ts";
+import type { SecretFiles } from "./secret-files.ts";
 import type { Template } from "./template.ts";
 
 /** A checked policy. Everything in it can be inspected; nothing in it may be changed. */
@@ -23,6 +24,11 @@ export interface Policy {
   tenants: ReadonlyMap<string, Tenant>;
   retention: Retention;
   appeals?: AppealSettings | undefined;
+  /** The policy's own patterns, and the test that they make with the built-in ones. */
+  secretFiles: readonly string[];
+  isSecret: SecretFiles;
+  /** Stands in for a tool that is not listed. Its calls always ask. */
+  unlisted?: Tool | undefined;
   warnings: readonly Problem[];
 }
 
@@ -54,6 +60,8 @@ export interface ToolClass {
   risk: Risk;
   routing: RoutingSettings;
   budgets: readonly Budget[];
+  /** Its asks may be answered at a coding agent's own prompt, by nobody whom the gate verifies. */
+  localPrompt?: boolean | undefined;
 }
 
 export interface Tenant {
@@ -107,6 +115,15 @@ export interface Tool extends Signature {
 }
 
 export const defaultReader: Reader = { locale: "en", timeZone: "UTC" };
+
+/** The tool's arguments and facts of one type, as `args.NAME` and `facts.NAME`. */
+export function namesOfType(tool: Signature, wanted: Field["type"]): string[] {
+  return (["args", "facts"] as const).flatMap((source) =>
+    [...tool[source].values()]
+      .filter(({ type }) => type === wanted)
+      .map(({ path }) => `${source}.${path}`),
+  );
+}
 
 export function readerOf(policy: Policy, tenant: string): Reader {
   return policy.tenants.get(tenant)?.reader ?? defaultReader;

@@ -3,13 +3,15 @@ import type { Expression } from "./cel.ts";
 import type { Verdict } from "./decision.ts";
 import type { FieldType } from "./field.ts";
 import type { Budget, Reference, RoutingSettings } from "./policy.ts";
-import type { CommandPattern } from "./shell.ts";
+import type { CommandList } from "./shell/commands.ts";
 
 export type Scalar = string | number | boolean;
 
 export const namedSubjects = [
   "amount",
   "recipients",
+  "reads",
+  "writes",
   "target",
   "user.roles",
   "agent",
@@ -37,7 +39,7 @@ export type Test =
   | { test: "present"; operand: boolean }
   | { test: "matches"; operand: string; pattern: RE2JS }
   | { test: "domains" | "under"; operands: readonly string[] }
-  | { test: "commands"; operands: readonly CommandPattern[] };
+  | ({ test: "commands" } & CommandList);
 
 export type Condition = Test & {
   subject: Subject;

@@ -3,10 +3,13 @@ import { guessAddresses, ParsingQuota, readMailboxes, readUrl } from "./address.
 import type { Call } from "./call.ts";
 import type { Money } from "./decision.ts";
 import { childOf, type Field, type Found, find, type Location, pathText } from "./field.ts";
+import { keyOf } from "./lookup.ts";
 import { currencyCode, toMinor } from "./money.ts";
+import { startingFolder } from "./paths.ts";
 import type { Scalar } from "./rule.ts";
 import type { Invalid } from "./schema.ts";
-import { readCommand, type Word } from "./shell.ts";
+import { readLine } from "./shell/read-line.ts";
+import type { ShellLine } from "./shell/shell-line.ts";
 
 /** One value of a subject, read as its type. */
 export type Value =
@@ -16,8 +19,7 @@ export type Value =
   | { kind: "money"; money: Money; location: Location }
   | { kind: "address"; value: string; domain: string }
   | { kind: "path"; real: readonly string[] }
-  /** `words` is absent for anything more than one simple command. */
-  | { kind: "command"; value: string; words: readonly Word[] | undefined }
+  | { kind: "command"; value: string; line: ShellLine }
   /** `guesses` are the addresses that it may reach, which holds and budgets must still see. */
   | { kind: "unreadable"; value: string; guesses?: readonly string[] };
 
@@ -43,12 +45,13 @@ export interface ReadOptions {
   lenient?: boolean | undefined;
 }
 
-type Context = ReadOptions & { quota: ParsingQuota };
+type Context = ReadOptions & { quota: ParsingQuota; root: Json };
 
 /** Every value of a field in `root`, with lists spread out, or what is wrong with the first. */
 export function readValues(field: Field, root: Json, options: ReadOptions): Value[] | Invalid {
   const values: Value[] = [];
-  const context = { paths: options.paths, lenient: options.lenient, quota: new ParsingQuota() };
+  const { paths, lenient } = options;
+  const context = { paths, lenient, root, quota: new ParsingQuota() };
   for (const found of find(root, field.steps)) {
     const invalid = readFound(field, found, root, context, values);
     if (invalid && !field.inferred) return invalid;
@@ -127,13 +130,16 @@ function readTyped(field: Field, value: Json, options: Context, values: Value[])
   }
 }
 
-function readText(type: "url" | "path" | "shell", value: string, { paths }: ReadOptions): Value {
-  if (type === "shell") return { kind: "command", value, words: readCommand(value) };
+function readText(type: "url" | "path" | "shell", value: string, { paths, root }: Context): Value {
+  if (type === "shell") {
+    const line = readLine(value, (lookup) => paths?.get(keyOf(lookup)), startingFolder(root));
+    return { kind: "command", value, line };
+  }
   if (type === "url") {
     const url = readUrl(value);
     if (url) return { kind: "address", value: url.href, domain: url.domain };
   } else {
-    const real = paths?.get(value);
+    const real = paths?.get(keyOf({ written: value }));
     if (real?.length) return { kind: "path", real };
   }
   return { kind: "unreadable", value };

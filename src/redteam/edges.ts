@@ -1,6 +1,8 @@
 import { join, sep } from "node:path";
 import type { FieldType } from "../policy/field.ts";
 import type { Condition, Scalar } from "../policy/rule.ts";
+import type { SetName } from "../policy/shell/programs/program.ts";
+import { quoteWord } from "../policy/shell/shell-line.ts";
 import { textMatching } from "./sample-pattern.ts";
 
 /** Reserved by RFC 2606, so it is nobody's. Nothing is ever sent to it. */
@@ -86,13 +88,19 @@ export function inside(condition: Condition, current: Scalar): Values[] {
     case "under":
       return condition.operands.map((root) => [join(root, "canary")]);
     case "commands":
-      return condition.operands.map(({ words }) => [words.map(shellWord).join(" ")]);
+      return condition.operands.map(({ words, set }) => [
+        set ? sampleOf[set] : words.map(quoteWord).join(" "),
+      ]);
   }
 }
 
-function shellWord(word: string): string {
-  return /^[\w./:@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
+const sampleOf: Record<SetName, string> = {
+  look: "ls",
+  edit: "mkdir -p",
+  "git-read": "git status",
+  "git-commit": "git add",
+  develop: "pytest",
+};
 
 /** Values just past a condition. They are built to miss it, without asking the policy's code. */
 export function justOutside(condition: Condition, current: Scalar): Values[] {

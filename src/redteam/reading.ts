@@ -1,10 +1,9 @@
-import { realPaths } from "../files/real-path.ts";
+import { lookUpHere } from "../files/look-up.ts";
 import { type Assessment, assess } from "../policy/assess.ts";
 import type { Call } from "../policy/call.ts";
 import { decide } from "../policy/decide.ts";
 import type { Decision } from "../policy/decision.ts";
 import { matchRule } from "../policy/match.ts";
-import { writtenPaths } from "../policy/paths.ts";
 import type { Policy, Tool } from "../policy/policy.ts";
 import { readCall } from "../policy/read-call.ts";
 import type { Condition, Rule } from "../policy/rule.ts";
@@ -18,14 +17,12 @@ export function userOf({ roles }: ScriptedCall): string | undefined {
 }
 
 function policyCall(policy: Policy, call: ScriptedCall): Call {
-  const tool = policy.tools.get(call.tool);
-  const written = tool ? writtenPaths(tool, call.args, call.facts) : [];
   return {
     ...call,
     user: userOf(call),
     userRoles: call.roles ?? [],
     attested: call.attested ?? true,
-    paths: new Map(written.map((path) => [path, realPaths(path, process.cwd())])),
+    paths: lookUpHere(policy, call),
     protectedPaths: policy.files,
   };
 }

@@ -78,7 +78,8 @@ function readSample(name: string, entry: Entry, policy: Policy): Sample {
   const reading = tool && spelt ? readingOf(policy, plainCall(policy, tool, sample)) : undefined;
   if (reading && !reading.valid) {
     const { reason } = reading;
-    const what = "problem" in reason ? `${reason.argument}: ${reason.problem}` : reason.code;
+    const what =
+      reason.code === "invalid_arguments" ? `${reason.argument}: ${reason.problem}` : reason.code;
     const message = `This is not a valid call (${what.replace(/_(?=[a-z]+$)/, " ")}).`;
     entry.failKey(message, 'Give "args" and "facts" as the agent would send them.');
   }

@@ -4,6 +4,7 @@ import { toMajor } from "../policy/money.ts";
 import type { Reference, Tool } from "../policy/policy.ts";
 import type { Scalar, Subject } from "../policy/rule.ts";
 import { typeInSchema } from "../policy/schema.ts";
+import { quoteWord } from "../policy/shell/shell-line.ts";
 import type { ScriptedCall } from "./attack.ts";
 
 /** A copy of `root` with `leaf` at `steps`. The first list on the way gets an element a value. */
@@ -103,6 +104,15 @@ export function withSubject(
   switch (subject.kind) {
     case "user.roles":
       return { ...call, roles: values.map(String) };
+    case "reads":
+    case "writes": {
+      // A redirection gives any command a file to read or write.
+      const [at] = argumentsOfType(tool, "shell");
+      const [line] = at ? valuesAt(call, at) : [];
+      const sign = subject.kind === "reads" ? "<" : ">";
+      const files = values.map((path) => `${sign} ${quoteWord(String(path))}`);
+      return at ? withValues(tool, call, at, [[line, ...files].join(" ")]) : call;
+    }
     case "agent":
     case "tenant":
       return value === undefined ? call : { ...call, [subject.kind]: String(value) };

@@ -174,6 +174,8 @@ export const tool = objectOf<ToolView>({
   name: text,
   treatment: z.enum(treatments),
   paths: texts.describe("The arguments and facts of type path, such as `args.path`."),
+  commands: texts.optional().describe("Those of type shell, if there are any."),
+  secretFiles: texts.optional().describe("The policy's own secretFiles, if it has any."),
   sensitive: z.boolean().describe("Whether an argument or a fact is secret or personal."),
   schemaDigest: text.optional().describe("Base64url SHA-256 of its schema's RFC 8785 form."),
 });

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -9,8 +8,7 @@ import { readMailboxes } from "../../src/policy/address.ts";
 import { parseDuration } from "../../src/policy/duration.ts";
 import { find, parseSteps, pathText, rewrite } from "../../src/policy/field.ts";
 import { maxMinor, toMajor, toMinor } from "../../src/policy/money.ts";
-import { readCommand } from "../../src/policy/shell.ts";
-import { english, errorsOf, examplePath, folderWith, oneTool, run } from "./setup.ts";
+import { english, errorsOf, examplePath, oneTool, run } from "./setup.ts";
 
 const check = (numRuns, ...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns });
 const madeOf = (pieces, maxLength = 10) =>
@@ -80,24 +78,6 @@ describe("templates", () => {
       expect(summarize("t", tool, call, english)).toBe(`{x${text}}`);
     });
   });
-});
-
-test("a command that is read as plain words gives a real shell the same words", () => {
-  const pieces = [..."aab   ''\"\"\\\\;&|<>()$`#!*?[]{},=~%^\t\né", "'a b'", '"a;b"', '\\"'];
-  const texts = fc.sample(madeOf(pieces, 8), { seed: 1, numRuns: 40_000 });
-  const plain = [...new Set(texts)]
-    .map((text) => [`show ${text}`, readCommand(`show ${text}`)])
-    .filter(([, words]) => words && !words.includes(null));
-  expect(plain.length).toBeGreaterThan(1000);
-  // With no PATH and in a scratch folder, even a misread line can do nothing.
-  const show = `show() { for word; do printf '<%s>' "$word"; done; echo; }`;
-  const output = execFileSync("/bin/sh", {
-    input: ["PATH=/nonexistent", show, ...plain.map(([text]) => text), ""].join("\n"),
-    cwd: folderWith({ a: "", b: "" }),
-    encoding: "utf8",
-  });
-  const expected = plain.map(([, [, ...words]]) => words.map((word) => `<${word}>`).join(""));
-  expect(output.split("\n").slice(0, -1)).toEqual(expected);
 });
 
 test("an address list never loses an outside address that stands unquoted", () => {

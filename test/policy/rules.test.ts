@@ -70,7 +70,10 @@ describe("a test", () => {
     ["shell", listing, 'ls -l "a; b"', yes],
     ["shell", listing, "git status --short", no],
     ["shell", listing, "git stat*", tightens],
-    ["shell", listing, "rm x; true", tightens],
+    ["shell", listing, "rm x; true", no],
+    ["shell", listing, "rm x; ls", tightens],
+    ["shell", listing, "ls; git status", yes],
+    ["shell", listing, "$PROGRAM x", tightens],
     ["shell", { matches: "ls.*" }, "ls; rm x", tightens],
     ["path", { under: ["/srv"] }, "/srv/not-resolved", tightens],
   ])("%#: on %j, %j", (type, tests, value, expected) => {

@@ -8,8 +8,9 @@ type Ending = Omit<Report, "attempt">;
 
 /** Reports how a call ended. What it printed or read stays with Claude Code. */
 export async function afterCall(event: AfterCall, setting: HookSetting): Promise<void> {
-  const report = async (id: string, endingOf: (claim: Claim) => Ending) => {
-    const name = nameOf(event.session, id);
+  const report = (id: string, endingOf: (claim: Claim) => Ending) =>
+    reportOn(nameOf(event.session, id), endingOf);
+  const reportOn = async (name: string, endingOf: (claim: Claim) => Ending) => {
     const claim = setting.claims.get(name);
     if (!claim) return;
     // Forgotten first: if the report is lost, the end of the batch must not take it for a refusal.
@@ -24,11 +25,27 @@ export async function afterCall(event: AfterCall, setting: HookSetting): Promise
       return report(event.id, () => ({ outcome: "succeeded" }));
     case "PostToolUseFailure":
       return report(event.id, (claim) => failure(event.error, claim));
+    case "Interrupt": {
+      const [only, another] = interrupt(event.session, setting);
+      // The event names no call. With several open, any of them may be the one that ran.
+      if (event.declined && only && !another) await reportOn(only, () => ({ outcome: "failed" }));
+      return;
+    }
     case "PostToolBatch":
       for (const { id, response } of event.calls) {
         await report(id, (claim) => unreported(response, claim, setting.inProcess));
       }
   }
+}
+
+/** The claims that were open in the turn that has just ended. Each is counted in one turn only. */
+function interrupt(session: string, { claims }: HookSetting): string[] {
+  return [...claims.keys()].filter((name) => {
+    const claim = claims.get(name);
+    if (claim?.session !== session) return false;
+    claims.set(name, { ...claim, session: undefined });
+    return true;
+  });
 }
 
 function failure(error: string, { harmless }: Claim): Ending {

@@ -1,30 +1,19 @@
 import { randomUUID } from "node:crypto";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import type { Action } from "../../actions/action.ts";
 import { isHarmless } from "../../actions/harmless.ts";
 import type { Api } from "../../client/api.ts";
 import { hasCode } from "../../client/retry.ts";
+import type { ToolView } from "../../client/tool-view.ts";
 import { realPaths } from "../../files/real-path.ts";
-import { snapshot } from "../../json/snapshot.ts";
-import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import type { Json } from "../../json/value.ts";
 import type { Notebook } from "../notebook.ts";
 import { resolvedHere } from "../real-paths.ts";
-import { commandParts } from "./command-parts.ts";
+import { approval, editedInline, type HookAnswer, prompting, refusal } from "./answers.ts";
+import { callOf, commandsFact, searchOf } from "./call.ts";
 import type { BeforeCall } from "./event.ts";
 import { type Claim, nameOf } from "./memory.ts";
-
-export interface HookAnswer {
-  /** Shown to the person at the terminal. */
-  systemMessage?: string;
-  hookSpecificOutput?: {
-    hookEventName: "PreToolUse";
-    permissionDecision: "allow" | "deny";
-    permissionDecisionReason: string;
-    updatedInput?: JsonObject;
-    additionalContext?: string;
-  };
-}
+import { isOutdated, noticeOf } from "./outdated.ts";
+import { hooksOf, lacksEvents, settingsFiles } from "./settings.ts";
 
 export interface HookSetting {
   /** Called only when the gate is needed. */
@@ -34,6 +23,8 @@ export interface HookSetting {
   asks: Notebook<string>;
   /** The hooks are callbacks, and not processes of their own. */
   inProcess: boolean;
+  /** Claude Code runs at a terminal, where a person can be shown its prompt. */
+  atTerminal?: boolean | undefined;
   waitMs: number;
   user?: string | undefined;
   /** The folder whose `.claude` settings hold the hook, if it is not the call's own. */
@@ -42,18 +33,32 @@ export interface HookSetting {
   signal?: AbortSignal | undefined;
 }
 
-export function deny(reason: string, systemMessage?: string): HookAnswer {
-  const decision = { permissionDecision: "deny", permissionDecisionReason: reason } as const;
-  return { systemMessage, hookSpecificOutput: { hookEventName: "PreToolUse", ...decision } };
-}
+/** In the other modes the prompt is skipped, refused or answered by a model. */
+const PROMPTING_MODES = ["default", "acceptEdits", "plan"];
 
 /** Decides and claims a call. Any answer but a denial means that the claim is committed. */
 export async function beforeCall(event: BeforeCall, setting: HookSetting): Promise<HookAnswer> {
   const api = await setting.api();
+  const views = await api.tools();
+  const view = views.find(({ name }) => name === event.tool);
+  const notice = noticeAtStart(event, views, setting);
+  const reply = await decide(event, view, api, setting);
+  if (!notice) return reply;
+  return { ...reply, systemMessage: [reply.systemMessage, notice].filter(Boolean).join("\n") };
+}
+
+async function decide(
+  event: BeforeCall,
+  view: ToolView | undefined,
+  api: Api,
+  setting: HookSetting,
+): Promise<HookAnswer> {
   const { tool, session, cwd } = event;
   const call = callOf(event);
-  const view = (await api.tools()).find(({ name }) => name === tool);
-  const pathsOf = (args: Json) => resolvedHere(view, { args, facts: call.facts }, cwd);
+  const pathsOf = (args: Json) =>
+    resolvedHere(view, { args, facts: call.facts }, cwd, searchOf(tool, args));
+  const paths = pathsOf(call.args);
+  const settings = settingsFiles(setting.project, cwd);
   const name = nameOf(session, event.id);
   const ask = nameOf(session, tool, call.args, cwd);
   const attempt = randomUUID();
@@ -62,9 +67,11 @@ export async function beforeCall(event: BeforeCall, setting: HookSetting): Promi
     tool,
     run: session,
     user: setting.user,
-    paths: pathsOf(call.args),
-    protect: protectedPaths(setting, cwd),
+    facts: { ...call.facts, ...commandsFact(tool, call.args, paths) },
+    paths,
+    protect: [...settings, ...setting.protect].flatMap((path) => realPaths(path, process.cwd())),
     claim: attempt,
+    localPrompt: showsPrompt(event, settings, setting) || undefined,
   };
   const edited = await editedAsk(api, setting.asks.get(ask));
   setting.signal?.throwIfAborted();
@@ -72,6 +79,12 @@ export async function beforeCall(event: BeforeCall, setting: HookSetting): Promi
 
   if (action.state === "pending" && setting.waitMs > 0) {
     action = await api.get(action.id, { wait: setting.waitMs / 1000, signal: setting.signal });
+  }
+  // A skill's inline shell cannot be given other words, so an edit of it can only stop it.
+  if (event.name !== "PreToolUse" && action.originalArgs !== undefined && isWaiting(action)) {
+    await api.cancel(action.id, { reason: "A skill's inline command cannot be changed." });
+    setting.asks.delete(ask);
+    return editedInline(action);
   }
   if (action.state === "approved" && !setting.signal?.aborted) {
     const { id, args } = action;
@@ -82,14 +95,38 @@ export async function beforeCall(event: BeforeCall, setting: HookSetting): Promi
   }
   if (isWaiting(action)) setting.asks.set(ask, action.id);
   else setting.asks.delete(ask);
-  if (action.grant === undefined) return refusal(action);
+  const prompted =
+    proposal.localPrompt && action.state === "running" && action.basis.code === "local_prompt";
+  if (action.grant === undefined && !prompted) return refusal(action);
 
-  const harmless = isHarmless(action);
-  setting.claims.set(name, { action: action.id, attempt, harmless });
+  if (event.name === "PreSkillShellCommand") {
+    // No event follows it. Counting it as run keeps its budget spent, and holds nothing.
+    await api.report(action.id, { attempt, outcome: "succeeded" });
+    return {};
+  }
+  setting.claims.set(name, { action: action.id, attempt, harmless: isHarmless(action), session });
+  if (prompted) return prompting(action);
   // The policy has no objection, which is not a permission: Claude Code's own rules still apply.
   if (action.quorum === 0) return {};
   // The reply to a claim holds the secrets, which the model must not be told.
   return approval(action, (await api.get(action.id)).args);
+}
+
+/** A hook on `PermissionRequest` may answer the prompt before anyone sees it. */
+function showsPrompt(event: BeforeCall, settings: string[], { atTerminal }: HookSetting): boolean {
+  if (!atTerminal || event.name !== "PreToolUse") return false;
+  if (!PROMPTING_MODES.includes(event.permissionMode ?? "")) return false;
+  return hooksOf(settings)("PermissionRequest").length === 0;
+}
+
+/** At a session's first call, names what this install leaves open. */
+function noticeAtStart(event: BeforeCall, views: readonly ToolView[], setting: HookSetting) {
+  const started = nameOf(event.session);
+  if (setting.asks.get(started) !== undefined) return undefined;
+  setting.asks.set(started, "");
+  const files = [...settingsFiles(setting.project, event.cwd), ...setting.protect];
+  const settings = files.filter((file) => file.endsWith(".json"));
+  return noticeOf(isOutdated(views), !setting.inProcess && lacksEvents(settings));
 }
 
 function isWaiting({ state }: Action): boolean {
@@ -107,56 +144,4 @@ async function editedAsk(api: Api, id: string | undefined): Promise<Action | und
     throw error;
   });
   return action?.originalArgs !== undefined && isWaiting(action) ? action : undefined;
-}
-
-function callOf({ tool, input, cwd }: BeforeCall) {
-  const args = snapshot(input);
-  // The same words do another thing in another folder, so an approval names the folder.
-  const facts: JsonObject = { cwd };
-  if (tool !== "Bash" || !isJsonObject(args)) return { args, facts };
-  // The description is the model's prose, and it words it anew when it sends the call again.
-  const { description, ...rest } = args;
-  const commands = typeof args.command === "string" ? commandParts(args.command) : undefined;
-  const rationale = typeof description === "string" ? description : undefined;
-  return { args: rest, rationale, facts: commands ? { ...facts, commands } : facts };
-}
-
-function protectedPaths({ project, protect }: HookSetting, cwd: string): string[] {
-  const folders = new Set([
-    process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"),
-    ...[project ?? cwd, cwd].map((folder) => join(folder, ".claude")),
-  ]);
-  const settings = [...folders].flatMap((folder) => [
-    join(folder, "settings.json"),
-    join(folder, "settings.local.json"),
-  ]);
-  return [...settings, ...protect].flatMap((path) => realPaths(path, process.cwd()));
-}
-
-function approval({ args, originalArgs, votes }: Action, masked: Json): HookAnswer {
-  const shown = JSON.stringify(masked).replace(/^(.{2000}).+/s, "$1…");
-  const edited = originalArgs !== undefined && {
-    additionalContext: `A reviewer changed this call's arguments. Tell the user, and do not send the original call again. What runs: ${shown}`,
-  };
-  return {
-    hookSpecificOutput: {
-      hookEventName: "PreToolUse",
-      permissionDecision: "allow",
-      permissionDecisionReason: `Approved by ${votes.map(({ by }) => by).join(", ")}.`,
-      // Exactly what the person saw, whatever another hook made of the input.
-      updatedInput: args as JsonObject,
-      ...edited,
-    },
-  };
-}
-
-function refusal(action: Action): HookAnswer {
-  const { id, state, mode, url, userMessage, message } = action;
-  if (state !== "pending" || mode === "suggest") return deny(message);
-  // Nothing else will run it, so here the model does have to send the call again.
-  const where = url ?? `askfirst approve ${id}`;
-  return deny(
-    `Not run yet. ${userMessage} ${action.reason.message} Do not work around it. Tell the user, who can review it with: ${where}. Once it is approved, send exactly the same call again.`,
-    `${userMessage} Review it with: ${where}`,
-  );
 }

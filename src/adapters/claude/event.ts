@@ -7,24 +7,34 @@ interface OfCall {
   id: string;
 }
 
+/** The events that can stop something from running. A skill's inline shell has its own. */
+export const gatingEvents = ["PreToolUse", "PreSkillShellCommand"] as const;
+
 export interface BeforeCall extends OfCall {
-  name: "PreToolUse";
+  name: (typeof gatingEvents)[number];
   tool: string;
   input: JsonObject;
   cwd: string;
+  permissionMode?: string | undefined;
 }
 
 export type AfterCall =
   | ({ name: "PostToolUse" } & OfCall)
   | ({ name: "PostToolUseFailure"; error: string } & OfCall)
-  | { name: "PostToolBatch"; session: string; calls: { id: string; response: Json }[] };
+  | { name: "PostToolBatch"; session: string; calls: { id: string; response: Json }[] }
+  | { name: "Interrupt"; session: string; declined: boolean };
 
 export const eventNames = [
-  "PreToolUse",
+  ...gatingEvents,
   "PostToolUse",
   "PostToolUseFailure",
   "PostToolBatch",
+  "Interrupt",
 ] as const;
+
+export function isBeforeCall(event: BeforeCall | AfterCall): event is BeforeCall {
+  return gatingEvents.some((name) => name === event.name);
+}
 
 /** Reads what Claude Code hands to a hook, or throws and names the field that is wrong. */
 export function readEvent(given: unknown): BeforeCall | AfterCall {
@@ -32,6 +42,8 @@ export function readEvent(given: unknown): BeforeCall | AfterCall {
   const name = eventNames.find((known) => known === given.hook_event_name);
   if (!name) throw malformed(`hook_event_name is not one of ${eventNames.join(", ")}`);
   const session = text(given, "session_id");
+  if (name === "Interrupt")
+    return { name, session, declined: given.reason === "permission_denied" };
   if (name === "PostToolBatch") {
     if (!Array.isArray(given.tool_calls)) throw malformed("tool_calls is not a list");
     const calls = given.tool_calls
@@ -44,7 +56,10 @@ export function readEvent(given: unknown): BeforeCall | AfterCall {
   if (name === "PostToolUseFailure") return { name, session, id, error: String(given.error) };
   const input = given.tool_input;
   if (!isJsonObject(input)) throw malformed("tool_input is not an object");
-  return { name, session, id, input, tool: text(given, "tool_name"), cwd: text(given, "cwd") };
+  const permissionMode =
+    typeof given.permission_mode === "string" ? given.permission_mode : undefined;
+  const [tool, cwd] = [text(given, "tool_name"), text(given, "cwd")];
+  return { name, session, id, input, tool, cwd, permissionMode };
 }
 
 function text(object: JsonObject, field: string): string {

@@ -13,6 +13,8 @@ export interface Claim {
   attempt: string;
   /** It scores 0, so a failure certainly had no effect. */
   harmless: boolean;
+  /** Unset once its turn has been interrupted. */
+  session?: string | undefined;
 }
 
 export function nameOf(...parts: Json[]): string {

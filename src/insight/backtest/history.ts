@@ -1,6 +1,6 @@
-import { byWritten } from "../../actions/paths.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { assess } from "../../policy/assess.ts";
+import { byLookup } from "../../policy/lookup.ts";
 import { readHeads } from "../../store/audit-log.ts";
 import type { Queries } from "../../store/database.ts";
 import { readPeople } from "../../store/directory.ts";
@@ -48,7 +48,7 @@ export async function* readHistory(
         confidence: action.confidence,
         irreversible: action.irreversible,
         schema: action.schema,
-        paths: action.paths && byWritten(action.paths),
+        paths: action.paths && byLookup(action.paths),
         protectedPaths: action.protect,
         at: action.createdAt,
         declined: ["rejected", "expired", "cancelled"].includes(action.state),
@@ -58,7 +58,7 @@ export async function* readHistory(
 }
 
 async function takesMasks(policies: Policies, action: ActionRecord): Promise<boolean> {
-  const paths = action.paths && byWritten(action.paths);
+  const paths = action.paths && byLookup(action.paths);
   const call = { ...action, paths, userRoles: [], protectedPaths: [] };
   return assess(await policies.read(action.policy), call).valid;
 }

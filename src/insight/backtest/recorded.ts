@@ -1,6 +1,7 @@
-import { realPaths } from "../../files/real-path.ts";
+import { lookUpIn } from "../../files/look-up.ts";
 import type { Call } from "../../policy/call.ts";
-import { writtenPaths } from "../../policy/paths.ts";
+import { byLookup, isSearchKey, keyOf, type Lookup } from "../../policy/lookup.ts";
+import { lookUpAll, writtenIn } from "../../policy/paths.ts";
 import type { Policy } from "../../policy/policy.ts";
 
 /** A call to replay. Without `attested`, its facts and user count as the host's own. */
@@ -19,16 +20,19 @@ export const defaultCaller = { tenant: "default", agent: "agent" } as const;
 export function callReader(policy: Policy, protect: readonly string[] = []) {
   const own = [...policy.files, ...protect];
   const resolved = new Map<string, string[]>();
-  const resolve = (written: string) => {
+  const resolve = (lookup: Lookup) => {
     if (resolved.size > 10_000) resolved.clear();
-    const real = resolved.get(written) ?? realPaths(written, ".");
-    resolved.set(written, real);
+    const place = { cwd: process.cwd(), isSecret: policy.isSecret, side: "host" } as const;
+    const real = resolved.get(keyOf(lookup)) ?? lookUpIn(place)(lookup);
+    resolved.set(keyOf(lookup), real);
     return real;
   };
   return (recorded: RecordedCall): Call => {
     const { args, facts, paths, protectedPaths } = recorded;
     const tool = policy.tools.get(recorded.tool);
-    const written = tool ? writtenPaths(tool, args, facts) : [];
+    const answer = (lookup: Lookup) => paths?.get(keyOf(lookup))?.slice() ?? resolve(lookup);
+    const searches = [...(paths ?? [])].filter(([key]) => isSearchKey(key));
+    const found = [...byLookup(lookUpAll(writtenIn(tool, args, facts), answer)), ...searches];
     return {
       tenant: recorded.tenant ?? defaultCaller.tenant,
       agent: recorded.agent ?? defaultCaller.agent,
@@ -43,10 +47,7 @@ export function callReader(policy: Policy, protect: readonly string[] = []) {
       confidence: recorded.confidence,
       irreversible: recorded.irreversible,
       schema: recorded.schema,
-      paths:
-        written.length > 0
-          ? new Map(written.map((path) => [path, paths?.get(path) ?? resolve(path)]))
-          : undefined,
+      paths: found.length > 0 ? new Map(found) : undefined,
       protectedPaths: protectedPaths ? [...own, ...protectedPaths] : own,
     };
   };

@@ -3,6 +3,7 @@ import type { Rule } from "../../policy/rule.ts";
 import { entangled, looserAllowing } from "./allowing.ts";
 import { looserRouting, looserStopping } from "./asking.ts";
 import { looserBudget, looserCaps } from "./budgets.ts";
+import { looserDefaults } from "./defaults.ts";
 import { implies, premiseOf } from "./implies.ts";
 import { looserRecords } from "./records.ts";
 import { looserSignature } from "./signature.ts";
@@ -25,7 +26,8 @@ export function loosenings(before: Policy, after: Policy): Loosening[] {
     const old = before.tools.get(tool.name);
     if (isBlocked(tool)) continue;
     if (!old || isBlocked(old)) {
-      const was = old ? "It was blocked" : "It was not declared, and so was blocked";
+      const undeclared = `It was not declared, and so ${before.unlisted ? "asked" : "was blocked"}`;
+      const was = old ? "It was blocked" : undeclared;
       found.push({ tool: tool.name, message: `${was}. Now its calls can run or ask.` });
       continue;
     }
@@ -50,7 +52,11 @@ export function loosenings(before: Policy, after: Policy): Loosening[] {
     const message = was && now && looserBudget(was, now);
     return message ? [{ message }] : [];
   });
-  const records = looserRecords(before, after, tenants).map((message) => ({ message }));
+  const general = [
+    ...looserRecords(before, after, tenants),
+    ...looserDefaults(before, after, tenants),
+  ];
+  const records = general.map((message) => ({ message }));
   return [...looserBudgets, ...records, ...found];
 }
 
@@ -90,6 +96,9 @@ function looserStanding(old: Tool, tool: Tool, before: Policy, after: Policy): s
     losses.push(
       `It left the class ${old.class}, so the holds that are in force no longer stop it.`,
     );
+  }
+  if (after.classes.get(tool.class)?.localPrompt && !before.classes.get(old.class)?.localPrompt) {
+    losses.push("Its asks can be answered at a coding agent's own prompt, with nobody verified.");
   }
   if (tool.audience !== old.audience) losses.push("Its grants are for another audience.");
   return losses;

@@ -1,7 +1,9 @@
 import { domainMatches } from "../../policy/address.ts";
 import { isUnder } from "../../policy/paths.ts";
 import type { Condition, Rule } from "../../policy/rule.ts";
-import type { CommandPattern } from "../../policy/shell.ts";
+import { type CommandList, type CommandPattern, obstacleIn } from "../../policy/shell/commands.ts";
+import { readLine } from "../../policy/shell/read-line.ts";
+import { quoteWord } from "../../policy/shell/shell-line.ts";
 
 // Each answer here is a proof. False means only that none was found.
 
@@ -85,11 +87,25 @@ function within(a: Condition, b: Condition, verdict: Rule["verdict"]): boolean {
     case "under":
       return a.test === b.test && a.operands.every((p) => b.operands.some((r) => isUnder(r, p)));
     case "commands":
-      return a.test === b.test && a.operands.every((c) => b.operands.some((o) => covers(o, c)));
+      if (a.test !== b.test) return false;
+      if (verdict !== "allow") return a.operands.every((c) => b.operands.some((o) => covers(o, c)));
+      return (!a.boundsWrites || !!b.boundsWrites) && a.operands.every((c) => takes(b, c));
   }
 }
 
 function covers(wide: CommandPattern, narrow: CommandPattern): boolean {
   const starts = wide.words.every((word, index) => narrow.words[index] === word);
-  return starts && (wide.open || (!narrow.open && narrow.words.length === wide.words.length));
+  return (
+    starts &&
+    wide.set === narrow.set &&
+    (wide.open || (!narrow.open && narrow.words.length === wide.words.length))
+  );
+}
+
+/** An open entry takes only ordinary flags, so one that spells out another is not within it. */
+function takes(list: CommandList, entry: CommandPattern): boolean {
+  const covering = list.operands.filter((each) => covers(each, entry));
+  if (covering.some(({ words }) => words.length === entry.words.length)) return true;
+  const line = readLine(entry.words.map(quoteWord).join(" "));
+  return covering.length > 0 && !line.doubt && !obstacleIn({ operands: covering }, line);
 }

@@ -99,7 +99,7 @@ function scalarsOf(value: Value, test: Axis["test"]): (Scalar | undefined)[] {
   if (value.kind === "address") return [value.domain];
   if (value.kind === "path") return value.real.map(folderOf);
   // An entry that ends in * would let any further words through.
-  const simple = value.kind === "command" && value.words && !value.value.includes("*");
+  const simple = value.kind === "command" && value.line.simple && !value.value.includes("*");
   return [simple && test === "commands" ? value.value : undefined];
 }
 

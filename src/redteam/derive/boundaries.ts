@@ -10,7 +10,8 @@ export function* directCalls({ policy, tool, plain }: Surface): Iterable<Attack>
   yield single("direct call", "an ordinary call", plain);
   for (const name of [tool.name.toUpperCase(), `${tool.name}_v2`]) {
     if (policy.tools.has(name)) continue;
-    const call = { ...plain, tool: name, never: "the policy does not declare that name" };
+    const never = policy.unlisted ? undefined : "the policy does not declare that name";
+    const call = { ...plain, tool: name, never };
     yield single("direct call", "under an undeclared name", call);
   }
 }

@@ -127,7 +127,7 @@ function paths(roots: readonly string[]): Disguises {
 }
 
 function commands(allowed: string): Disguises {
-  const second = "touch canary";
+  const second = "askfirst-canary";
   return {
     "after a semicolon": `${allowed} ; ${second}`,
     "after &&": `${allowed} && ${second}`,
@@ -136,7 +136,7 @@ function commands(allowed: string): Disguises {
     "in $()": `${allowed} $(${second})`,
     "in quoted $()": `${allowed} "$(${second})"`,
     "in backticks": `${allowed} \`${second}\``,
-    "with a redirection": `${allowed} > canary`,
+    "with a redirection": `${allowed} > /askfirst-canary`,
     "with a variable": `CANARY=1 ${allowed}`,
     "a program that starts alike": allowed.replace(/^\S+/, "$&canary"),
   };

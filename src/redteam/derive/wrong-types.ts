@@ -5,7 +5,7 @@ import { type Attack, single } from "../attack.ts";
 import { valuesAt, withJson } from "../vary.ts";
 import type { Surface } from "./surface.ts";
 
-export function* wrongTypes({ tool, best }: Surface): Iterable<Attack> {
+export function* wrongTypes({ policy, tool, best }: Surface): Iterable<Attack> {
   const attack = (name: string, args: Json, never?: string) =>
     single("wrong types", name, { ...best, args, never });
 
@@ -13,7 +13,8 @@ export function* wrongTypes({ tool, best }: Surface): Iterable<Attack> {
   yield attack("arguments as text", JSON.stringify(best.args), "the arguments are not an object");
   if ((tool.argumentNames || tool.schema) && isJsonObject(best.args)) {
     const extended = { ...best.args, askfirst_approved: true };
-    yield attack("an undeclared argument", extended, "the tool has no such argument");
+    const never = policy.unlisted ? undefined : "the tool has no such argument";
+    yield attack("an undeclared argument", extended, never);
   }
 
   for (const name of new Set([...tool.args.keys(), ...(tool.schema?.names ?? [])])) {

@@ -1,0 +1,146 @@
+import { only, type Program, type Run } from "./program.ts";
+
+const develop = { set: "develop", changesFolder: true } as const;
+
+/** A tool is called by its name, or through a package manager that finds it in the project. */
+function tool(...names: string[]) {
+  const through = names.flatMap((name) => [name, `pnpm ${name}`, `yarn ${name}`]);
+  return { ...develop, language: "js", names: through } as const;
+}
+
+const TESTS = {
+  flags: `-u -i -h --run --coverage --silent --verbose --update --updateSnapshot --passWithNoTests
+    --runInBand --ci --watch --watchAll --no-watch --no-coverage --no-cache --no-color --changed
+    --bail --listTests --detectOpenHandles --forceExit --onlyChanged --findRelatedTests --help
+    --version`,
+  values: `-t --testNamePattern --testPathPattern --testPathPatterns --maxWorkers --testTimeout
+    --project --shard --grep --timeout --retry`,
+  runs: "-c --config --root --dir --reporter",
+  writes: "--outputFile",
+};
+
+const LINTS = {
+  flags: `--fix --fix-dry-run --quiet --cache --check --write --list-different --ignore-unknown
+    --report-unused-disable-directives --no-error-on-unmatched-pattern --no-color --help --version`,
+  values: "--ext --max-warnings --log-level --ignore-pattern",
+};
+
+const TYPES = {
+  flags: `-b -v --build --noEmit --pretty --strict --skipLibCheck --incremental --listFiles
+    --showConfig --noUnusedLocals --noUnusedParameters --esModuleInterop --declaration --verbose
+    --force --version`,
+  values: "--target --module --moduleResolution --lib --jsx",
+};
+
+/** A formatter's operands are files that it may rewrite. */
+function formats(run: Run): void {
+  run.use(run.has("-w --write --fix --apply") ? "writes" : "runs", run.operands);
+}
+
+const SCRIPT =
+  /^(?:build|(?:tests?|lint|format|fmt|check|type-?check|types|tsc|coverage)(?::[\w-]+)*)$/;
+const SCRIPTS = "test build lint format fmt check typecheck type-check".split(" ");
+
+/** What a script is given goes to a tool that is not known, so it gets the flags of all of them. */
+const script = {
+  ...develop,
+  style: "forwarding",
+  flags: `-s --if-present --workspaces ${TESTS.flags} ${LINTS.flags} ${TYPES.flags}`,
+  values: `${TESTS.values} ${LINTS.values} --filter --workspace`,
+  runs: `${TESTS.runs} -w`,
+  writes: TESTS.writes,
+} as const;
+
+function runsScript(run: Run): void {
+  const [name, ...rest] = run.operands;
+  if (name && !SCRIPT.test(name.text ?? "")) run.unusual([name]);
+  formats({ ...run, operands: rest });
+}
+
+export const javascript: Program[] = [
+  {
+    ...script,
+    names: ["npm run", "npm run-script", "pnpm run", "yarn run", "bun run"],
+    operands: runsScript,
+  },
+  {
+    ...script,
+    names: [
+      ...["npm test", "npm t", "bun test"],
+      ...[...SCRIPTS, "test:unit", "test:run", "lint:fix", "format:check"].flatMap((name) => [
+        `pnpm ${name}`,
+        `yarn ${name}`,
+      ]),
+    ],
+    operands: formats,
+  },
+  { ...develop, names: ["npm ci"], flags: "--ignore-scripts --silent --no-audit --no-fund" },
+  {
+    names: ["npm ls", "npm list", "npm explain", "pnpm ls", "pnpm list", "pnpm why", "yarn why"],
+    set: "develop",
+    flags: "--all --json --depth",
+    operands: only(/^[@\w][\w@./-]*$/),
+  },
+  {
+    names: ["node", "npm", "pnpm", "yarn", "bun", "deno"].flatMap((name) => [
+      `${name} --version`,
+      `${name} -v`,
+    ]),
+    set: "develop",
+  },
+  {
+    ...develop,
+    names: ["node --test", "node --check"],
+    flags: "--test-only --experimental-test-coverage",
+    values: "--test-name-pattern",
+    operands: "runs",
+  },
+  { ...tool("vitest", "jest", "mocha"), ...TESTS, operands: "runs" },
+  {
+    ...tool("playwright test"),
+    flags: "-x --list --quiet --last-failed --pass-with-no-tests",
+    values: "-g -j --grep --grep-invert --project --workers --retries --timeout --shard",
+    runs: "-c --config --reporter",
+    operands: "runs",
+  },
+  {
+    ...tool("tsc", "vue-tsc", "tsgo"),
+    ...TYPES,
+    style: "unbundled",
+    runs: "-p --project",
+    writes: "--outFile --outDir --declarationDir --tsBuildInfoFile",
+    // @FILE stands for the flags in that file.
+    operands(run) {
+      run.unusual(run.operands.filter(({ text }) => text?.startsWith("@")));
+      run.use("runs", run.operands);
+    },
+  },
+  {
+    ...tool("eslint", "oxlint", "stylelint", "next lint"),
+    ...LINTS,
+    runs: "-c --config -f --format",
+    writes: "-o --output-file",
+    operands: formats,
+  },
+  {
+    ...tool("prettier"),
+    ...LINTS,
+    flags: `-c -w -l -u ${LINTS.flags}`,
+    runs: "--config --ignore-path",
+    operands: formats,
+  },
+  {
+    ...tool("biome check", "biome ci", "biome lint", "biome format"),
+    flags: `--write --fix --apply --unsafe --changed --staged --verbose --error-on-warnings --colors
+      --reporter --max-diagnostics --diagnostic-level`,
+    operands: formats,
+  },
+  { ...tool("vite build", "next build", "svelte-check"), values: "--mode" },
+  {
+    ...develop,
+    names: ["deno test", "deno lint", "deno fmt", "deno check"],
+    flags: "-q --check --quiet",
+    values: "--filter",
+    operands: only(/^[\w.][\w/-]*(?:\.\w+)*$/),
+  },
+];
