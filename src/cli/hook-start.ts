@@ -6,6 +6,7 @@ import { connect } from "node:net";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { GRACE_MS } from "../adapters/claude/deadline.ts";
+import { isFromAnotherAgent } from "../adapters/claude/other-agents.ts";
 import { messageOf } from "../fault.ts";
 import { escapeHidden } from "../json/quote.ts";
 import { type HookOptions, readHookOptions } from "./hook-options.ts";
@@ -28,13 +29,14 @@ export async function startHook(args: string[]): Promise<void> {
   process.stdout.prependListener("error", refuse);
   try {
     const options = readHookOptions(args);
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, refuse);
+    const text = await readInput();
+    if (isFromAnotherAgent(text)) process.exit(0);
     if (process.env.ASKFIRST_TOKEN) {
       refuse(
         "ASKFIRST_TOKEN is set, so the agent could approve its own calls. Unset it, and start Claude Code again.",
       );
     }
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, refuse);
-    const text = await readInput();
     const late = () => refuse("The gate did not answer in time.");
     setTimeout(late, options.waitMs + 2 * GRACE_MS);
     const socket = options.resident ? socketName(options) : undefined;
