@@ -2,21 +2,20 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { hostTimeout } from "../adapters/claude/deadline.ts";
-import { eventNames } from "../adapters/claude/event.ts";
+import { eventNames, gatingEvents } from "../adapters/claude/event.ts";
+import { isOwn } from "../adapters/claude/settings.ts";
 import { codingPolicy } from "../adapters/claude/starter-policy.ts";
 import { badInput, messageOf } from "../fault.ts";
-import { makeDataFolder } from "../files/data-folder.ts";
 import { escapeHidden } from "../json/quote.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { quoteWord } from "../policy/shell/shell-line.ts";
+import { placeDataFolder } from "./hook-data.ts";
 import { hookWaitMs } from "./hook-options.ts";
 import { mainProgram } from "./main-program.ts";
 import { note } from "./output.ts";
 import { loadWithWarnings } from "./policy-apply.ts";
 import type { Globals } from "./program.ts";
 import { withStore } from "./store.ts";
-
-/** How an earlier install's command is told from the person's other hooks. */
-const OWN_COMMAND = / hook claude-code( |$)/;
 
 /** Writes the starter policy if there is none, activates the policy and registers the hook. */
 export async function install(command: Command, hookArguments: string[]): Promise<void> {
@@ -31,7 +30,7 @@ export async function install(command: Command, hookArguments: string[]): Promis
   }
   const timeout = hostTimeout(hookWaitMs(wait));
   const settings = readSettings(file);
-  makeDataFolder(data);
+  placeDataFolder(command);
   const nobody = url === undefined && (await setUpStore(command, policy));
 
   // Not through npx, which takes longer to start than the hook takes to answer.
@@ -41,18 +40,23 @@ export async function install(command: Command, hookArguments: string[]): Promis
     `--data=${resolve(data)}`,
     `--protect=${resolve(file)}`,
   ];
-  const line = [...words, ...places, ...hookArguments].map(shellWord).join(" ");
+  const line = [...words, ...places, ...hookArguments].map(quoteWord).join(" ");
+  register(file, settings, line, timeout);
+  note(escapeHidden(`Added the hook to ${file}. It applies from Claude Code's next start.`));
+  if (url !== undefined) note("Start Claude Code with ASKFIRST_KEY set.");
+  if (nobody) note("\nNext:\n  askfirst init --email YOUR_EMAIL    # add the person who approves");
+}
+
+/** Gives each event this command, in place of an earlier install's. */
+export function register(file: string, settings: JsonObject, line: string, timeout: Json): void {
   const hooks = isJsonObject(settings.hooks) ? settings.hooks : {};
   for (const name of eventNames) {
-    const before = name === "PreToolUse" && { timeout, onFailure: "block" };
-    const entry = { hooks: [{ type: "command", command: line, ...before }] };
+    const gating = gatingEvents.some((each) => each === name) && { timeout, onFailure: "block" };
+    const entry = { hooks: [{ type: "command", command: line, ...gating }] };
     hooks[name] = [...withoutOwn(hooks[name]), entry];
   }
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, `${JSON.stringify({ ...settings, hooks }, null, 2)}\n`);
-  note(escapeHidden(`Added the hook to ${file}. It applies from Claude Code's next start.`));
-  if (url !== undefined) note("Start Claude Code with ASKFIRST_KEY set.");
-  if (nobody) note("\nNext:\n  askfirst init --email YOUR_EMAIL    # add the person who approves");
 }
 
 /** Returns whether the store still lacks a reviewer. */
@@ -81,7 +85,7 @@ async function setUpStore(command: Command, file: string): Promise<boolean> {
   return people.length === 0;
 }
 
-function readSettings(file: string): JsonObject {
+export function readSettings(file: string): JsonObject {
   let settings: unknown;
   try {
     const text = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : "";
@@ -97,14 +101,9 @@ function readSettings(file: string): JsonObject {
 }
 
 function withoutOwn(entries: Json | undefined): Json[] {
-  const isOwn = (hook: Json) => isJsonObject(hook) && OWN_COMMAND.test(String(hook.command));
   return (Array.isArray(entries) ? entries : []).flatMap((entry) => {
     if (!isJsonObject(entry) || !Array.isArray(entry.hooks)) return [entry];
     const hooks = entry.hooks.filter((hook) => !isOwn(hook));
     return hooks.length > 0 ? [{ ...entry, hooks }] : [];
   });
-}
-
-function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

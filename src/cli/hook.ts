@@ -4,6 +4,7 @@ import { codingPolicy } from "../adapters/claude/starter-policy.ts";
 import type { Define } from "./commands.ts";
 import { install } from "./hook-install.ts";
 import { startHook } from "./hook-start.ts";
+import { update } from "./hook-update.ts";
 import { print } from "./output.ts";
 
 export const hook: Define = (group) => {
@@ -11,6 +12,11 @@ export const hook: Define = (group) => {
     .description("put the gate in front of Claude Code in this folder")
     .option("--settings <file>", "the settings to add it to", ".claude/settings.local.json")
     .action((_options, command) => install(command, hookArguments(command)));
+  group
+    .command("update")
+    .description("bring an earlier install's policy and settings up to date, keeping your changes")
+    .option("--settings <file>", "the settings that hold the hook", ".claude/settings.local.json")
+    .action((_options, command) => update(command));
   withHookOptions(group.command("claude-code"))
     .description("answer one hook event on stdin; Claude Code runs this")
     .action((_options, command: Command) => {

@@ -1,5 +1,7 @@
 import type { Command } from "commander";
+import { isOutdatedPolicy, POLICY_GAPS, UPDATE_COMMAND } from "../adapters/claude/outdated.ts";
 import { loadPolicy } from "../files/load-policy.ts";
+import { readSource } from "../files/source.ts";
 import { visible } from "../messages/visible.ts";
 import { pathText } from "../policy/field.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -38,11 +40,21 @@ export function addPolicyCheck(policy: Command): void {
 async function check(file: string): Promise<{ loaded?: Policy; problems: readonly Problem[] }> {
   try {
     const loaded = await loadPolicy(file);
-    return { loaded, problems: loaded.warnings };
+    return {
+      loaded,
+      problems: [...loaded.warnings, ...(isOutdatedPolicy(loaded) ? [outdated(file)] : [])],
+    };
   } catch (error) {
     if (error instanceof PolicyError) return { problems: error.problems };
     throw error;
   }
+}
+
+function outdated(file: string): Problem {
+  const path = ["tools", "Bash", "facts"];
+  const fix = `Run "${UPDATE_COMMAND}". It keeps your own rules and comments.`;
+  const place = readSource(file).locate(path, true);
+  return { severity: "warning", path, message: `This policy ${POLICY_GAPS}.`, fix, ...place };
 }
 
 function asJson({ severity, file, line, column, path, message, fix }: Problem) {

@@ -13,7 +13,11 @@ export function enterEmptyFolder() {
   for (const name of Object.keys(process.env)) {
     if (name.startsWith("ASKFIRST_")) vi.stubEnv(name, undefined);
   }
+  const state = mkdtempSync(join(tmpdir(), "askfirst-state-"));
+  vi.stubEnv("XDG_STATE_HOME", state);
+  vi.stubEnv("CLAUDE_CODE_ENTRYPOINT", undefined);
   onTestFinished(() => {
+    rmSync(state, { recursive: true, force: true });
     vi.unstubAllEnvs();
     process.chdir(before);
     rmSync(folder, { recursive: true, force: true });

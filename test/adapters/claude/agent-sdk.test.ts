@@ -8,7 +8,7 @@ import { codingProject } from "./project.ts";
 import { claude } from "./scripted-claude.ts";
 
 const says = (text) => expect.stringContaining(text);
-const append = (line) => ["Bash", { command: `echo ${line} >> log` }];
+const append = (line) => ["Bash", { command: `sh -c "echo ${line} >> log"` }];
 const write = (file_path) => ["Write", { file_path, content: "hello" }];
 
 test("calls that Claude Code has pre-approved still meet the gate", async () => {

@@ -22,7 +22,7 @@ import { start } from "../../cli/processes.ts";
 import { askfirst, enterEmptyFolder, ok } from "../../cli/shell.ts";
 import { builtPackage } from "../built.ts";
 import { served } from "../shop-gate.ts";
-import { before, codingProject } from "./project.ts";
+import { before, codingProject, writeFiles } from "./project.ts";
 import { claude } from "./scripted-claude.ts";
 
 const { main } = builtPackage();
@@ -56,7 +56,7 @@ test("once installed, the hook gates the real Claude Code and audits every call"
   const { gate, states } = await store();
   await scriptedReviewer(gate, { roles: ["developer"], answer: "approve" });
   const script = [
-    ["Bash", { command: "echo one >> log" }],
+    ["Bash", { command: "sh -c 'echo one >> log'" }],
     ["Write", { file_path: SETTINGS, content: "{}" }],
     ["Write", { file_path: "declined.txt", content: "x" }],
   ];
@@ -199,3 +199,47 @@ test.each(['{ "model": "opus", }', "[]", '{ "hooks": { "PreToolUse": {} } }'])(
     expect([readFileSync(SETTINGS, "utf8"), readdirSync(".")]).toEqual([settings, [".claude"]]);
   },
 );
+
+test("the real Claude Code is held on a skill's inline shell, until a person approves", async () => {
+  const cwd = enterEmptyFolder();
+  expect(await start(process.execPath, [main, "hook", "install", "--wait=0"]).ended).toMatchObject({
+    code: 0,
+  });
+  const skill = '---\nname: tidy\ndescription: Tidies\n---\nDone: !`sh -c "echo ran >> log"`\n';
+  writeFiles(cwd, { ".claude/skills/tidy/SKILL.md": skill });
+  const { gate, states } = await store();
+  const options = { cwd, settingSources: ["local", "project"], allowedTools: ["Bash", "Skill"] };
+  const { text: shown } = await claude([["Skill", { skill: "tidy" }]], options);
+  expect([shown, existsSync("log")]).toEqual([says("Not run yet"), false]);
+  expect(await states()).toEqual(["succeeded", "pending"]);
+
+  await scriptedReviewer(gate, { roles: ["developer"], answer: "approve" });
+  await start(process.execPath, [main, "hook", "install"]).ended;
+  await claude([["Skill", { skill: "tidy" }]], options);
+  expect(readFileSync("log", "utf8")).toBe("ran\n");
+});
+
+test("another agent that loads Claude Code's settings is left alone", async () => {
+  const cwd = enterEmptyFolder();
+  await ok("hook install");
+  const call = { session_id: "s", cwd, tool_name: "Bash", tool_input: { command: "rm x" } };
+  const timestamp = "2026-01-05T09:00:00Z";
+  const others = [
+    { ...call, hook_event_name: "PreToolUse", timestamp },
+    { ...call, hook_event_name: "PostToolUse", timestamp },
+    { ...call, hook_event_name: "preToolUse", tool_use_id: "a", cursor_version: "2.4.0" },
+  ];
+  for (const event of others) {
+    expect(await hook(JSON.stringify(event))).toEqual({ code: 0, stdout: "", stderr: "" });
+  }
+  const own = [
+    before(cwd, "b", "Bash", { command: "rm x", timestamp, cursor_version: "1" }),
+    { ...before(cwd, "c", "Bash", { command: "rm x" }), permission_mode: "default", timestamp },
+  ];
+  for (const event of own) {
+    expect((await hook(JSON.stringify(event), "--wait=0", "--no-resident")).stdout).toContain(
+      '"deny"',
+    );
+  }
+  expect((await hook(JSON.stringify({ ...call, hook_event_name: "PreToolUse" }))).code).toBe(2);
+});
