@@ -30,8 +30,10 @@ export interface Freeze {
   id: string;
   agent?: string | undefined;
   run?: string | undefined;
+  /** The keyed hash of a run whose name was erased. `run` is then only a mask. */
+  runMark?: string | undefined;
   reason?: string | undefined;
-  /** The action on which someone pressed Stop. The reason is erased with it. */
+  /** The action on which someone pressed Stop. The reason and the name of the run are erased with it. */
   action?: string | undefined;
   by: { id: string; name: string };
   createdAt: number;

@@ -1,3 +1,4 @@
+import { MASK } from "../policy/masking.ts";
 import { requireAdmin } from "./access.ts";
 import { erasedAppeal } from "./appeal-record.ts";
 import { cancel } from "./cancel.ts";
@@ -64,14 +65,29 @@ export function erase(context: Context, stored: ActionRecord, cause: ErasureCaus
   const note: Note = { event: "action.erased", actor, action: action.id, details: { cause } };
   draft.putErased(emptied(context, action), note);
   for (const freeze of draft.freezes()) {
-    if (freeze.action === action.id && freeze.reason !== undefined) eraseReason(context, freeze);
+    if (freeze.action === action.id) eraseFreeze(context, freeze);
   }
 }
 
-/** The freeze stays in force. */
-export function eraseReason({ draft, actor }: Context, freeze: Freeze): void {
+/** Takes its reason and the name of its run. It stays in force. */
+export function eraseFreeze(context: Context, freeze: Freeze): void {
+  const { draft, actor } = context;
+  const { run, runMark, reason } = freeze;
+  const isNamed = run !== undefined && runMark === undefined;
+  if (!isNamed && reason === undefined) return;
+  const unnamed = isNamed && { run: MASK, runMark: runMarkOf(context, run) };
   const note: Note = { event: "freeze.erased", actor, details: { freeze: freeze.id } };
-  draft.putFreeze({ ...freeze, reason: undefined }, note);
+  draft.putFreeze({ ...freeze, ...unnamed, reason: undefined }, note);
+}
+
+/** Takes a freeze's words from a call that it blocked, and leaves the rest of the call. */
+export function eraseRelayedReason(context: Context, action: ActionRecord): void {
+  const { draft, actor } = context;
+  const bare = (reason: Reason) => (reason.code === "frozen" ? withoutWords(reason) : reason);
+  const { basis, ending } = action;
+  const changes = { basis: bare(basis), ending: ending && bare(ending), salt: context.newSalt() };
+  const note: Note = { event: "action.reason_erased", actor, action: action.id, details: {} };
+  draft.putAction(amended(action, changes), note);
 }
 
 /** Results are never in the log, so only the row changes. */

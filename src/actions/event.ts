@@ -34,6 +34,7 @@ export type AuditEvent =
   | "subject.erased"
   | "audit.exported"
   | "evidence.exported"
+  | "action.reason_erased"
   | "policy.activated"
   | "provider.configured"
   | "person.admitted"

@@ -14,13 +14,15 @@ export function freezeOver(
   context: Context,
   call: Pick<ActionRecord, "agent" | "run" | "runMark">,
 ): Freeze | undefined {
-  const isInRun = (run: string) =>
-    call.runMark === undefined ? run === call.run : runMarkOf(context, run) === call.runMark;
+  const isInRun = ({ run, runMark }: Freeze) => {
+    if (run === undefined) return true;
+    if (runMark === undefined && call.runMark === undefined) return run === call.run;
+    const own = call.runMark ?? (call.run === undefined ? undefined : runMarkOf(context, call.run));
+    return own === (runMark ?? runMarkOf(context, run));
+  };
   return context.draft
     .freezes()
-    .find(
-      ({ agent = call.agent, run }) => agent === call.agent && (run === undefined || isInRun(run)),
-    );
+    .find((freeze) => (freeze.agent ?? call.agent) === call.agent && isInRun(freeze));
 }
 
 export function placeFreeze(context: Context, input: FreezeInput, action?: string): Freeze {
@@ -28,6 +30,7 @@ export function placeFreeze(context: Context, input: FreezeInput, action?: strin
   // Each person's freeze stands alone, so that nobody's unfreeze undoes someone else's.
   const same = draft
     .freezes()
+    .filter(({ runMark }) => runMark === undefined)
     .find(({ agent, run, by }) => agent === input.agent && run === input.run && by.id === actor.id);
   if (same) return same;
   const by = { id: actor.id, name: actor.name };
@@ -52,6 +55,6 @@ export function unfreeze(context: Context, id: string): void {
   if (!isAdmin(actor) && found.by.id !== actor.id) {
     throw new AskfirstError("forbidden", "Only an admin, or whoever froze it, can unfreeze it.");
   }
-  const details = { freeze: id, agent: found.agent, run: found.run };
+  const details = { freeze: id, agent: found.agent };
   draft.dropFreeze(found, { event: "freeze.lifted", actor, details });
 }

@@ -1,15 +1,16 @@
 import type { Context } from "../actions/context.ts";
-import { erase, eraseReason } from "../actions/erase.ts";
+import { erase, eraseFreeze } from "../actions/erase.ts";
 import { readWithdrawals, type Withdrawal, writeWithdrawal } from "../files/withdrawals.ts";
 import { operator } from "../people/actor.ts";
 import type { StoredEntry } from "../store/audit-log.ts";
 import type { Queries } from "../store/database.ts";
 import type { StoreDraft } from "../store/draft.ts";
-import { eraseEntry } from "../store/erasure.ts";
 import { readSetting } from "../store/settings.ts";
 import type { Engine } from "./engine.ts";
+import { type Wiped, wipeEntries } from "./privacy/freezes.ts";
 
 const ENTRY = "SELECT seq, hash FROM audit WHERE tenant = ? AND seq = ?";
+const SAME_ENTRY = "SELECT seq, action FROM audit WHERE tenant = ? AND seq = ? AND hash = ?";
 
 type Entry = Withdrawal["head"];
 
@@ -66,7 +67,9 @@ export async function repeatWithdrawals(
   const write = <Result>(run: (context: Context & { draft: StoreDraft }) => Result) =>
     engine.write({ actor: operator(tenant, "cli"), name: "restore", run });
   const [actions, people] = [new Set<string>(), new Set<string>()];
-  for (const taken of readWithdrawals(data)) {
+  // A person is erased only once removed, and both may fall in one millisecond.
+  const inOrder = [...readWithdrawals(data)].sort((a, b) => a.at - b.at || a.head.seq - b.head.seq);
+  for (const taken of inOrder) {
     if (taken.tenant !== tenant || (await isLogged(taken.head))) continue;
     // An earlier restore took those roles, and an admin may have given them back since.
     for (const lost of taken.at < lastRestore ? [] : taken.lostRoles) {
@@ -76,8 +79,10 @@ export async function repeatWithdrawals(
       if (await write((context) => eraseAgain(context, id))) actions.add(id);
     });
     await Promise.all(erasing);
-    const wiped: number[] = [];
-    for (const entry of taken.erased.entries) if (await isLogged(entry)) wiped.push(entry.seq);
+    const wiped: Wiped[] = [];
+    for (const { seq, hash } of taken.erased.entries) {
+      wiped.push(...(await database.all<Wiped>(SAME_ENTRY, [tenant, seq, hash])));
+    }
     await write((context) => eraseTheRestAgain(context, taken.erased, wiped));
   }
   return { erased: actions.size, people: people.size };
@@ -105,7 +110,7 @@ function eraseAgain(context: Context, id: string): boolean {
 function eraseTheRestAgain(
   context: Context & { draft: StoreDraft },
   { people, freezes }: Withdrawal["erased"],
-  entries: number[],
+  entries: readonly Wiped[],
 ): void {
   const { draft, actor } = context;
   const { tenant } = actor;
@@ -116,9 +121,7 @@ function eraseTheRestAgain(
     );
   }
   for (const freeze of draft.freezes()) {
-    if (freezes.includes(freeze.id)) eraseReason(context, freeze);
+    if (freezes.includes(freeze.id)) eraseFreeze(context, freeze);
   }
-  if (entries.length === 0) return;
-  for (const seq of entries) draft.execute(eraseEntry(tenant, seq));
-  draft.note({ event: "subject.erased", actor, details: { entries, command: "restore" } });
+  if (entries.length > 0) wipeEntries(context, entries);
 }

@@ -28,7 +28,8 @@ const UNEXPLAINED_ERASURE = `
       THEN NOT EXISTS (SELECT 1 FROM audit
         WHERE tenant = gone.tenant AND seq > gone.seq AND event = 'subject.erased')
       ELSE NOT EXISTS (SELECT 1 FROM audit
-        WHERE action = gone.action AND seq > gone.seq AND event = 'action.erased')
+        WHERE action = gone.action AND seq > gone.seq
+          AND event IN ('action.erased', 'action.reason_erased'))
     END
   ORDER BY seq LIMIT 1`;
 

@@ -214,6 +214,32 @@ onEachStore((newStore) => {
     expect((await ana.freezes()).map(({ reason }) => reason)).toContain("Unrelated.");
   });
 
+  it.each(["Stop", "a freeze by hand", "Stop, since lifted"])(
+    "takes a run's name and a freeze's reason from everywhere, after %s",
+    async (how) => {
+      const { gate, ana, bot, refund } = await open();
+      const [run, reason] = ["zq-run", "zq-words"];
+      const own = await refund(400, "c_1", { run });
+      const { id } = await (how.startsWith("Stop")
+        ? ana.stop(own.id, { reason })
+        : ana.freeze({ run, reason }));
+      if (how.endsWith("lifted")) await ana.unfreeze(id);
+      await ana.freeze({ agent: "bot", reason: "Complaint from c_1: zq-more." });
+      const other = await refund(1, "c_2");
+      expect(await gate.erase({ subject: "c_1" })).toMatchObject({ mentions: [] });
+      expect(await storedText(gate)).not.toContain("zq-");
+      expect(await bot.get(other.id)).toMatchObject({
+        args: { customer: "c_2" },
+        state: "blocked",
+      });
+
+      await ana.unfreeze((await ana.freezes()).find((each) => each.run === undefined).id);
+      expect((await refund(1, "c_3", { run: "[hidden]" })).state).toBe("approved");
+      const again = await refund(1, "c_4", { run });
+      expect(again.state).toBe(how.endsWith("lifted") ? "approved" : "blocked");
+    },
+  );
+
   it("erases a member's address only once they have left the directory", async () => {
     const { gate, admin } = await open();
     const subject = "ben@example.com";

@@ -68,7 +68,7 @@ onEachStore((newStore) => {
 
   it("takes nothing from someone who was added again before the backup", async () => {
     const { store } = await withdrawnSinceBackup();
-    await (await reopen(store)).admin().changePerson("ben@example.com", { roles: ["ops"] });
+    await (await reopen(store)).admin().addPerson({ email: "ben@example.com", roles: ["ops"] });
     expect((await on(store, "restore --in-place")).code).toBe(0);
     expect(await (await reopen(store)).admin().people()).toHaveLength(2);
   });

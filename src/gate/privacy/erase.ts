@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { requireAdmin } from "../../actions/access.ts";
 import type { Note } from "../../actions/draft.ts";
-import { erase, eraseReason } from "../../actions/erase.ts";
+import { erase } from "../../actions/erase.ts";
 import { check, identifier } from "../../actions/inputs.ts";
 import type { Actor } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
@@ -10,6 +10,7 @@ import { eraseEntry, reclaimSpace } from "../../store/erasure.ts";
 import type { Engine } from "../engine.ts";
 import type { Command } from "../writer.ts";
 import { findRepeats, findTraces, type Traces } from "./find.ts";
+import { eraseFreezeTraces, findFreezeTraces } from "./freezes.ts";
 import { mentionTest } from "./subject.ts";
 
 const ACTIONS_PER_COMMIT = 100;
@@ -51,7 +52,13 @@ export async function eraseSubject(
   // Repeats go first: they are found by words that their source loses.
   const repeats = await findRepeats(engine, actor.tenant, chosen);
   const actions = [...repeats, ...chosen];
-  const mentions = input.mentions ? [] : [...traces.mentions].filter((id) => !repeats.has(id));
+  const mentioned = mentionTest(traces.subject.forms);
+  const frozen = await findFreezeTraces(engine, actor.tenant, new Set(actions), mentioned);
+  if (!input.dryRun) await eraseFreezeTraces(engine, actor, frozen);
+  // A call that only repeated a freeze's reason does not name the subject any more.
+  const isStale = !input.mentions && frozen.entries.some(({ action }) => action !== null);
+  const left = isStale ? await findTraces(engine, actor.tenant, input.subject) : traces;
+  const mentions = input.mentions ? [] : [...left.mentions].filter((id) => !repeats.has(id));
   for (let from = 0; !input.dryRun && from < actions.length; from += ACTIONS_PER_COMMIT) {
     const page = actions.slice(from, from + ACTIONS_PER_COMMIT);
     await Promise.all(page.map((id) => engine.write(eraseAction(actor, id))));
@@ -74,13 +81,12 @@ function eraseAction(actor: Actor, id: string): Command<void> {
   };
 }
 
-/** What belongs to no action: a former member's address, freezes' reasons, and their entries. */
+/** What belongs to no action: a former member's address, and the entries that name the subject. */
 function eraseTheRest(
   actor: Actor,
   { subject, entries }: Traces,
   actions: number,
 ): Command<boolean> {
-  const mentioned = mentionTest(subject.forms);
   return {
     actor,
     name: "erase",
@@ -92,9 +98,6 @@ function eraseTheRest(
         const { id, tenant } = person;
         const note: Note = { event: "person.erased", actor, details: { person: id } };
         draft.putPerson({ id, tenant, email: id, roles: [], removed: true }, note);
-      }
-      for (const freeze of draft.freezes().filter(({ reason }) => mentioned(reason))) {
-        eraseReason(context, freeze);
       }
       // Who gave a present member their roles is still needed.
       const erased = inDirectory ? [] : entries;

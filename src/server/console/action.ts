@@ -1,6 +1,7 @@
 import { canSee, isRoutedTo } from "../../actions/access.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { emptySeats, rolesFor } from "../../actions/seats.ts";
+import { keyedHash } from "../../gate/context.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "../../gate/signals.ts";
 import { acceptanceOf } from "../../messages/acceptance.ts";
 import { readerFor } from "../../messages/reader.ts";
@@ -47,6 +48,8 @@ export async function standing(viewer: Viewer, id: string): Promise<Standing> {
   const signals = pending ? await signalsFor(core, record) : [];
   const seats = pending ? emptySeats(record, voterRoles(viewer, record)) : [];
   const freezes = await readFreezes(core.database, actor.tenant);
+  const ownMark =
+    record.runMark ?? keyedHash(core.keyring, actor.tenant, ["run", record.run ?? ""]);
   const { before, after } = await readRun(core.database, record, STEPS_EACH_SIDE);
   const steps = (records: ActionRecord[]) =>
     Promise.all(records.map((each) => stepOf(viewer, each)));
@@ -65,7 +68,9 @@ export async function standing(viewer: Viewer, id: string): Promise<Standing> {
     acceptance: pending && needsActiveAcceptance(record, signals) ? acceptanceOf(view) : null,
     mayOversee: isAdmin(actor) || (isRoutedTo(actor, record) && record.user !== actor.name),
     frozen: freezes.some(
-      ({ agent = record.agent, run = record.run }) => agent === record.agent && run === record.run,
+      ({ agent = record.agent, run = record.run, runMark }) =>
+        agent === record.agent &&
+        (runMark === undefined ? run === record.run : runMark === ownMark),
     ),
     timeline: (await readTimeline(core.database, record)).map(entryOf),
     run: { before: await steps(before), after: await steps(after) },
