@@ -7,7 +7,7 @@ import type { Fields } from "../policy/field.ts";
 import type { Locale } from "../policy/locale.ts";
 import type { Tool } from "../policy/policy.ts";
 import { readValues } from "../policy/values.ts";
-import { isCause, wordBudget, wordRule } from "./appeal-rules.ts";
+import { inOwnTerms, isCause, wordBudget, wordRule } from "./appeal-rules.ts";
 import { formatMoney } from "./format.ts";
 import { quoted, wordReason } from "./reason.ts";
 import { visible } from "./visible.ts";
@@ -73,7 +73,9 @@ export function explain(decided: Decided, tool: Tool | undefined, locale: Locale
 /** A rule is spelt out, where the action's own reason gives it in the policy's notation. */
 export function whyOf(cause: Reason, tool: Tool | undefined, locale: Locale): string {
   const rule = tool?.rules.find((each) => isCause(each, cause));
-  return rule ? wordRule(rule, locale) + quoted(rule.reason, locale) : wordReason(cause, locale);
+  return rule
+    ? wordRule(rule, locale) + quoted(rule.reason, locale)
+    : wordReason(inOwnTerms(cause, tool), locale);
 }
 
 export function rulesOf(

@@ -3,6 +3,7 @@ import type { Locale } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
 import type { Budget, Tool } from "../policy/policy.ts";
 import type { Condition, Rule, Scalar, Subject } from "../policy/rule.ts";
+import { mayNameTenants, withoutTenants } from "../policy/tenant-view.ts";
 import { formatDuration, formatMoney } from "./format.ts";
 import { visible } from "./visible.ts";
 
@@ -129,7 +130,8 @@ export function wordRule(rule: Rule, locale: Locale): string {
 }
 
 /** Empty for a rule that always matches. */
-function wordCondition(rule: Rule, locale: Locale): string {
+function wordCondition(written: Rule, locale: Locale): string {
+  const rule = withoutTenants(written);
   const say = wordings[locale];
   const parts = rule.conditions.map(
     (condition) => `${subjectOf(condition, rule, say)} ${testOf(condition, locale)}`,
@@ -140,16 +142,24 @@ function wordCondition(rule: Rule, locale: Locale): string {
 
 /** A later policy may have decided, under a rule that only shares this one's name. */
 export function isCause(rule: Rule, cause: Reason | undefined): boolean {
-  return cause?.code === "rule" && cause.rule === rule.id && cause.condition === rule.text;
+  if (cause?.code !== "rule" || cause.rule !== rule.id) return false;
+  return cause.condition === rule.text || cause.condition === withoutTenants(rule).text;
+}
+
+/** A stored reason may quote a rule's tests on the tenant, and so other tenants' names. */
+export function inOwnTerms(reason: Reason, tool: Tool | undefined): Reason {
+  if (reason.code !== "rule" || !mayNameTenants(reason.condition, "")) return reason;
+  const rule = tool?.rules.find((each) => isCause(each, reason));
+  return { ...reason, condition: rule ? withoutTenants(rule).text : MASK };
 }
 
 /** The policy's notation is English, so for other readers a rule's condition is put in words. */
 export function inReadersWords(reason: Reason, tool: Tool | undefined, locale: Locale): Reason {
-  if (locale === "en" || reason.code !== "rule") return reason;
+  if (locale === "en" || reason.code !== "rule") return inOwnTerms(reason, tool);
   const rule = tool?.rules.find((each) => isCause(each, reason));
   return rule
     ? { ...reason, condition: wordCondition(rule, locale) || wordings[locale].always }
-    : reason;
+    : inOwnTerms(reason, tool);
 }
 
 export function wordBudget(budget: Budget, locale: Locale): string {

@@ -12,6 +12,7 @@ import { normalForms, readCall, type TypedCall } from "./read-call.ts";
 import { route, settingsFor } from "./routing.ts";
 import type { Rule } from "./rule.ts";
 import type { Invalid } from "./schema.ts";
+import { withoutTenants } from "./tenant-view.ts";
 
 export type Assessment = { valid: false; reason: PolicyReason } | ValidAssessment;
 
@@ -86,7 +87,8 @@ function invalidReason(invalid: Invalid): PolicyReason {
   return { code: "invalid_arguments", ...invalid, argument: shortened(invalid.argument) };
 }
 
-export function ruleReason({ verdict, id, text, reason }: Rule): PolicyReason {
+export function ruleReason(rule: Rule): PolicyReason {
+  const { verdict, id, text, reason } = withoutTenants(rule);
   const named = { code: "rule", verdict, rule: id, condition: text } as const;
   return reason === undefined ? named : { ...named, text: reason };
 }

@@ -14,6 +14,7 @@ import { readerFor } from "../../messages/reader.ts";
 import { viewOf } from "../../messages/view.ts";
 import { type Actor, keyHas, seesTenant } from "../../people/actor.ts";
 import type { Locale } from "../../policy/locale.ts";
+import { appliesTo } from "../../policy/tenant-view.ts";
 import { listAppealed } from "../../store/appeals.ts";
 import { commandsOf } from "../commands.ts";
 import type { Engine } from "../engine.ts";
@@ -33,9 +34,13 @@ export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
   async function inFull(action: ActionRecord, locale?: Locale): Promise<Appeal> {
     const policy = await policies.read(action.policy);
     const tool = policy.tools.get(action.tool);
+    const met = tool && {
+      ...tool,
+      rules: tool.rules.filter((rule) => appliesTo(action.tenant, rule)),
+    };
     const own = readerFor(actor, policy);
     const reader = { ...own, locale: locale ?? own.locale };
-    const { rules, ...explanation } = explain(decidedOf(action), tool, reader.locale);
+    const { rules, ...explanation } = explain(decidedOf(action), met, reader.locale);
     return {
       action: viewOf(action, tool, { reader, shown: "personal", publicUrl: engine.publicUrl }),
       ...standingOf(requireAppeal(action), true),

@@ -6,13 +6,13 @@ import { chargesOf } from "../../gate/signals.ts";
 import { formatMoney } from "../../messages/format.ts";
 import { readerFor } from "../../messages/reader.ts";
 import type { Actor } from "../../people/actor.ts";
-import { holds } from "../../policy/condition.ts";
 import { hiddenOf } from "../../policy/field.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { MASK } from "../../policy/masking.ts";
 import type { Budget, Tool } from "../../policy/policy.ts";
 import { routingDefaults, settingsFor } from "../../policy/routing.ts";
 import type { Condition, Rule } from "../../policy/rule.ts";
+import { budgetsFor, rulesFor } from "../../policy/tenant-view.ts";
 import { readUse } from "../../store/budget-use.ts";
 import { latestCalls } from "../../store/inbox.ts";
 import type { BudgetUse, PolicyTable } from "./replies.ts";
@@ -32,7 +32,7 @@ export async function policyTable(core: Core, actor: Actor): Promise<PolicyTable
   const roles = new Set<string>();
   const tools = [...policy.tools.values()].map((tool): ToolRow => {
     const own = settingsFor(tool, actor.tenant);
-    const rules = tool.rules.flatMap((rule) => asMetBy(actor.tenant, rule) ?? []);
+    const rules = rulesFor(tool, actor.tenant);
     for (const { approvers, escalate } of [own, ...rules.map(({ routing }) => routing)]) {
       for (const role of [approvers, escalate?.to]) if (role) roles.add(role);
     }
@@ -45,15 +45,6 @@ export async function policyTable(core: Core, actor: Actor): Promise<PolicyTable
     };
   });
   return { hash: policy.hash, roles: [...roles].sort(), tools };
-}
-
-/** A test on the tenant is settled for this reader, and would name the gate's other customers. */
-function asMetBy(tenant: string, rule: Rule): Rule | undefined {
-  const onTenant = ({ subject }: Condition) => subject.kind === "tenant";
-  const isMet = (test: Condition) =>
-    holds(test, [{ kind: "scalar", value: tenant }], rule.verdict === "allow");
-  if (!rule.conditions.filter(onTenant).every(isMet)) return undefined;
-  return { ...rule, conditions: rule.conditions.filter((test) => !onTenant(test)) };
 }
 
 function otherwise({ decision, score, budgets }: Tool): ToolRow["otherwise"] {
@@ -94,7 +85,7 @@ export async function budgetUse(core: Core, actor: Actor): Promise<BudgetUse[]> 
   const policy = await core.policy();
   const uses = new Map<string, BudgetUse>();
   const hidden = new Set([...policy.tools.values()].flatMap(sumsOfHiddenAmounts));
-  for (const budget of policy.budgets.values()) {
+  for (const budget of budgetsFor(policy, actor.tenant)) {
     uses.set(budget.name, { ...budget, hidden: hidden.has(budget.name), counters: [] });
   }
   const seen = new Set<string>();
