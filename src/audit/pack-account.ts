@@ -23,7 +23,7 @@ export interface Step {
 export interface Account extends Partial<Explanation> {
   action: string;
   /** `stated`: the proposal is withheld, so its tool and reason are only the gate's signed word. */
-  source: "entries" | "stated" | "erased";
+  source: "entries" | "stated" | "withheld" | "erased";
   summary: string;
   /** The call after its last edit, if the edit is disclosed. */
   edited?: string | undefined;
@@ -76,6 +76,15 @@ export function accountOf(
   const proposal = first?.said;
   const { tool: name, policy: hash, reason } = proposal ?? stated ?? {};
   if (name === undefined || hash === undefined || first?.gap === "erased") {
+    if (first?.gap === "withheld") {
+      return {
+        action,
+        source: "withheld",
+        summary: say.gaps.withheld,
+        notes: [say.withheld],
+        steps,
+      };
+    }
     return { action, source: "erased", summary: say.erasedSummary, notes: [say.erased], steps };
   }
 

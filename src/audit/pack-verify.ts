@@ -191,7 +191,8 @@ class Pack {
       this.#open.set(part.action, { ...part, records: [] });
     }
     if (part.kind !== "policy") return;
-    this.#summary.policies[part.document ? "included" : "withheld"]++;
+    this.#summary.policies[part.document || part.excerpt ? "included" : "withheld"]++;
+    if (part.excerpt) this.#policies.set(part.hash, part.excerpt);
     if (!part.document) return;
     if (createHash("sha256").update(canonical(part.document)).digest("hex") !== part.hash) {
       throw new Broken("The policy does not match the hash by which the entries name it.");

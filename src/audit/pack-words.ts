@@ -52,6 +52,7 @@ const en = {
   approvedBy: "Approvers",
   escalatedTo: "To the role",
   reason: "Reason given",
+  withheld: "The call is withheld. An export made with --personal has it.",
   erasedSummary: "(erased)",
   erased: "Its contents were erased. The log still shows what happened, and when.",
   stated:
@@ -128,6 +129,7 @@ export const packWords: Record<Locale, typeof en> = {
     approvedBy: "Quem aprovou",
     escalatedTo: "Para o papel",
     reason: "Motivo informado",
+    withheld: "A chamada foi omitida. Uma exportação feita com --personal a inclui.",
     erasedSummary: "(apagado)",
     erased: "O conteúdo foi apagado. O registro ainda mostra o que aconteceu, e quando.",
     stated:

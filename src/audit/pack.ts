@@ -25,11 +25,13 @@ const header = z.strictObject({
   checkpoint: z.string(),
 });
 
-/** Comes before the first decision that needs it. Without a document, the policy is withheld. */
+/** Comes before the first decision that needs it. With no document or excerpt, it is withheld. */
 const policy = z.strictObject({
   kind: z.literal("policy"),
   hash: z.string(),
   document: z.custom<JsonObject>(isJsonObject).optional(),
+  /** What applies to the pack's tenant, of a policy that serves others too. Only signed, not hashed. */
+  excerpt: z.custom<JsonObject>(isJsonObject).optional(),
 });
 
 /** Comes just before its action's first entry, and lists all of that action's entries. */

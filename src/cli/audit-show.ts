@@ -51,7 +51,9 @@ export async function showFromExport(file: string, what: string, options: ShowOp
   if (!report.ok) return refuse(report);
   if (stories.size === 0) {
     const unseen = report.tenants.some(({ withheld }) => withheld > 0);
-    const hint = unseen ? " Personal values are withheld from it, and cannot be searched." : "";
+    const hint = unseen
+      ? ' Payloads are withheld from it; "audit export --personal" has them.'
+      : "";
     throw new AskfirstError("not_found", `No action in ${file} matches ${quote(what)}.${hint}`);
   }
 

@@ -23,7 +23,7 @@ export const audit: Define = (group) => {
     .command("export")
     .description("print the log, one JSON line an entry")
     .option("--tenant <name>", "only this tenant's")
-    .option("--personal", "include the payloads that hold personal values")
+    .option("--personal", "include personal data: arguments, users, addresses and people's words")
     .action(({ tenant, personal }, command) =>
       withStore(command, (core) => printStream(core.audit.export({ tenant, personal }))),
     );

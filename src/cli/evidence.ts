@@ -46,7 +46,7 @@ export const evidence: Define = (group) => {
     .option("--since <when>", "a date, a time or an age such as 30d")
     .option("--until <when>", "the same; a date is included")
     .option("--quarter <name>", "such as 2026-Q4")
-    .option("--personal", "in a period's pack, also disclose personal values")
+    .option("--personal", "in a period's pack, also disclose personal data")
     .addOption(tenantOption())
     .action((options: ExportOptions, command) =>
       withStore(command, async (core) => {

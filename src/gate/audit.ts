@@ -1,5 +1,5 @@
 import { type Checkpoint, signCheckpoint, verifyCheckpoint } from "../audit/checkpoint.ts";
-import { type AuditRecord, type Disclosure, exportLine } from "../audit/export-line.ts";
+import { type AuditRecord, exportLine } from "../audit/export-line.ts";
 import {
   type ChainFailure,
   type ChainReport,
@@ -9,20 +9,18 @@ import {
 import { messageOf } from "../fault.ts";
 import type { Jwks } from "../grants/signing-key.ts";
 import { quote } from "../json/quote.ts";
-import { DEFAULT_TENANT, operator } from "../people/actor.ts";
+import { type Actor, DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { findDisagreement } from "../store/agreement.ts";
-import {
-  readEntries,
-  readHead,
-  readTenants,
-  type StoredEntry,
-  selectTenants,
-} from "../store/audit-log.ts";
+import { readEntries, readHead, readTenants, selectTenants } from "../store/audit-log.ts";
 import type { Engine } from "./engine.ts";
+import { disclosureOf, wholeOf } from "./privacy/disclosure.ts";
 
 export interface Audit {
   tenants(): Promise<string[]>;
-  /** One JSON line an entry, of one tenant or all. Personal values are withheld unless asked for. */
+  /**
+   * One JSON line an entry, of one tenant or all. A payload that may hold personal data is withheld
+   * unless asked for, and one tenant's export withholds what names another.
+   */
   export(options?: {
     tenant?: string | undefined;
     personal?: boolean | undefined;
@@ -39,6 +37,8 @@ export interface Audit {
 
 /** Takes checkpoints whose signatures the caller has verified, against keys of its own choice. */
 export interface CoreAudit extends Omit<Audit, "verify"> {
+  /** `by` is whom the log names for taking personal data; the operator if left out. */
+  export(options?: Parameters<Audit["export"]>[0], by?: Actor): AsyncIterable<string>;
   verify(options?: {
     tenant?: string | undefined;
     checkpoints?: readonly Checkpoint[] | undefined;
@@ -48,6 +48,7 @@ export interface CoreAudit extends Omit<Audit, "verify"> {
 export function publicAudit(audit: CoreAudit, jwks: () => Jwks): Audit {
   return {
     ...audit,
+    export: (options) => audit.export(options),
     async verify({ tenant, checkpoints: tokens = [] } = {}) {
       const checkpoints: Checkpoint[] = [];
       try {
@@ -61,19 +62,13 @@ export function publicAudit(audit: CoreAudit, jwks: () => Jwks): Audit {
   };
 }
 
-export function disclosureOf(entry: StoredEntry, personal: boolean): Disclosure {
-  const { event, payload, salt } = entry;
-  if (payload === null || salt === null) return "erased";
-  return event === "action.details" && !personal ? "withheld" : { payload, salt };
-}
-
 export function auditOf(engine: Engine): CoreAudit {
-  const { database, keyring, now } = engine.environment;
+  const { database, keyring, now, policies } = engine.environment;
 
   /** Written before the first line is given, so that no personal value leaves unrecorded. */
-  function noteDisclosure(tenant: string): Promise<void> {
+  function noteDisclosure(by: Actor): Promise<void> {
     return engine.write({
-      actor: operator(tenant, engine.environment.channel),
+      actor: by,
       name: "export",
       run: ({ draft, actor }) =>
         draft.note({ event: "audit.exported", actor, details: { personal: true } }),
@@ -82,7 +77,7 @@ export function auditOf(engine: Engine): CoreAudit {
 
   async function* records(tenant: string): AsyncGenerator<AuditRecord> {
     for await (const entry of readEntries(database, tenant)) {
-      yield { entry, disclosure: disclosureOf(entry, true) };
+      yield { entry, disclosure: wholeOf(entry) };
     }
   }
 
@@ -107,11 +102,12 @@ export function auditOf(engine: Engine): CoreAudit {
   return {
     tenants: () => readTenants(database),
 
-    async *export({ tenant, personal = false } = {}) {
+    async *export({ tenant, personal = false } = {}, by) {
+      const audience = { personal, oneTenant: tenant !== undefined };
       for (const name of await selectTenants(database, tenant)) {
-        if (personal) await noteDisclosure(name);
+        if (personal) await noteDisclosure(by ?? operator(name, engine.environment.channel));
         for await (const entry of readEntries(database, name)) {
-          yield exportLine(entry, disclosureOf(entry, personal));
+          yield exportLine(entry, await disclosureOf(policies, entry, audience));
         }
       }
     },

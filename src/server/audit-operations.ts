@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
+import { check } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import { seesTenant } from "../people/actor.ts";
@@ -8,6 +9,7 @@ import type { Operation } from "./operation.ts";
 
 const LINES = "application/x-ndjson";
 const who = "An admin or an auditor, for their own tenant";
+const exportQuery = z.object({ personal: z.enum(["true", "false"]).optional() });
 
 export function auditOperations(core: Core): Operation[] {
   return [
@@ -15,12 +17,15 @@ export function auditOperations(core: Core): Operation[] {
       name: "exportAudit",
       method: "GET",
       path: "/v1/audit/export",
-      summary: "Export the audit log, with personal values withheld",
+      summary: "Export the audit log, with personal data withheld unless asked for",
       who,
+      query: exportQuery,
       reply: z.string().describe("One JSON line for each entry."),
       media: LINES,
       handle(c) {
-        const lines = core.audit.export({ tenant: auditedTenant(c) });
+        const tenant = auditedTenant(c);
+        const personal = check(exportQuery, c.req.query()).personal === "true";
+        const lines = core.audit.export({ tenant, personal }, c.var.actor);
         if (c.req.method === "HEAD") return c.body(null, 200, { "content-type": LINES });
         const stream = Readable.toWeb(Readable.from(withNewlines(lines), { objectMode: false }));
         return c.body(stream as ReadableStream, 200, { "content-type": LINES });

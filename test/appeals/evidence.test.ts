@@ -92,7 +92,7 @@ onEachStore((newStore) => {
     expect(report).toMatchObject({ ok: true, decisions: 212 });
     expect(Object.keys(accounts)).toHaveLength(212);
     expect(accounts[erased.id].source).toBe("erased");
-    expect(accounts[mailed.id].steps[0].text).toContain("[personal values withheld]");
+    expect(accounts[mailed.id].source).toBe("stated");
     const full = await linesOf(gate.evidence({ since, until, personal: true }));
     expect(full.join()).toContain("Your results");
   });

@@ -44,7 +44,8 @@ async function handOver() {
   writeFileSync("checkpoints.txt", await ok("audit checkpoint"));
   await ana.edit((await propose("P-2")).id, { revision: 1, args: { ...args, order: "P-3" } });
   writeFileSync("keys.json", await ok("signing-keys jwks"));
-  writeFileSync("log.jsonl", await ok("audit export"));
+  writeFileSync("plain.jsonl", await ok("audit export"));
+  writeFileSync("log.jsonl", await ok("audit export --personal"));
   return id;
 }
 
@@ -54,7 +55,7 @@ test("an export alone says who approved an action and what they changed", async 
   expect(text).toMatch(/Call +Refund R\$1,500\.00 on P-1\n +As edited +Refund R\$1,234\.56 on P-1/);
   expect(text).toContain("Edited (ana@loja.example). Changed: amount 1500 → 1234.56.");
   expect(text).toContain("Approvers: ana@loja.example, bo@loja.example.");
-  expect(text).not.toMatch(/P-2|529|\u202E|No checkpoint/);
+  expect(text).not.toMatch(/P-2|\u202E|No checkpoint/);
   expect(await ok(`audit show log.jsonl ${id} ${PROOF}`)).toBe(text);
   expect(await ok(`audit show log.jsonl ${id} ${PROOF} --locale pt-BR`)).toContain("Quem aprovou");
 });
@@ -67,8 +68,9 @@ test("a value that an edit brought in finds the whole action, and a late one is 
 });
 
 test("a withheld value is not found, and an altered log shows nothing", async () => {
-  await handOver();
-  const missing = await askfirst(`audit show log.jsonl 529.982 ${PROOF}`);
+  const id = await handOver();
+  expect(await ok(`audit show plain.jsonl ${id} ${PROOF}`)).toContain("The call is withheld");
+  const missing = await askfirst(`audit show plain.jsonl 529.982 ${PROOF}`);
   expect(missing).toMatchObject({ code: 2, stderr: expect.stringContaining("withheld") });
   writeFileSync("log.jsonl", readFileSync("log.jsonl", "utf8").replace('"P-3"', '"P-4"'));
   const altered = await askfirst(`audit show log.jsonl P-1 ${PROOF}`);

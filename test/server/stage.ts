@@ -8,6 +8,7 @@ import { startServer } from "../../src/server/start.ts";
 import { enrol } from "../../src/testing/directory.ts";
 import { fakeClock } from "../../src/testing/index.ts";
 import { scratchFolder } from "../audit/sample-log.ts";
+import { logOf } from "../support/desk.ts";
 
 const policy = definePolicy({
   version: 1,
@@ -89,11 +90,7 @@ export async function stage({ server: serverOptions, ...options } = {}) {
       const { status } = response;
       return { status, type, headers: response.headers, body: isJson ? JSON.parse(text) : text };
     },
-    async entries() {
-      const all = [];
-      for await (const line of gate.audit.export()) all.push(JSON.parse(line));
-      return all;
-    },
+    entries: () => logOf(gate),
   };
 }
 

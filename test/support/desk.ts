@@ -1,6 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { expect, onTestFinished } from "vitest";
+import { exportLine } from "../../src/audit/export-line.ts";
+import { coreOf } from "../../src/gate/gate.ts";
+import { wholeOf } from "../../src/gate/privacy/disclosure.ts";
 import { definePolicy } from "../../src/index.ts";
+import { readEntries, readTenants } from "../../src/store/audit-log.ts";
 import { testGate } from "../../src/testing/index.ts";
 
 const usd = { type: "money", currency: "USD" };
@@ -78,10 +82,22 @@ export function deskPolicy(change = (_document) => {}) {
   return definePolicy(copy);
 }
 
+/** An export or, with no options, the whole log as the store has it, but for `action.details`. */
 export async function logOf(gate, options = undefined) {
   const entries = [];
-  for await (const line of gate.audit.export(options)) entries.push(JSON.parse(line));
+  const lines = options ? gate.audit.export(options) : storedLines(gate);
+  for await (const line of lines) entries.push(JSON.parse(line));
   return entries;
+}
+
+async function* storedLines(gate) {
+  const { database } = coreOf(gate);
+  for (const tenant of await readTenants(database)) {
+    for await (const entry of readEntries(database, tenant)) {
+      const isDetails = entry.event === "action.details" && entry.payload !== null;
+      yield exportLine(entry, isDetails ? "withheld" : wholeOf(entry));
+    }
+  }
 }
 
 /** A gate with an agent, an executor and two approvers. Every test ends by verifying its log. */

@@ -23,10 +23,19 @@ export function Audit() {
   const [q, setQ] = useState("");
   const { query, items } = usePages<Entry>("audit", { q }, false);
   const download = (
-    <a className="button plain" href="console/v1/audit/export" download="askfirst-audit.jsonl">
-      <Download />
-      {w.export}
-    </a>
+    <>
+      <a className="button plain" href="console/v1/audit/export" download="askfirst-audit.jsonl">
+        <Download />
+        {w.export}
+      </a>
+      <a
+        className="button plain"
+        href="console/v1/audit/export?personal=true"
+        download="askfirst-audit-personal.jsonl"
+      >
+        {w.exportPersonal}
+      </a>
+    </>
   );
   return (
     <Page title={useWords(common).pages.audit} lead={w.auditLead} tools={download}>

@@ -18,6 +18,10 @@ const ADDRESS = /[\p{L}\p{N}._%+-]{1,64}@[\p{L}\p{N}-]{1,63}(?:\.[\p{L}\p{N}-]{1
 /** Tells whether a value names any subject but the pack's own. */
 export type NamesOthers = (value: unknown) => boolean;
 
+export function namesAnAddress(texts: readonly string[]): boolean {
+  return texts.some((text) => text.includes("@") && text.match(ADDRESS) !== null);
+}
+
 /** The parts of an entry's payload that came from outside. */
 export function writtenIn({ payload }: Pick<StoredEntry, "payload">): unknown[] {
   const said = JSON.parse(payload ?? "{}");

@@ -13,11 +13,14 @@ import {
 } from "../../audit/pack.ts";
 import { AskfirstError } from "../../fault.ts";
 import { randomToken } from "../../grants/random.ts";
+import { inOwnTerms } from "../../messages/appeal-rules.ts";
 import { isoTime } from "../../messages/view.ts";
 import { type Actor, seesTenant } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
+import { compilePolicy } from "../../policy/compile.ts";
 import { MASK } from "../../policy/masking.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { excerptFor, isShared } from "../../policy/tenant-view.ts";
 import {
   readEntries,
   readEntriesOf,
@@ -26,8 +29,8 @@ import {
   selectTenants,
 } from "../../store/audit-log.ts";
 import { readEveryAction } from "../../store/erasure.ts";
-import { disclosureOf } from "../audit.ts";
 import type { Engine } from "../engine.ts";
+import { disclosureOf, isImpersonalReason, namesSomeone } from "./disclosure.ts";
 import {
   findOthers,
   listedBy,
@@ -51,7 +54,7 @@ const periodInput = z
     /** Decisions proposed from this moment, and before `until`. */
     since: z.date(),
     until: z.date(),
-    /** Also disclose the values that the policy flags as personal, and the words of appeals. */
+    /** Also disclose personal data: arguments, users, people's addresses and their words. */
     personal: z.boolean().optional(),
   })
   .refine(({ since, until }) => since < until, { error: "must be after since", path: ["until"] });
@@ -64,8 +67,9 @@ interface Selection {
   /** For the log, which must not learn the subject's name again. */
   details: Record<string, string | boolean | undefined>;
   includes(action: ActionRecord): boolean;
-  disclosure(action: ActionRecord, policy: Policy, entry: StoredEntry): Disclosure;
-  mayShow(value: unknown): boolean;
+  personal: boolean;
+  withholds(action: ActionRecord, policy: Policy, entry: StoredEntry): boolean;
+  mayShow(value: unknown, policy: Policy): boolean;
   mayShowPolicy(policy: Policy): boolean;
 }
 
@@ -75,15 +79,22 @@ function isRelayed(reason: Reason | string | undefined): boolean {
   return (reason.code === "held" || reason.code === "frozen") && reason.text !== undefined;
 }
 
+/** Such a reason holds only the policy's words. */
+function isByRule(value: unknown): boolean {
+  return ["rule", "tool_decision"].includes(Object(value).code);
+}
+
 function ofPeriod({ since, until, personal = false }: z.output<typeof periodInput>): Selection {
   const scope = { since: isoTime(+since), until: isoTime(+until) };
   return {
     scope,
     details: { ...scope, personal },
     includes: ({ createdAt }) => createdAt >= +since && createdAt < +until,
-    disclosure: (_action, _policy, entry) => disclosureOf(entry, personal),
-    mayShow: () => true,
-    mayShowPolicy: () => true,
+    personal,
+    withholds: () => false,
+    mayShow: (value, policy) =>
+      personal || isImpersonalReason(value) || (isByRule(value) && !namesSomeone(policy)),
+    mayShowPolicy: (policy) => personal || !namesSomeone(policy),
   };
 }
 
@@ -100,14 +111,15 @@ async function ofSubject(
     scope: { subject: name },
     details: { subject: mark, shared },
     includes: ({ id }) => traces.own.has(id),
-    disclosure(action, policy, entry) {
+    personal: true,
+    withholds(action, policy, entry) {
       const written = writtenIn(entry);
       const { command, reason } = JSON.parse(entry.payload ?? "{}");
       const isOwnAppeal = action.appeal?.requester === name && APPEAL_COMMANDS.includes(command);
       // Words about a shared action may be about the other party without naming them.
-      const isShared = partiesOf(action, policy.tools.get(action.tool)).some(isOther);
-      const withheld = namesOthers(written) || (isShared && written.length > 0 && !isOwnAppeal);
-      return withheld || (!shared && isRelayed(reason)) ? "withheld" : disclosureOf(entry, true);
+      const hasOthers = partiesOf(action, policy.tools.get(action.tool)).some(isOther);
+      const withheld = namesOthers(written) || (hasOthers && written.length > 0 && !isOwnAppeal);
+      return withheld || (!shared && isRelayed(reason));
     },
     mayShow: (value) => !namesOthers(value),
     mayShowPolicy: (policy) => !listedBy(policy).some(isOther) && !namesOthers(proseOf(policy)),
@@ -185,17 +197,23 @@ class Packer {
     for (const hash of policiesOf(action, entries)) {
       if (this.#policies.has(hash)) continue;
       this.#policies.add(hash);
-      const policy = await policies.read(hash);
-      const document = this.#selection.mayShowPolicy(policy) ? policy.document : undefined;
-      yield { kind: "policy", hash, document };
+      const whole = await policies.read(hash);
+      const isPart = isShared(whole, action.tenant);
+      const own = isPart ? compilePolicy(excerptFor(whole, action.tenant)) : whole;
+      const shown = this.#selection.mayShowPolicy(own) ? own.document : undefined;
+      yield { kind: "policy", hash, ...(isPart ? { excerpt: shown } : { document: shown }) };
     }
 
     const policy = await policies.read(action.policy);
-    const listed = entries.map((entry): DecisionPart["entries"][number] => {
-      const disclosure = this.#selection.disclosure(action, policy, entry);
+    const audience = { personal: this.#selection.personal, oneTenant: true };
+    const listed: DecisionPart["entries"] = [];
+    for (const entry of entries) {
+      const disclosure = this.#selection.withholds(action, policy, entry)
+        ? "withheld"
+        : await disclosureOf(policies, entry, audience);
       this.#promised.set(entry.seq, disclosure);
-      return [entry.seq, typeof disclosure === "string" ? disclosure : "disclosed"];
-    });
+      listed.push([entry.seq, typeof disclosure === "string" ? disclosure : "disclosed"]);
+    }
     const stated = listed[0]?.[1] === "withheld" ? this.#statedOf(entries[0], policy) : undefined;
     yield { kind: "decision", action: action.id, entries: listed, stated };
   }
@@ -209,8 +227,9 @@ class Packer {
 
   #statedOf(proposal: StoredEntry | undefined, policy: Policy): DecisionPart["stated"] {
     const { tool, reason } = JSON.parse(proposal?.payload ?? "{}");
-    const { mayShow } = this.#selection;
-    const bare = isRelayed(reason) ? { code: reason.code } : reason;
+    const mayShow = (value: unknown) => this.#selection.mayShow(value, policy);
+    const own = reason && inOwnTerms(reason, policy.tools.get(tool));
+    const bare = isRelayed(reason) ? { code: reason.code } : own;
     // The name of an undeclared tool is a model's text.
     const name = policy.tools.has(tool) || mayShow(tool) ? tool : MASK;
     return { tool: name, policy: policy.hash, reason: mayShow(bare) ? bare : undefined };

@@ -1,7 +1,7 @@
 import { check } from "../../actions/inputs.ts";
 import { AskfirstError } from "../../fault.ts";
-import { disclosureOf } from "../../gate/audit.ts";
 import type { Core } from "../../gate/core.ts";
+import { disclosureOf } from "../../gate/privacy/disclosure.ts";
 import { type Actor, seesTenant } from "../../people/actor.ts";
 import type { StoredEntry } from "../../store/audit-log.ts";
 import { readEntriesBefore } from "../../store/history.ts";
@@ -13,17 +13,17 @@ export function requireAuditor(actor: Actor): void {
     throw new AskfirstError("forbidden", "This needs the admin or auditor role.");
 }
 
-/** Personal values stay out of the console's log, as they do out of a plain export. */
-function payloadOf(entry: StoredEntry): string | undefined {
-  const disclosure = disclosureOf(entry, false);
-  return typeof disclosure === "string" ? undefined : disclosure.payload;
+/** Values flagged as personal stay out of the console's log: opening their action is audited. */
+async function shownOf(core: Core, entry: StoredEntry) {
+  if (entry.event === "action.details" && entry.payload !== null) return "withheld";
+  return disclosureOf(core.environment.policies, entry, { personal: true, oneTenant: true });
 }
 
 export function entryOf(entry: StoredEntry): Entry {
   const { seq, at, event, action } = entry;
   let payload: Record<string, unknown> = {};
   try {
-    payload = JSON.parse(payloadOf(entry) ?? "{}") ?? {};
+    payload = JSON.parse((entry.event !== "action.details" && entry.payload) || "{}") ?? {};
   } catch {
     // The entry of a tampered log must still be listed, beside the verifier's complaint.
   }
@@ -52,8 +52,11 @@ export function searchLog(core: Core, actor: Actor, given: unknown): Promise<Fou
       });
       return { rows: rows.map((entry) => ({ entry, place: [entry.seq] })), more };
     },
-    ({ entry }) =>
-      matches(entry.event, entry.action, payloadOf(entry)) ? entryOf(entry) : undefined,
+    async ({ entry }) => {
+      const shown = await shownOf(core, entry);
+      const payload = typeof shown === "string" ? undefined : shown.payload;
+      return matches(entry.event, entry.action, payload) ? entryOf(entry) : undefined;
+    },
   );
 }
 
@@ -65,7 +68,7 @@ export async function readEntry(core: Core, actor: Actor, seq: number) {
   });
   const [entry] = rows;
   if (entry?.seq !== seq) throw new AskfirstError("not_found", "There is no such entry.");
-  const disclosure = disclosureOf(entry, false);
+  const disclosure = await shownOf(core, entry);
   const shown =
     typeof disclosure === "string" ? { absent: disclosure } : { payload: disclosure.payload };
   return { hash: entry.hash, ...shown };
