@@ -49,7 +49,9 @@ export class Survey {
   addCall(tenant: string, tool: string, record: ActionRecord | undefined): void {
     const asked = record?.askedAt !== undefined;
     const verdict = asked ? "asked" : record?.state === "blocked" ? "blocked" : "allowed";
-    const undeclared = record?.basis.code === "undeclared_tool";
+    const basis = record?.basis;
+    const unlisted = basis?.code === "unlisted" && basis.argument === undefined;
+    const undeclared = unlisted || basis?.code === "undeclared_tool";
     if (undeclared) this.#addUndeclared(tool.slice(0, LONGEST_NAME));
     if (verdict === "allowed" && record?.irreversible) {
       this.irreversible.set(tool, (this.irreversible.get(tool) ?? 0) + 1);
