@@ -23,7 +23,8 @@ export async function update(command: Command): Promise<void> {
     throw badInput(`There is no ${policy}, and no hook in ${file}. Run "askfirst hook install".`);
   }
   const rewritten = existsSync(policy) && (await rewrite(policy));
-  if (rewritten && existsSync(data)) {
+  const isRemote = / '?--url=/.test(String(installed?.command));
+  if (rewritten && !isRemote && existsSync(data)) {
     const loaded = await loadPolicy(policy);
     await withStore(command, (core) => core.applyPolicy(loaded, "cli", policy));
     note("It is now the active policy.");

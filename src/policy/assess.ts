@@ -12,6 +12,7 @@ import { normalForms, readCall, type TypedCall } from "./read-call.ts";
 import { route, settingsFor } from "./routing.ts";
 import type { Rule } from "./rule.ts";
 import type { Invalid } from "./schema.ts";
+import { doubts } from "./shell/shell-line.ts";
 import { withoutTenants } from "./tenant-view.ts";
 
 export type Assessment = { valid: false; reason: PolicyReason } | ValidAssessment;
@@ -114,6 +115,7 @@ function assessTyped(policy: Policy, typed: TypedCall): ValidAssessment {
   if (uncapped) block ??= { code: "currency_not_capped", currency: uncapped };
 
   const askRule = strictestRule(asking) ?? strictestRule(claimed);
+  const command = allowing.length === 0 && tool.score > 0 ? commandHint(typed) : undefined;
   const { mode } = settingsFor(tool, call.tenant);
   const allowances = drawOn(tool.budgets, typed, targets);
   const allowRules = allowing.map((rule) => ({
@@ -141,14 +143,21 @@ function assessTyped(policy: Policy, typed: TypedCall): ValidAssessment {
     charges: eachOnce(caps, [allowances, ...allowRules.map(({ draw }) => draw)]),
     matches,
     block,
-    ask: askRule ? ruleReason(askRule) : (files.ask ?? toolReason(tool, "ask")),
+    ask: askRule ? askReason(askRule, tool, command) : (files.ask ?? toolReason(tool, "ask")),
     unresolvedPath: files.unresolvedPath,
-    command: allowing.length === 0 && tool.score > 0 ? commandHint(typed) : undefined,
+    command,
     unverifiedFact: call.attested ? undefined : requiredFact(tool),
     allowances,
     allowRules,
     copilot: mode === "copilot",
   };
+}
+
+/** A line in doubt matches every rule on its files, and the doubt is what a person needs to know. */
+function askReason(rule: Rule, tool: Tool, command: CommandHint | undefined): PolicyReason {
+  const ofFiles = rule.conditions.some(({ subject }) => /^(?:reads|writes)$/.test(subject.kind));
+  if (!ofFiles || !doubts.some((doubt) => doubt === command?.kind)) return ruleReason(rule);
+  return { code: "score", verdict: "ask", class: tool.class, risk: tool.risk, command };
 }
 
 function sortRules(rules: readonly Rule[], matches: readonly Match[]) {

@@ -105,6 +105,9 @@ function apply(program: Program, invocation: Invocation, outer: Place): Search |
     prints(search) {
       prints = run.located(search);
     },
+    passesOn() {
+      prints = outer.input;
+    },
     unusual(words) {
       for (const { text } of words) invocation.unusual.push(text ?? "");
       mention(words, place);
@@ -115,9 +118,10 @@ function apply(program: Program, invocation: Invocation, outer: Place): Search |
       if (word.text === undefined) files.doubt("folder");
       else place.folder = inFolder(place.folder, word.text || ".");
     },
-    set(name, value) {
+    set({ text = "" }) {
+      const [, name = "", value] = /^(\w+)=(.*)$/s.exec(text) ?? [];
       invocation.adjusted = true;
-      if (!applySetting(name, value, place)) files.doubt("variable");
+      if (!applySetting(name, { text: value }, place)) files.doubt("variable");
     },
     start(words) {
       if (words.length === 0) return void invocation.unusual.push("");

@@ -14,7 +14,9 @@ const UNSAFE = /(?![\t\n])\p{Cc}|[^ \t\n]\\\n/u;
 
 /** Steps through the line, counting a command once for each folder in which it may run. */
 const MOST_STEPS = 1000;
-const MOST_WORDS = 20_000;
+const MOST_WORDS = 5000;
+
+const DEEPEST = 8;
 
 /** These change the folder or the meaning of later words, in ways that are not followed. */
 const CHANGES_THE_SHELL = /^(?:pushd|popd|eval|builtin|alias|shopt|setopt|enable|hash|trap)$/;
@@ -43,7 +45,7 @@ export function readLine(text: string, lookUp: LookUp = () => undefined, start =
     redirects: false,
     simple: false,
   };
-  if (text.length > LONGEST_LINE) line.doubt = "too_long";
+  if (isTooLong(text)) line.doubt = "too_long";
   else if (UNSAFE.test(text)) line.doubt = "syntax";
   else {
     const script = parseShell(text);
@@ -62,11 +64,19 @@ export function readLine(text: string, lookUp: LookUp = () => undefined, start =
   return line;
 }
 
+/** Substitutions that are never closed make the parser go over the text again, for each pair of them. */
+function isTooLong(text: string): boolean {
+  if (text.length > LONGEST_LINE) return true;
+  const openings = text.match(/[$<>]\(|<</g)?.length ?? 0;
+  return openings ** 2 * text.length > 25 * LONGEST_LINE;
+}
+
 class Reader {
   readonly #line: ShellLine;
   readonly #files: FileUses;
   #steps = 0;
   #words = 0;
+  #depth = 0;
 
   constructor(line: ShellLine, lookUp: LookUp) {
     this.#line = line;
@@ -74,8 +84,12 @@ class Reader {
   }
 
   script(script: Syntax.ParsedScript | undefined, folders: readonly string[]): void {
-    if (!script || script.errors?.length) this.#files.doubt("syntax");
-    this.#list(script?.commands ?? [], folders);
+    const broken = !script || Boolean(script.errors?.length);
+    if (broken) this.#files.doubt("syntax");
+    if (++this.#depth > DEEPEST) this.#line.doubt = "too_long";
+    // Bash runs the lines before a syntax error, so those are still read for the files they name.
+    else if (!broken || this.#depth === 1) this.#list(script?.commands ?? [], folders);
+    this.#depth--;
   }
 
   #list(statements: readonly Syntax.Statement[], folders: readonly string[]): After {
@@ -120,6 +134,13 @@ class Reader {
       }
       case "If":
         return this.#if(node, folders);
+      case "TestCommand": {
+        // Its comparisons of numbers evaluate their operands, so only a test of a file is followed.
+        const { expression: test } = node;
+        const ofFile = test.type === "TestUnary" && /^-[defLrswx]$/.test(test.operator);
+        if (!ofFile || test.operand.parts) this.#files.doubt("construct");
+        return staying(folders);
+      }
       case "For":
       case "While":
         // Its body is still read, for the files that it names.

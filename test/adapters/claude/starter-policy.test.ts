@@ -87,6 +87,9 @@ const expected = {
       sed -n '10,20p' src/a.ts | awk '{print $1}'
       cat .env.example src/{a,b}.ts
       echo "Node: $(node --version), status $?"
+      export CI=1 && [[ -f a ]] && pnpm test:e2e
+      find . -name '*.ts' | grep -v test | sort | xargs grep a
+      uv run coverage run -m pytest; python manage.py test; cargo +nightly fmt
       if [ -f a ]; then cat a; fi
       diff <(sort a) <(sort b)
       mkdir -p out.d/{a,b} && pytest > out.d/log 2>&1
@@ -153,6 +156,13 @@ const expected = {
       awk '{ print > "x" }' a
       awk 'BEGIN { system("id") }'
       jq -n env
+      set
+      export
+      export PATH=.
+      [[ 'a[$(id)]' -eq 1 ]]
+      git diff --stat --word-diff .env
+      git log -L 1,9:.env
+      find . -name '*.ts' | grep -o src | xargs grep -r a
       printf -v PATH x
       test -v 'a[$(id)]'
       echo $HOME
@@ -234,6 +244,7 @@ test("an ask says what the line lacks, or how to list the tool", async () => {
   expect(await why("Bash", { command: "uv run act -l" })).toContain('does not have "act"');
   expect(await why("Bash", { command: "git commit -m x -n" })).toContain("The flag -n");
   expect(await why("Bash", { command: "cd /tmp && npm test" })).toContain("outside");
+  expect(await why("Bash", { command: "ls > $X" })).toContain("variable");
   expect(await why("Bash", { command: "cat $X" })).toContain("variable");
   expect(await why("Bash", { command: "grep -r a" })).toMatch(/would print from.*"\.env"/);
   expect(await why("mcp__a__b", {})).toMatch(/"mcp__a__b".*under "tools"/);

@@ -32,6 +32,17 @@ function afterScript(run: Run, flags: string, isPlain: (script: string) => boole
   return run.operands.slice(byFlag.length > 0 ? 0 : 1);
 }
 
+/** A second operand is where it writes. */
+function readsOne(run: Run): void {
+  run.use("reads", run.operands.slice(0, 1));
+  run.unusual(run.operands.filter((word, index) => index > 0 || word.found));
+}
+
+function selectsLines(run: Run): void {
+  run.use("reads", run.operands);
+  if (run.operands.length === 0 && !run.has("-c --bytes -v -z")) run.passesOn();
+}
+
 /** Programs that print what they read. */
 export const filters: Program[] = [
   {
@@ -46,7 +57,7 @@ export const filters: Program[] = [
     flags: "-q -v -f -F --quiet --follow",
     alsoFlags: COUNT,
     values: "-n -c --lines --bytes",
-    operands: "reads",
+    operands: selectsLines,
   },
   {
     names: ["cut"],
@@ -61,17 +72,13 @@ export const filters: Program[] = [
     flags: "-b -d -f -g -h -n -r -s -u -V -z --numeric-sort --reverse --unique --version-sort",
     values: "-k -t --key --field-separator",
     writes: "-o --output",
-    operands: "reads",
+    operands: selectsLines,
   },
   {
     names: ["uniq"],
     set: "look",
     flags: "-c -d -i -u --count",
-    operands(run) {
-      run.use("reads", run.operands.slice(0, 1));
-      // A second operand is where it writes.
-      run.unusual(run.operands.filter((word, index) => index > 0 || word.found));
-    },
+    operands: readsOne,
   },
   { names: ["tr"], set: "look", flags: "-c -d -s", operands: "text" },
   { names: ["column"], set: "look", flags: "-t", values: "-s", operands: "reads" },
@@ -119,6 +126,7 @@ export const filters: Program[] = [
     values: "-F",
     operands: (run) => run.use("reads", afterScript(run, "", isPlainAwk)),
   },
+  { names: ["python -m json.tool", "python3 -m json.tool"], set: "look", operands: readsOne },
   {
     names: ["jq"],
     set: "look",

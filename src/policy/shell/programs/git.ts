@@ -23,8 +23,6 @@ const HISTORY = {
     "-n -S -G --max-count --skip --since --until --after --before --author --committer --grep",
 };
 
-const NAMES_ONLY = "--stat --numstat --shortstat --name-only --name-status --quiet --raw";
-
 /** Revisions, ranges, paths, `REVISION:PATH`, and patterns that git matches itself. */
 function revisionsAndPaths(run: Run, prints: boolean, words = run.operands): void {
   for (const word of words) {
@@ -40,9 +38,7 @@ function revisionsAndPaths(run: Run, prints: boolean, words = run.operands): voi
   }
 }
 
-const showing = (run: Run) =>
-  revisionsAndPaths(run, !run.has(NAMES_ONLY) || run.has("-p -u --patch -U --unified"));
-
+const showing = (run: Run) => revisionsAndPaths(run, true);
 const listing = (run: Run) => revisionsAndPaths(run, false);
 
 /** With an operand and no flag that asks for a list, `git branch` and `git tag` make one. */
@@ -79,21 +75,17 @@ export const git: Program[] = [
   },
   { names: ["git diff", "git stash show"], set: "git-read", ...DIFF, operands: showing },
   {
-    names: ["git show"],
+    names: ["git log", "git show", "git rev-list", "git stash list", "git reflog show"],
     set: "git-read",
     ...DIFF,
     ...HISTORY,
     flags: `${DIFF.flags} ${HISTORY.flags}`,
-    // It prints REVISION:PATH whatever the flags say.
-    operands: (run) => revisionsAndPaths(run, true),
-  },
-  {
-    names: ["git log", "git rev-list", "git stash list", "git reflog show"],
-    set: "git-read",
-    ...DIFF,
-    ...HISTORY,
-    flags: `${DIFF.flags} ${HISTORY.flags}`,
-    operands: (run) => revisionsAndPaths(run, true),
+    values: `${HISTORY.values} -L`,
+    operands(run) {
+      showing(run);
+      for (const { text } of run.valuesOf("-L"))
+        run.use("reads", [{ text: text?.split(":").at(-1) }]);
+    },
   },
   { names: ["git reflog"], set: "git-read", ...HISTORY, operands: only(/^HEAD$/) },
   {
@@ -108,13 +100,13 @@ export const git: Program[] = [
     flags: "-w -s -e -l --porcelain --line-porcelain --date",
     attached: "-M -C",
     values: "-L",
-    operands: (run) => revisionsAndPaths(run, true),
+    operands: showing,
   },
   {
     names: ["git cat-file"],
     set: "git-read",
     flags: "-p -t -s -e",
-    operands: (run) => revisionsAndPaths(run, true),
+    operands: showing,
   },
   {
     names: ["git grep"],
@@ -200,7 +192,7 @@ export const git: Program[] = [
     set: "git-commit",
     changesFolder: true,
     flags: "-A -u -n -v -N --all --update --dry-run --verbose --intent-to-add",
-    operands: (run) => revisionsAndPaths(run, true),
+    operands: showing,
   },
   {
     names: ["git commit"],

@@ -1,3 +1,4 @@
+import { namesIn } from "../flags.ts";
 import { only, type Program, type Run } from "./program.ts";
 
 const develop = { set: "develop", changesFolder: true } as const;
@@ -39,7 +40,9 @@ function formats(run: Run): void {
 
 const SCRIPT =
   /^(?:build|(?:tests?|lint|format|fmt|check|type-?check|types|tsc|coverage)(?::[\w-]+)*)$/;
-const SCRIPTS = "test build lint format fmt check typecheck type-check".split(" ");
+/** Those that are often called without `run`. */
+const SCRIPTS = namesIn(`test build lint format fmt check typecheck type-check lint:fix format:check
+  test:unit test:run test:ci test:e2e test:integration test:coverage`);
 
 /** What a script is given goes to a tool that is not known, so it gets the flags of all of them. */
 const script = {
@@ -67,10 +70,7 @@ export const javascript: Program[] = [
     ...script,
     names: [
       ...["npm test", "npm t", "bun test"],
-      ...[...SCRIPTS, "test:unit", "test:run", "lint:fix", "format:check"].flatMap((name) => [
-        `pnpm ${name}`,
-        `yarn ${name}`,
-      ]),
+      ...SCRIPTS.flatMap((name) => [`pnpm ${name}`, `yarn ${name}`]),
     ],
     operands: formats,
   },
@@ -130,7 +130,12 @@ export const javascript: Program[] = [
     operands: formats,
   },
   {
-    ...tool("biome check", "biome ci", "biome lint", "biome format"),
+    ...tool(
+      ...["check", "ci", "lint", "format"].flatMap((each) => [
+        `biome ${each}`,
+        `@biomejs/biome ${each}`,
+      ]),
+    ),
     flags: `--write --fix --apply --unsafe --changed --staged --verbose --error-on-warnings --colors
       --reporter --max-diagnostics --diagnostic-level`,
     operands: formats,

@@ -60,13 +60,16 @@ export interface Run {
   search(search: Search): void;
   /** It prints the names of the files that this finds. */
   prints(search: Search): void;
+  /** It prints some of the lines of its input, unchanged. */
+  passesOn(): void;
   /** The search with its roots as seen from where the line starts. */
   located(search: Search): Search;
   /** These words are not ordinary for it. */
   unusual(words: readonly Word[]): void;
   writesBy(flag: string): void;
   enter(folder: Word): void;
-  set(variable: string, value: Word): void;
+  /** It sets a variable, given as `NAME=VALUE`. */
+  set(setting: Word): void;
   start(words: readonly Word[]): void;
 }
 

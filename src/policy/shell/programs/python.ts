@@ -125,6 +125,14 @@ export const python: Program[] = [
     values: "--select --ignore --extend-ignore --exclude --max-line-length --disable --enable",
     operands: files("runs"),
   },
+  {
+    ...tool,
+    names: ["python manage.py test", "python3 manage.py test"],
+    flags: "--keepdb --failfast --parallel",
+    values: "-k -v --tag",
+    operands: "runs",
+  },
+  { ...tool, names: ["uv sync"], flags: "-q --frozen --locked --dev --all-extras --all-groups" },
   { ...tool, names: ["tox"], flags: "-q -v -l", values: "-e" },
   {
     ...tool,

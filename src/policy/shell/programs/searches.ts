@@ -88,6 +88,8 @@ export const searches: Program[] = [
       const quiet = run.has(
         "-l -L -c -q --files-with-matches --files-without-match --count --quiet",
       );
+      const selects = run.flags.every(({ name }) => /^-[viEFwxe]$/.test(name));
+      if (places.length === 0 && selects) run.passesOn();
       searchIn(run, places.length === 0 && recursive ? HERE : places, how, quiet);
     },
   },

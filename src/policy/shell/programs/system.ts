@@ -32,7 +32,24 @@ export const system: Program[] = [
     operands: only(/^(?:[^-\0].*|-[defhLnrswxzao]|-(?:eq|ne|[lg][te]|[no]t)|)$/s),
   },
   { names: ["cd"], set: "look", operands: "lists" },
-  { names: ["set"], set: "look", style: "none", operands: only(/^(?:[-+][eux]*o?|pipefail)$/) },
+  {
+    names: ["set"],
+    set: "look",
+    style: "none",
+    operands(run) {
+      // Alone, it prints every variable.
+      if (run.operands.length === 0) run.unusual([{ text: undefined }]);
+      only(/^(?:[-+](?:[eux]+o?|o)|pipefail)$/)(run);
+    },
+  },
+  {
+    names: ["export"],
+    set: "look",
+    style: "none",
+    operands(run) {
+      for (const word of run.operands.length > 0 ? run.operands : [{ text: "" }]) run.set(word);
+    },
+  },
   { names: ["pwd"], set: "look", flags: "-L -P" },
   { names: ["whoami", "hostname", "nproc", "uptime", "arch"], set: "look" },
   { names: ["uname"], set: "look", flags: "-a -m -r -s -n -o -p" },

@@ -34,10 +34,7 @@ export const wrappers: Program[] = [
     passes: always,
     operands(run) {
       const first = run.operands.findIndex(({ text }) => !text?.includes("="));
-      for (const { text = "" } of run.operands.slice(0, first < 0 ? undefined : first)) {
-        const at = text.indexOf("=");
-        run.set(text.slice(0, at), { text: text.slice(at + 1) });
-      }
+      for (const word of run.operands.slice(0, first < 0 ? undefined : first)) run.set(word);
       run.start(first < 0 ? [] : run.operands.slice(first));
     },
   },
@@ -82,7 +79,11 @@ export const wrappers: Program[] = [
     passes: ({ program }) => program?.set === "develop",
     operands: starts,
   },
-  { names: ["python -m", "python3 -m"], language: "python", ...startsTool("python") },
+  {
+    names: ["python -m", "python3 -m", "coverage run -m"],
+    language: "python",
+    ...startsTool("python"),
+  },
   { names: ["npx", "bunx"], flags: "--no-install --offline", ...startsTool("js") },
   { names: ["pnpm exec", "yarn exec", "npm exec --"], ...startsTool("js") },
   inPackage("pnpm", "-C --dir", true),
@@ -91,10 +92,12 @@ export const wrappers: Program[] = [
   inPackage("npm", "-w --workspace", false),
   inPackage("yarn", "--cwd", true),
   inPackage("yarn", "workspace", false),
-  {
-    names: ["pnpm -r"],
-    style: "none",
-    passes: ({ program }) => program !== undefined,
-    operands: (run) => run.start([{ text: "pnpm" }, ...run.operands]),
-  },
+  ...["pnpm -r", "cargo +stable", "cargo +nightly"].map(
+    (name): Program => ({
+      names: [name],
+      style: "none",
+      passes: ({ program }) => program !== undefined,
+      operands: (run) => run.start([{ text: name.split(" ")[0] }, ...run.operands]),
+    }),
+  ),
 ];
