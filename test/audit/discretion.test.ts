@@ -96,3 +96,16 @@ onEachStore((newStore) => {
     for (const word of ["user", "target", "words"]) expect(full).toContain(`zq-${word}`);
   });
 });
+
+test("the explanation that an agent passes on names nobody else on a list", async () => {
+  const policy = deskPolicy((document) => {
+    document.appeals = { approvers: "legal", within: "15d" };
+    document.tools.refund.rules.push({ if: { target: { in: ["c_1", "c_77"] } }, then: "block" });
+  });
+  const { bot, ana, refund } = await openDesk({ policy });
+  const { id } = await refund(10);
+  const { explanation } = await bot.fileAppeal(id, { requester: "c_1", reason: "Why?" });
+  expect(explanation.why).toContain("the target is one of [hidden]");
+  expect(JSON.stringify(explanation)).not.toContain("c_77");
+  expect((await ana.getAppeal(id)).explanation.why).toContain("c_77");
+});

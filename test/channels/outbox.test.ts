@@ -290,7 +290,7 @@ test("a role that cannot reach its quorum is warned of at the start, and once wh
 
   await ben.setPreferences({ away: true });
   await channels.upkeep();
-  await admin.changePerson("eve@example.com", { roles: [] });
+  await admin.addPerson({ email: "eve@example.com", roles: [] });
   await channels.upkeep();
   expect(logged.items).toMatchObject([
     { level: 40, msg: `The role "finance" ${short} 2 people and has 1 present.` },

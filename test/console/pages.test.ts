@@ -10,6 +10,19 @@ import { builtFiles, inChromium, newPage, screens, signedIn } from "./browser.ts
 import { ANA, BO, openSite } from "./site.ts";
 
 inChromium(() => {
+  test("saving a roles dialog does not bring back someone who was removed meanwhile", async () => {
+    const { site, page, visit, sees, press } = await signedIn(screens[0]);
+    await visit("/people");
+    await page
+      .locator(".row", { hasText: BO })
+      .getByRole("button", { name: access.en.roles })
+      .click();
+    await site.admin.removePerson(BO);
+    await press(access.en.save);
+    await sees(common.en.faults.person_changed);
+    expect((await site.admin.people()).map(({ email }) => email)).toEqual([ANA]);
+  });
+
   describe.each(screens)("$locale at $width px", (screen) => {
     const [s, c, d, e, i, l, o] = [
       access,

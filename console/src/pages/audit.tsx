@@ -23,7 +23,7 @@ export function Audit() {
   const [q, setQ] = useState("");
   const { query, items } = usePages<Entry>("audit", { q }, false);
   const download = (
-    <>
+    <div className="buttons">
       <a className="button plain" href="console/v1/audit/export" download="askfirst-audit.jsonl">
         <Download />
         {w.export}
@@ -35,7 +35,7 @@ export function Audit() {
       >
         {w.exportPersonal}
       </a>
-    </>
+    </div>
   );
   return (
     <Page title={useWords(common).pages.audit} lead={w.auditLead} tools={download}>

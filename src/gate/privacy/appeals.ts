@@ -18,6 +18,7 @@ import { appliesTo } from "../../policy/tenant-view.ts";
 import { listAppealed } from "../../store/appeals.ts";
 import { commandsOf } from "../commands.ts";
 import type { Engine } from "../engine.ts";
+import { withListsMasked } from "./evidence-others.ts";
 
 type AppealsApi = Pick<Api, "fileAppeal" | "getAppeal" | "appeals" | "answerAppeal">;
 
@@ -38,9 +39,11 @@ export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
       ...tool,
       rules: tool.rules.filter((rule) => appliesTo(action.tenant, rule)),
     };
+    // The agent's product passes the explanation on to the requester.
+    const told = met && !oversees ? withListsMasked(met) : met;
     const own = readerFor(actor, policy);
     const reader = { ...own, locale: locale ?? own.locale };
-    const { rules, ...explanation } = explain(decidedOf(action), met, reader.locale);
+    const { rules, ...explanation } = explain(decidedOf(action), told, reader.locale);
     return {
       action: viewOf(action, tool, { reader, shown: "personal", publicUrl: engine.publicUrl }),
       ...standingOf(requireAppeal(action), true),
