@@ -237,5 +237,9 @@ it("gives an auditor their tenant's log, which verifies offline and hides what i
   const keys = await get("/.well-known/jwks.json");
   const report = await verifyExport(saved(log), { checkpointFiles: [saved(checkpoint)], keys });
   const entries = log.trim().split("\n").length;
-  expect(report.tenants).toMatchObject([{ tenant: "default", withheld: 1, checkpointed: entries }]);
+  expect(report.tenants).toMatchObject([{ tenant: "default", checkpointed: entries }]);
+  expect(log).not.toContain("c_1");
+  const full = await get("/v1/audit/export?personal=true");
+  expect(full).toMatch(/diabetic.*audit.exported/s);
+  expect(full).not.toMatch(/4111-secret|loja/);
 });
