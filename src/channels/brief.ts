@@ -92,8 +92,11 @@ export async function briefOf(
   const waits = action.state === "pending";
   const signals = waits ? await signalsFor(core, record) : [];
   const { args, facts } = record;
+  const stored = JSON.stringify({ args, facts });
+  // A row that is read with its secrets still sealed has masks in their place already.
   const hasSecrets =
-    JSON.stringify(masked(tool, record, "secret")) !== JSON.stringify({ args, facts });
+    (record.sealed !== undefined && stored.includes(MASK)) ||
+    JSON.stringify(masked(tool, record, "secret")) !== stored;
   const { amount, targets, recipients, revision, votes } = action;
   const others = recipients.some((recipient) => !targets.includes(recipient));
   const deadline = waits ? record.expiresAt : undefined;
