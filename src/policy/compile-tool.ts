@@ -8,6 +8,7 @@ import { Entry } from "./entry.ts";
 import type { Policy, RoutingSettings, Tool, ToolClass } from "./policy.ts";
 import { suggest } from "./suggest.ts";
 import { compileSummary } from "./template.ts";
+import { readTime } from "./time.ts";
 import type { ListedTool } from "./tool-list.ts";
 
 const toolKeys = [
@@ -134,8 +135,10 @@ function readDecision(entry: Entry): Tool["decision"] {
 }
 
 function readDate(entry: Entry): string | undefined {
-  const date = /^(\d{4}-\d\d-\d\d)(?:T|$)/.exec(String(entry.value))?.[1];
-  // Date turns 30 February into a day in March, which the round trip shows.
-  if (date !== undefined && new Date(date).toJSON()?.startsWith(date)) return date;
-  return entry.expected("a date", "Write year, month and day: 2026-01-31.");
+  const { value } = entry;
+  const time = typeof value === "string" || typeof value === "number" ? readTime(value) : {};
+  const fix = "Write year, month and day: 2026-01-31.";
+  if ("at" in time) return time.day ?? entry.expected("a date", fix);
+  if (!time.cause) return entry.expected("a date", fix);
+  return entry.fail(`${entry.label} must be a date, but "${value}" ${time.cause}.`, fix);
 }

@@ -7,8 +7,8 @@ import { parseJson } from "../../json/parse.ts";
 import { quote } from "../../json/quote.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import { normalName } from "../../people/person.ts";
+import { readTime } from "../../policy/time.ts";
 import type { RecordedCall } from "./recorded.ts";
-import { readTime } from "./time.ts";
 
 const name = z.union([z.string(), z.number().transform(String)], "must be text").nullish();
 
@@ -54,16 +54,17 @@ function callIn(text: string, line: number): RecordedCall & { line: number } {
   const misnamed =
     call.args === undefined && Object.keys(written ?? {}).find((k) => otherNamesForArgs.test(k));
   if (misnamed) throw new Error(`it has ${quote(misnamed)} but no "args". Rename that field.`);
-  const at = call.at === 0 || call.at ? readTime(call.at) : null;
-  if (at === undefined) {
+  const time = call.at === 0 || call.at ? readTime(call.at) : undefined;
+  if (time && !("at" in time)) {
+    const { cause = "is not a time that can be read" } = time;
     const fix = "Write 2026-01-31T14:05:00Z, or epoch seconds or milliseconds.";
-    throw new Error(`at: ${quote(String(call.at))} is not a time that can be read. ${fix}`);
+    throw new Error(`at: ${quote(String(call.at))} ${cause}. ${fix}`);
   }
   return {
     line,
     tool: call.tool,
     args: call.args ?? {},
-    at: at ?? undefined,
+    at: time?.at,
     run: call.run || undefined,
     agent: call.agent || undefined,
     tenant: call.tenant || undefined,

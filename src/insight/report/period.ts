@@ -1,8 +1,8 @@
 import { badInput } from "../../fault.ts";
 import { quote } from "../../json/quote.ts";
 import { parseDuration } from "../../policy/duration.ts";
+import { readTime } from "../../policy/time.ts";
 import type { Period } from "../../store/oversight.ts";
-import { readTime } from "../backtest/time.ts";
 
 export const DAY_MS = 86_400_000;
 const DEFAULT_DAYS = 90;
@@ -30,7 +30,9 @@ export function readPeriod({ since, until, quarter }: PeriodInput, now: number):
 }
 
 function readQuarter(text: string): Period {
-  const [, year, number] = /^(\d{4})[- ]?q([1-4])$/i.exec(text.trim()) ?? [];
+  const forms = /^(\d{4})[-/ ]?[qt]([1-4])$|^(?:[qt]([1-4])|([1-4])[qt])[-/ ]?(\d{4})$/i;
+  const parts = forms.exec(text.trim())?.slice(1) ?? [];
+  const [year, number] = [4, 1].map((digits) => parts.find((part) => part?.length === digits));
   if (!year) throw badInput(`quarter: ${quote(text)} is not a quarter such as 2026-Q4.`);
   const startOf = (offset: number) => Date.UTC(Number(year), (Number(number) - 1 + offset) * 3);
   return { since: startOf(0), until: startOf(1) };
@@ -39,8 +41,13 @@ function readQuarter(text: string): Period {
 /** One end of a period. A bare date means `intoDay` after its midnight. */
 export function readEnd(name: string, written: string, now: number, intoDay = 0): number {
   const text = written.trim();
-  const at = readTime(text);
-  if (at !== undefined) return /^\d{4}-\d\d-\d\d$/.test(text) ? at + intoDay : at;
+  const time = readTime(text);
+  if ("at" in time) return time.hasClock ? time.at : time.at + intoDay;
+  if (time.cause) {
+    throw badInput(
+      `${name}: ${quote(written)} ${time.cause}. Write it as 2026-10-01T09:00Z or 2026-10-01.`,
+    );
+  }
   // Read as minutes, a quarter's worth of months would give an empty report with no flags.
   if (/^[\d.]+\s*m$/i.test(text)) {
     throw badInput(`${name}: ${quote(written)} could be months or minutes. Write 90d or 90min.`);
