@@ -1,3 +1,4 @@
+import { warnOfDeadRule } from "./dead-rules.ts";
 import type { Entry } from "./entry.ts";
 import type { Policy, Tool } from "./policy.ts";
 import { routingDefaults } from "./routing.ts";
@@ -40,6 +41,7 @@ export function warnOfLikelyMistakes(
   const undeclared = [...listed.keys()].filter((name) => !policy.tools.has(name));
   for (const tool of policy.tools.values()) {
     const entry = root.get("tools").get(tool.name);
+    if (!listed.has(tool.name)) warnOfName(tool, entry);
     warnOfClass(tool, entry);
     warnOfArguments(tool, entry);
     warnOfRules(tool, entry);
@@ -64,6 +66,20 @@ export function warnOfLikelyMistakes(
     if (used.has(name)) continue;
     const fix = 'Name it in the "budgets" of a class, tool or rule that it can count.';
     root.get("budgets").get(name).warn(`The budget "${name}" limits no tool.`, fix);
+  }
+}
+
+function warnOfName({ name }: Tool, entry: Entry): void {
+  const fix = 'List each tool by its exact name. "unlisted:" makes all others ask.';
+  if (/[*?%|,^[\]{}()\\]|\.\+|\$$/.test(name)) {
+    entry.warn(
+      `"${name}" looks like a pattern or a list, but names one tool, letter for letter.`,
+      fix,
+    );
+  } else if (/^mcp__(?:(?!__).)+(?:__)?$/.test(name)) {
+    entry.warn(`"${name}" names an MCP server, and so matches none of its tools.`, fix);
+  } else if (name !== name.trim() || /\p{Cf}/u.test(name)) {
+    entry.warn(`"${name}" has a space at one end or an invisible character.`, "Type it again.");
   }
 }
 
@@ -120,6 +136,7 @@ function warnOfRules(tool: Tool, entry: Entry): void {
   const places = entry.get("rules").items();
   for (const [index, rule] of tool.rules.entries()) {
     const place = places[index] ?? entry;
+    warnOfDeadRule(rule, tool, place);
     if (rule.verdict !== "allow") {
       if (rule.conditions.some(({ test }) => test === "maxCount")) {
         const message = `maxCount matches short lists, so longer ones escape this ${rule.verdict} rule.`;

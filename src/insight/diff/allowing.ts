@@ -1,9 +1,9 @@
+import { disjoint, implies, premiseOf } from "../../policy/implies.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
 import { routingDefaults, settingsFor } from "../../policy/routing.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { type Opening, openingsOf } from "../exposure/openings.ts";
 import { lacking } from "./budgets.ts";
-import { disjoint, implies, premiseOf } from "./implies.ts";
 
 const conditionsOf = ({ rule }: Opening) => rule?.conditions ?? [];
 

@@ -1,10 +1,10 @@
 import { formatDuration } from "../../messages/format.ts";
 import type { Routing } from "../../policy/decision.ts";
+import { implies, premiseOf } from "../../policy/implies.ts";
 import type { Tool } from "../../policy/policy.ts";
 import { route } from "../../policy/routing.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { openingsOf } from "../exposure/openings.ts";
-import { implies, premiseOf } from "./implies.ts";
 
 const rulesOf = (tool: Tool, verdict: Rule["verdict"]) =>
   tool.rules.filter((rule) => rule.verdict === verdict);

@@ -1,10 +1,10 @@
+import { implies, premiseOf } from "../../policy/implies.ts";
 import type { Budget, Policy, Tool } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { entangled, looserAllowing } from "./allowing.ts";
 import { looserRouting, looserStopping } from "./asking.ts";
 import { looserBudget, looserCaps } from "./budgets.ts";
 import { looserDefaults } from "./defaults.ts";
-import { implies, premiseOf } from "./implies.ts";
 import { looserRecords } from "./records.ts";
 import { looserSignature } from "./signature.ts";
 

@@ -1,9 +1,9 @@
-import { domainMatches } from "../../policy/address.ts";
-import { isUnder } from "../../policy/paths.ts";
-import type { Condition, Rule } from "../../policy/rule.ts";
-import { type CommandList, type CommandPattern, obstacleIn } from "../../policy/shell/commands.ts";
-import { readLine } from "../../policy/shell/read-line.ts";
-import { quoteWord } from "../../policy/shell/shell-line.ts";
+import { domainMatches } from "./address.ts";
+import { isUnder } from "./paths.ts";
+import type { Condition, Rule } from "./rule.ts";
+import { type CommandList, type CommandPattern, obstacleIn } from "./shell/commands.ts";
+import { readLine } from "./shell/read-line.ts";
+import { quoteWord } from "./shell/shell-line.ts";
 
 // Each answer here is a proof. False means only that none was found.
 
