@@ -42,9 +42,9 @@ tools:
 `;
 
 /** A gate on the policy above, in a file of its own, with ways to give it a past. */
-export async function openShop(options = {}) {
+export async function openShop(options = {}, text = policyText) {
   const file = join(scratchFolder(), "askfirst.yaml");
-  writeFileSync(file, policyText);
+  writeFileSync(file, text);
   const clock = fakeClock(Date.now() - 60 * 86_400_000);
   const desk = await withDrills(await openDesk({ policy: file, clock, ...options }));
   const since = clock.now();
@@ -68,10 +68,10 @@ export async function openShop(options = {}) {
     mark: ({ id }) => incidentsFor(desk.core, desk.boss).mark(id, {}),
     result: (more = {}) => recalibrate(desk.core.database, { file, since, ...more }),
     async apply(patch) {
-      const text = String(applyPatch(policyText, patch));
-      writeFileSync(file, text);
+      const patched = String(applyPatch(text, patch));
+      writeFileSync(file, patched);
       await desk.gate.applyPolicy(await loadPolicy(file));
-      return text;
+      return patched;
     },
   };
 }

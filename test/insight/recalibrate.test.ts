@@ -5,9 +5,9 @@ import { logOf } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 import { openShop, policyText } from "./recalibrate-stage.ts";
 
-/** Refunds from 60 to 119, each to another customer. */
+/** Refunds from 60 to 119, to six regular customers in turn. */
 const refunds = ({ routine, refund }, count = 60, pace = undefined) =>
-  routine(count, (n) => refund(60 + n, `c_${n}`), pace);
+  routine(count, (n) => refund(60 + n, `c_${n % 6}`), pace);
 
 onEachStore((newStore) => {
   test("proposes the tightest rule and budgets, as a patch that loads and works", async () => {
@@ -29,7 +29,7 @@ onEachStore((newStore) => {
           "refund-routine-per-target": { amount: 119, per: "target" },
         },
         sample: { approvals: 60, days: 10, reviewers: 1 },
-        unlimited: ["customer"],
+        unlimited: [],
         backtest: { calls: 61, asksBefore: 61, asksAfter: 1, refusals: 1, refusalsPassed: 0 },
       },
     ]);
@@ -38,8 +38,9 @@ onEachStore((newStore) => {
     expect(patch).not.toMatch(/^-[^-]/m);
 
     await shop.apply(patch);
-    expect((await shop.refund(119, "c_a")).state).toBe("approved");
-    expect((await shop.refund(119.01, "c_b")).state).toBe("pending");
+    expect((await shop.refund(119, "c_0")).state).toBe("approved");
+    expect((await shop.refund(119.01, "c_1")).state).toBe("pending");
+    expect((await shop.refund(100, "c_stranger")).state).toBe("pending");
     expect((await shop.result()).proposals).toEqual([]);
   });
 });
@@ -65,9 +66,9 @@ describe("loosening", () => {
     "stops below a call that was %s, even before the period",
     async (what) => {
       const shop = await openShop();
-      const old = await shop.refund(115, "c_old", { run: "old" });
+      const old = await shop.refund(115, "c_1", { run: "old" });
       if (what === "rejected") await shop.reject(old);
-      else if (what === "edited") await shop.edit(old, { customer: "c_old", amount: 20 });
+      else if (what === "edited") await shop.edit(old, { customer: "c_1", amount: 20 });
       else if (what === "cancelled by a person") await shop.ana.cancel(old.id);
       else if (what === "stopped") await shop.ana.stop(old.id);
       else await shop.mark(await shop.run(old));
@@ -90,8 +91,17 @@ describe("loosening", () => {
 
     const mixed = await openShop();
     await refunds(mixed);
-    await mixed.reject(await mixed.refund(80, "c_x"));
-    expect((await mixed.result()).skipped[0].why).toContain("none of the 1 refused");
+    for (const customer of ["c_1", "c_2"]) await mixed.reject(await mixed.refund(80, customer));
+    expect((await mixed.result()).skipped[0].why).toContain("none of the 2 refused");
+  });
+
+  test("one large approval does not set the top of the range", async () => {
+    const shop = await openShop();
+    await refunds(shop);
+    await shop.routine(1, () => shop.refund(900, "c_1"));
+    expect((await shop.result()).proposals).toMatchObject([
+      { rules: [{ if: { amount: { max: 119 } } }] },
+    ]);
   });
 
   test("asks that expired, were withdrawn or went unread earn the budgets no room", async () => {
@@ -139,7 +149,7 @@ describe("loosening", () => {
     writeFileSync(shop.file, hidden);
     expect((await shop.result()).proposals).toEqual([]);
 
-    await shop.mark(await shop.run(shop.refund(4321, "c_x")));
+    await shop.mark(await shop.run(shop.refund(4321, "c_1")));
     const { proposals } = await shop.result();
     expect(proposals[0].rules).toEqual([{ name: "after-incident", then: "ask", quorum: 2 }]);
   });
@@ -159,7 +169,9 @@ describe("loosening", () => {
       { recipients: { domains: ["acme.example"], maxCount: 1 } },
       { "args.command": { commands: ["git status", "make test"] } },
     ]);
-    expect(skipped).toMatchObject([{ tool: "rotate", why: expect.stringContaining("allow all") }]);
+    expect(skipped).toMatchObject([
+      { tool: "rotate", why: expect.stringContaining("args.account") },
+    ]);
     expect(patch).not.toContain("Private");
     await shop.apply(patch);
     expect((await propose("shell", { command: "make test" })).state).toBe("approved");

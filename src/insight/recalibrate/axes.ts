@@ -1,10 +1,11 @@
 import { dirname } from "node:path";
 import { visible } from "../../messages/visible.ts";
-import type { Field, FieldType } from "../../policy/field.ts";
+import { type Field, type FieldType, hiddenOf } from "../../policy/field.ts";
 import type { Tool } from "../../policy/policy.ts";
-import type { TypedCall } from "../../policy/read-call.ts";
+import { type TypedCall, valuesOf } from "../../policy/read-call.ts";
 import type { Scalar } from "../../policy/rule.ts";
 import { absent, type Value } from "../../policy/values.ts";
+import { argumentsOf, isOpenDomain, mayBeDestination, movesMoney } from "./free-arguments.ts";
 
 /** One way in which a tool's calls differ, and that a rule can test. */
 export interface Axis {
@@ -13,6 +14,8 @@ export interface Axis {
   test: "in" | "domains" | "commands" | "under" | "range" | "maxCount" | "currency";
   /** An allow rule that left it open would reach anyone, anything or any amount. */
   required: boolean;
+  /** Values that an allow rule must not name, because they take in strangers. */
+  isTooWide?: ((value: Scalar) => boolean) | undefined;
   read(call: TypedCall): Coordinate;
 }
 
@@ -49,11 +52,15 @@ export function hidesAmount({ amount }: Tool): boolean {
 }
 
 export function axesOf(tool: Tool): Axis[] {
-  const fields = [...tool.args.values()];
+  const fields = argumentsOf(tool);
+  // Money goes to one account, and a domain holds many.
+  const exact = movesMoney(tool);
   const axes: Axis[] = [];
   const add = (subject: string, test: Axis["test"], required: boolean, read: Axis["read"]) => {
     // The policy takes a test on a count only from a tool with a target.
-    if (test !== "maxCount" || tool.target) axes.push({ subject, test, required, read });
+    if (test === "maxCount" && !tool.target) return;
+    const isTooWide = test === "domains" && !exact ? isOpenDomain : undefined;
+    axes.push({ subject, test, required, isTooWide, read });
   };
   if (tool.amount.length > 0) {
     add("amount", "currency", true, ({ totals }) => totals.map(({ currency }) => currency));
@@ -66,22 +73,34 @@ export function axesOf(tool: Tool): Axis[] {
     add("recipients", "domains", true, ({ recipients }) =>
       secret ? null : coordinateOf(recipients, "domains"),
     );
+    if (exact) {
+      const hidden = hiddenOf(fields.filter(({ type }) => type === "email"));
+      add("recipients", "in", true, ({ recipients }) =>
+        hidden && recipients.length > 0 ? null : coordinateOf(recipients, "in"),
+      );
+    }
     add("recipients", "maxCount", true, ({ recipients }) => [recipients.length]);
   }
   for (const field of fields) {
+    if (field.type === "email" || tool.amount.some((part) => part.field === field)) continue;
+    const addTest = (test: Axis["test"], required: boolean) =>
+      add(`args.${field.path}`, test, required, (call) => readField(call, field, test));
     const test = testOfType[field.type];
     // The range of past ids says nothing about the next one.
-    if (!test || (test === "range" && field === tool.target?.field)) continue;
-    const required = test !== "in" && test !== "range";
-    add(`args.${field.path}`, test, required, (call) => readField(call, field, test));
+    if (test && test !== "in" && !(test === "range" && field.path === tool.target?.field.path)) {
+      addTest(test, test !== "range");
+    }
+    const bounded = test === "under" || test === "commands" || (test === "domains" && !exact);
+    const required = !bounded && (!test || test === "domains" || mayBeDestination(field, tool));
+    if (required || test === "in") addTest("in", required);
   }
   add("agent", "in", true, ({ call }) => [call.agent]);
   add("tenant", "in", true, ({ call }) => [call.tenant]);
   return axes;
 }
 
-function readField({ values }: TypedCall, field: Field, test: Axis["test"]): Coordinate {
-  const found = (values.get(field) ?? []).filter((value) => value !== absent);
+function readField(call: TypedCall, field: Field, test: Axis["test"]): Coordinate {
+  const found = valuesOf({ source: "args", field }, call).filter((value) => value !== absent);
   if (found.length === 0) return [];
   if (test === "maxCount") return [found.length];
   // A proposal goes into Git, so it names no hidden value. A host name is no person's own.
@@ -96,7 +115,7 @@ function coordinateOf(values: readonly Value[], test: Axis["test"]): Coordinate 
 
 function scalarsOf(value: Value, test: Axis["test"]): (Scalar | undefined)[] {
   if (value.kind === "scalar") return [value.value];
-  if (value.kind === "address") return [value.domain];
+  if (value.kind === "address") return [test === "in" ? value.value : value.domain];
   if (value.kind === "path") return value.real.map(folderOf);
   // An entry that ends in * would let any further words through.
   const simple = value.kind === "command" && value.line.simple && !value.value.includes("*");

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../json/value.ts";
 import { assess } from "../../policy/assess.ts";
+import type { Field } from "../../policy/field.ts";
 import { toMajor } from "../../policy/money.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
 import { Ledger } from "../backtest/ledger.ts";
@@ -13,8 +14,9 @@ import {
   type ToolEvidence,
   wasApproved,
 } from "./evidence.ts";
+import { argumentsOf, unknownPartOf } from "./free-arguments.ts";
 import { type Draft, policyWith, type Skipped, unusedName } from "./proposal.ts";
-import { contains, type Region, tightestRegion } from "./region.ts";
+import { contains, mostScattered, type Region, tightestRegion } from "./region.ts";
 
 /** With no refusal in 50, the true rate of refusals is below 6% at 95% confidence. */
 export const FEWEST_APPROVALS = 50;
@@ -39,12 +41,22 @@ export function draftLoosening(policy: Policy, evidence: ToolEvidence): Draft | 
   if (tool.amount.length > 0 && !tool.target) {
     return skip("A rule on its amount needs the tool to have a target.");
   }
+  const unknown = unknownPartOf(tool);
+  if (unknown)
+    return skip(`No rule can bound where its calls go. Give it a schema for ${unknown}.`);
 
   const points = approvals.map(({ point }) => point);
   const region = tightestRegion(axes, points, refusals) ?? [];
   const covered = region.length > 0 ? approvals.filter(({ point }) => contains(region, point)) : [];
   const days = new Set(covered.map(({ at }) => Math.floor(at / DAY_MS))).size;
-  if (covered.length < Math.max(FEWEST_APPROVALS, approvals.length * SMALLEST_SHARE)) {
+  const enough = Math.max(FEWEST_APPROVALS, approvals.length * SMALLEST_SHARE);
+  if (covered.length < enough) {
+    const { axis, kept = enough } = mostScattered(axes, points) ?? {};
+    if (axis && kept < enough && !isCaller(axis) && axis.subject !== "amount") {
+      return skip(
+        `A rule must bound ${axis.subject}, or it would reach anyone. Only ${kept} of the ${approvals.length} approved have a usual value there that a rule may name.`,
+      );
+    }
     const others = refusals.length > 0 ? ` and none of the ${refusals.length} refused` : "";
     return skip(`No narrow rule covers enough of the ${approvals.length} approved${others}.`);
   }
@@ -115,18 +127,11 @@ function budgetsFor(policy: Policy, tool: Tool, currency: string | undefined) {
 }
 
 function untested(tool: Tool, conditions: JsonObject): string[] {
-  const tested = [...tool.args.values()].filter(
-    (field) =>
-      `args.${field.path}` in conditions ||
-      field.type === "email" ||
-      tool.amount.some((part) => part.field === field),
-  );
-  const declared = [...tool.args.values()];
-  const undeclared = [...(tool.schema?.names ?? [])].filter(
-    (name) => !declared.some(({ steps }) => steps[0] === name),
-  );
-  if (!tool.schema && !tool.argumentNames) return ["(any argument)"];
-  return [...declared.filter((f) => !tested.includes(f)).map(({ path }) => path), ...undeclared];
+  const isTested = (field: Field) =>
+    `args.${field.path}` in conditions ||
+    field.type === "email" ||
+    tool.amount.some((part) => part.field === field);
+  return argumentsOf(tool).flatMap((field) => (isTested(field) ? [] : field.path));
 }
 
 /** An ask that nobody approved, or nobody read, shows no need: a flood of them must earn no room. */

@@ -50,20 +50,41 @@ export function tightestRegion(
   return undefined;
 }
 
+/** The axis that a rule must bound, and on which that alone leaves out the most calls. */
+export function mostScattered(axes: readonly Axis[], points: readonly Point[]) {
+  const counted = axes.flatMap((axis, index) => {
+    const bound = axis.required && boundOn(axis, points, index);
+    return bound ? [{ axis, kept: points.filter((p) => admits(bound, p[index])).length }] : [];
+  });
+  return counted.sort((a, b) => a.kept - b.kept)[0];
+}
+
+/** The largest value, but for a few that stand far above all others. */
+function usualTop(points: readonly Point[], index: number): number {
+  const falling = points
+    .flatMap((point) => point[index] ?? [])
+    .map(Number)
+    .sort((a, b) => b - a);
+  const often = falling[FEWEST_OF_A_VALUE - 1] ?? Infinity;
+  return falling.find((value) => value <= often + Math.abs(often)) ?? 0;
+}
+
 function boundOn(axis: Axis, points: readonly Point[], index: number): Bound | undefined {
   if (points.every((point) => point[index]?.length === 0)) return { kind: "absent" };
   const seen = frequencies(points, index);
   const numbers = seen.map(([value]) => Number(value)).sort((a, b) => a - b);
   const values = seen
-    .filter(([, count]) => count >= FEWEST_OF_A_VALUE)
+    .filter(([value, count]) => count >= FEWEST_OF_A_VALUE && !axis.isTooWide?.(value))
     .slice(0, axis.test === "currency" ? 1 : MOST_VALUES)
     .map(([value]) => value);
   // A rule can set no least count.
   const min = axis.test === "maxCount" ? 1 : (numbers[0] ?? 0);
   const bound: Bound = isOrdered(axis)
-    ? { kind: "range", min, max: numbers.at(-1) ?? 0 }
+    ? { kind: "range", min, max: usualTop(points, index) }
     : { kind: "set", values: values.sort() };
   const kept = points.filter((point) => admits(bound, point[index])).length;
+  const without = points.filter((point) => point[index]?.length === 0).length;
+  if (axis.required && without > kept) return { kind: "absent" };
   return axis.required || kept >= points.length * WORTH_BOUNDING ? bound : undefined;
 }
 
