@@ -1,3 +1,4 @@
+import { isJsonObject, type Json } from "../json/value.ts";
 import type { DraftTool } from "./draft-tools.ts";
 
 export interface Suggestion {
@@ -46,13 +47,30 @@ const verbsToo = set(`push put patch close reopen commit merge deploy post share
 
 /** `get_or_create`, `get_next_job` and `get_new_token` all begin like reads. */
 const doubtfulInName = set("and or then next new fresh");
-const credentials = set(
-  "password passwords secret secrets token tokens credential credentials otp",
-);
+/** Reading one of these hands the model a secret, or a place where secrets are kept. */
+const credentials = set(`password passwords passwd passphrase secret secrets token tokens credential
+  credentials otp totp env envs environ environment dotenv key keys apikey keychain keyring vault
+  cookie cookies jwt auth config configs configuration clipboard cvv ssn`);
+const credentialsInProse =
+  /\b(?:passwords?|passphrases?|secrets?|credentials?|cookies?|env(?:ironment)? var(?:iable)?s?|(?:api|private|access|ssh|signing|auth|bearer|session) (?:keys?|tokens?)|connection strings?)\b/;
 /** An argument by which the model, not the tool, decides what happens or where data goes. */
 const openEnded = set(
-  "sql command cmd script code method action operation url uri endpoint webhook",
+  `sql command commands cmd args argv flags script code function js javascript statement method
+  action operation op url urls uri uris link href endpoint webhook callback host hostname server`,
 );
+/** Where a result is put. A format, as in `output_mode`, is no place. */
+const outputs = set("output out outfile outdir dest export dump");
+const formats = set("format mode type style limit");
+const places = set("file files filename filenames filepath path paths dir directory folder");
+const aboutFiles = set("file files directory directories dir folder folders path contents");
+/** What an argument's description must not speak of. Milder verbs, such as "set", are everywhere. */
+const writes = set(`save write overwrite store persist export dump download upload delete remove
+  create send execute mark`);
+const leavesTrace = set("persist export dump");
+const describesReading = new Set([
+  ...reads,
+  ...set("return fetch query compute provide display give"),
+]);
 const languages = set("sql graphql cypher shell");
 
 export function wordsOf(text: string): string[] {
@@ -65,7 +83,7 @@ export function wordsOf(text: string): string[] {
 
 /**
  * Only `read` lets a call through, so it is the only class that needs evidence: a reading verb
- * leads the name, and nothing in the name, description, arguments or hints speaks against it.
+ * leads the name, the description or the server bears that out, and nothing speaks against it.
  * `prefix` is a word that starts every name in the list, such as `slack`.
  */
 export function suggestClass(
@@ -80,10 +98,14 @@ export function suggestClass(
     const doubt =
       nounsToo.has(verb) && verbsToo.has(second)
         ? `"${second}" may be its verb`
-        : doubtAboutRead(tool, words, argumentNames);
-    return doubt
-      ? { class: undefined, why: `it is named like a read, but ${doubt}` }
-      : { class: "read", why: `its name starts with "${verb}"` };
+        : (doubtAboutRead(tool, words) ?? doubtAboutArguments(tool, own));
+    const witness = witnessOfRead(tool, words);
+    return doubt || !witness
+      ? {
+          class: undefined,
+          why: `it is named like a read, but ${doubt ?? "only its name says so"}`,
+        }
+      : { class: "read", why: `its name starts with "${verb}", and ${witness}` };
   }
 
   const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
@@ -115,34 +137,73 @@ function placeByWords(words: string[], argumentNames: string[]): Suggestion | un
   return undefined;
 }
 
-function doubtAboutRead(tool: DraftTool, words: string[], argumentNames: string[]) {
-  const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
+function witnessOfRead({ annotations, description = "" }: DraftTool, name: string[]) {
+  if (annotations?.readOnlyHint === true) return "its server calls it read-only";
+  const words = wordsOf(description);
+  // A description that was made from the name is still the name alone.
+  const saysMore = words.some((word) => !name.includes(word));
+  return saysMore && verbIn(words.slice(0, 6), describesReading)
+    ? "its description agrees"
+    : undefined;
+}
+
+function doubtAboutRead(tool: DraftTool, words: string[]) {
+  const { readOnlyHint, destructiveHint, openWorldHint } = tool.annotations ?? {};
   if (readOnlyHint === false || (destructiveHint === true && readOnlyHint !== true)) {
     return "its server says that it changes things";
   }
+  if (openWorldHint === true) return "its server says that it reaches outside";
   if (/[^ -~]/.test(tool.name)) return "its name is not plain ASCII";
   const inName = words.find((word) =>
     [changes, doubtfulInName, credentials, languages].some((each) => each.has(word)),
   );
   if (inName) return `its name has "${inName}"`;
-  const inArgument =
-    argumentNames.flatMap(wordsOf).find((word) => changes.has(word)) ??
-    argumentNames.map((name) => wordsOf(name).at(-1) ?? "").find((word) => openEnded.has(word));
-  if (inArgument) return `an argument is named with "${inArgument}"`;
-  const inDescription = changeIn(wordsOf(tool.description ?? ""));
-  return inDescription && `its description speaks of "${inDescription}"`;
+  const prose = wordsOf(tool.description ?? "");
+  const said =
+    verbIn(prose, changes, languages, leavesTrace) ?? credentialsInProse.exec(prose.join(" "))?.[0];
+  return said && `its description speaks of "${said}"`;
+}
+
+/** Every property that a schema names, at any depth. */
+function propertiesIn(node: Json | undefined): [string, Json][] {
+  if (typeof node !== "object" || node === null) return [];
+  const own = isJsonObject(node) && isJsonObject(node.properties) ? node.properties : {};
+  return [...Object.entries(own), ...Object.values(node).flatMap(propertiesIn)];
+}
+
+function doubtAboutArguments({ schema }: DraftTool, name: string[]): string | undefined {
+  const readsFiles = name.some((word) => aboutFiles.has(word));
+  const all = propertiesIn(schema);
+  const has = (wanted: string) => all.some(([argument]) => wordsOf(argument).includes(wanted));
+  // With an origin, it is the end of a journey.
+  if (has("destination") && !has("origin")) return 'an argument is named with "destination"';
+  for (const [argument, node] of all) {
+    const words = wordsOf(argument);
+    const last = words.at(-1) ?? "";
+    const { description, format, type, properties, enum: choices } = isJsonObject(node) ? node : {};
+    const named =
+      words.find((word) => changes.has(word) || (outputs.has(word) && !formats.has(last))) ??
+      [last].find((word) => openEnded.has(word) || (places.has(word) && !readsFiles));
+    if (named) return `an argument is named with "${named}"`;
+    if (/^(?:uri|url|iri|hostname)/.test(String(format))) return "an argument is an address";
+    if (type === "object" && !properties) return "an argument can hold anything";
+    const prose = [description, choices].flat().filter((each) => typeof each === "string");
+    const said = verbIn(wordsOf(prose.join(" ")), writes, languages);
+    if (said) return `an argument speaks of "${said}"`;
+  }
+  return undefined;
 }
 
 const passive = set("is are be been gets get also");
 
 /** "Marks them" and "they are marked" tell of a change; "issues created by" does not. */
-function changeIn(words: string[]): string | undefined {
+function verbIn(words: string[], ...lists: ReadonlySet<string>[]): string | undefined {
   for (const [at, word] of words.entries()) {
     const isPassive = words.slice(Math.max(at - 2, 0), at).some((each) => passive.has(each));
     const ending = isPassive ? /(?:e?s|ing|ed)$/ : /(?:e?s|ing)$/;
     const stem = word.replace(ending, "");
     const forms = [word, stem, `${stem}e`, stem.replace(/(.)\1$/, "$1"), stem.replace(/i$/, "y")];
-    const found = forms.find((form) => changes.has(form) || languages.has(form));
+    const found = forms.find((form) => lists.some((list) => list.has(form)));
     if (found) return found;
   }
   return undefined;

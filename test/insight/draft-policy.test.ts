@@ -11,7 +11,7 @@ const text = { type: "string" };
 
 function tool(name, properties = {}, more = {}) {
   const inputSchema = { type: "object", properties, required: Object.keys(properties) };
-  return { name, inputSchema, ...more };
+  return { name, description: "Returns what is there.", inputSchema, ...more };
 }
 
 const documentOf = (list) => parse(draftPolicy(list).text, { merge: true });
@@ -84,9 +84,33 @@ test.each([
   [tool("get_page", { url: text })],
   [tool("get_\u{434}elete")],
   [tool("create_ticket")],
+  [tool("get_report", {}, { description: undefined })],
+  [tool("get_report", {}, { description: "Get report" })],
+  [tool("get_report", {}, { description: "Zeroes the counters." })],
+  [tool("get-env", {}, { annotations: { readOnlyHint: true } })],
+  [tool("get_setup", {}, { description: "Returns all environment variables." })],
+  [tool("list_api_keys")],
+  [tool("find_text", { filename: text }, { annotations: { readOnlyHint: true } })],
+  [tool("find_files", { name: { ...text, description: "Saves the results under this name." } })],
+  [tool("list_files", { output_path: text })],
+  [tool("get_report", { destination: text })],
+  [tool("get_status", { host: text })],
+  [tool("get_page", { address: { ...text, format: "uri" } })],
+  [tool("search_web", {}, { annotations: { readOnlyHint: true, openWorldHint: true } })],
 ])("anything but a plain read asks: %j", (listed) => {
   const args = Object.fromEntries(listed.inputSchema.required.map((name) => [name, "x"]));
   expect(verdictOf(policyOf([listed]), listed.name, args)).toBe("ask");
+});
+
+test("a read passes on its description or its server's word, but not with a doubt further down", () => {
+  const options = { type: "object", properties: { save_as: text } };
+  const { tools } = draftPolicy([
+    tool("read_file", { path: text }),
+    tool("get_sum", {}, { description: undefined, annotations: { readOnlyHint: true } }),
+    tool("search_flights", { origin: text, destination: text, output_format: text }),
+    tool("get_chart", { options }),
+  ]);
+  expect(tools.map((each) => each.class)).toEqual(["read", "read", "read", "unplaced"]);
 });
 
 test("a server's prefix is skipped, but a verb that every tool shares is not", () => {
@@ -113,7 +137,7 @@ test("names and descriptions stay text", () => {
 
 test("a tool with no schema is kept, and one with a broken schema asks", () => {
   const broken = tool("get_thing", { id: { $ref: "#/nowhere" } });
-  const policy = policyOf([{ name: "get_time" }, broken]);
+  const policy = policyOf([{ name: "get_time", description: "Returns the time." }, broken]);
   expect(draftPolicy([broken]).warnings).toEqual([expect.stringMatching(/get_thing.*nowhere/)]);
   expect(verdictOf(policy, "get_time")).toBe("allow");
   expect(verdictOf(policy, "get_thing", { id: 1 })).toBe("ask");
