@@ -21,6 +21,8 @@ export interface Check {
 export interface Courier {
   /** How many deliveries one node has under way. */
   concurrency: number;
+  /** How many more may wait for a slow answer, so that they hold up no other notice. */
+  mostSlow?: number;
   /** Who must hear of a notice. Each gets a row of their own, and so fails and retries alone. */
   address?(notice: Notice): Promise<Addressee[]>;
   /** Renders from the store as it is now. Throws a `DeliveryFailure` that says what to do next. */

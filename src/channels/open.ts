@@ -41,7 +41,10 @@ export async function openChannels(
     (await import("./slack/open.ts")).openSlack(core, config.slack, log, stop.signal);
   if (slack) couriers.set("slack", slack.courier);
   if (config.email) {
-    couriers.set("email", (await import("./email/courier.ts")).emailCourier(core, config.email));
+    couriers.set(
+      "email",
+      (await import("./email/courier.ts")).emailCourier(core, config.email, stop.signal),
+    );
   }
   if (config.webhook) couriers.set("webhook", webhookCourier(core, config.webhook, stop.signal));
   return new Channels({ core, config, log, couriers, slack, stop });

@@ -20,6 +20,7 @@ import { fanOut } from "./fan-out.ts";
 
 const POLL_EVERY_MS = 500;
 const LEASE_MS = 30_000;
+const SLOW_AFTER_MS = 2000;
 const FIRST_RETRY_MS = 2000;
 const LONGEST_RETRY_MS = 5 * 60_000;
 const LONGEST_PAUSE_MS = 3_600_000;
@@ -39,7 +40,8 @@ export class Sender {
   readonly #log: Logger;
   /** Leased and not yet settled, by id. */
   readonly #held = new Map<string, Notice>();
-  readonly #underWay = new Set<Promise<void>>();
+  /** Each with the time at which it began. */
+  readonly #underWay = new Map<Promise<void>, number>();
   /** The latest delivery about each action to each recipient. The next one waits for it. */
   readonly #lines = new Map<string, Promise<void>>();
   /** Removed together, since each write costs a sync of the disk. */
@@ -77,7 +79,10 @@ export class Sender {
   async close(graceMs: number): Promise<void> {
     this.#closing = true;
     await this.#running;
-    await Promise.race([Promise.all(this.#underWay), sleep(graceMs, undefined, { ref: false })]);
+    await Promise.race([
+      Promise.all(this.#underWay.keys()),
+      sleep(graceMs, undefined, { ref: false }),
+    ]);
     this.#stopWaking();
     await this.#running;
     await this.#guarded(async () => {
@@ -112,7 +117,9 @@ export class Sender {
       this.#renewedAt = now;
     }
 
-    const room = this.#courier.concurrency - this.#underWay.size;
+    const { concurrency, mostSlow = 0 } = this.#courier;
+    const slow = [...this.#underWay.values()].filter((began) => now - began >= SLOW_AFTER_MS);
+    const room = concurrency + Math.min(slow.length, mostSlow) - this.#underWay.size;
     if (this.#closing || room <= 0) return;
     // A store that was moved has given its notices to another, which sends them.
     if ((await this.#hasWork(now)) && !(await readClosure(database))) {
@@ -154,7 +161,7 @@ export class Sender {
         this.#wake();
       });
     this.#lines.set(line, work);
-    this.#underWay.add(work);
+    this.#underWay.set(work, this.#core.now());
   }
 
   async #deliver(delivery: Delivery): Promise<void> {

@@ -65,10 +65,13 @@ export async function webhookReceiver() {
 
 const smtpError = (responseCode, message) => Object.assign(new Error(message), { responseCode });
 
-/** A real SMTP server. Set `refuse` to give an address a reply code, and `down` to take no mail. */
+/**
+ * A real SMTP server. Set `refuse` to give an address a reply code, and `down` to take no mail.
+ * It answers a message when `beforeReply` resolves.
+ */
 export async function mailServer() {
   const inbox = recording();
-  const state = { refuse: {}, down: false };
+  const state = { refuse: {}, down: false, beforeReply: async () => {} };
   const server = new SMTPServer({
     disabledCommands: ["STARTTLS"],
     allowInsecureAuth: true,
@@ -85,6 +88,7 @@ export async function mailServer() {
       const raw = await text(stream);
       const mail = await simpleParser(raw);
       inbox.add({ ...mail, raw, envelopeTo: envelope.rcptTo.map(({ address }) => address) });
+      await state.beforeReply();
       done();
     },
   });
@@ -96,5 +100,5 @@ export async function mailServer() {
     ASKFIRST_MAIL_FROM: "Approvals <approvals@example.com>",
   };
   const to = (address) => inbox.items.filter(({ envelopeTo }) => envelopeTo.includes(address));
-  return Object.assign(state, { env, port, inbox, to });
+  return Object.assign(state, { env, port, inbox, to, connections: () => server.connections.size });
 }

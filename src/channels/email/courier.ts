@@ -16,7 +16,7 @@ import {
 } from "../audience.ts";
 import { briefOf } from "../brief.ts";
 import type { EmailConfig } from "../config.ts";
-import type { Courier, Delivery } from "../courier.ts";
+import { ANSWER_WITHIN_MS, type Courier, type Delivery } from "../courier.ts";
 import { digestOf } from "../digest.ts";
 import { issueLink } from "../link.ts";
 import { words } from "../words.ts";
@@ -27,8 +27,8 @@ const HOUR_MS = 3_600_000;
 const LONGEST_LINK_MS = 7 * 24 * HOUR_MS;
 
 /** One mail for each person, in their language and with a link of their own. */
-export function emailCourier(core: Core, config: EmailConfig): Courier {
-  const smtp = openSmtp(config);
+export function emailCourier(core: Core, config: EmailConfig, stopped: AbortSignal): Courier {
+  const smtp = openSmtp(config, stopped);
   const { personal } = config;
 
   /** It signs in only where there is something to do, and only for as long. */
@@ -80,6 +80,7 @@ export function emailCourier(core: Core, config: EmailConfig): Courier {
 
   return {
     concurrency: 4,
+    mostSlow: 16,
 
     async address(notice) {
       const situation = await situationOf(core, notice);
@@ -107,7 +108,9 @@ export function emailCourier(core: Core, config: EmailConfig): Courier {
     checks(_tenant, person) {
       const to = person?.email ?? config.from.address;
       const mail = { subject: "askfirst test", text: `${words.en.test}\n` };
-      return [{ step: `mail ${to}`, run: () => smtp.send(to, mail, `test${randomToken()}`) }];
+      // Someone is waiting, and a port that expects TLS never sends a greeting.
+      const brisk = openSmtp(config, stopped, ANSWER_WITHIN_MS);
+      return [{ step: `mail ${to}`, run: () => brisk.send(to, mail, `test${randomToken()}`) }];
     },
   };
 }

@@ -1,7 +1,8 @@
+import { Socket } from "node:net";
 import { getSystemErrorName } from "node:util";
-import { createTransport } from "nodemailer";
+import { createTransport, type Transporter } from "nodemailer";
 import type { EmailConfig } from "../config.ts";
-import { ANSWER_WITHIN_MS, DeliveryFailure, unreachable } from "../courier.ts";
+import { DeliveryFailure, unreachable } from "../courier.ts";
 import type { Mail } from "./render.ts";
 
 export interface Smtp {
@@ -11,31 +12,48 @@ export interface Smtp {
   verify(): Promise<void>;
 }
 
-export function openSmtp({ url, from }: EmailConfig): Smtp {
-  const transport = createTransport({
-    url: url.href,
-    // A mail holds a link that signs someone in. The URL can say `?requireTLS=false`.
-    requireTLS: !/^(localhost|127(\.\d+){3}|\[::1\])$/i.test(url.hostname),
-    connectionTimeout: ANSWER_WITHIN_MS,
-    greetingTimeout: ANSWER_WITHIN_MS,
-    socketTimeout: ANSWER_WITHIN_MS,
-    disableFileAccess: true,
-    disableUrlAccess: true,
-  });
-  const explain = (error: SmtpError): never => {
-    throw failureOf(error);
-  };
+// RFC 5321, 4.5.3.2. The longest wait is for the reply to the message, which a server may already
+// be delivering: giving up sooner sends it twice. No command may have less than its own minimum.
+const GREETING_WITHIN_MS = 5 * 60_000;
+const REPLY_WITHIN_MS = 10 * 60_000;
+
+/** Every connection is cut when `stopped` aborts. */
+export function openSmtp(
+  { url, from }: EmailConfig,
+  stopped: AbortSignal,
+  greetingWithinMs = GREETING_WITHIN_MS,
+): Smtp {
+  async function connected(work: (transport: Transporter) => Promise<unknown>): Promise<void> {
+    const socket = new Socket();
+    const cut = () => stopped.aborted && socket.destroy();
+    stopped.addEventListener("abort", cut);
+    const transport = createTransport({
+      url: url.href,
+      socket: socket.on("connect", cut),
+      // A mail holds a link that signs someone in. The URL can say `?requireTLS=false`.
+      requireTLS: !/^(localhost|127(\.\d+){3}|\[::1\])$/i.test(url.hostname),
+      // The library counts the greeting as part of connecting.
+      connectionTimeout: greetingWithinMs,
+      greetingTimeout: greetingWithinMs,
+      socketTimeout: REPLY_WITHIN_MS,
+      disableFileAccess: true,
+      disableUrlAccess: true,
+    });
+    await work(transport)
+      .catch((error: SmtpError) => {
+        throw failureOf(error);
+      })
+      .finally(() => stopped.removeEventListener("abort", cut));
+  }
   return {
-    async send(to, mail, id) {
+    send(to, mail, id) {
       const headers = { "Auto-Submitted": "auto-generated", "X-Auto-Response-Suppress": "All" };
       const messageId = `<${id}@${from.address.split("@").at(-1)}>`;
-      await transport
-        .sendMail({ ...mail, from, to: { name: "", address: to }, messageId, headers })
-        .catch(explain);
+      return connected((transport) =>
+        transport.sendMail({ ...mail, from, to: { name: "", address: to }, messageId, headers }),
+      );
     },
-    async verify() {
-      await transport.verify().catch(explain);
-    },
+    verify: () => connected((transport) => transport.verify()),
   };
 }
 
@@ -57,6 +75,12 @@ function failureOf(error: SmtpError): DeliveryFailure {
   if (code === "EAUTH" || responseCode === 530) {
     return refused("the sign-in", "Check the user and password in ASKFIRST_SMTP_URL.");
   }
+  // The library puts its own code in place of the system's.
+  if (/wrong version number/.test(error.message)) {
+    return refused("TLS from the first byte", "This port needs smtp://, not smtps://.");
+  }
+  if (!responseCode && /certificate/i.test(error.message))
+    return unreachable("The mail server", error, "TLS");
   if (code === "ETLS") {
     return refused("to start TLS", "Use smtps://, or add ?requireTLS=false on a trusted network.");
   }
@@ -66,11 +90,6 @@ function failureOf(error: SmtpError): DeliveryFailure {
     if (command !== "RCPT TO") return refused("the message", "", isFinal);
     return refused("the recipient", "Check their address, and that it relays for you.", isFinal);
   }
-  // The library puts its own code in place of the system's.
-  if (/wrong version number/.test(error.message)) {
-    return refused("TLS from the first byte", "This port needs smtp://, not smtps://.");
-  }
-  if (/certificate/i.test(error.message)) return unreachable("The mail server", error, "TLS");
   const system = errno !== undefined && errno < 0 ? getSystemErrorName(errno) : code;
   return unreachable("The mail server", error, code === "EDNS" ? "ENOTFOUND" : system);
 }
