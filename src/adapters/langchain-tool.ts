@@ -38,22 +38,50 @@ export interface Attempt {
   pause?: GateInterrupt | undefined;
 }
 
-interface Settled {
+export interface Settled {
   slot: string;
   ending: Ending<Kept>;
+  output: Output;
+}
+
+/** Carries out a granted call. `input` is what the tool must get for the stored arguments. */
+export type Runner = typeof invokeOn;
+
+interface SettleOptions {
+  run?: Runner;
+  /** Tells a further action for one tool call from the first. */
+  variant?: string | undefined;
 }
 
 /** The calls in hand, by the task that made them. A `ToolNode` runs a whole turn as one task. */
 const inHand = new Map<string, Set<Promise<Settled>>>();
 
+/** Waits for a call to settle and, if it is held, for the other calls of its task. */
+export async function attempt(settled: Promise<Settled>, given: Config = {}): Promise<Attempt> {
+  const { thread_id: thread, checkpoint_ns: namespace } = ensureConfig(given).configurable ?? {};
+  const task = JSON.stringify([thread, namespace]);
+  const siblings = inHand.get(task) ?? new Set();
+  inHand.set(task, siblings.add(settled));
+  const all = Promise.resolve().then(() => Promise.allSettled(siblings));
+  all.then(() => inHand.get(task) === siblings && inHand.delete(task));
+
+  const { ending, output } = await settled;
+  // An interrupt ends the task at once, and would leave a sibling running and unreported.
+  return {
+    output,
+    pause: "pending" in ending && ending.pending ? interruptOf(await all) : undefined,
+  };
+}
+
 /** Parses a call as the tool would, puts the result to the gate, and runs the tool on just that. */
-export async function attempt<Context>(
+export async function settle<Context>(
   calls: GatedCalls<Context>,
   wait: number | string | undefined,
   tool: Invokable,
   toolCall: ToolCall,
   given: Config = {},
-): Promise<Attempt> {
+  { run = invokeOn, variant }: SettleOptions = {},
+): Promise<Settled> {
   const { id, args: sent } = toolCall;
   if (typeof id !== "string" || sent === undefined) {
     const message = `Invoke ${quote(tool.name)} with the whole tool call. Without its id, a replayed node would run it again.`;
@@ -62,7 +90,6 @@ export async function attempt<Context>(
   const config: Config = ensureConfig(given);
   const { thread_id: threadId, checkpoint_ns: namespace } = config.configurable ?? {};
   const thread = threadId === undefined ? undefined : String(threadId);
-  const task = JSON.stringify([thread, namespace]);
   const messages = messagesIn(
     config.state ?? config.configurable?.__pregel_scratchpad?.currentTaskInput,
   );
@@ -74,46 +101,37 @@ export async function attempt<Context>(
 
   let output: Output | undefined;
   let ownPause: unknown;
-  const settle = async (): Promise<Settled> => {
-    const input = { sent, value: await parsed(tool, sent) };
-    const context = config.context as Context;
-    const call = { tool: tool.name, args: input.value, sent, id, turn, thread, context };
-    const handler = async (stored: Json, { signal }: { signal: AbortSignal }) => {
-      try {
-        output = await invokeOn(tool, toolCall, input, stored, { ...given, signal });
-      } catch (error) {
-        if (isGraphBubbleUp(error)) ownPause = error;
-        throw error instanceof ToolInputParsingException && !tool._call
-          ? new NoEffectError(messageOf(error))
-          : error;
-      }
-      if (!ToolMessage.isInstance(output)) return undefined;
-      // Such a message may come from half way through an effect, as a thrown error may.
-      if (output.status === "error") throw new Error(output.text);
-      return { content: output.content, artifact: output.artifact, status: output.status };
-    };
-    return {
-      slot,
-      ending: await calls.run<Kept>({ ...call, signal: config.signal }, handler, wait),
-    };
+  const input = { sent, value: await parsed(tool, sent) };
+  const handler = async (stored: Json, { signal }: { signal: AbortSignal }) => {
+    const granted = await inputFor(stored, input, (edit) =>
+      parsed(tool, edit).then(
+        (value) => ({ value }),
+        () => undefined,
+      ),
+    );
+    try {
+      output = await run(tool, toolCall, granted, stored, { ...given, signal });
+    } catch (error) {
+      if (isGraphBubbleUp(error)) ownPause = error;
+      throw error;
+    }
+    if (!ToolMessage.isInstance(output)) return undefined;
+    // Such a message may come from half way through an effect, as a thrown error may.
+    if (output.status === "error") throw new Error(output.text);
+    return { content: output.content, artifact: output.artifact, status: output.status };
   };
-  const settled = settle();
-  const siblings = inHand.get(task) ?? new Set();
-  inHand.set(task, siblings.add(settled));
-  const all = Promise.resolve().then(() => Promise.allSettled(siblings));
-  all.then(() => inHand.get(task) === siblings && inHand.delete(task));
-
-  const { ending } = await settled;
+  const call = { tool: tool.name, args: input.value, sent, turn, thread, signal: config.signal };
+  const ending = await calls.run<Kept>(
+    { ...call, id: variant ? `${id}\n${variant}` : id, context: config.context as Context },
+    handler,
+    wait,
+  );
   if (ownPause) throw ownPause;
   const named = { ...toolCall, name: tool.name };
   if (!output) output = messageFor(named, ending);
   else if ("notice" in ending) output = withNotice(named, output, ending.notice);
   if (ToolMessage.isInstance(output) && messages[at]?.id) output._updateId(slot);
-  // An interrupt ends the task at once, and would leave a sibling running and unreported.
-  return {
-    output,
-    pause: "pending" in ending && ending.pending ? interruptOf(await all) : undefined,
-  };
+  return { slot, ending, output };
 }
 
 /** What the tool returned, with the gate's word that it ran as edited or may not have finished. */
@@ -135,7 +153,7 @@ export function pauseOn(value: GateInterrupt): never {
   for (;;) interrupt(value);
 }
 
-async function parsed({ schema }: Invokable, sent: unknown): Promise<unknown> {
+export async function parsed({ schema }: Invokable, sent: unknown): Promise<unknown> {
   let problems: string[];
   if (isInteropZodSchema(schema)) {
     const result = await interopSafeParseAsync(schema, sent);
@@ -153,19 +171,13 @@ async function parsed({ schema }: Invokable, sent: unknown): Promise<unknown> {
   throw new ToolInputParsingException(message, JSON.stringify(sent));
 }
 
-async function invokeOn(
+export async function invokeOn(
   tool: Invokable,
   toolCall: ToolCall,
-  input: ParsedInput,
+  { sent, value }: ParsedInput,
   stored: Json,
   config: RunnableConfig,
 ): Promise<Output> {
-  const { sent, value } = await inputFor(stored, input, (edit) =>
-    parsed(tool, edit).then(
-      (value) => ({ value }),
-      () => undefined,
-    ),
-  );
   const callWith = (args: unknown) => ({ ...toolCall, type: "tool_call", args }) as ToolCall;
   const { _call } = tool;
   if (_call) {
@@ -174,8 +186,12 @@ async function invokeOn(
     const own = { schema: { value: {} }, _call: { value: run } };
     return Object.create(tool, own).invoke(callWith(stored), config);
   }
-  if (sent !== undefined) return tool.invoke(callWith(sent), config);
-  throw new NoEffectError("The tool's schema would change the reviewer's arguments.");
+  if (sent === undefined) {
+    throw new NoEffectError("The tool's schema would change the reviewer's arguments.");
+  }
+  return tool.invoke(callWith(sent), config).catch((error) => {
+    throw error instanceof ToolInputParsingException ? new NoEffectError(messageOf(error)) : error;
+  });
 }
 
 function interruptOf(results: PromiseSettledResult<Settled>[]): GateInterrupt {

@@ -1,6 +1,10 @@
-import { AsyncLocalStorage } from "node:async_hooks";
-import { type BaseMessage, RemoveMessage, type ToolCall } from "@langchain/core/messages";
-import { StructuredTool } from "@langchain/core/tools";
+import {
+  type BaseMessage,
+  RemoveMessage,
+  type ToolCall,
+  ToolMessage,
+} from "@langchain/core/messages";
+import { StructuredTool, ToolInputParsingException } from "@langchain/core/tools";
 import { type BaseCheckpointSaver, getConfig, REMOVE_ALL_MESSAGES } from "@langchain/langgraph";
 import type { AgentMiddleware } from "langchain";
 import type { Client } from "../client/client.ts";
@@ -13,7 +17,8 @@ import {
   openCalls,
   standIns,
 } from "./langchain-history.ts";
-import { attempt, type Config, type Invokable, type Output, pauseOn } from "./langchain-tool.ts";
+import { type Gate, type HandOn, Passage, passing } from "./langchain-passage.ts";
+import { attempt, type Config, type Invokable, pauseOn, settle } from "./langchain-tool.ts";
 import type { ResumeOptions, Resumption } from "./resumption.ts";
 
 export { currentCall } from "./current-call.ts";
@@ -22,19 +27,18 @@ export { afterHeld, type Graph, resume } from "./langchain-resume.ts";
 export type { Notice } from "./notice.ts";
 export type { AdapterOptions, GateInterrupt, ResumeOptions, Resumption };
 
-type Gate = (tool: Invokable, call: ToolCall, config?: Config) => Promise<Output>;
-
 /** The interrupted step is the last before the new input, which adds a checkpoint or two. */
 const RECENT_CHECKPOINTS = 5;
 
-const gatedTools = new WeakSet<object>();
+/** Makes a call's way through an agent's middleware, under the client and options that gate it. */
+type Opening = (handOn: HandOn) => Pick<Passage<unknown>, "settle">;
 
-/** The gate of the tool call that is on its way through an agent's middleware. */
-const passing = new AsyncLocalStorage<Gate | undefined>();
+/** What `gateTools` made each of its tools from. */
+const gatedTools = new WeakMap<object, { tool: object; open: Opening }>();
 
 /**
- * Puts every tool of a `createAgent` agent behind the gate. The check is made at the tool itself,
- * wherever this stands among the middleware. A call that asks interrupts the graph.
+ * Puts every tool of a `createAgent` agent behind the gate. Later middleware gets only calls
+ * that were granted, and one that it changes is judged again at the tool. A call that asks interrupts the graph.
  *
  * @example createAgent({ model, tools, checkpointer, middleware: [gateMiddleware(agent)] });
  */
@@ -43,22 +47,32 @@ export function gateMiddleware<Context = unknown>(
   options: AdapterOptions<Context> = {},
 ): AgentMiddleware {
   const calls = new GatedCalls(client, options);
+  const open: Opening = (handOn) => new Passage(calls, options.wait, handOn);
   watchSwappedTools();
   return {
     name: "askfirst",
     async wrapToolCall(request, handler) {
-      let pause: GateInterrupt | undefined;
-      const gate: Gate = (tool, call, config) =>
-        passing.run(undefined, async () => {
-          const tried = await attempt(calls, options.wait, tool, call, config);
-          pause ??= tried.pause;
-          return tried.output;
-        });
-      const { tool } = request;
-      const gated = tool && !gatedTools.has(tool) ? behind(gate, tool) : tool;
-      const output = await passing.run(gate, () => handler({ ...request, tool: gated }));
-      // Raised from here, the interrupt cannot be caught by middleware that retries or hides errors.
-      return pause ? pauseOn(pause) : output;
+      const { toolCall, state, runtime } = request;
+      const gated = request.tool && gatedTools.get(request.tool);
+      const tool = (gated?.tool ?? request.tool) as typeof request.tool;
+      const passage = (gated?.open ?? open)(async (call, gate) =>
+        passing.run(gate, () =>
+          handler({ ...request, toolCall: call, tool: tool && behind(gate, tool) }),
+        ),
+      );
+      const { context, configurable, signal } = runtime;
+      const config = { context, configurable, signal, state };
+      const listed = (tool ?? { name: toolCall.name }) as Invokable;
+      try {
+        const { output, pause } = await attempt(passage.settle(listed, toolCall, config), config);
+        // Raised from here, the interrupt cannot be caught by middleware that retries or hides errors.
+        return pause ? pauseOn(pause) : output;
+      } catch (error) {
+        if (!(error instanceof ToolInputParsingException)) throw error;
+        const content = `${error.message}\nPlease fix the error and try again.`;
+        const { id = "", name } = toolCall;
+        return new ToolMessage({ content, name, tool_call_id: id, status: "error" });
+      }
     },
     async beforeAgent({ messages }) {
       if (openCalls(messages).every(({ hasStandIn }) => hasStandIn)) return undefined;
@@ -83,18 +97,23 @@ export function gateTools<Tool extends { name: string; invoke: unknown }, Contex
   const calls = new GatedCalls(client, options);
   const gate: Gate = (tool, call, config) =>
     passing.run(undefined, async () => {
-      const { output, pause } = await attempt(calls, options.wait, tool, call, config);
+      const settled = settle(calls, options.wait, tool, call, config);
+      const { output, pause } = await attempt(settled, config);
       return pause ? pauseOn(pause) : output;
     });
-  return tools.map((tool) => behind(gate, tool));
+  const open: Opening = (handOn) => new Passage(calls, options.wait, handOn);
+  return tools.map((tool) => {
+    // Behind the middleware, the call has been claimed already.
+    const gated = behind((...call) => (passing.getStore() ?? gate)(...call), tool);
+    gatedTools.set(gated, { tool, open });
+    return gated;
+  });
 }
 
 function behind<Tool extends object>(gate: Gate, tool: Tool): Tool {
   const invoke = (call: ToolCall, config?: Config) => gate(tool as Invokable, call, config);
   // `stream` and `batch` go through `invoke`; the older `call` would go around it.
-  const gated = Object.assign(Object.create(tool), { invoke, call: invoke });
-  gatedTools.add(gated);
-  return gated;
+  return Object.assign(Object.create(tool), { invoke, call: invoke });
 }
 
 let isWatching = false;

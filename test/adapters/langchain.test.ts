@@ -1,7 +1,7 @@
 import { ToolMessage } from "@langchain/core/messages";
 import { tool } from "@langchain/core/tools";
 import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
-import { createAgent } from "langchain";
+import { createAgent, toolRetryMiddleware } from "langchain";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { gateMiddleware, gateTools, resume } from "../../src/adapters/langchain.ts";
@@ -118,7 +118,8 @@ test.each([
       checkpointer: new MemorySaver(),
     });
     await agent.invoke(start, config);
-    expect(await actions()).toMatchObject([{ state: "pending", args: { amount: 4000 } }]);
+    const open = (await actions()).filter(({ state }) => state !== "failed");
+    expect(open).toMatchObject([{ state: "pending", args: { amount: 4000 } }]);
     expect(pay).not.toHaveBeenCalled();
     // Listed first, it swallows the interrupt, and the call stays with the gate.
     if (_ === "hides errors" && order === "toReversed") continue;
@@ -126,6 +127,81 @@ test.each([
     await agent.invoke((await resume(client, agent, config)).input, config);
     expect(pay.mock.calls.map(([args]) => args.amount)).toEqual([4000]);
   }
+});
+
+function agentWith(client, calls, tools, later) {
+  const middleware = [
+    gateMiddleware(client),
+    typeof later === "function" ? { name: "later", wrapToolCall: later } : later,
+  ];
+  const model = scriptedModel([calls]);
+  return createAgent({ model, tools, middleware, checkpointer: new MemorySaver() });
+}
+
+test.each([
+  ["no tool", []],
+  ["a tool that it never calls", [tool(() => "unused", { name: "refund", schema })]],
+])("later middleware that carries calls out with %s gets only granted ones", async (_, tools) => {
+  const { client, approve, actions } = await shopGate();
+  const paid = [];
+  const wrap = ({ toolCall }) => {
+    paid.push(toolCall.args.amount);
+    return new ToolMessage({ content: "paid", tool_call_id: toolCall.id });
+  };
+  const calls = [refund("a", 4, "c_1"), refund("b", -1, "c_2"), refund("c", 400, "c_88")];
+  const agent = agentWith(client, calls, tools, wrap);
+  await agent.invoke(start, config);
+  expect(paid).toEqual([4]);
+  await approve();
+  const { input } = await resume(client, agent, config);
+  for (const _ of [1, 2]) await agent.invoke(input, config);
+  expect(paid).toEqual([4, 400]);
+  const states = (await actions()).map(({ state }) => state);
+  expect(states.sort()).toEqual(["blocked", "succeeded", "succeeded"]);
+});
+
+test("a tool that later middleware supplies asks once and runs once", async () => {
+  const { client, approve, actions } = await shopGate();
+  const pay = vi.fn(() => "paid");
+  const wrap = (request, next) => next({ ...request, tool: tool(pay, { name: "refund", schema }) });
+  const agent = agentWith(client, [refund("a", 400)], [], wrap);
+  await agent.invoke(start, config);
+  await approve();
+  await agent.invoke((await resume(client, agent, config)).input, config);
+  expect(pay).toHaveBeenCalledOnce();
+  expect(await actions()).toMatchObject([{ state: "succeeded" }]);
+});
+
+test("a tool that is gated twice is judged once, with its own options", async () => {
+  const { client, actions } = await shopGate();
+  const pay = vi.fn(() => "paid");
+  const tools = gateTools(client, [tool(pay, { name: "refund", schema })], { run: "own" });
+  const wrap = (request, next) => next({ ...request, tool: undefined });
+  await agentWith(client, [refund("a", 4)], tools, wrap).invoke(start, config);
+  expect(pay).toHaveBeenCalledOnce();
+  expect(await actions()).toMatchObject([{ state: "succeeded", run: "own" }]);
+});
+
+test("later middleware that retries neither runs a tool twice nor hides its error", async () => {
+  const { client, actions } = await shopGate();
+  const pay = vi.fn(() => Promise.reject(new Error("Bank is down.")));
+  const retry = toolRetryMiddleware({ maxRetries: 2, initialDelayMs: 0 });
+  const tools = [tool(pay, { name: "refund", schema })];
+  await agentWith(client, [refund("a", 4)], tools, retry).invoke(start, config);
+  expect(pay).toHaveBeenCalledOnce();
+  expect(await actions()).toMatchObject([{ state: "unknown" }]);
+});
+
+test("a call that later middleware interrupts runs when the graph goes on", async () => {
+  const { client, actions } = await shopGate();
+  const pay = vi.fn(() => "paid");
+  const wrap = (request, next) => interrupt("Sure?") && next(request);
+  const agent = agentWith(client, [refund("a", 4)], [tool(pay, { name: "refund", schema })], wrap);
+  await agent.invoke(start, config);
+  expect(pay).not.toHaveBeenCalled();
+  await agent.invoke(new Command({ resume: true }), config);
+  expect(pay).toHaveBeenCalledOnce();
+  expect((await actions()).map(({ state }) => state).sort()).toEqual(["failed", "succeeded"]);
 });
 
 test("a tool that a gated tool calls for itself is not put to the gate", async () => {
