@@ -47,11 +47,13 @@ const isGroup = (command) => command === "" || /^Commands:/m.test(helps.get(comm
 function linesOf({ path, snippets, spans }) {
   const code = snippets.flatMap(({ language, code }) => {
     if (language === "sh") return code.replace(/\\\n/g, " ").split("\n");
-    const args = language === "json" && /\[\s*"askfirst",.*?\]/s.exec(code);
-    return args ? [JSON.parse(args[0]).join(" ")] : [];
+    const args = language === "json" && /\/askfirst",\s*"args": (\[.*?\])/s.exec(code);
+    return args ? [["askfirst", ...JSON.parse(args[1])].join(" ")] : [];
   });
   const whole = [...code, ...spans].flatMap((line) =>
-    [...line.matchAll(/(?<=(?:^|npx |\$\(|[|&;] |=\S+ |-- )askfirst ).*/g)].map(([rest]) => rest),
+    [...line.matchAll(/(?<=(?:^|npx --no-install |\$\(|[|&;] |=\S+ |-- )askfirst ).*/g)].map(
+      ([rest]) => rest,
+    ),
   );
   const bare = spans.filter((span) => helps.has(span.split(" ")[0]));
   return path === "docs/cli.md" ? [...whole, ...bare] : whole;
@@ -68,6 +70,12 @@ test.each(pages)("every command, flag and script in $path exists", (page) => {
   const text = [...page.spans, ...page.snippets.map(({ code }) => code)].join("\n");
   const run = [...text.matchAll(/npm run (?:-s |--silent )?([\w:]+)/g)].map(([, name]) => name);
   expect([...inLines, ...alone, ...run.filter((name) => !scripts[name])]).toEqual([]);
+});
+
+test.each(pages)("$path fetches no package called askfirst from a registry", ({ path }) => {
+  const fetching =
+    /(?:npx(?: -y| --yes)?|bunx|dlx|npm (?:i|install|exec)(?: -\S+)*|(?:yarn|pnpm) add) askfirst\b(?!-)|"npx",\s*"args": \[\s*(?:"-y",\s*)?"askfirst"/g;
+  expect(readFileSync(join(root, path), "utf8").match(fetching)).toBeNull();
 });
 
 test("a misspelt command or flag is found", () => {
