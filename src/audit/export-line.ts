@@ -17,7 +17,11 @@ export interface AuditRecord {
 }
 
 /** A payload wraps arguments that may be at their own limit, and jq respells large numbers. */
-const LINE_LIMITS: JsonLimits = { maxDepth: MAX_DEPTH * 2, exactIntegers: false };
+const LINE_LIMITS: JsonLimits = {
+  maxDepth: MAX_DEPTH * 2,
+  maxValues: Infinity,
+  exactIntegers: false,
+};
 
 // Strict, because a member that no hash covers could say anything in a log that verifies.
 const lineShape = z.strictObject({

@@ -1,22 +1,28 @@
 /// <reference lib="es2024.string" />
 import { AskfirstError, messageOf } from "../fault.ts";
-import { MAX_DEPTH } from "./limits.ts";
+import { MAX_DEPTH, MAX_VALUES } from "./limits.ts";
 import { numberProblem } from "./number.ts";
 import { quote } from "./quote.ts";
 import type { Json } from "./value.ts";
 
 export interface JsonLimits {
   maxDepth: number;
+  maxValues: number;
   /** False rounds a long integer to the nearest double, as RFC 8785 does. */
   exactIntegers: boolean;
 }
 
-export const REQUEST_LIMITS: JsonLimits = { maxDepth: MAX_DEPTH, exactIntegers: true };
+export const REQUEST_LIMITS: JsonLimits = {
+  maxDepth: MAX_DEPTH,
+  maxValues: MAX_VALUES,
+  exactIntegers: true,
+};
 
 /**
  * Reads JSON that every reader would understand alike (I-JSON, RFC 7493). Throws `too_deep` past
- * 64 levels, and `invalid_json` for broken text, a duplicate key, a lone surrogate or a number
- * that a double cannot hold. The caller limits the size, before it has the text in memory.
+ * 64 levels, `too_large` past 50,000 values, and `invalid_json` for broken text, a duplicate key, a
+ * lone surrogate or a number that a double cannot hold. The caller limits the size, before it has
+ * the text in memory.
  */
 export function parseJson(text: string): Json {
   return parseJsonWithin(text, REQUEST_LIMITS);
@@ -33,14 +39,19 @@ export function parseJsonWithin(text: string, limits: JsonLimits): Json {
 }
 
 const NUMBER = /[-+.\deE]+/y;
+/** None of these letters comes later in `true`, `false` or `null`. */
+const VALUE_STARTS: ReadonlySet<string> = new Set("{[-0123456789tfn");
 
 /** Looks only for what JSON.parse lets through; the grammar is left to JSON.parse. */
-function refuseAmbiguity(text: string, { maxDepth, exactIntegers }: JsonLimits): void {
+function refuseAmbiguity(text: string, { maxDepth, maxValues, exactIntegers }: JsonLimits): void {
   // One entry for each open container: the keys seen so far, or null for an array.
   const open: (Set<string> | null)[] = [];
   let keysAwaitingNext: Set<string> | null | undefined;
+  let values = 0;
   for (let at = 0; at < text.length; at++) {
     const char = text.charAt(at);
+    const startsValue = char === '"' ? !keysAwaitingNext : VALUE_STARTS.has(char);
+    if (startsValue && ++values > maxValues) throw tooManyValues(maxValues);
     if (char === '"') {
       const end = closingQuote(text, at);
       const string = readString(text, at, end);
@@ -100,6 +111,12 @@ function syntaxProblem(message: string): string {
   if (!message.endsWith("is not valid JSON")) return message;
   const token = /^Unexpected token '(.)'/su.exec(message)?.[1];
   return token === undefined ? "it is not a JSON value" : `unexpected character ${quote(token)}`;
+}
+
+export function tooManyValues(limit: number): AskfirstError {
+  const most = limit.toLocaleString("en");
+  const message = `The JSON holds more than the limit of ${most} values. Send it in smaller parts.`;
+  return new AskfirstError("too_large", message);
 }
 
 function invalid(problem: string, position?: number): AskfirstError {

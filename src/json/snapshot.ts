@@ -1,7 +1,8 @@
 /// <reference lib="es2024.string" />
 import { AskfirstError, type FaultCode } from "../fault.ts";
-import { MAX_DEPTH, MAX_REQUEST_BYTES } from "./limits.ts";
+import { MAX_DEPTH, MAX_REQUEST_BYTES, MAX_VALUES } from "./limits.ts";
 import { numberProblem } from "./number.ts";
+import { tooManyValues } from "./parse.ts";
 import { quote } from "./quote.ts";
 import type { Json, JsonObject } from "./value.ts";
 
@@ -26,11 +27,15 @@ export function snapshot(value: unknown): Json {
 class Copier {
   /** Values and characters so far: a lower bound on the bytes, which ends a huge copy early. */
   units = 0;
+  #values = 0;
   readonly #path: (string | number)[] = [];
   readonly #ancestors: object[] = [];
 
   copy(given: unknown, key: string | number): Json | undefined {
     const value = afterToJson(given, key);
+    // In an array, what is missing becomes a null.
+    const isKept = value !== undefined || typeof key === "number";
+    if (isKept && ++this.#values > MAX_VALUES) throw tooManyValues(MAX_VALUES);
     if (value === undefined) return undefined;
     this.#count(1);
     switch (typeof value) {
