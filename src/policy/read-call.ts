@@ -6,6 +6,7 @@ import { maxMinor } from "./money.ts";
 import type { Reference, Tool } from "./policy.ts";
 import { compileHostSchema, type Invalid } from "./schema.ts";
 import { normalForm } from "./target.ts";
+import { oversized } from "./target-limits.ts";
 import { absent, readValues, totalsOf, type Value } from "./values.ts";
 
 /** A valid call, with each declared argument and fact read as its type. */
@@ -54,7 +55,7 @@ export function readCall(tool: Tool, call: Call): TypedCall | Invalid {
     const everyRecipient = tool.target.field.type === "email" && tool.target.source === "args";
     typed.target = everyRecipient ? recipients : valuesOf(tool.target, typed);
   }
-  return typed;
+  return oversized(typed) ?? typed;
 }
 
 function checkShape(tool: Tool, call: Call, args: JsonObject): Invalid | undefined {
