@@ -7,6 +7,7 @@ import type { Entry } from "./entry.ts";
 import { hiddenOf } from "./field.ts";
 import type { Signature } from "./policy.ts";
 import { suggest } from "./suggest.ts";
+import { LONGEST_CHECK_MS, sizeOf, withinTime } from "./time-limit.ts";
 
 export type Bindings = Record<string, CelInput>;
 
@@ -31,7 +32,7 @@ export interface Expression {
   /** For people: the source, unless it reads a secret or personal value that it could give away. */
   text: string;
   variables: readonly Variable[];
-  /** Undefined if it fails, or gives anything but true or false. */
+  /** Undefined if it fails, takes too long, or gives anything but true or false. */
   run(bindings: Bindings): boolean | undefined;
 }
 
@@ -41,6 +42,9 @@ const env = celEnv({ funcs: strings });
 
 const typeNames = "bool bytes double int list map null_type string type uint".split(" ");
 
+/** An expression that cannot take more steps than this on its input needs no time limit. */
+const QUICK_STEPS = 5000;
+
 /** Compiles a `cel:` condition, refusing names that would fail on every call. */
 export function compileExpression(entry: Entry, tool: Signature): Expression | undefined {
   const source = entry.text();
@@ -49,12 +53,16 @@ export function compileExpression(entry: Entry, tool: Signature): Expression | u
     const parsed = parse(source);
     const used = new Set<Variable>();
     const read = new Set<string>();
-    checkNames(parsed.expr, typeNames, { entry, tool, used, read });
+    const check = { entry, tool, used, read, loops: 0 };
+    checkNames(parsed.expr, typeNames, check);
     const hidden = [...read].filter((name) => hiddenOf(fieldsBehind(name, tool)));
     const text = hidden.length > 0 ? `an expression on ${hidden.join(" and ")}` : source;
     const evaluate = plan(env, parsed);
+    const quickSize = QUICK_STEPS ** (1 / Math.max(1, check.loops));
     const run = (bindings: Bindings) => {
-      const result = evaluate(bindings);
+      const isQuick = sizeOf(bindings, quickSize) < quickSize;
+      const work = () => evaluate(bindings);
+      const result = isQuick ? work() : withinTime(LONGEST_CHECK_MS, work)?.value;
       return typeof result === "boolean" ? result : undefined;
     };
     return { source, text, variables: [...used], run };
@@ -81,6 +89,8 @@ interface Check {
   used: Set<Variable>;
   /** What it reads, as narrowly as the source says: `args.table`, or all of `args`. */
   read: Set<string>;
+  /** How many comprehensions it has, each of which may multiply the work by the size of a list. */
+  loops: number;
 }
 
 function checkNames(node: Node | undefined, locals: readonly string[], check: Check): void {
@@ -130,6 +140,7 @@ function checkNames(node: Node | undefined, locals: readonly string[], check: Ch
       break;
     case "comprehensionExpr": {
       const { iterRange, iterVar, iterVar2, accuVar, loopStep } = kind.value;
+      check.loops++;
       visit(iterRange);
       checkNames(loopStep, [...locals, iterVar, iterVar2, accuVar], check);
       break;

@@ -1,9 +1,11 @@
 import { Ajv, type ErrorObject, type Options } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { RE2JS } from "re2js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import { childOf, type FieldType, pathText, type Step } from "./field.ts";
+import { inTodaysWords } from "./schema-dialects.ts";
+import { exactMultipleOf, linearUniqueItems, patternEngine } from "./schema-keywords.ts";
 import { nearest } from "./suggest.ts";
+import { LONGEST_CHECK_MS, sizeOf, withinTime } from "./time-limit.ts";
 
 /** What is wrong with an argument. It never holds the value. */
 export interface Invalid {
@@ -21,19 +23,6 @@ export interface Schema {
   check(args: JsonObject): Invalid | undefined;
 }
 
-/** Patterns run in linear time, apart from those that need lookaround or backreferences. */
-const regExp = Object.assign(
-  (pattern: string, flags: string) => {
-    try {
-      const linear = RE2JS.compile(RE2JS.translateRegExp(pattern));
-      return { test: (text: string) => linear.test(text), toString: () => pattern };
-    } catch {
-      return new RegExp(pattern, flags);
-    }
-  },
-  { code: "regExp" },
-);
-
 const options: Options = {
   strict: false,
   strictSchema: "log",
@@ -43,22 +32,56 @@ const options: Options = {
   validateSchema: false,
   validateFormats: false,
   ownProperties: true,
-  code: { regExp },
+  // Copies of what a reference names can multiply.
+  inlineRefs: false,
 };
 
 const annotations = ["title", "description", "default", "examples", "example", "format"];
 
-/** Throws if `json` is not a usable JSON Schema. */
-export function compileSchema(json: JsonObject): Schema {
+/** Below this product of a schema's size and its input's, a check is certain to be quick. */
+const QUICK_WORK = 100_000;
+const LONGEST_COMPILE_MS = 400;
+
+const tooSlow: Invalid = { argument: "", problem: "too_slow" };
+
+function build(json: JsonObject) {
   const unknown: string[] = [];
   const note = (message: unknown) => {
     const keyword = /unknown keyword: "(.*)"/.exec(String(message))?.[1];
     if (keyword !== undefined) unknown.push(keyword);
   };
-  const Dialect = /draft-0/.test(String(json.$schema)) ? Ajv : Ajv2020;
-  const ajv = new Dialect({ ...options, logger: { log: note, warn: note, error: note } });
-  const validate = ajv.compile(withProtoChecked(json));
+  const isDraft = /draft-0/.test(String(json.$schema));
+  const patterns = patternEngine();
+  const ajv = new (isDraft ? Ajv : Ajv2020)({
+    ...options,
+    code: { regExp: patterns.regExp, optimize: false },
+    logger: { log: note, warn: note, error: note },
+  });
+  ajv.removeKeyword("multipleOf").addKeyword(exactMultipleOf);
+  ajv.removeKeyword("uniqueItems").addKeyword(linearUniqueItems);
+  const validate = ajv.compile(withProtoChecked(inTodaysWords(json, { keepsTuples: isDraft })));
   if ("$async" in validate) throw new Error("$async is not supported");
+  return { ajv, validate, unknown, patterns };
+}
+
+/** Throws if `json` is not a usable JSON Schema. */
+export function compileSchema(json: JsonObject): Schema {
+  const { ajv, validate, unknown, patterns } = build(json);
+  // With backtracking or references, a few characters can take for ever.
+  const isExplosive = patterns.backtracks() || /"\$\w*[rR]ef":/.test(JSON.stringify(json));
+  const quickSize = isExplosive ? 0 : QUICK_WORK / (sizeOf(json) + patterns.size());
+  // A command may be decided several times before it commits.
+  const givenUp = new WeakSet<JsonObject>();
+
+  function check(args: JsonObject): Invalid | undefined {
+    const run = () => (validate(args) ? undefined : invalidOf(validate.errors ?? []));
+    if (sizeOf(args, quickSize) < quickSize) return run();
+    if (givenUp.has(args)) return tooSlow;
+    const finished = withinTime(LONGEST_CHECK_MS, run, patterns.reset);
+    if (finished) return finished.value;
+    givenUp.add(args);
+    return tooSlow;
+  }
 
   const keywords = [...annotations, ...Object.keys(ajv.RULES.keywords)];
   const misspelt = new Map<string, string>();
@@ -70,7 +93,7 @@ export function compileSchema(json: JsonObject): Schema {
     json,
     names: new Set(propertyNames(json, json)),
     misspelt,
-    check: (args) => (validate(args) ? undefined : invalidOf(validate.errors ?? [])),
+    check,
   };
 }
 
@@ -82,18 +105,29 @@ function withProtoChecked(json: JsonObject): JsonObject {
   return { ...json, patternProperties: { ...patterns, "^__proto__$": proto } };
 }
 
-const hostSchemas = new Map<string, Schema>();
+const MOST_HOST_SCHEMAS = 500;
+const MOST_HOST_CHARACTERS = 16_000_000;
+
+const hostSchemas = new Map<string, Schema | undefined>();
+let hostCharacters = 0;
 
 /** The same for a schema that arrives with each call, kept by its text. */
 export function compileHostSchema(json: JsonObject): Schema {
   const text = JSON.stringify(json);
-  let schema = hostSchemas.get(text);
-  if (!schema) {
-    if (hostSchemas.size >= 500) hostSchemas.clear();
-    schema = compileSchema(JSON.parse(text));
-    hostSchemas.set(text, schema);
+  if (!hostSchemas.has(text)) {
+    if (hostSchemas.size >= MOST_HOST_SCHEMAS || hostCharacters >= MOST_HOST_CHARACTERS) {
+      hostSchemas.clear();
+      hostCharacters = 0;
+    }
+    const compiled = withinTime(LONGEST_COMPILE_MS, () => compileSchema(JSON.parse(text)));
+    hostSchemas.set(text, compiled?.value);
+    hostCharacters += text.length;
   }
-  return schema;
+  const schema = hostSchemas.get(text);
+  if (schema) return schema;
+  throw new Error(
+    `the tool's schema takes more than ${LONGEST_COMPILE_MS} ms to compile; put it in the policy`,
+  );
 }
 
 function invalidOf([error]: ErrorObject[]): Invalid {
