@@ -8,42 +8,47 @@ export interface QueueLimits {
 
 export const defaultQueueLimits: QueueLimits = { writes: 10_000, bytes: 64 * 1024 * 1024 };
 
-/** These end or stop what is running, so a flood of other writes must leave them room. */
-const urgent: ReadonlySet<string> = new Set([
-  "report",
-  "heartbeat",
-  "stop",
-  "freeze",
-  "revoke-key",
-]);
+/** A full queue turns away only those who hold this much of it, until it is full twice over. */
+const FAIR_SHARE = 1 / 16;
 
 interface Queued {
-  name: string;
-  bytes?: number | undefined;
+  caller: string;
+  bytes: number;
 }
 
 /** Counts the writes that are not yet committed, and turns away what does not fit. */
 export class Backlog {
   readonly #limits: QueueLimits;
-  #writes = 0;
-  #bytes = 0;
+  readonly #all = { writes: 0, bytes: 0 };
+  readonly #byCaller = new Map<string, QueueLimits>();
 
   constructor(limits = defaultQueueLimits) {
     this.#limits = limits;
   }
 
   /** The last write in may pass the limit of bytes, so that no single write is too large for it. */
-  enter({ name, bytes = 0 }: Queued): void {
-    const room = urgent.has(name) ? 2 : 1;
-    if (this.#writes >= this.#limits.writes * room) throw full(`${this.#limits.writes} writes`);
-    if (this.#bytes >= this.#limits.bytes * room) throw full(`${this.#limits.bytes} bytes`);
-    this.#writes++;
-    this.#bytes += bytes;
+  enter({ caller, bytes }: Queued): void {
+    const own = this.#byCaller.get(caller) ?? { writes: 0, bytes: 0 };
+    for (const unit of ["writes", "bytes"] as const) {
+      const limit = this.#limits[unit];
+      const room = own[unit] >= limit * FAIR_SHARE ? limit : limit * 2;
+      if (this.#all[unit] >= room) throw full(`${limit} ${unit}`);
+    }
+    this.#byCaller.set(caller, own);
+    for (const held of [own, this.#all]) {
+      held.writes++;
+      held.bytes += bytes;
+    }
   }
 
-  leave({ bytes = 0 }: Queued): void {
-    this.#writes--;
-    this.#bytes -= bytes;
+  leave({ caller, bytes }: Queued): void {
+    const own = this.#byCaller.get(caller);
+    if (!own) return;
+    for (const held of [own, this.#all]) {
+      held.writes--;
+      held.bytes -= bytes;
+    }
+    if (own.writes === 0) this.#byCaller.delete(caller);
   }
 }
 

@@ -14,7 +14,7 @@ import { authenticate, issue } from "./directory-api.ts";
 import { Engine } from "./engine.ts";
 import { applyRetention } from "./privacy/retention.ts";
 import type { Job, Upkeep } from "./upkeep.ts";
-import { type ActionChange, watch } from "./wait.ts";
+import { type ActionChange, watch } from "./watchers.ts";
 
 const SWEEP_EVERY_MS = 1000;
 const FIRST_RETENTION_MS = 60_000;

@@ -10,12 +10,14 @@ import { type ClockRecord, jumpSince, readClocks, recordOf } from "../store/cloc
 import { readCredential } from "../store/directory.ts";
 import type { Environment } from "./context.ts";
 import { Feed } from "./feed.ts";
+import { callerOf, costOfSending, Turns } from "./turns.ts";
 import { type Command, type Observer, Writer } from "./writer.ts";
 
 /** Writes, reads and shows actions. Every surface is built on these few operations. */
 export class Engine {
   readonly environment: Environment;
   readonly feed: Feed;
+  readonly turns = new Turns();
   /** Where people reach this gate; links start with it. */
   publicUrl: string | undefined;
   /** The address that a server on this store has announced, if any. */
@@ -31,8 +33,8 @@ export class Engine {
   constructor(environment: Environment) {
     this.environment = environment;
     this.feed = new Feed(environment.database);
-    this.#writer = new Writer(environment, (tenant, entries) =>
-      this.feed.committed(tenant, entries),
+    this.#writer = new Writer(environment, this.turns, (tenant, entries, find) =>
+      this.feed.committed(tenant, entries, find),
     );
   }
 
@@ -123,11 +125,13 @@ export class Engine {
   /** Showing more than the default needs a grant, or an entry in the log that says who looked. */
   async view(actor: Actor, action: ActionRecord, shown?: Shown): Promise<Action> {
     const policy = await this.environment.policies.read(action.policy);
-    return viewOf(action, policy.tools.get(action.tool), {
+    const view = viewOf(action, policy.tools.get(action.tool), {
       reader: readerFor(actor, policy),
       shown: shown ?? shownTo(actor, action),
       publicUrl: this.publicUrl ?? this.announcedUrl,
     });
+    this.turns.charge(callerOf(actor), costOfSending(view));
+    return view;
   }
 
   /** Calls back as the gate begins to close. Returns a function that cancels that. */

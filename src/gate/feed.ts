@@ -1,9 +1,13 @@
+import type { ActionRecord } from "../actions/record.ts";
 import type { AuditEntry } from "../audit/entry.ts";
+import { readAction } from "../store/actions.ts";
 import { readHead } from "../store/audit-log.ts";
 import type { Database } from "../store/database.ts";
 
 export type Change = Pick<AuditEntry, "seq" | "event" | "action" | "seal">;
-type Listener = (change: Change) => void;
+/** Those who follow all get the action that changed, so that none reads it to see if it is theirs. */
+type Listener = (change: Change, changed: ActionRecord | undefined) => void;
+export type FindAction = (id: string) => ActionRecord | undefined;
 
 const PAGE = 1000;
 const RETRY_AFTER_MS = 500;
@@ -60,11 +64,11 @@ export class Feed {
   }
 
   /** This process's own commits need no query, unless another's came before them. */
-  committed(tenant: string, entries: readonly Change[]): void {
+  committed(tenant: string, entries: readonly Change[], find: FindAction): void {
     for (const listener of this.#onCommit) listener();
     const tail = this.#tails.get(tenant);
     if (!tail || !entries[0]) return;
-    if (tail.seq === entries[0].seq - 1) deliver(tail, entries);
+    if (tail.seq === entries[0].seq - 1) deliver(tail, entries, find);
     else void this.#catchUp(tenant, tail);
   }
 
@@ -104,7 +108,11 @@ export class Feed {
         tail.behind = false;
         const changes = await this.#database.all<Change>(SINCE, [tenant, tail.seq ?? 0]);
         tail.behind ||= changes.length === PAGE;
-        deliver(tail, changes);
+        for (const change of changes) {
+          const id = change.seq > (tail.seq ?? 0) && tail.listeners.has(null) && changedId(change);
+          const changed = id ? await readAction(this.#database, tenant, id) : undefined;
+          deliver(tail, [change], () => changed);
+        }
       }
     } catch {
       if (this.#tails.get(tenant) !== tail) return;
@@ -115,12 +123,19 @@ export class Feed {
   }
 }
 
-function deliver(tail: Tail, changes: readonly Change[]): void {
+/** An entry without a seal is about an action, such as a look at it, and leaves it as it was. */
+function changedId({ action, seal }: Change): string | null {
+  return seal === null ? null : action;
+}
+
+function deliver(tail: Tail, changes: readonly Change[], find: FindAction): void {
   for (const change of changes) {
     if (change.seq <= (tail.seq ?? 0)) continue;
     tail.seq = change.seq;
-    for (const listener of tail.listeners.get(null) ?? []) listener(change);
+    const id = tail.listeners.has(null) && changedId(change);
+    const changed = id ? find(id) : undefined;
+    for (const listener of tail.listeners.get(null) ?? []) listener(change, changed);
     if (change.action === null) continue;
-    for (const listener of tail.listeners.get(change.action) ?? []) listener(change);
+    for (const listener of tail.listeners.get(change.action) ?? []) listener(change, changed);
   }
 }

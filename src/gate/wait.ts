@@ -1,12 +1,10 @@
-import { canSee } from "../actions/access.ts";
-import type { Action } from "../actions/action.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { isOpen } from "../actions/state.ts";
 import type { WaitOptions } from "../client/api.ts";
 import { waitMs } from "../client/wait.ts";
 import type { Actor } from "../people/actor.ts";
-import { readAction } from "../store/actions.ts";
 import type { Engine } from "./engine.ts";
+import { callerOf } from "./turns.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -20,8 +18,10 @@ export async function waitFor(
   const giveUpAt = performance.now() + waitMs(wait);
   const waits = ({ state }: ActionRecord) =>
     (until === "ended" ? isOpen(state) : state === "pending") && performance.now() < giveUpAt;
+  // One change may wake thousands of waits, which then take turns with other callers.
+  const read = () => engine.turns.read(callerOf(actor), () => engine.read(actor, id));
   signal?.throwIfAborted();
-  let action = await engine.read(actor, id);
+  let action = await read();
   if (!waits(action)) return action;
 
   let wake = () => {};
@@ -36,7 +36,7 @@ export async function waitFor(
       const woken = new Promise<void>((resolve) => {
         wake = resolve;
       });
-      action = await engine.read(actor, id);
+      action = await read();
       if (!waits(action)) break;
       timer = setTimeout(stir, Math.min(Math.ceil(giveUpAt - performance.now()), LONGEST_TIMER_MS));
       await woken;
@@ -48,39 +48,4 @@ export async function waitFor(
     forgetClose();
     signal?.removeEventListener("abort", stir);
   }
-}
-
-export interface ActionChange {
-  /** The number of its audit entry. */
-  seq: number;
-  event: string;
-  /** As it stands when the change is delivered, which may be later than the event. */
-  action: Action;
-}
-
-/** Tells the listener, in order, of each change to an action that the actor may see. */
-export async function watch(
-  engine: Engine,
-  actor: Actor,
-  listener: (change: ActionChange) => void,
-): Promise<() => void> {
-  let delivered: Promise<unknown> = Promise.resolve();
-  let stopped = false;
-  const deliver = async (seq: number, event: string, id: string) => {
-    const record = stopped
-      ? undefined
-      : await readAction(engine.environment.database, actor.tenant, id);
-    if (!record || !canSee(actor, record)) return;
-    const action = await engine.view(actor, record);
-    if (!stopped) listener({ seq, event, action });
-  };
-  const unfollow = await engine.feed.follow(actor.tenant, null, ({ seq, event, action, seal }) => {
-    if (action === null || seal === null) return;
-    // A change that cannot be read is skipped: a watcher is a convenience, and lists are the truth.
-    delivered = delivered.then(() => deliver(seq, event, action)).catch(() => {});
-  });
-  return () => {
-    stopped = true;
-    unfollow();
-  };
 }

@@ -17,10 +17,14 @@ import { Backlog } from "./backlog.ts";
 import { followClock } from "./clock-jump.ts";
 import { type Environment, openContext } from "./context.ts";
 import { WentBack } from "./continuity.ts";
+import type { FindAction } from "./feed.ts";
 import { ReadAhead } from "./read-ahead.ts";
+import { callerOf, isUrgent, type Turns } from "./turns.ts";
 import { recordWithdrawal, withdrawsSomething } from "./withdrawals.ts";
+import { type Queued, WriteQueue } from "./write-queue.ts";
 
-const LARGEST_BATCH = 256;
+/** A batch takes no further command once deciding has taken this long. */
+const BATCH_MS = 50;
 
 export interface Command<Result> {
   actor: Actor;
@@ -41,7 +45,9 @@ export type Observer = (entry: AuditEntry, action: ActionRecord) => void;
 
 type Outcome = { value: unknown } | { error: unknown };
 
-interface Job {
+type Committed = (tenant: string, entries: readonly AuditEntry[], find: FindAction) => void;
+
+interface Job extends Queued {
   command: Command<unknown>;
   settle(outcome: Outcome): void;
 }
@@ -51,21 +57,24 @@ export class Writer {
   readonly observers = new Set<Observer>();
   /** Set when the store fails a commit. Whoever finds that it takes writes again clears it. */
   hasFailed = false;
-  readonly #queues = new Map<string, Job[]>();
+  readonly #queues = new Map<string, WriteQueue<Job>>();
   readonly #draining = new Set<Promise<void>>();
   readonly #environment: Environment;
-  readonly #committed: (tenant: string, entries: readonly AuditEntry[]) => void;
-  readonly #backlog: Backlog;
+  readonly #turns: Turns;
+  readonly #committed: Committed;
+  /** Urgent commands have room of their own, which a flood of others cannot take. */
+  readonly #backlogs: Record<"urgent" | "other", Backlog>;
   readonly #readAhead: ReadAhead | undefined;
   #closed = false;
 
-  constructor(
-    environment: Environment,
-    committed: (tenant: string, entries: readonly AuditEntry[]) => void,
-  ) {
+  constructor(environment: Environment, turns: Turns, committed: Committed) {
+    this.#turns = turns;
     this.#environment = environment;
     this.#committed = committed;
-    this.#backlog = new Backlog(environment.queue);
+    this.#backlogs = {
+      urgent: new Backlog(environment.queue),
+      other: new Backlog(environment.queue),
+    };
     if (environment.database.dialect === "postgres") this.#readAhead = new ReadAhead(environment);
   }
 
@@ -73,53 +82,68 @@ export class Writer {
   submit<Result>(command: Command<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       if (this.#closed) throw new AskfirstError("store_unavailable", "The gate has been closed.");
-      this.#backlog.enter(command);
-      this.#queueOf(command.actor.tenant).push({
+      const job: Job = {
         command,
+        caller: callerOf(command.actor, command.name),
+        bytes: command.bytes ?? 0,
+        ms: 0,
         settle: (outcome) =>
           "error" in outcome ? reject(outcome.error) : resolve(outcome.value as Result),
-      });
+      };
+      this.#backlogOf(job).enter(job);
+      this.#queueOf(command.actor.tenant).push(job);
     });
   }
 
   /** Takes no more commands, and finishes those that it has. */
   async close(): Promise<void> {
     this.#closed = true;
+    for (const queue of this.#queues.values()) queue.wake();
     await Promise.all(this.#draining);
   }
 
-  #queueOf(tenant: string): Job[] {
+  #backlogOf({ command }: Job): Backlog {
+    return this.#backlogs[isUrgent(command.name) ? "urgent" : "other"];
+  }
+
+  #queueOf(tenant: string): WriteQueue<Job> {
     const known = this.#queues.get(tenant);
     if (known) return known;
-    const queue: Job[] = [];
+    const queue = new WriteQueue<Job>(this.#turns);
     this.#queues.set(tenant, queue);
     const draining = this.#drain(tenant, queue).finally(() => this.#draining.delete(draining));
     this.#draining.add(draining);
     return queue;
   }
 
-  async #drain(tenant: string, queue: Job[]): Promise<void> {
+  async #drain(tenant: string, queue: WriteQueue<Job>): Promise<void> {
     // The pause lets every command that arrived in this turn of the event loop join the batch.
-    for (await nextTurn(); queue.length > 0; await nextTurn()) {
-      const jobs = queue.splice(0, LARGEST_BATCH);
-      const commands = jobs.map((job) => job.command);
-      const outcomes = await this.#commit(tenant, commands).catch(async (error) => {
+    for (await nextTurn(); !queue.isEmpty; await nextTurn()) {
+      const jobs = queue.take(this.#closed);
+      if (jobs.length === 0) {
+        await queue.rest();
+        continue;
+      }
+      const outcomes = await this.#commit(tenant, jobs).catch(async (error) => {
         await this.#failed(error);
         return jobs.map(() => ({ error }));
       });
-      for (const command of commands) this.#backlog.leave(command);
+      const done = jobs.slice(0, outcomes.length);
+      queue.finish(done, jobs.slice(outcomes.length));
+      for (const job of done) this.#backlogOf(job).leave(job);
       for (const [index, outcome] of outcomes.entries()) jobs[index]?.settle(outcome);
     }
     this.#queues.delete(tenant);
   }
 
-  async #commit(tenant: string, commands: readonly Command<unknown>[]): Promise<Outcome[]> {
+  /** Gives the outcomes of as many of the jobs, from the first on, as there was time for. */
+  async #commit(tenant: string, jobs: readonly Job[]): Promise<Outcome[]> {
     for (;;) {
-      const { outcomes, entries, lesson, draft, now } = await this.#transact(tenant, commands);
+      const { outcomes, entries, lesson, draft, now } = await this.#transact(tenant, jobs);
       this.#readAhead?.learn(tenant, draft, now);
       this.#environment.recent.learn(tenant, lesson);
       await this.#remember(tenant, draft, entries);
-      this.#committed(tenant, entries);
+      this.#committed(tenant, entries, (id) => draft.action(id));
       for (const observer of this.observers) tell(observer, entries, draft);
       if (outcomes) return outcomes;
       await nextTurn();
@@ -145,9 +169,9 @@ export class Writer {
     await changeClosure(database, undefined, newClosure("behind", now())).catch(() => {});
   }
 
-  #transact(tenant: string, commands: readonly Command<unknown>[]) {
+  #transact(tenant: string, jobs: readonly Job[]) {
     const { database, now: clock, readClock, continuity, recent } = this.#environment;
-    const batch = { tenant, commands };
+    const batch = { tenant, commands: jobs.map(({ command }) => command) };
     let guessedAt: number | undefined;
     const beforeLock = (tx: Transaction) => {
       guessedAt = this.#readAhead?.guess(tx, batch);
@@ -156,7 +180,7 @@ export class Writer {
     const underLock = async (tx: Transaction) => {
       const reading = readClock?.();
       const now = (await this.#readAhead?.confirm(tx, batch, guessedAt)) ?? reading?.at ?? clock();
-      return this.#runBatch(tx, tenant, commands, now, reading);
+      return this.#runBatch(tx, tenant, jobs, now, reading);
     };
     return database.transact(tenant, underLock, beforeLock);
   }
@@ -165,10 +189,11 @@ export class Writer {
   async #runBatch(
     tx: Transaction,
     tenant: string,
-    commands: readonly Command<unknown>[],
+    offered: readonly Job[],
     now: number,
     reading: ClockReading | undefined,
   ) {
+    let jobs = offered;
     for (;;) {
       const context = openContext(this.#environment, tx, system(tenant), now);
       const { draft } = context;
@@ -191,8 +216,9 @@ export class Writer {
         throw error;
       }
       draft.keep();
-      const outcomes =
-        isCurrent && !due.more ? commands.map((command) => run(context, command)) : undefined;
+      const outcomes = isCurrent && !due.more ? runWhileTimeLasts(context, jobs) : undefined;
+      // A further run would otherwise reach new commands, whose rows need yet another.
+      if (outcomes) jobs = jobs.slice(0, outcomes.length);
       const committed = await draft.commit();
       if (committed) return { outcomes, draft, now, ...committed };
     }
@@ -204,6 +230,20 @@ function tell(observer: Observer, entries: readonly AuditEntry[], draft: StoreDr
     const action = entry.seal !== null && entry.action !== null && draft.action(entry.action);
     if (action) observer(entry, action);
   }
+}
+
+function runWhileTimeLasts(context: Context & { draft: StoreDraft }, jobs: readonly Job[]) {
+  const outcomes: Outcome[] = [];
+  const began = performance.now();
+  let at = began;
+  for (const job of jobs) {
+    if (at - began >= BATCH_MS) break;
+    outcomes.push(run(context, job.command));
+    const ended = performance.now();
+    job.ms += ended - at;
+    at = ended;
+  }
+  return outcomes;
 }
 
 function run(context: Context & { draft: StoreDraft }, command: Command<unknown>): Outcome {

@@ -109,8 +109,9 @@ it("repeats even a vote that was turned away as overloaded, and it counts once",
   const agent = at.gate.agent("bot");
   const { key } = await at.person();
   const { id } = await propose(agent);
+  const other = await propose(agent, small);
   const { stalled, release } = stall(at);
-  const waiting = propose(agent, small);
+  const waiting = Promise.all([agent.cancel(other.id), at.gate.admin().freeze({ agent: "x" })]);
   await stalled;
   answered(at, 503).then(release);
   const ana = connect({ url: at.url, key, retryFor: 60 });

@@ -1,0 +1,59 @@
+import { canSee } from "../actions/access.ts";
+import type { Action } from "../actions/action.ts";
+import type { Actor } from "../people/actor.ts";
+import { readAction } from "../store/actions.ts";
+import type { Engine } from "./engine.ts";
+import { callerOf } from "./turns.ts";
+
+export interface ActionChange {
+  /** The number of its audit entry. */
+  seq: number;
+  event: string;
+  /** As it stands when the change is delivered, which may be later than the event. */
+  action: Action;
+}
+
+/** How long one watcher is served before another caller has a turn. */
+const TURN_MS = 5;
+
+/** Tells the listener, in order, of each change to an action that the actor may see. */
+export async function watch(
+  engine: Engine,
+  actor: Actor,
+  listener: (change: ActionChange) => void,
+): Promise<() => void> {
+  const due: { seq: number; event: string; id: string }[] = [];
+  let isDelivering = false;
+  let stopped = false;
+
+  async function deliverSome(): Promise<void> {
+    const until = performance.now() + TURN_MS;
+    do {
+      const next = due.shift();
+      if (!next || stopped) return;
+      try {
+        const record = await readAction(engine.environment.database, actor.tenant, next.id);
+        const action = record && canSee(actor, record) && (await engine.view(actor, record));
+        if (action && !stopped) listener({ seq: next.seq, event: next.event, action });
+      } catch {
+        // A change that cannot be read is skipped: a watcher is a convenience, and lists are the truth.
+      }
+    } while (performance.now() < until);
+  }
+
+  async function deliver(): Promise<void> {
+    isDelivering = true;
+    while (due.length > 0 && !stopped) await engine.turns.read(callerOf(actor), deliverSome);
+    isDelivering = false;
+  }
+
+  const unfollow = await engine.feed.follow(actor.tenant, null, ({ seq, event }, changed) => {
+    if (!changed || !canSee(actor, changed)) return;
+    due.push({ seq, event, id: changed.id });
+    if (!isDelivering) void deliver();
+  });
+  return () => {
+    stopped = true;
+    unfollow();
+  };
+}
