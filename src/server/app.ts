@@ -15,6 +15,8 @@ import { problem, problemOf, problemResponse, publicProblemOf } from "./problem.
 import { publicOperations } from "./public-operations.ts";
 import { DEFAULT_RATE, limitRate } from "./rate-limit.ts";
 import { readinessOperation } from "./readiness.ts";
+import { Shares } from "./shares.ts";
+import { Strangers } from "./strangers.ts";
 
 /** Adds to the app. Whatever its handlers throw becomes a problem document. */
 export interface Extension {
@@ -24,6 +26,8 @@ export interface Extension {
   inner?: ((app: App) => void) | undefined;
   /** More routes, which the OpenAPI document lists too. */
   operations?: readonly Operation[] | undefined;
+  /** Its settings say that a proxy in front names each caller in `X-Forwarded-For`. */
+  behindProxy?: boolean | undefined;
 }
 
 export interface AppOptions {
@@ -51,10 +55,22 @@ export function createApp(core: Core, options: AppOptions = {}): App {
   const app: App = new Hono();
 
   const metrics = metricsOf(core, closing);
+  const shares = new Shares(core);
+  const strangers = new Strangers(
+    shares,
+    extensions.some(({ behindProxy }) => behindProxy),
+  );
+  const rated = rateLimit > 0 ? limitRate(core, rateLimit) : undefined;
+  const limit: MiddlewareHandler<AppEnv> = async (c, next) => {
+    strangers.recognise(c);
+    const share = () => shares.asCredential(c, next);
+    await (rated ? rated(c, share) : share());
+  };
   app.use(logRequests(log), metrics.countRequests);
   app.use((c, next) => {
     c.set("closing", closing);
-    return next();
+    c.set("limit", limit);
+    return strangers.limit(c, next);
   });
   for (const { outer } of extensions) outer?.(app);
 
@@ -65,8 +81,7 @@ export function createApp(core: Core, options: AppOptions = {}): App {
     c.header("x-content-type-options", "nosniff");
     await next();
   };
-  const limited = rateLimit > 0 ? [limitRate(core, rateLimit)] : [];
-  for (const path of [`${PRIVATE}*`, METRICS]) app.use(path, identified, ...limited);
+  for (const path of [`${PRIVATE}*`, METRICS]) app.use(path, identified, limit);
   for (const { inner } of extensions) inner?.(app);
 
   const operations = [

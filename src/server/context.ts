@@ -1,4 +1,4 @@
-import type { Context, Hono } from "hono";
+import type { Context, Hono, MiddlewareHandler } from "hono";
 import type { Actor } from "../people/actor.ts";
 
 export interface AppEnv {
@@ -9,6 +9,14 @@ export interface AppEnv {
     identifyAgain: () => Promise<Actor>;
     /** Aborts when the server starts to close. */
     closing: AbortSignal;
+    /** Holds a request to its credential's limits. Whoever sets `actor` passes the request to it. */
+    limit: MiddlewareHandler<AppEnv>;
+    /** Counts part of a body against what its sender may have in flight, or throws. */
+    holdBytes: (bytes: number) => void;
+    /** Counts an event stream against its credential, or throws. Returns how to end that. */
+    holdStream: () => () => void;
+    /** Resolves when it is the sender's turn to have a body parsed. */
+    turn: () => Promise<void>;
   };
 }
 

@@ -31,10 +31,15 @@ async function changes(c: RequestContext, core: Core, keepAliveMs: number) {
   let cancelled = false;
   let wake = () => {};
 
-  const unwatch = await core.watch(c.var.actor, (change) => {
+  const letGo = c.var.holdStream();
+  const watching = core.watch(c.var.actor, (change) => {
     if (unread.length > MAX_UNREAD) return end();
     unread += `id: ${change.seq}\nevent: ${change.event}\ndata: ${JSON.stringify(change)}\n\n`;
     wake();
+  });
+  const unwatch = await watching.catch((error) => {
+    letGo();
+    throw error;
   });
   const keepAlive = setInterval(() => {
     unread ||= ": keep-alive\n\n";
@@ -47,6 +52,7 @@ async function changes(c: RequestContext, core: Core, keepAliveMs: number) {
     ended = true;
     unread = "";
     unwatch();
+    letGo();
     release();
     clearInterval(keepAlive);
     wake();

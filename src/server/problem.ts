@@ -45,7 +45,9 @@ export function problemResponse(body: Problem, headers: Record<string, string> =
       "cache-control": "no-store",
       "x-content-type-options": "nosniff",
       ...(body.status === 401 && { "www-authenticate": "Bearer" }),
-      ...(["store_unavailable", "overloaded"].includes(body.code) && { "retry-after": "1" }),
+      ...(["store_unavailable", "overloaded", "rate_limited"].includes(body.code) && {
+        "retry-after": "1",
+      }),
       ...headers,
     },
   });

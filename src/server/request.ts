@@ -4,35 +4,46 @@ import { parseJson } from "../json/parse.ts";
 import type { Json } from "../json/value.ts";
 import type { RequestContext } from "./context.ts";
 
+/** Without a credential, the only JSON that is read holds a token. */
+const MAX_SIGN_IN_BYTES = 16 * 1024;
+
+/** No body is refused for want of room while it is this small, as Slack's and a sign-in's are. */
+const SMALL_BYTES = 256 * 1024;
+
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** The body as strict JSON, whatever its declared type. No body at all counts as `{}`. */
 export async function readJson(c: RequestContext): Promise<Json> {
-  const bytes = await readBytes(c);
+  const bytes = await readBytes(c, c.get("actor") ? MAX_REQUEST_BYTES : MAX_SIGN_IN_BYTES);
   return bytes.length === 0 ? {} : parseJson(decode(bytes, "invalid_json", "The body"));
 }
 
-/** The body as it was sent, up to the limit of a request. */
-export async function readBytes(c: RequestContext): Promise<Uint8Array> {
+/** The body as it was sent, once it is the sender's turn to have it worked on. */
+export async function readBytes(c: RequestContext, most = MAX_REQUEST_BYTES): Promise<Uint8Array> {
   const length = c.req.header("content-length");
-  if (Number(length) > MAX_REQUEST_BYTES) throw tooLarge();
+  if (Number(length) > most) throw tooLarge(most);
+  let bytes: Uint8Array;
   try {
     // Node's parser holds a body to its declared length, and this way needs no web stream.
-    if (length !== undefined) return new Uint8Array(await c.req.arrayBuffer());
-    return await readChunks(c.req.raw.body);
+    // A stranger's is counted as it comes, so that a mere promise of one takes nobody's room.
+    if (length !== undefined && c.get("actor")) bytes = new Uint8Array(await c.req.arrayBuffer());
+    else bytes = await readChunks(c, most);
   } catch (cause) {
     if (cause instanceof AskfirstError) throw cause;
     throw new AskfirstError("invalid_request", "The body broke off before its end.", { cause });
   }
+  await c.var.turn();
+  return bytes;
 }
 
-async function readChunks(body: ReadableStream<Uint8Array> | null): Promise<Uint8Array> {
+async function readChunks(c: RequestContext, most: number): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   // Cancelling would close the connection before the refusal is sent.
-  for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
+  for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
     size += chunk.length;
-    if (size > MAX_REQUEST_BYTES) throw tooLarge();
+    if (size > most) throw tooLarge(most);
+    if (size > SMALL_BYTES) c.var.holdBytes(chunk.length);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -66,7 +77,7 @@ function decode(bytes: Uint8Array, code: FaultCode, subject: string): string {
   }
 }
 
-function tooLarge(): AskfirstError {
-  const limit = `${MAX_REQUEST_BYTES / 1024 / 1024} MiB`;
+function tooLarge(most: number): AskfirstError {
+  const limit = most < 1024 * 1024 ? `${most / 1024} KiB` : `${most / 1024 / 1024} MiB`;
   return new AskfirstError("too_large", `The request is larger than the limit of ${limit}.`);
 }

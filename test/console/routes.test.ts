@@ -114,20 +114,21 @@ test("losing a role, signing out and time each take effect on the next request",
 
 test.each([
   [false, 429],
-  [true, 204],
+  [true, 401],
 ])(
-  "ten failures stop an address for a minute (behind a proxy: %s)",
+  "ten failures limit an address for a minute, and lock nobody out (behind a proxy: %s)",
   async (behindProxy, neighbour) => {
     const site = await openSite({ behindProxy });
     const signIn = async (token, from) =>
       (await site.request("sign-in", { token }, { "x-forwarded-for": from })).status;
     for (let count = 0; count < 10; count++)
       expect(await signIn("guess", `${count}, one`)).toBe(401);
-    const token = await site.token(BO);
-    expect(await signIn(token, "one")).toBe(429);
-    expect(await signIn(await site.token(ANA), "another")).toBe(neighbour);
+    expect(await signIn("guess", "one")).toBe(429);
+    expect(await signIn("guess", "another")).toBe(neighbour);
+    expect(await signIn(await site.token(BO), "one")).toBe(204);
+    expect(await signIn("x".repeat(20_000), "one")).toBe(413);
     site.advance(60_000);
-    expect(await signIn(token, "one")).toBe(204);
+    expect(await signIn("guess", "one")).toBe(401);
   },
 );
 

@@ -1,12 +1,15 @@
-import { getConnInfo } from "@hono/node-server/conninfo";
 import { AskfirstError } from "../../fault.ts";
 import type { RequestContext } from "../context.ts";
+import { addressOf } from "../strangers.ts";
 
 const MOST_FAILURES = 10;
 const WINDOW_MS = 60_000;
 const MOST_ADDRESSES = 10_000;
 
-/** Limits failed sign-ins from one address. Each process counts for itself. */
+/**
+ * Limits failed sign-ins from one address. Each process counts for itself. A sound one always gets
+ * in: its secret is too long to guess, and its owner may share an address with whoever is trying.
+ */
 export class Attempts {
   readonly #failures = new Map<string, number>();
   readonly #now: () => number;
@@ -23,22 +26,15 @@ export class Attempts {
       this.#failures.clear();
       this.#since = this.#now();
     }
-    const address = this.#addressOf(c);
-    const count = () => this.#failures.get(address) ?? 0;
-    if (count() >= MOST_FAILURES) {
-      throw new AskfirstError("rate_limited", "Too many failed sign-ins. Try again in a minute.");
-    }
     try {
       return await attempt();
     } catch (error) {
-      this.#failures.set(address, count() + 1);
-      throw error;
+      const address = addressOf(c, this.#behindProxy);
+      const failures = (this.#failures.get(address) ?? 0) + 1;
+      this.#failures.set(address, failures);
+      if (failures <= MOST_FAILURES) throw error;
+      const message = "Too many sign-ins from this address have failed, and so did this one.";
+      throw new AskfirstError("rate_limited", message);
     }
-  }
-
-  #addressOf(c: RequestContext): string {
-    // Only the last entry is the proxy's own word; the caller wrote the rest.
-    const forwarded = c.req.header("x-forwarded-for")?.split(",").at(-1)?.trim();
-    return (this.#behindProxy && forwarded) || (getConnInfo(c).remote.address ?? "");
   }
 }

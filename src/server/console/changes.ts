@@ -1,5 +1,9 @@
 import { streamSSE } from "hono/streaming";
+import { canSee } from "../../actions/access.ts";
+import type { ActionRecord } from "../../actions/record.ts";
 import type { Core } from "../../gate/core.ts";
+import type { Change } from "../../gate/feed.ts";
+import { type Actor, seesTenant } from "../../people/actor.ts";
 import { onDeparture, type RequestContext } from "../context.ts";
 
 /** However busy the gate is, a page reads again at most this often. */
@@ -9,6 +13,7 @@ const KEEP_ALIVE_MS = 15_000;
 /** Says only that something changed. The page then reads what it shows, in its own scope. */
 export function changes(c: RequestContext, core: Core): Response {
   if (c.req.method === "HEAD") return c.body(null);
+  const letGo = c.var.holdStream();
   c.header("x-accel-buffering", "no");
   return streamSSE(c, async (stream) => {
     // The first message covers whatever happened before the stream was open.
@@ -22,7 +27,8 @@ export function changes(c: RequestContext, core: Core): Response {
     const keepAlive = setInterval(() => wake(), KEEP_ALIVE_MS);
     let unfollow = () => {};
     try {
-      unfollow = await core.feed.follow(c.var.actor.tenant, null, () => {
+      unfollow = await core.feed.follow(c.var.actor.tenant, null, (change, action) => {
+        if (!concerns(c.var.actor, change, action)) return;
         changed = true;
         wake();
       });
@@ -39,8 +45,19 @@ export function changes(c: RequestContext, core: Core): Response {
       }
     } finally {
       unfollow();
+      letGo();
       release();
       clearInterval(keepAlive);
     }
   });
+}
+
+/** Events after which someone who saw the action may see it no more. */
+const MAY_HIDE = /^action\.(edited|redecided|updated|erased|appeal_answered)$/;
+/** Entries that change nothing, and show only in the log. */
+const ONLY_LOGGED = /^(command\.refused|action\.(replayed|joined|revealed|details))$/;
+
+function concerns(actor: Actor, { event }: Change, changed: ActionRecord | undefined): boolean {
+  if (!changed) return seesTenant(actor) || !ONLY_LOGGED.test(event);
+  return canSee(actor, changed) || changed.revision > 1 || MAY_HIDE.test(event);
 }

@@ -67,6 +67,7 @@ export function consoleExtension(core: Core, options: ConsoleOptions = {}): Exte
   const { oidc, behindProxy = false, files = BUILT } = options;
   const attempts = new Attempts(core.now, behindProxy);
   return {
+    behindProxy,
     outer(app) {
       mountFiles(app, core, files);
       if (oidc) mountOidc(app, core, oidc, attempts);
@@ -78,7 +79,7 @@ export function consoleExtension(core: Core, options: ConsoleOptions = {}): Exte
       app.use("/console/*", async (c, next) => {
         c.set("actor", await identifyBySession(c, core));
         c.set("identifyAgain", () => identifyBySession(c, core));
-        await next();
+        await c.var.limit(c, next);
       });
       mountReads(app, core);
       mountWrites(app, core);
