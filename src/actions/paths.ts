@@ -1,5 +1,7 @@
+import { AskfirstError } from "../fault.ts";
 import { byLookup, keyOf, type Lookup } from "../policy/lookup.ts";
 import { lookUpAll, writtenIn } from "../policy/paths.ts";
+import { areQuickToRead } from "../policy/shell/read-line.ts";
 import type { Context } from "./context.ts";
 import type { ResolvedPath } from "./inputs.ts";
 import { requireWithinReach } from "./reach.ts";
@@ -23,6 +25,10 @@ export function resolvePaths(
       : ((given.trusted ?? given.claimed)?.filter(({ kind }) => kind === "search") ?? []);
   if (written.paths.length + written.lines.length + searches.length === 0) return undefined;
   requireWithinReach("paths", written.paths.length + searches.length);
+  if (written.lines.length > 1 && !areQuickToRead(written.lines)) {
+    const message = "The call's command lines take too long to read. Send fewer or simpler ones.";
+    throw new AskfirstError("too_large", message);
+  }
   const trusted = byLookup(given.trusted);
   const claimed = byLookup(given.claimed);
   const lookUp = context.lookUpIn(trusted.get(".")?.[0] ?? call.cwd ?? context.cwd);
@@ -42,7 +48,10 @@ export function resolvePaths(
 export function pathsMoved(before?: ResolvedPath[], after?: ResolvedPath[]): boolean {
   if (!before || !after) return false;
   const known = byLookup(before);
-  return after.some((each) =>
-    each.real.some((path) => known.get(keyOf(each))?.includes(path) === false),
-  );
+  return after.some((each) => {
+    const was = known.get(keyOf(each));
+    // A path that cannot be followed any more may lead anywhere.
+    if (!each.kind && each.real.length === 0) return Boolean(was?.length);
+    return each.real.some((path) => was?.includes(path) === false);
+  });
 }

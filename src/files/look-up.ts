@@ -9,13 +9,16 @@ import type { Policy } from "../policy/policy.ts";
 import type { SecretFiles } from "../policy/secret-files.ts";
 import { inFolder } from "../policy/shell/file-uses.ts";
 import { Folders, TooManyEntries } from "./folders.ts";
-import { realPaths } from "./real-path.ts";
+import { Names, realPaths } from "./real-path.ts";
 import { secretsFound } from "./search.ts";
 
 const MOST_MATCHES = 1000;
 
 /** The folder entries that one call may have looked at. In the gate, other callers wait meanwhile. */
 export const MOST_ENTRIES = { gate: 5000, host: 300_000 } as const;
+
+/** The same for the names that its paths pass through: enough for 10,000 files eight folders down. */
+const MOST_NAME_COST = { gate: 600_000, host: Infinity } as const;
 
 export interface Place {
   cwd: string;
@@ -26,12 +29,13 @@ export interface Place {
 /** Answers one call's questions about this machine's files. */
 export function lookUpIn({ cwd, isSecret, side }: Place): (lookup: Lookup) => string[] {
   const folders = new Folders(MOST_ENTRIES[side]);
+  const names = new Names(MOST_NAME_COST[side]);
   return ({ kind, written }) => {
-    if (!kind) return realPaths(written, cwd);
+    if (!kind) return realPaths(written, cwd, names);
     try {
       if (kind === "glob") return expand(JSON.parse(written), cwd, folders);
       const mayRunGit = side === "host";
-      return secretsFound(JSON.parse(written), { cwd, isSecret, folders, mayRunGit });
+      return secretsFound(JSON.parse(written), { cwd, isSecret, folders, names, mayRunGit });
     } catch (error) {
       if (error instanceof TooManyEntries) return [];
       throw error;

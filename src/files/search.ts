@@ -6,12 +6,13 @@ import type { Search } from "../policy/lookup.ts";
 import { PUBLIC_FOLDERS, type SecretFiles } from "../policy/secret-files.ts";
 import type { Folders } from "./folders.ts";
 import { IgnoreFiles } from "./ignore-files.ts";
-import { realPaths } from "./real-path.ts";
+import { type Names, realPaths } from "./real-path.ts";
 
 interface Around {
   cwd: string;
   isSecret: SecretFiles;
   folders: Folders;
+  names: Names;
   mayRunGit: boolean;
 }
 
@@ -22,12 +23,15 @@ const MOST_PATTERNS = 100;
 
 /** The search's real roots, then some secret files that it would open. Empty if that cannot be told. */
 export function secretsFound(search: Search, around: Around): string[] {
-  const roots = search.roots.map((root) => realPaths(root, around.cwd));
+  around.folders.spend(search.roots.length);
+  const roots = search.roots.map((root) => realPaths(root, around.cwd, around.names));
   const { only = [], globs = [], skipFiles = [], skipFolders = [] } = search;
   const patterns = [...only, ...globs, ...skipFiles, ...skipFolders];
   if (roots.some((real) => real.length === 0)) return [];
   if (patterns.length > MOST_PATTERNS || !patterns.every(isQuick)) return [];
 
+  // Each pattern is compiled, and then tried as a name under each root.
+  around.folders.spend(patterns.flatMap(alternatives).length * roots.length);
   const walk = new Walk(search, around);
   const sought = [...only, ...globs].filter((glob) => !glob.startsWith("!")).flatMap(alternatives);
   for (const root of roots.flat()) {

@@ -1,10 +1,17 @@
+import { RE2JS } from "re2js";
 import { domainMatches } from "./address.ts";
 import { isUnder } from "./paths.ts";
 import type { Condition, Scalar } from "./rule.ts";
 import { mayRun, obstacleIn } from "./shell/commands.ts";
 import { everyInvocation, quoteWord, type ShellLine } from "./shell/shell-line.ts";
 import { normalForm } from "./target.ts";
+import { LONGEST_CHECK_MS, sizeOf, withinTime } from "./time-limit.ts";
 import type { Value } from "./values.ts";
+
+/** A pattern takes time in step with the text, which is still too long for megabytes of it. */
+const QUICK_TEXT = 20_000;
+/** Values on which a pattern ran out of time. They are in doubt for the other patterns too. */
+const givenUp = new WeakSet<readonly Value[]>();
 
 /** Yes, no, or in doubt. */
 type Answer = boolean | undefined;
@@ -14,6 +21,19 @@ type Answer = boolean | undefined;
  * always matches an ask or block rule.
  */
 export function holds(condition: Condition, values: readonly Value[], allowing: boolean): boolean {
+  if (condition.test !== "matches" || sizeOf(values, QUICK_TEXT) < QUICK_TEXT) {
+    return meets(condition, values, allowing);
+  }
+  if (givenUp.has(values)) return !allowing;
+  // A match that is broken off may leave its program half written, so it gets one of its own.
+  const copy = () => RE2JS.compile(condition.pattern.pattern(), condition.pattern.flags());
+  const work = () => meets({ ...condition, pattern: copy() }, values, allowing);
+  const finished = withinTime(LONGEST_CHECK_MS, work);
+  if (!finished) givenUp.add(values);
+  return finished ? finished.value : !allowing;
+}
+
+function meets(condition: Condition, values: readonly Value[], allowing: boolean): boolean {
   if (values.some((value) => inDoubt(condition, value))) return !allowing;
   // A line that names no file to write writes none outside a folder.
   const ofFiles = condition.subject.kind === "reads" || condition.subject.kind === "writes";

@@ -1,16 +1,16 @@
-/** Putting a run of marks in order takes the square of its length. No script comes near this. */
-export const MOST_MARKS = 100;
+/** Putting a run of marks in order takes the square of its length. This is the bound of UAX #15. */
+export const MOST_MARKS = 30;
 
 const IGNORABLE = /\p{Default_Ignorable_Code_Point}/gu;
 /** The two half-width sound marks are letters that normalise to marks. */
-const MARKS = /[\p{M}\uFF9E\uFF9F]{2,101}/gu;
+const MARK = String.raw`[\p{M}\uFF9E\uFF9F]`;
+const TOO_MANY_MARKS = new RegExp(`(?<!${MARK})${MARK}{${MOST_MARKS + 1}}`, "u");
+const LONG_RUN = new RegExp(`${MARK}{${MOST_MARKS + 1}}`, "gu");
 
-const isPlain = (text: string) => /^[ -~]*$/.test(text);
+export const isPlain = (text: string) => /^[ -~]*$/.test(text);
 
 export function hasTooManyMarks(text: string): boolean {
-  if (isPlain(text)) return false;
-  const runs = text.replace(IGNORABLE, "").match(MARKS) ?? [];
-  return runs.some((run) => [...run].length > MOST_MARKS);
+  return !isPlain(text) && TOO_MANY_MARKS.test(text.replace(IGNORABLE, ""));
 }
 
 /**
@@ -24,7 +24,7 @@ export function normalForm(text: string): string {
       .replace(IGNORABLE, "")
       // No target has such a run, but other text is searched in this form too. The joiner ends
       // the stretch that is put in order, as in the stream-safe format of UAX #15.
-      .replace(MARKS, (run) => ([...run].length > MOST_MARKS ? `${run}\u034F` : run))
+      .replace(LONG_RUN, "$&\u034F")
       .normalize("NFKC")
       // The round trip folds what lower-casing alone keeps apart, such as ß and ss.
       .toLowerCase()

@@ -1,6 +1,6 @@
 import { createContext, Script } from "node:vm";
 
-/** The processor time that a schema, or an expression, may take over one call. */
+/** The processor time that a schema, an expression or a pattern may take over one call. */
 export const LONGEST_CHECK_MS = 200;
 
 /** On a machine so busy that the work gets little of the processor, it is given longer. */
@@ -31,7 +31,7 @@ export function withinTime<Value>(
       slot.work = undefined;
     }
     const { user, system } = process.cpuUsage(started);
-    if ((user + system) / 1000 >= ms / 4) break;
+    if ((user + system) / 1000 >= ms / 2) break;
   }
   return undefined;
 }
@@ -41,9 +41,10 @@ export function sizeOf(data: unknown, enough = Infinity): number {
   if (typeof data === "string") return 1 + data.length;
   if (typeof data !== "object" || data === null) return 1;
   let size = 1;
-  for (const [key, part] of data instanceof Map ? data : Object.entries(data)) {
+  const isList = Array.isArray(data);
+  for (const [key, part] of isList || data instanceof Map ? data.entries() : Object.entries(data)) {
     if (size >= enough) break;
-    size += (Array.isArray(data) ? 0 : sizeOf(key)) + sizeOf(part, enough - size);
+    size += (isList ? 0 : sizeOf(key)) + sizeOf(part, enough - size);
   }
   return size;
 }

@@ -8,9 +8,9 @@ const policyFor = (type) => oneTool({ args: { to: type }, target: "to" });
 it.each([
   ["80,000 marks", "string", `a${marks(40_000)}`, "too_long", "8192"],
   ["4 MiB of ligatures", "string", "\uFDFA".repeat(1_390_000), "too_long", "8192"],
-  ["a run of marks", "string", `a${marks(51)}`, "too_many_marks", "100"],
-  ["marks between invisibles", "string", `${marks(10)}\u200B`.repeat(6), "too_many_marks", "100"],
-  ["targets that grow", "list", Array(100).fill("\uFDFA".repeat(1000)), "too_long", "1000000"],
+  ["a run of marks", "string", `a${marks(16)}`, "too_many_marks", "30"],
+  ["marks between invisibles", "string", `${marks(10)}\u200B`.repeat(6), "too_many_marks", "30"],
+  ["targets that grow", "list", Array(100).fill("\uFDFA".repeat(1000)), "too_long", "200000"],
   ["an unreadable address", "email", "\uFDFA".repeat(200_000), "too_long", "131072"],
 ])("blocks %s, and names the limit", (_name, type, to, problem, expected) => {
   expect(run(policyFor(type), "t", { to })).toMatchObject({
@@ -26,7 +26,7 @@ it("limits recipients that are not the target", () => {
 });
 
 it("takes a target at the limits", () => {
-  for (const to of ["x".repeat(8192), `a${marks(50)}`]) {
+  for (const to of ["x".repeat(8192), `a${marks(15)}`]) {
     expect(run(policyFor("string"), "t", { to }).targets).toEqual([normalForm(to)]);
   }
 });

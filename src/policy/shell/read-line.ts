@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type * as Syntax from "unbash";
 import type { LookUp, Search } from "../lookup.ts";
+import { LONGEST_CHECK_MS, withinTime } from "../time-limit.ts";
 import { FileUses, inFolder } from "./file-uses.ts";
 import { applySetting, invoke } from "./invoke.ts";
 import { parseShell } from "./parser.ts";
@@ -8,6 +9,10 @@ import { quoteWord, type ShellLine, type Word } from "./shell-line.ts";
 import { endsClearly, expandWord, type Surroundings, textOf } from "./words.ts";
 
 const LONGEST_LINE = 100_000;
+/** A call's line is read several times, so it gets less than other checks do. */
+const LONGEST_READ_MS = 100;
+const LINES_REMEMBERED = 64;
+const slowness = new Map<string, boolean>();
 
 /** A control character, or a line continued in mid-word, where it could hide the start of `$(`. */
 const UNSAFE = /(?![\t\n])\p{Cc}|[^ \t\n]\\\n/u;
@@ -38,6 +43,35 @@ const staying = (folders: readonly string[]): After => ({ ok: folders, failed: f
  * here sets `doubt`, so new syntax is never taken for harmless.
  */
 export function readLine(text: string, lookUp: LookUp = () => undefined, start = "."): ShellLine {
+  return read(text, isTooLong(text) || isSlow(text), lookUp, start);
+}
+
+/** Whether all of these lines together can be read in the time that one check may take. */
+export function areQuickToRead(lines: readonly string[]): boolean {
+  return tryReading(lines, LONGEST_CHECK_MS);
+}
+
+/** The parser can take far longer than linear time over nested brackets, so it is tried first. */
+function isSlow(text: string): boolean {
+  if (text.length < 2000 && text.split(/[({[`]/).length <= 8) return false;
+  if (!slowness.has(text)) {
+    if (slowness.size >= LINES_REMEMBERED) slowness.clear();
+    slowness.set(text, !tryReading([text], LONGEST_READ_MS));
+  }
+  return slowness.get(text) === true;
+}
+
+/** It looks at no file, so nothing is left open if it is broken off. */
+function tryReading(lines: readonly string[], ms: number): boolean {
+  // Loading the parser must not be broken off either.
+  parseShell("");
+  const readAll = () => {
+    for (const text of lines) read(text, isTooLong(text), () => undefined, ".");
+  };
+  return withinTime(ms, readAll) !== undefined;
+}
+
+function read(text: string, givesUp: boolean, lookUp: LookUp, start: string): ShellLine {
   const line: ShellLine = {
     invocations: [],
     parts: [],
@@ -45,7 +79,7 @@ export function readLine(text: string, lookUp: LookUp = () => undefined, start =
     redirects: false,
     simple: false,
   };
-  if (isTooLong(text)) line.doubt = "too_long";
+  if (givesUp) line.doubt = "too_long";
   else if (UNSAFE.test(text)) line.doubt = "syntax";
   else {
     const script = parseShell(text);
