@@ -128,6 +128,16 @@ test("the gate itself finds the files of a line that comes with no resolved path
   expect(await reason("grep -r x .")).toBe("file");
 });
 
+test("erasure takes the names that a reason quotes from a line", async () => {
+  const policy = oneTool({ ...allowing(["$look"]).document.tools.t, target: "cwd" });
+  const { gate, admin, propose } = await openDesk({ policy });
+  for (const command of ["cat maria.key", "maria"]) {
+    expect((await propose("t", { command, cwd: "/srv" })).reason.message).toContain("maria");
+  }
+  await gate.erase({ subject: "/srv" });
+  expect(JSON.stringify(await admin.list())).not.toContain("maria");
+});
+
 test.each([
   ["too long", `echo ${"a".repeat(2 ** 20)}`],
   ["nested deeply", `${"echo $(".repeat(5000)}ls${")".repeat(5000)}`],
