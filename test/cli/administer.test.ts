@@ -109,7 +109,8 @@ test("init writes a sound policy and the first person, and never replaces either
 test("init --from reads a list as Windows saves it, and the policy finds it from its folder", async () => {
   enterEmptyFolder();
   const parameters = { type: "object", properties: { id: { type: "string" } } };
-  const list = ["get_user", "delete_user"].map((name) => ({ name, parameters }));
+  const description = "Returns the user.";
+  const list = ["get_user", "delete_user"].map((name) => ({ name, description, parameters }));
   writeFileSync(
     "my tools.json",
     `\ufeff${JSON.stringify(list, null, "\t").replaceAll("\n", "\r\n")}`,

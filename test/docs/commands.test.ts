@@ -1,5 +1,5 @@
 // Shell snippets start servers and need accounts, so they are not run. What they name must exist.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { root } from "../support/build.ts";
@@ -72,7 +72,11 @@ test.each(pages)("every command, flag and script in $path exists", (page) => {
   expect([...inLines, ...alone, ...run.filter((name) => !scripts[name])]).toEqual([]);
 });
 
-test.each(pages)("$path fetches no package called askfirst from a registry", ({ path }) => {
+const examples = readdirSync(join(root, "examples"), { recursive: true })
+  .filter((path) => path.endsWith("README.md") && !path.includes("node_modules"))
+  .map((path) => ({ path: join("examples", path) }));
+
+test.each([...pages, ...examples])("$path fetches no askfirst from a registry", ({ path }) => {
   const fetching =
     /(?:npx(?: -y| --yes)?|bunx|dlx|npm (?:i|install|exec)(?: -\S+)*|(?:yarn|pnpm) add) askfirst\b(?!-)|"npx",\s*"args": \[\s*(?:"-y",\s*)?"askfirst"/g;
   expect(readFileSync(join(root, path), "utf8").match(fetching)).toBeNull();

@@ -5,7 +5,7 @@ import { evaluation, tablesOf } from "../../bench/evaluation.ts";
 import { loadPolicy } from "../../src/files/load-policy.ts";
 import { Backtest } from "../../src/insight/backtest/backtest.ts";
 import { keyOf, Tally } from "../../src/insight/backtest/tally.ts";
-import { readTime } from "../../src/insight/backtest/time.ts";
+import { readTime } from "../../src/policy/time.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { fakeClock, testGate } from "../../src/testing/index.ts";
 import { askfirst, enterEmptyFolder, json, ok } from "../cli/shell.ts";
@@ -92,10 +92,11 @@ test.each([
   ["2026-01-31T11:05:00.000000-03:00"],
   ["2026-01-31 19:35:00 +0530"],
   ["2026-01-31 15:05:00+01"],
+  ["31 Jan 2026 14:05"],
   [1769868300],
   ["1769868300000"],
 ])("the time %s is read", (written) => {
-  expect(readTime(written)).toBe(Date.UTC(2026, 0, 31, 14, 5));
+  expect(readTime(written).at).toBe(Date.UTC(2026, 0, 31, 14, 5));
 });
 
 describe("the command", () => {

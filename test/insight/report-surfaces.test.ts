@@ -46,7 +46,7 @@ test("recalibrate changes nothing, and git applies its patch", async () => {
   enterEmptyFolder();
   writeFileSync("askfirst.yaml", policyText);
   const { routine, refund } = await openShop({ data: ".askfirst" });
-  await routine(60, (n) => refund(60 + n, `c_${n}`));
+  await routine(60, (n) => refund(60 + n, `c_${n % 6}`));
   const told = await ok("recalibrate");
   expect(told).toContain("60 asks on 10 days, all approved, by 1 reviewer");
   expect(told).toContain("Asks 60 → 0 (60 saved)");
