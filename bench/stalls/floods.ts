@@ -170,7 +170,7 @@ export function floods(folder: string): Flood[] {
     on("Lists of the largest actions", keys, () => "/v1/actions?limit=200"),
     {
       ...on("Lists of the densest actions", lists, () => "/v1/actions?limit=200"),
-      before: { count: 30, call: lists },
+      before: { count: 12, call: lists },
     },
     on("Reads of the largest actions", keys, (id) => `/v1/actions/${id}`),
     {

@@ -16,12 +16,17 @@ import type { ActionRecord, StoredCall } from "./record.ts";
 import { save } from "./save.ts";
 import { masked, notePersonal, scrubber, withoutSecrets } from "./secrets.ts";
 
+/** A command may run several times on the one private copy of its input. */
+const fingerprints = new WeakMap<ProposeInput, string>();
+
 export function storedCall(context: Context, input: ProposeInput): StoredCall {
   const { actor } = context;
   const { tool, args, facts } = input;
   const attested = keyHas(actor, "attest");
   const given = attested ? { trusted: input.paths } : { claimed: input.paths };
   const paths = resolvePaths(context, { tool, args, facts }, given);
+  const fingerprint = fingerprints.get(input) ?? fingerprintOf(context, tool, args);
+  fingerprints.set(input, fingerprint);
   return {
     id: context.newId("act"),
     tenant: actor.tenant,
@@ -38,7 +43,7 @@ export function storedCall(context: Context, input: ProposeInput): StoredCall {
     paths,
     cwd: paths && !given.trusted ? context.cwd : undefined,
     protect: input.protect,
-    fingerprint: fingerprintOf(context, tool, args),
+    fingerprint,
     charges: [],
   };
 }

@@ -17,8 +17,8 @@ const MOST_MATCHES = 1000;
 /** The folder entries that one call may have looked at. In the gate, other callers wait meanwhile. */
 export const MOST_ENTRIES = { gate: 5000, host: 300_000 } as const;
 
-/** The same for the names that its paths pass through: enough for 10,000 files eight folders down. */
-const MOST_NAME_COST = { gate: 600_000, host: Infinity } as const;
+/** The same for the names that its paths pass through: enough for 7,000 files eight folders down. */
+const MOST_NAME_COST = { gate: 400_000, host: Infinity } as const;
 
 export interface Place {
   cwd: string;

@@ -4,7 +4,7 @@ import type { Actor } from "../people/actor.ts";
 const SLICE_MS = 10;
 const MOST_IN_A_ROUND = 256;
 /** Fewer than PostgreSQL's pool holds, so that one caller leaves connections for the rest. */
-const READS_AT_ONCE = 3;
+const READS_AT_ONCE = 2;
 
 /** Ordinary work costs less than this apiece, and is never slowed. */
 export const ORDINARY_MS = 5;
@@ -146,9 +146,11 @@ export class Turns {
 
 /** About how many milliseconds it takes to read some data from the store and send it as JSON. */
 export function costOfSending(data: unknown): number {
-  if (typeof data === "string") return data.length / 100_000;
+  if (typeof data === "string") return data.length / 50_000;
   if (typeof data !== "object" || data === null) return 0.001;
+  if (Array.isArray(data)) return data.reduce((ms, item) => ms + costOfSending(item), 0.001);
   let ms = 0.001;
-  for (const part of Object.values(data)) ms += costOfSending(part);
+  // A key costs several times what an item does: it is hashed, and its object is slower to walk.
+  for (const key in data) ms += 0.005 + costOfSending(Reflect.get(data, key));
   return ms;
 }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ActionRecord } from "../actions/record.ts";
+import { MAX_VALUES } from "../json/limits.ts";
 import type { Queries, Row, Value } from "./database.ts";
 
 export const PAGE_ROWS = 200;
@@ -28,7 +29,7 @@ export interface Page<Found> {
   more: boolean;
 }
 
-/** Up to `limit` rows, ending early with the one that takes the page past its bytes. */
+/** Up to `limit` rows, ending early with the one that takes the page past its bytes or values. */
 export async function readPage<Found = Row>(
   queries: Queries,
   { columns, large = "body", onlyIf = "1 = 1", from, params }: PageQuery,
@@ -48,7 +49,19 @@ export async function readPage<Found = Row>(
     for (count = 0; count < limit && room > 0; count++) room -= rows[count]?.bytes ?? 0;
     rows = await read(onlyIf, count);
   }
+  count = withinValues(rows.slice(0, count).map((row) => Reflect.get(row, large)));
   return { rows: rows.slice(0, count), more: rows.length > count };
+}
+
+/** How many of these JSON texts make a page. Their commas stand in for their values. */
+function withinValues(texts: readonly unknown[]): number {
+  let room = MAX_VALUES;
+  for (const [index, text] of texts.entries()) {
+    if (typeof text !== "string") continue;
+    for (let at = text.indexOf(","); at >= 0 && room > 0; at = text.indexOf(",", at + 1)) room--;
+    if (room === 0) return index + 1;
+  }
+  return texts.length;
 }
 
 /** The first `most` rows, a page in memory at a time. `after` gives the query that follows a row. */

@@ -30,6 +30,14 @@ onEachStore((newStore) => {
     expect((await worker.get(running.id)).state).toBe("succeeded");
   });
 
+  it("ends a page with the action that takes it past 50,000 values", async () => {
+    const agent = (await stage(await newStore())).gate.agent("bot");
+    const args = { rows: Array(30_000).fill(0) };
+    await many(3, (n) => agent.propose({ tool: "search", args: { ...args, n } }, `dense-${n}`));
+    const { items, next } = await agent.list();
+    expect([items.length, (await agent.list({ cursor: next })).items.length]).toEqual([2, 1]);
+  });
+
   it("reads nothing for streams whose credential may not see the change", async () => {
     const at = await stage(await newStore());
     const idle = await at.core.authenticate((await at.program(["agent"])).key, "http");
