@@ -1,3 +1,4 @@
+import type { CallLabel } from "../audit/seal.ts";
 import type { Json } from "../json/value.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Credential } from "../people/credential.ts";
@@ -47,6 +48,8 @@ export interface Note {
   actor: Actor;
   action?: string | undefined;
   details: Details;
+  /** On a call's first entry. */
+  label?: CallLabel | undefined;
 }
 
 /**

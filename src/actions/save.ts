@@ -1,3 +1,4 @@
+import type { CallLabel } from "../audit/seal.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import type { Details } from "./draft.ts";
@@ -46,6 +47,11 @@ export function save(
     actor: context.actor,
     action: action.id,
     details: { revision: action.revision, ...details, drill: action.drill?.result },
+    label: before ? undefined : labelOf(context, action),
   });
   return action;
+}
+
+function labelOf(context: Context, { decision, tool }: ActionRecord): CallLabel {
+  return { decision, tool: context.policy().tools.has(tool) ? tool : undefined };
 }

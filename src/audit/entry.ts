@@ -17,7 +17,7 @@ export interface AuditEntry {
   action: string | null;
   /** An opaque id. */
   actor: string | null;
-  /** A salted hash of the action's row after the event. */
+  /** A salted hash of the action's row after the event, and on its first entry a `CallLabel`. */
   seal: string | null;
   /** A salted hash of the payload. */
   commitment: string;

@@ -10,6 +10,7 @@ import type { Reader } from "../policy/locale.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { PackedDecision } from "./pack-verify.ts";
 import { packWords } from "./pack-words.ts";
+import { toolIn } from "./seal.ts";
 
 export interface Step {
   seq: number;
@@ -77,13 +78,9 @@ export function accountOf(
   const { tool: name, policy: hash, reason } = proposal ?? stated ?? {};
   if (name === undefined || hash === undefined || first?.gap === "erased") {
     if (first?.gap === "withheld") {
-      return {
-        action,
-        source: "withheld",
-        summary: say.gaps.withheld,
-        notes: [say.withheld],
-        steps,
-      };
+      const tool = toolIn(records[0]?.entry.seal);
+      const summary = tool ? `${tool} ${say.gaps.withheld}` : say.gaps.withheld;
+      return { action, source: "withheld", summary, notes: [say.withheld], steps };
     }
     return { action, source: "erased", summary: say.erasedSummary, notes: [say.erased], steps };
   }

@@ -1,7 +1,7 @@
 import { amended } from "../actions/copy.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { hasSecrets } from "../actions/secrets.ts";
-import { sha256 } from "../grants/digest.ts";
+import { isSealOf } from "../audit/seal.ts";
 import { system } from "../people/actor.ts";
 import { LATEST_SEAL } from "../store/agreement.ts";
 import { readTenants } from "../store/audit-log.ts";
@@ -44,7 +44,7 @@ async function sealCalls(engine: Engine, tenant: string, tool: string, policies:
   const flush = () => Promise.all(page.splice(0).map((id) => sealOne(engine, tenant, id)));
   for await (const { body, seal } of rows) {
     // Writing an altered row would make the log vouch for the alteration.
-    if (sha256(String(body)) !== seal) continue;
+    if (!isSealOf(String(body), seal)) continue;
     const action: ActionRecord = JSON.parse(String(body));
     if (!policies.has(action.policy) || !isPlain(action)) continue;
     if (page.push(action.id) === ACTIONS_PER_COMMIT) await flush();

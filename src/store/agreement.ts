@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ActionRecord } from "../actions/record.ts";
 import type { ChainHead } from "../audit/entry.ts";
-import { sha256 } from "../grants/digest.ts";
+import { isSealOf } from "../audit/seal.ts";
 import { columnsOf, type Queries, type Row } from "./database.ts";
 import { walk } from "./page.ts";
 import { actionShape } from "./shapes.ts";
@@ -72,7 +72,7 @@ export async function findDisagreement(
 
 function problemWith(row: Row): string | undefined {
   if (row.seal === null) return "has no entry in the log";
-  if (sha256(String(row.body)) !== row.seal) return "was altered after its last entry";
+  if (!isSealOf(String(row.body), row.seal)) return "was altered after its last entry";
   const action: ActionRecord = JSON.parse(String(row.body));
   const expected = Object.entries({ ...actionShape.columnsOf(action), tenant: action.tenant });
   const [column] = expected.find(([name, value]) => row[name] !== value) ?? [];

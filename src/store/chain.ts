@@ -1,6 +1,6 @@
 import type { Note } from "../actions/draft.ts";
 import { appendEntry, type ChainHead, emptyHead, payloadText } from "../audit/entry.ts";
-import { sha256 } from "../grants/digest.ts";
+import { sealOf } from "../audit/seal.ts";
 import { randomToken } from "../grants/random.ts";
 import type { JsonObject } from "../json/value.ts";
 import type { StoredEntry } from "./audit-log.ts";
@@ -93,8 +93,8 @@ export class Chain {
     const tenant = this.#tenant;
     let head: ChainHead = this.#head;
     const entries: EntryRow[] = this.#notes.map(
-      ({ note: { event, actor, action = null }, payload, row }) => {
-        const seal = row ? sha256(bodyOf(row)) : null;
+      ({ note: { event, actor, action = null, label }, payload, row }) => {
+        const seal = row ? sealOf(bodyOf(row), label) : null;
         const salt = randomToken();
         const fields = { tenant, at, event, action, actor: actor.id, seal };
         const entry = appendEntry(head, fields, payload, salt);
