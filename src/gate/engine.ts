@@ -2,9 +2,10 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { canSee, noSuchAction } from "../actions/access.ts";
 import type { Action } from "../actions/action.ts";
 import { type ActionRecord, dueAt } from "../actions/record.ts";
+import { withoutOthers } from "../messages/discretion.ts";
 import { readerFor } from "../messages/reader.ts";
 import { type Shown, shownTo, viewOf } from "../messages/view.ts";
-import { type Actor, system } from "../people/actor.ts";
+import { type Actor, seesTenant, system } from "../people/actor.ts";
 import { readAction, tenantsDue } from "../store/actions.ts";
 import { type ClockRecord, jumpSince, readClocks, recordOf } from "../store/clock.ts";
 import { readCredential } from "../store/directory.ts";
@@ -125,7 +126,10 @@ export class Engine {
   /** Showing more than the default needs a grant, or an entry in the log that says who looked. */
   async view(actor: Actor, action: ActionRecord, shown?: Shown): Promise<Action> {
     const policy = await this.environment.policies.read(action.policy);
-    const view = viewOf(action, policy.tools.get(action.tool), {
+    const tool = policy.tools.get(action.tool);
+    const oversees = actor.kind === "person" || seesTenant(actor);
+    const told = oversees ? { action, tool } : withoutOthers(action, tool);
+    const view = viewOf(told.action, told.tool, {
       reader: readerFor(actor, policy),
       shown: shown ?? shownTo(actor, action),
       publicUrl: this.publicUrl ?? this.announcedUrl,

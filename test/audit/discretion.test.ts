@@ -92,6 +92,9 @@ onEachStore((newStore) => {
     const plain = [await logOf(gate, {}), await packOf(gate, ALWAYS)];
     expect(JSON.stringify(plain)).not.toMatch(/zq-[a-z]{3,6}\b|@example/);
     expect(plain[1].shown).toContain("refund");
+    const labels = plain[0].flatMap(({ seal }) => seal?.match(/ (.*)/)?.[1] ?? []);
+    expect(labels).toEqual(["ask refund", "block refund", "block refund", "block", "ask refund"]);
+    expect(await gate.audit.verify()).toMatchObject({ ok: true });
     const full = JSON.stringify(await logOf(gate, { personal: true }));
     for (const word of ["user", "target", "words"]) expect(full).toContain(`zq-${word}`);
   });
@@ -108,4 +111,26 @@ test("the explanation that an agent passes on names nobody else on a list", asyn
   expect(explanation.why).toContain("the target is one of [hidden]");
   expect(JSON.stringify(explanation)).not.toContain("c_77");
   expect((await ana.getAppeal(id)).explanation.why).toContain("c_77");
+});
+
+test.each([
+  { target: { in: ["c_1", "c_77"] } },
+  { "args.customer": { notIn: ["c_77"] } },
+  { target: { in: ["c_1", "c_77"] }, tenant: { in: ["default", "other"] } },
+  { cel: "args.customer in ['c_1', 'c_77']" },
+])("an agent's reason names nobody else on a list: %j", async (test) => {
+  for (const locale of ["en", "pt-BR"]) {
+    const policy = deskPolicy((document) => {
+      document.appeals = { approvers: "legal", within: "15d" };
+      document.tenants.default = { locale };
+      document.tools.refund.rules.push({ if: test, then: "block" });
+    });
+    const { bot, admin, refund } = await openDesk({ policy });
+    const blocked = await refund(10);
+    expect(blocked.reason.message).toContain("[hidden]");
+    const appeal = await bot.fileAppeal(blocked.id, { requester: "c_1", reason: "Why?" });
+    expect(appeal.explanation.rules).toHaveLength(1);
+    expect(JSON.stringify([blocked, appeal, await bot.list()])).not.toContain("c_77");
+    expect((await admin.get(blocked.id)).reason.message).toContain("c_77");
+  }
 });

@@ -10,6 +10,7 @@ import type { Api } from "../../client/api.ts";
 import { AskfirstError } from "../../fault.ts";
 import { decidedOf, explain } from "../../messages/appeal-explanation.ts";
 import { standingOf } from "../../messages/appeal-view.ts";
+import { withoutOthers } from "../../messages/discretion.ts";
 import { readerFor } from "../../messages/reader.ts";
 import { viewOf } from "../../messages/view.ts";
 import { type Actor, keyHas, seesTenant } from "../../people/actor.ts";
@@ -18,7 +19,6 @@ import { appliesTo } from "../../policy/tenant-view.ts";
 import { listAppealed } from "../../store/appeals.ts";
 import { commandsOf } from "../commands.ts";
 import type { Engine } from "../engine.ts";
-import { withListsMasked } from "./evidence-others.ts";
 
 type AppealsApi = Pick<Api, "fileAppeal" | "getAppeal" | "appeals" | "answerAppeal">;
 
@@ -32,18 +32,18 @@ export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
   const opened = (context: Context, action: ActionRecord) =>
     isProposer(actor, action) ? action : revealPersonal(context, action.id);
 
-  async function inFull(action: ActionRecord, locale?: Locale): Promise<Appeal> {
-    const policy = await policies.read(action.policy);
-    const tool = policy.tools.get(action.tool);
-    const met = tool && {
-      ...tool,
-      rules: tool.rules.filter((rule) => appliesTo(action.tenant, rule)),
+  async function inFull(stored: ActionRecord, locale?: Locale): Promise<Appeal> {
+    const policy = await policies.read(stored.policy);
+    const whole = policy.tools.get(stored.tool);
+    const met = whole && {
+      ...whole,
+      rules: whole.rules.filter((rule) => appliesTo(stored.tenant, rule)),
     };
     // The agent's product passes the explanation on to the requester.
-    const told = met && !oversees ? withListsMasked(met) : met;
+    const { action, tool } = oversees ? { action: stored, tool: met } : withoutOthers(stored, met);
     const own = readerFor(actor, policy);
     const reader = { ...own, locale: locale ?? own.locale };
-    const { rules, ...explanation } = explain(decidedOf(action), told, reader.locale);
+    const { rules, ...explanation } = explain(decidedOf(action), tool, reader.locale);
     return {
       action: viewOf(action, tool, { reader, shown: "personal", publicUrl: engine.publicUrl }),
       ...standingOf(requireAppeal(action), true),

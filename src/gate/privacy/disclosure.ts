@@ -1,10 +1,11 @@
 import type { Disclosure } from "../../audit/export-line.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import { listedBy } from "../../messages/listed-subjects.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { isShared, mayNameTenants } from "../../policy/tenant-view.ts";
 import type { StoredEntry } from "../../store/audit-log.ts";
 import type { Policies } from "../../store/policies.ts";
-import { listedBy, namesAnAddress, proseOf } from "./evidence-others.ts";
+import { namesAnAddress, proseOf } from "./evidence-others.ts";
 
 /** The members that hold only the gate's and the policy's own words. Any other may be personal. */
 const IMPERSONAL = new Set(

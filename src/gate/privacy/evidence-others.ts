@@ -1,8 +1,8 @@
 import type { ActionRecord } from "../../actions/record.ts";
+import { listedBy } from "../../messages/listed-subjects.ts";
 import { normalName } from "../../people/person.ts";
 import { find } from "../../policy/field.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
-import type { Condition } from "../../policy/rule.ts";
 import { normalForm } from "../../policy/target.ts";
 import { readAction } from "../../store/actions.ts";
 import { readEntriesOf, type StoredEntry } from "../../store/audit-log.ts";
@@ -52,35 +52,6 @@ export function proseOf({ document }: Policy): string[] {
     return value;
   });
   return texts;
-}
-
-/** The customers and addresses that a condition singles out, as in a list of blocked ones. */
-function listedIn(tool: Tool, condition: Condition): string[] {
-  const { subject, test } = condition;
-  const isTarget = subject.kind === "field" && subject.reference.field === tool.target?.field;
-  const names =
-    isTarget ||
-    subject.kind === "target" ||
-    subject.type === "email" ||
-    subject.hidden === "personal";
-  const lists = test === "equals" || test === "in" || test === "notIn" || test === "has";
-  return names && lists ? condition.operands.map((operand) => normalName(String(operand))) : [];
-}
-
-export function listedBy(policy: Policy): string[] {
-  return [...policy.tools.values()].flatMap((tool) =>
-    tool.rules.flatMap(({ conditions }) => conditions.flatMap((each) => listedIn(tool, each))),
-  );
-}
-
-/** The tool for wording its rules to a subject, who must not read the others on a list. */
-export function withListsMasked(tool: Tool): Tool {
-  const masked = (condition: Condition): Condition =>
-    listedIn(tool, condition).length > 0
-      ? { ...condition, subject: { ...condition.subject, hidden: "personal" } }
-      : condition;
-  const rules = tool.rules.map((rule) => ({ ...rule, conditions: rule.conditions.map(masked) }));
-  return { ...tool, rules };
 }
 
 /**

@@ -14,6 +14,7 @@ import {
 import { AskfirstError } from "../../fault.ts";
 import { randomToken } from "../../grants/random.ts";
 import { inOwnTerms } from "../../messages/appeal-rules.ts";
+import { listedBy } from "../../messages/listed-subjects.ts";
 import { isoTime } from "../../messages/view.ts";
 import { type Actor, seesTenant } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
@@ -31,14 +32,7 @@ import {
 import { readEveryAction } from "../../store/erasure.ts";
 import type { Engine } from "../engine.ts";
 import { disclosureOf, isImpersonalReason, namesSomeone } from "./disclosure.ts";
-import {
-  findOthers,
-  listedBy,
-  partiesOf,
-  policiesOf,
-  proseOf,
-  writtenIn,
-} from "./evidence-others.ts";
+import { findOthers, partiesOf, policiesOf, proseOf, writtenIn } from "./evidence-others.ts";
 import { findTraces } from "./find.ts";
 
 const APPEAL_COMMANDS = ["appeal", "answer-appeal"];
