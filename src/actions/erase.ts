@@ -8,7 +8,7 @@ import type { Freeze, Note } from "./draft.ts";
 import { runMarkOf } from "./freeze.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord } from "./record.ts";
-import { isWaiting } from "./state.ts";
+import { isOpen, isWaiting } from "./state.ts";
 
 export type ErasureCause = "request" | "retention";
 
@@ -85,12 +85,17 @@ export function eraseFreeze(context: Context, freeze: Freeze): void {
   draft.putFreeze({ ...freeze, ...unnamed, reason: undefined }, note);
 }
 
-/** Takes a freeze's words from a call that it blocked, and leaves the rest of the call. */
-export function eraseRelayedReason(context: Context, action: ActionRecord): void {
+/** Takes what a call repeats from elsewhere, a freeze's words and its run's name, and no more. */
+export function eraseRepeatedWords(context: Context, action: ActionRecord): void {
   const { draft, actor } = context;
   const bare = (reason: Reason) => (reason.code === "frozen" ? withoutWords(reason) : reason);
   const { basis, ending } = action;
-  const changes = { basis: bare(basis), ending: ending && bare(ending), salt: context.newSalt() };
+  const changes = {
+    basis: bare(basis),
+    ending: ending && bare(ending),
+    run: isOpen(action.state) ? action.run : undefined,
+    salt: context.newSalt(),
+  };
   const note: Note = { event: "action.reason_erased", actor, action: action.id, details: {} };
   draft.putAction(amended(action, changes), note);
 }

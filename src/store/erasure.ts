@@ -28,10 +28,11 @@ export async function readMarked(queries: Queries, mark: string): Promise<string
 
 /** Clears what an action's row keeps outside its body, and the payloads before entry `seq`. */
 export function eraseTraces(action: string, seq: number): Statement[] {
-  return [
-    { sql: "UPDATE actions SET run = NULL WHERE id = ?", params: [action] },
-    { sql: `${WIPE} WHERE action = ? AND seq < ?`, params: [action, seq] },
-  ];
+  return [eraseRun(action), { sql: `${WIPE} WHERE action = ? AND seq < ?`, params: [action, seq] }];
+}
+
+export function eraseRun(action: string): Statement {
+  return { sql: "UPDATE actions SET run = NULL WHERE id = ?", params: [action] };
 }
 
 export function eraseEntry(tenant: string, seq: number): Statement {

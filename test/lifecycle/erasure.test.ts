@@ -172,6 +172,24 @@ onEachStore((newStore) => {
     expect(await storedText(gate)).not.toContain("zq-late");
   });
 
+  it("takes a run's name that holds the subject's from the run's other actions", async () => {
+    const { gate, bot, refund, reject } = await open();
+    const run = "chat with zq-maria";
+    await refund(400, "zq-maria", { run });
+    const ended = await reject(await refund(400, "c_2", { run }));
+    const waiting = await refund(400, "c_3", { run });
+    const apart = await reject(await refund(400, "c_4", { run: "chat 7" }));
+    expect((await gate.erase({ subject: "zq-maria" })).mentions).toEqual([waiting.id]);
+    expect((await bot.get(waiting.id)).run).toBe(run);
+
+    await reject(waiting);
+    expect((await gate.erase({ subject: "zq-maria" })).mentions).toEqual([]);
+    expect(await storedText(gate)).not.toContain("zq-maria");
+    expect((await bot.get(ended.id)).args).toEqual(ended.args);
+    expect((await bot.get(apart.id)).run).toBe("chat 7");
+    expect(await gate.audit.verify()).toMatchObject({ ok: true });
+  });
+
   it("stops a running action through a freeze of its run after the erasure", async () => {
     const { gate, ana, executor, refund, claim } = await open();
     const action = await refund(40, "c_1", { run: "zq-run" });

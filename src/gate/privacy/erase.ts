@@ -11,6 +11,7 @@ import type { Engine } from "../engine.ts";
 import type { Command } from "../writer.ts";
 import { findRepeats, findTraces, type Traces } from "./find.ts";
 import { eraseFreezeTraces, findFreezeTraces } from "./freezes.ts";
+import { findNamedRuns } from "./runs.ts";
 import { mentionTest } from "./subject.ts";
 
 const ACTIONS_PER_COMMIT = 100;
@@ -53,9 +54,13 @@ export async function eraseSubject(
   const repeats = await findRepeats(engine, actor.tenant, chosen);
   const actions = [...repeats, ...chosen];
   const mentioned = mentionTest(traces.subject.forms);
-  const frozen = await findFreezeTraces(engine, actor.tenant, new Set(actions), mentioned);
+  const erasing = new Set(actions);
+  const frozen = await findFreezeTraces(engine, actor.tenant, erasing, mentioned);
+  const inRuns = await findNamedRuns(engine, actor.tenant, erasing, mentioned);
+  const bySeq = new Map([...frozen.entries, ...inRuns].map((entry) => [entry.seq, entry]));
+  frozen.entries = [...bySeq.values()];
   if (!input.dryRun) await eraseFreezeTraces(engine, actor, frozen);
-  // A call that only repeated a freeze's reason does not name the subject any more.
+  // A call that only repeated a freeze's reason or a run's name does not name the subject any more.
   const isStale = !input.mentions && frozen.entries.some(({ action }) => action !== null);
   const left = isStale ? await findTraces(engine, actor.tenant, input.subject) : traces;
   const mentions = input.mentions ? [] : [...left.mentions].filter((id) => !repeats.has(id));

@@ -1,10 +1,11 @@
 import type { Context } from "../../actions/context.ts";
-import { eraseFreeze, eraseRelayedReason } from "../../actions/erase.ts";
+import { eraseFreeze, eraseRepeatedWords } from "../../actions/erase.ts";
+import { isOpen } from "../../actions/state.ts";
 import type { Actor } from "../../people/actor.ts";
 import { readAction } from "../../store/actions.ts";
 import { readEntries, type StoredEntry } from "../../store/audit-log.ts";
 import type { StoreDraft } from "../../store/draft.ts";
-import { eraseEntry } from "../../store/erasure.ts";
+import { eraseEntry, eraseRun } from "../../store/erasure.ts";
 import type { Engine } from "../engine.ts";
 
 const ENTRIES_PER_COMMIT = 100;
@@ -72,12 +73,15 @@ export async function eraseFreezeTraces(engine: Engine, actor: Actor, traces: Fr
   }
 }
 
-/** An entry of an action that stays is wiped only for a freeze's words, which its row has too. */
+/** An entry of an action that stays is wiped only for words that its row repeats too. */
 export function wipeEntries(context: Context & { draft: StoreDraft }, entries: readonly Wiped[]) {
   const { draft, actor } = context;
   for (const { seq, action: id } of entries) {
     const action = id === null ? undefined : draft.action(id);
-    if (action) eraseRelayedReason(context, action);
+    if (action) {
+      eraseRepeatedWords(context, action);
+      if (!isOpen(action.state)) draft.execute(eraseRun(action.id));
+    }
     draft.execute(eraseEntry(actor.tenant, seq));
   }
   const details = { entries: entries.map(({ seq }) => seq) };
