@@ -6,6 +6,7 @@ import type { Search } from "../policy/lookup.ts";
 import { PUBLIC_FOLDERS, type SecretFiles } from "../policy/secret-files.ts";
 import type { Folders } from "./folders.ts";
 import { IgnoreFiles } from "./ignore-files.ts";
+import { isPlainSettings } from "./package-settings.ts";
 import { type Names, realPaths } from "./real-path.ts";
 
 interface Around {
@@ -110,6 +111,8 @@ class Walk {
       return;
     }
     this.#around.folders.spend(names.length);
+    // Git lists it with no ./ before it, so the next program would take it for a flag.
+    if (this.#search.splitsNames && names.some((name) => name.startsWith("-"))) this.unclear = true;
     for (const path of names.map((name) => join(root, name))) {
       if (this.#only(basename(path))) this.#open(path, this.#search.follows !== undefined);
     }
@@ -143,7 +146,7 @@ class Walk {
   #open(path: string, mayBeLink: boolean): void {
     // Split there, the name would give a flag or the name of a hidden file.
     if (this.#search.splitsNames && /\s[-./]|['"\\\n]/.test(path)) this.unclear = true;
-    this.meet(path);
+    if (!isPlainSettings(path)) this.meet(path);
     if (mayBeLink) for (const real of realPaths(path, "/")) if (real !== path) this.meet(real);
   }
 
