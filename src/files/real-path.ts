@@ -86,6 +86,7 @@ function followLinks(absolute: string, names: Names): string {
   let real = parse(absolute).root;
   let links = 0;
   for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+    if (name === "cwd" && real.startsWith("/proc/")) throw new Error("Differs by process");
     const next = names.step(real, name);
     if ("real" in next) real = next.real;
     else {

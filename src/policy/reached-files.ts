@@ -1,8 +1,8 @@
-import { basename, isAbsolute, resolve } from "node:path";
+import { basename, isAbsolute, normalize, resolve } from "node:path";
 import type { FileProblem, PolicyReason } from "./decision.ts";
 import { hiddenOf } from "./field.ts";
 import { isSearchKey } from "./lookup.ts";
-import { reachesProtected } from "./paths.ts";
+import { reachesProtected, writtenPaths } from "./paths.ts";
 import type { TypedCall } from "./read-call.ts";
 import type { SecretFiles } from "./secret-files.ts";
 import type { Access, Use } from "./shell/shell-line.ts";
@@ -40,7 +40,7 @@ export function checkFiles(typed: TypedCall, isSecret: SecretFiles): ReachedFile
           else result.block ??= { code: "protected_path", argument };
         }
         if (access.use === "lists") continue;
-        findSecret("secret", access.real);
+        findSecret("secret", [...access.real, ...nameOfLink(access.written, access.real)]);
         const named = access.written !== undefined && access.use !== "mentions";
         if (named && guarded && access.real.length === 0) {
           result.ask ??= { code: "file", problem: "unresolved" };
@@ -48,12 +48,22 @@ export function checkFiles(typed: TypedCall, isSecret: SecretFiles): ReachedFile
       }
     }
   }
+  for (const written of writtenPaths(tool, call.args)) {
+    findSecret("secret", nameOfLink(written, call.paths?.get(written) ?? []));
+  }
   for (const [key, real] of call.paths ?? []) {
     if (!isSearchKey(key)) continue;
     if (real.length === 0) result.ask ??= { code: "file", problem: "wide_search" };
     else findSecret("searched_secret", real);
   }
   return result;
+}
+
+/** A secret is often a link to a file of another name, as when `~/.kube` is kept among dotfiles. */
+function nameOfLink(written: string | undefined, real: readonly string[]): string[] {
+  if (written === undefined) return [];
+  const name = normalize(written).replace(/^(?:(?:~|\.\.)[\\/])+|[\\/]$/g, "");
+  return real.length === 0 || real.some((path) => path.endsWith(name)) ? [] : [name];
 }
 
 function accessesOf(value: Value, use: Use): readonly Access[] {

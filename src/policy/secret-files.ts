@@ -10,22 +10,24 @@ const BUILT_IN = `
   *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore
 
   .git-credentials .config/git/credentials .config/gh .config/hub .config/glab-cli
-  .netrc _netrc .pgpass .my.cnf .vault-token
+  .netrc _netrc .pgpass .my.cnf .vault-token .config/sops/age
 
   .aws .azure .config/gcloud application_default_credentials.json .boto .s3cfg .oci
+  .databrickscfg .config/netlify com.vercel.cli/auth.json .cache/huggingface/token
   .config/doctl .fly/config.yml .config/rclone .wrangler/config .pulumi/credentials.json
   .terraformrc credentials.tfrc.json *.tfstate *.tfstate.backup
   credentials.json service[-_]account*.json client_secret*.json
 
   .kube kubeconfig kubeconfig.y*ml *.kubeconfig .config/helm
   .docker/config.json .dockercfg containers/auth.json
+  run/secrets etc/kubernetes/*.conf k3s/k3s.yaml
 
   .npmrc .yarnrc .yarnrc.yml .bunfig.toml pnpm/rc .pypirc pip.conf pip.ini pypoetry/auth.toml
   uv/credentials .cargo/credentials* .gem/credentials gem/credentials .bundle/config
   .m2/settings*.xml .gradle/gradle.properties .nuget/NuGet/NuGet.Config .config/NuGet
-  composer/auth.json .composer/auth.json
+  composer/auth.json .composer/auth.json .sbt/.credentials .ivy2/.credentials .hex/hex.config
 
-  .askfirst .claude/.credentials.json .claude.json .codex/auth.json
+  .askfirst .local/state/askfirst .claude/.credentials.json .claude.json .codex/auth.json
   /proc/**/environ /etc/shadow
 `;
 

@@ -50,6 +50,13 @@ describe("a list of commands", () => {
     [["sort -o *"], "sort -o a b", "allow"],
     [["$look"], "sed -i s/a/b/ x", "ask"],
     [["rm *"], "rm -rf build", "allow"],
+    [["npm run *"], "npm run dev", "allow"],
+    [["make *"], "make docs", "allow"],
+    [["make *"], "make docs SHELL=x", "ask"],
+    [["make test *"], "make test deploy", "ask"],
+    [["./gradlew *"], "./gradlew bootJar", "allow"],
+    [["git branch *"], "git branch new", "allow"],
+    [["git branch *"], "git branch -D main", "ask"],
   ])("%j takes %j: %s", (commands, line, expected) => {
     expect(verdict(allowing(commands), line)).toBe(expected);
   });

@@ -119,5 +119,13 @@ function updateBash(
 function isBuiltIn(entry: string): boolean {
   const operands = sets.flatMap((name) => readCommandPattern(`$${name}`) ?? []);
   const line = readLine(entry.replace(/ \*$/, ""));
-  return !line.doubt && !obstacleIn({ operands }, line);
+  return !line.doubt && !obstacleIn({ operands }, line) && !takesAnyTask(entry);
+}
+
+/** Such as `make *`, which takes more than the usual targets. */
+function takesAnyTask(entry: string): boolean {
+  const [probe] = readLine(entry.replace(/ \*$/, " unusual")).invocations;
+  return (
+    probe !== undefined && probe.tasks.length > 0 && probe.words.length === probe.nameLength + 1
+  );
 }

@@ -101,7 +101,7 @@ function obstacleOf(
     const first = program?.passes && inner[0] && obstacleOf(list, inner[0].invocation);
     return first || { kind: "program", word: name.join(" ") };
   }
-  const unusual = unusualWord(list, invocation);
+  const unusual = unusualWord(list, invocation, lengths.includes(nameLength));
   if (unusual) return unusual;
   for (const { invocation: started, at } of inner) {
     const covered = program?.passes && lengths.length > 0 ? Math.min(...lengths) - at : undefined;
@@ -112,9 +112,14 @@ function obstacleOf(
 }
 
 /** An open entry for a program adds the flags that it spells out to those that the table knows. */
-function unusualWord(list: CommandList, invocation: Invocation): Obstacle | undefined {
+function unusualWord(
+  list: CommandList,
+  invocation: Invocation,
+  takesAnyTask: boolean,
+): Obstacle | undefined {
   const { words, nameLength, unusual, writingFlags } = invocation;
-  if (unusual.length === 0 && writingFlags.length === 0) return undefined;
+  const tasks = takesAnyTask ? [] : invocation.tasks;
+  if (unusual.length + tasks.length + writingFlags.length === 0) return undefined;
   const name = words.slice(0, nameLength);
   const spelled = list.operands.flatMap((entry) => {
     const start = entry.words.findIndex((_, at) =>
@@ -131,5 +136,7 @@ function unusualWord(list: CommandList, invocation: Invocation): Obstacle | unde
     );
   const word = unusual.find((each) => !isSpelled(each));
   if (word !== undefined) return { kind: "word", word };
+  const task = tasks.find((each) => !isSpelled(each));
+  if (task) return { kind: "program", word: [...name.map(({ text }) => text), task].join(" ") };
   return list.boundsWrites || writingFlags.every(isSpelled) ? undefined : { kind: "writes" };
 }

@@ -4,7 +4,10 @@ import type { Doubt, ShellLine, Use, Word } from "./shell-line.ts";
 /** Each costs the side that has the files a walk along the path. */
 const MOST_LOOKUPS = 500;
 
-const NO_FILE = /^(?:-|\/dev\/(?:null|zero|u?random|std(?:in|out|err)|fd\/\d+))$/;
+const NO_FILE = /^(?:-|\/dev\/(?:null|zero|u?random|std(?:out|err)|fd\/[12]))$/;
+
+/** Opened for writing, one of these is the file that a redirection opened for reading. */
+const AN_INPUT = /^\/dev\/(?:stdin|fd\/\d+)$/;
 
 /** A later search would obey this file, and a later glob would turn that one into a flag. */
 const STEERS = { search: /(?:^|\/)\.(?:git|rg)?ignore$/, glob: /(?:^|\/)-[^/]*$/ };
@@ -37,7 +40,10 @@ export class FileUses {
     if (use === "lists" && (found || word.from === "glob")) return;
     if (found && use === "reads") this.search({ ...found, follows: found.follows ?? "files" }, ".");
     else if (text === undefined) this.#unknown(use);
-    else if (text !== "" && !NO_FILE.test(text)) {
+    else if (text === "" || NO_FILE.test(text)) return;
+    else if (AN_INPUT.test(text)) {
+      if (use === "writes" || use === "removes") this.#unknown(use);
+    } else {
       // The shell leaves a quoted ~ alone, but the program may not.
       const literal = text.startsWith("~") && word.from !== "home";
       for (const path of literal ? [`./${text}`, text] : [text]) {

@@ -33,6 +33,9 @@ function aritiesOf(program: Program): Map<string, Arity> {
   return known;
 }
 
+/** A development tool may hand its words to another parser, so any that looks like a flag may be one. */
+const handsOn = ({ set, passes }: Program) => set === "develop" && !passes;
+
 export function sortWords(program: Program, words: readonly Word[]): Given {
   const given: Given = { flags: [], operands: [], unknown: [], loose: [] };
   if (program.style === "none") return { ...given, operands: [...words] };
@@ -44,7 +47,7 @@ export function sortWords(program: Program, words: readonly Word[]): Given {
     else if (ended || text === undefined || text === "-" || !text.startsWith("-")) {
       given.operands.push(word);
       ended ||= program.style === "leading";
-    } else if (text === "--") ended = program.style !== "forwarding";
+    } else if (text === "--") ended = program.style !== "forwarding" && !handsOn(program);
     else if (readFlag(program, text, words[at + 1], given)) at++;
   }
   return given;
@@ -57,7 +60,8 @@ function readFlag(program: Program, text: string, next: Word | undefined, given:
     const wantsNext = attached === undefined && known.get(name) === "value";
     const value = attached === undefined ? undefined : { text: attached };
     given.flags.push({ name, value: wantsNext ? next : value });
-    if (wantsNext && next?.splits) given.loose.push(next);
+    if (wantsNext && (next?.splits || next?.found)) given.loose.push(next);
+    if (wantsNext && handsOn(program) && next?.text?.startsWith("-")) given.unknown.push(next.text);
     return wantsNext;
   };
   if (program.alsoFlags?.test(text)) return take(text, undefined);

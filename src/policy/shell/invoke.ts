@@ -22,6 +22,21 @@ const HARMLESS = new Set(
     RUST_BACKTRACE RUST_LOG CARGO_TERM_COLOR CGO_ENABLED GOOS GOARCH`),
 );
 
+/** Variables that hold flags, with the values that only tune a build. */
+const TUNING = new Map([
+  [
+    "NODE_OPTIONS",
+    /^(?: ?--(?:max[-_]old[-_]space[-_]size=\d+|experimental-vm-modules|no-warnings|enable-source-maps))*$/,
+  ],
+  ["RUSTFLAGS", /^-[DA] ?warnings$/],
+  ["RUSTDOCFLAGS", /^-[DA] ?warnings$/],
+  ["PAGER", /^(?:cat)?$/],
+  ["GIT_PAGER", /^(?:cat)?$/],
+]);
+
+/** A name alone, which sets no variable. */
+const TASK = /^[\w:][\w:.,/-]*$/;
+
 /** A tool as a virtual environment or a package manager installs it in the project. */
 const INSTALLED =
   /^((?:[\w.-]+\/)*(?:\.?venv|\.?env)\/bin|(?:[\w.-]+\/)*node_modules\/\.bin)\/([\w.-]+)$/;
@@ -32,8 +47,8 @@ export function applySetting(name: string, value: Word, { files, folder }: Place
     for (const text of value.text.split(":")) files.use("runs", { text }, folder);
     return true;
   }
-  const isPager = /^(?:GIT_)?PAGER$/.test(name) && /^(?:cat)?$/.test(value.text ?? "?");
-  return isPager || (HARMLESS.has(name) && /^[\w.,:*=/+-]*$/.test(value.text ?? "?"));
+  const form = HARMLESS.has(name) ? /^[\w.,:*=/+-]*$/ : TUNING.get(name);
+  return form?.test(value.text ?? "?") === true;
 }
 
 /** Works out from the table of programs what these words start, and which files that uses. */
@@ -46,6 +61,7 @@ export function invoke(
     words,
     nameLength: 1,
     unusual: [],
+    tasks: [],
     writingFlags: [],
     inner: [],
     adjusted: false,
@@ -80,7 +96,8 @@ function mention(words: readonly Word[], { files, folder }: Place): void {
 
 function apply(program: Program, invocation: Invocation, outer: Place): Search | undefined {
   const { files } = outer;
-  const given = sortWords(program, invocation.words.slice(invocation.nameLength));
+  const words = invocation.words.slice(invocation.nameLength);
+  const given = sortWords(program, words);
   const valuesOf = (list: string | undefined) => {
     const names = namesIn(list);
     return given.flags.flatMap(({ name, value }) => (names.includes(name) && value) || []);
@@ -88,6 +105,7 @@ function apply(program: Program, invocation: Invocation, outer: Place): Search |
   const place = { ...outer, depth: (outer.depth ?? 0) + 1 };
   let prints: Search | undefined;
   const run: Run = {
+    words,
     operands: given.operands,
     flags: given.flags,
     input: outer.input,
@@ -111,6 +129,14 @@ function apply(program: Program, invocation: Invocation, outer: Place): Search |
     unusual(words) {
       for (const { text } of words) invocation.unusual.push(text ?? "");
       mention(words, place);
+    },
+    tasks(words, usual) {
+      const others = words.filter(({ text }) => !usual.test(text ?? "\0"));
+      for (const word of others) {
+        if (!TASK.test(word.text ?? "")) run.unusual([word]);
+        else invocation.tasks.push(word.text ?? "");
+      }
+      mention(others, place);
     },
     writesBy: (flag) => invocation.writingFlags.push(flag),
     enter(word) {

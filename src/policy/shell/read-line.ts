@@ -282,6 +282,9 @@ class Reader {
   #redirect(redirections: readonly Syntax.Redirection[], around: Surroundings): void {
     for (const redirection of redirections) {
       if (redirection.descriptor?.type === "FileDescriptorVariable") this.#files.doubt("variable");
+      // An input on another descriptor could be opened again for writing, as /dev/stdout.
+      const isInput = redirection.type === "Redirect" && redirection.operator.startsWith("<");
+      if (isInput && redirection.descriptor) this.#files.doubt("construct");
       if (redirection.type === "HereDoc") {
         if (!endsClearly(redirection)) this.#files.doubt("syntax");
         if (redirection.delimiter?.quoted) continue;
@@ -297,7 +300,7 @@ class Reader {
   #open(operator: Syntax.RedirectOperator, words: readonly Word[], folder: string): void {
     for (const word of words) {
       const text = word.text ?? "";
-      if (operator.endsWith("&") && /^(?:\d+|-)$/.test(text)) continue;
+      if (operator.endsWith("&") && /^[12-]$/.test(text)) continue;
       if (/^\/dev\/(?:null|stdout|stderr)$/.test(text)) continue;
       // Bash opens a connection for some names under /dev, and expands the word after >& twice.
       if (text.startsWith("/dev/") || operator.endsWith("&")) this.#files.doubt("construct");

@@ -21,6 +21,8 @@ export interface Invocation {
   nameLength: number;
   /** Words that the table does not know as ordinary for this program. */
   unusual: string[];
+  /** Scripts, targets and the like that its set does not take, and an entry such as `make *` does. */
+  tasks: string[];
   /** Flags that make it write a file, which is otherwise not its job. */
   writingFlags: string[];
   /** What it starts in turn, each with its position among the words. */

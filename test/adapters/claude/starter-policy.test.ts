@@ -242,6 +242,7 @@ test("an ask says what the line lacks, or how to list the tool", async () => {
   const decide = await project("embedded");
   const why = async (...call) => (await decide(...call)).reason.message;
   expect(await why("Bash", { command: "uv run act -l" })).toContain('does not have "act"');
+  expect(await why("Bash", { command: "npm run dev" })).toContain('not have "npm run dev"');
   expect(await why("Bash", { command: "git commit -m x -n" })).toContain("The flag -n");
   expect(await why("Bash", { command: "cd /tmp && npm test" })).toContain("outside");
   expect(await why("Bash", { command: "ls > $X" })).toContain("variable");

@@ -54,7 +54,7 @@ test.each([
   ["saved on Windows", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
 ])("an update keeps the person's own rules, comments and data: %s", async (_, saved) => {
   const edited = firstStarter
-    .replace("go vet *,", "go vet *, just test *, pytest --runslow *,")
+    .replace("go vet *,", "go vet *, just test *, make *, pytest --runslow *,")
     .replace("under: [., ", "under: [., /srv/notes, ")
     .replace(
       "      - if: { args.dangerouslyDisableSandbox",
@@ -72,6 +72,7 @@ test.each([
     "cd /tmp && npm test": "ask",
     'git commit -m "a .askfirst"': "allow",
     "uv run pytest test --runslow && just test": "allow",
+    "make docs": "allow",
     "grep -rn KEY .": "allow",
     "ls; git fetch": "ask",
     "cat .askfirst/keys/hash.key": "block",

@@ -85,6 +85,7 @@ export const filters: Program[] = [
   { names: ["paste"], set: "look", flags: "-s", values: "-d", operands: "reads" },
   { names: ["comm", "cmp"], set: "look", flags: "-1 -2 -3 -s", operands: "reads" },
   { names: ["od", "hexdump"], set: "look", flags: "-c -C -b -x", operands: "reads" },
+  { names: ["xxd"], set: "look", operands: readsOne },
   { names: ["md5sum", "sha1sum", "sha256sum", "shasum", "cksum"], set: "look", operands: "reads" },
   {
     names: ["diff"],
@@ -124,7 +125,12 @@ export const filters: Program[] = [
     set: "look",
     style: "leading",
     values: "-F",
-    operands: (run) => run.use("reads", afterScript(run, "", isPlainAwk)),
+    operands(run) {
+      const files = afterScript(run, "", isPlainAwk);
+      // To gawk, such a name is a network connection.
+      run.unusual(files.filter(({ text }) => text?.startsWith("/inet")));
+      run.use("reads", files);
+    },
   },
   { names: ["python -m json.tool", "python3 -m json.tool"], set: "look", operands: readsOne },
   {

@@ -8,7 +8,7 @@ const DIFF = {
     --word-diff --color-words --color-moved --ignore-all-space --ignore-space-change --relative
     --ignore-blank-lines --patience --histogram --minimal --no-renames --find-renames --no-prefix
     --no-ext-diff --no-textconv --exit-code --quiet --cached --staged --merge-base --unified
-    --diff-filter --submodule --function-context -W`,
+    --ignore-cr-at-eol --ignore-space-at-eol --diff-filter --submodule --function-context -W`,
   attached: "-U -M -C",
   writes: "--output",
 };
@@ -17,7 +17,8 @@ const HISTORY = {
   flags: `--oneline --graph --decorate --no-decorate --all --branches --tags --remotes --reverse
     --first-parent --merges --no-merges --follow --abbrev-commit --abbrev --pretty --format --date
     --relative-date --left-right --cherry-pick --topo-order --date-order --count --parents -i -E
-    --all-match --invert-grep --not --full-history --show-signature -m`,
+    --all-match --invert-grep --not --full-history --show-signature -m --ancestry-path
+    --simplify-by-decoration --no-walk --source --no-abbrev-commit`,
   alsoFlags: COUNT,
   values:
     "-n -S -G --max-count --skip --since --until --after --before --author --committer --grep",
@@ -27,13 +28,16 @@ const HISTORY = {
 function revisionsAndPaths(run: Run, prints: boolean, words = run.operands): void {
   for (const word of words) {
     const { text } = word;
-    const path = text?.replace(/^(?::\d)?[^:]*:/, "");
+    // A revision may hold a colon of its own, as in HEAD@{10:00}.
+    const path = text?.replace(/^(?::\d)?(?:\{[^{}]*\}|[^:{])*:/, "");
     if (text === undefined || path === undefined) run.use("reads", [word]);
     else if (/^:(?:[!^]|\(exclude\))/.test(text)) continue;
-    else if (/^:[(/]/.test(text)) run.unusual([word]);
+    // Some of git's commands drop the -- and pass the rest on, so a path must not look like a flag.
+    else if (/^:[(/]|^-./.test(text)) run.unusual([word]);
     else if (!prints) run.use("lists", [word]);
     else if (/[*?[\\]/.test(path)) {
       if (seeksSecrets([path]) || !/\*\.\w+$|\/\*+$/.test(path)) run.unusual([word]);
+      else run.use("reads", [{ text: path }]);
     } else run.use("reads", path === text ? [word] : [{ text: path }]);
   }
 }
@@ -41,10 +45,23 @@ function revisionsAndPaths(run: Run, prints: boolean, words = run.operands): voi
 const showing = (run: Run) => revisionsAndPaths(run, true);
 const listing = (run: Run) => revisionsAndPaths(run, false);
 
+/** Given two paths of which one is outside the repository, it prints all that differs in them. */
+function comparing(run: Run): void {
+  showing(run);
+  const roots = textsOf(run.operands);
+  if (roots?.length !== 2) return;
+  const leaves = (path: string) => /^[/~]|(?:^|\/)\.\.(?:\/|$)/.test(path);
+  if (roots.some(leaves)) run.search({ roots });
+  else if (run.located({ roots }).roots.some(leaves)) run.search({ roots, tracked: true });
+}
+
 /** With an operand and no flag that asks for a list, `git branch` and `git tag` make one. */
 function onlyLists(run: Run): void {
-  if (!run.has("-l --list --contains --merged --no-merged --points-at")) run.unusual(run.operands);
+  if (!run.has("-l --list --contains --merged --no-merged --points-at"))
+    run.tasks(run.operands, NONE);
 }
+
+const NONE = /(?!)/;
 
 const again = (words: readonly Word[]) => [{ text: "git" }, ...words];
 
@@ -73,7 +90,14 @@ export const git: Program[] = [
     attached: "-u",
     operands: listing,
   },
-  { names: ["git diff", "git stash show"], set: "git-read", ...DIFF, operands: showing },
+  { names: ["git diff", "git stash show"], set: "git-read", ...DIFF, operands: comparing },
+  {
+    names: ["git diff-tree"],
+    set: "git-read",
+    ...DIFF,
+    flags: `${DIFF.flags} -r --root --no-commit-id`,
+    operands: showing,
+  },
   {
     names: ["git log", "git show", "git rev-list", "git stash list", "git reflog show"],
     set: "git-read",
@@ -91,7 +115,8 @@ export const git: Program[] = [
   {
     names: ["git shortlog"],
     set: "git-read",
-    flags: "-s -n -e --all --no-merges --since",
+    flags: "-s -n -e --all --no-merges",
+    values: "--since --until --author",
     operands: listing,
   },
   {
@@ -149,6 +174,8 @@ export const git: Program[] = [
       "show-ref",
       "for-each-ref",
       "rev-parse",
+      "name-rev",
+      "cherry",
     ].map((name) => `git ${name}`),
     set: "git-read",
     flags: `-r -d -l -v -q --name-only --verbose --is-ancestor --tags --heads --all --always --dirty
@@ -160,13 +187,15 @@ export const git: Program[] = [
     names: ["git branch"],
     set: "git-read",
     flags: `-a -r -v -l --all --remotes --verbose --list --show-current --contains --merged
-      --no-merged --points-at --sort --format --no-color`,
+      --no-merged --points-at --no-color`,
+    values: "--sort --format",
     operands: onlyLists,
   },
   {
     names: ["git tag"],
     set: "git-read",
-    flags: "-l --list --contains --merged --points-at --sort --format",
+    flags: "-l --list --contains --merged --points-at",
+    values: "--sort --format",
     attached: "-n",
     operands: onlyLists,
   },
@@ -174,6 +203,14 @@ export const git: Program[] = [
     names: ["git remote", "git worktree list", "git submodule status"],
     set: "git-read",
     flags: "-v",
+  },
+  { names: ["git count-objects"], set: "git-read", flags: "-v -H" },
+  {
+    names: ["git symbolic-ref"],
+    set: "git-read",
+    flags: "-q --quiet --short",
+    // A second operand sets it.
+    operands: (run) => run.unusual(run.operands.slice(1)),
   },
   { names: ["git remote get-url"], set: "git-read", operands: only(/^[\w.-]+$/) },
   {
@@ -213,7 +250,7 @@ export const git: Program[] = [
     names: ["git fetch"],
     set: "git-commit",
     changesFolder: true,
-    flags: "-q -p -t --all --quiet --prune --tags",
+    flags: "-q -p -t --all --quiet --prune --tags --unshallow",
     // A remote's name and branches. An address could carry data out, and `a:b` moves a branch.
     operands: (run) =>
       run.unusual(

@@ -1,5 +1,5 @@
 import { namesIn } from "../flags.ts";
-import { only, type Program, type Run } from "./program.ts";
+import { only, type Program, type Run, tasks } from "./program.ts";
 
 const develop = { set: "develop", changesFolder: true } as const;
 
@@ -13,23 +13,27 @@ const TESTS = {
   flags: `-u -i -h --run --coverage --silent --verbose --update --updateSnapshot --passWithNoTests
     --runInBand --ci --watch --watchAll --no-watch --no-coverage --no-cache --no-color --changed
     --bail --listTests --detectOpenHandles --forceExit --onlyChanged --findRelatedTests --help
-    --version`,
+    --version --json --runTestsByPath --noStackTrace --no-file-parallelism --coverage.enabled
+    --typecheck --recursive --exit --showConfig --logHeapUsage`,
   values: `-t --testNamePattern --testPathPattern --testPathPatterns --maxWorkers --testTimeout
-    --project --shard --grep --timeout --retry`,
-  runs: "-c --config --root --dir --reporter",
+    --project --shard -g --grep --timeout --retry --selectProjects --collectCoverageFrom --exclude
+    --testPathIgnorePatterns`,
+  runs: "-c --config --root --dir --reporter --pool",
   writes: "--outputFile",
 };
 
 const LINTS = {
   flags: `--fix --fix-dry-run --quiet --cache --check --write --list-different --ignore-unknown
-    --report-unused-disable-directives --no-error-on-unmatched-pattern --no-color --help --version`,
+    --report-unused-disable-directives --no-error-on-unmatched-pattern --no-color --help --version
+    --no-warn-ignored`,
   values: "--ext --max-warnings --log-level --ignore-pattern",
 };
 
 const TYPES = {
   flags: `-b -v --build --noEmit --pretty --strict --skipLibCheck --incremental --listFiles
     --showConfig --noUnusedLocals --noUnusedParameters --esModuleInterop --declaration --verbose
-    --force --version`,
+    --force --version --noImplicitAny --strictNullChecks --allowJs --checkJs --isolatedModules
+    --resolveJsonModule --listFilesOnly --noErrorTruncation`,
   values: "--target --module --moduleResolution --lib --jsx",
 };
 
@@ -39,7 +43,7 @@ function formats(run: Run): void {
 }
 
 const SCRIPT =
-  /^(?:build|(?:tests?|lint|format|fmt|check|type-?check|types|tsc|coverage)(?::[\w-]+)*)$/;
+  /^(?:build(?::(?:prod|production|dev|types|lib|client|server))?|(?:tests?|lint|format|fmt|check|type-?check|types|tsc|coverage)(?::[\w-]+)*)$/;
 /** Those that are often called without `run`. */
 const SCRIPTS = namesIn(`test build lint format fmt check typecheck type-check lint:fix format:check
   test:unit test:run test:ci test:e2e test:integration test:coverage`);
@@ -56,7 +60,10 @@ const script = {
 
 function runsScript(run: Run): void {
   const [name, ...rest] = run.operands;
-  if (name && !SCRIPT.test(name.text ?? "")) run.unusual([name]);
+  // Package managers differ on which flags take a value, so none that may can precede the name.
+  const first = run.words.find(({ text = "" }) => !/^(?:-s|--silent|--if-present)$/.test(text));
+  if (first && first !== name) run.unusual([first]);
+  if (name) run.tasks([name], SCRIPT);
   formats({ ...run, operands: rest });
 }
 
@@ -74,7 +81,31 @@ export const javascript: Program[] = [
     ],
     operands: formats,
   },
-  { ...develop, names: ["npm ci"], flags: "--ignore-scripts --silent --no-audit --no-fund" },
+  { ...develop, names: ["node --run"], operands: tasks(SCRIPT) },
+  {
+    ...tool("turbo run", "turbo build", "turbo test", "turbo lint", "turbo typecheck"),
+    flags: "--force --continue --affected",
+    values: "-F --filter --concurrency",
+    operands: tasks(SCRIPT),
+  },
+  {
+    ...tool("nx test", "nx lint", "nx build", "ng test", "ng lint", "ng build"),
+    flags: "--watch --no-watch --fix --skip-nx-cache",
+    operands: only(/^\w[\w-]*$/),
+  },
+  {
+    ...develop,
+    names: [
+      ...["npm ci", "yarn install --immutable"],
+      ...["pnpm", "yarn", "bun"].map((name) => `${name} install --frozen-lockfile`),
+    ],
+    flags: "--ignore-scripts --silent --no-audit --no-fund",
+  },
+  {
+    names: ["npm outdated", "npm audit", "pnpm outdated", "pnpm audit"],
+    set: "develop",
+    flags: "--json --omit --audit-level",
+  },
   {
     names: ["npm ls", "npm list", "npm explain", "pnpm ls", "pnpm list", "pnpm why", "yarn why"],
     set: "develop",
@@ -92,6 +123,7 @@ export const javascript: Program[] = [
     ...develop,
     names: ["node --test", "node --check"],
     flags: "--test-only --experimental-test-coverage",
+    alsoFlags: /^--test-reporter=(?:spec|tap|dot)$/,
     values: "--test-name-pattern",
     operands: "runs",
   },
@@ -140,7 +172,10 @@ export const javascript: Program[] = [
       --reporter --max-diagnostics --diagnostic-level`,
     operands: formats,
   },
-  { ...tool("vite build", "next build", "svelte-check"), values: "--mode" },
+  {
+    ...tool("vite build", "next build", "svelte-check", "astro check", "astro build"),
+    values: "--mode",
+  },
   {
     ...develop,
     names: ["deno test", "deno lint", "deno fmt", "deno check"],

@@ -47,6 +47,8 @@ export interface Program {
 
 /** One start of a program: what it was given, and the ways to say what it does with that. */
 export interface Run {
+  /** Every word after its name. */
+  words: readonly Word[];
   operands: readonly Word[];
   flags: readonly { name: string; value?: Word | undefined }[];
   /** Its input is the names of these files. */
@@ -66,6 +68,8 @@ export interface Run {
   located(search: Search): Search;
   /** These words are not ordinary for it. */
   unusual(words: readonly Word[]): void;
+  /** These name scripts, targets or the like. Its set takes only the usual ones. */
+  tasks(words: readonly Word[], usual: RegExp): void;
   writesBy(flag: string): void;
   enter(folder: Word): void;
   /** It sets a variable, given as `NAME=VALUE`. */
@@ -80,6 +84,16 @@ export const COUNT = /^-\d+$/;
 export function textsOf(words: readonly Word[]): string[] | undefined {
   const texts = words.flatMap(({ text }) => text ?? []);
   return texts.length === words.length ? texts : undefined;
+}
+
+/** The values of these flags are ordinary only as text of this form. */
+export function onlyValues(run: Run, flags: string, form: RegExp): void {
+  run.unusual(run.valuesOf(flags).filter(({ text }) => !form.test(text ?? "\0")));
+}
+
+/** For a program whose operands name what it is to do. */
+export function tasks(usual: RegExp): (run: Run) => void {
+  return (run) => run.tasks(run.operands, usual);
 }
 
 /** For a program whose every operand must be text of this form. */

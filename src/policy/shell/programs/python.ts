@@ -1,4 +1,4 @@
-import { only, type Program, type Run } from "./program.ts";
+import { only, onlyValues, type Program, type Run } from "./program.ts";
 
 const tool = { set: "develop", language: "python", changesFolder: true } as const;
 
@@ -12,6 +12,9 @@ function files(use: "runs" | "writes") {
     run.use(run.has("--check --diff --check-only") ? "runs" : use, paths);
   };
 }
+
+const TOX_ENVIRONMENTS =
+  /^(?:(?:py[\d.]*|tests?|unit|lint|style|format|type|typing|mypy|ruff|flake8|coverage)(?:,|$))+$/;
 
 export const python: Program[] = [
   {
@@ -46,7 +49,7 @@ export const python: Program[] = [
     ),
     set: "develop",
     language: "python",
-    flags: "--format",
+    flags: "-f --files --outdated --format",
     operands: only(/^\w[\w.-]*$/),
   },
   {
@@ -55,19 +58,21 @@ export const python: Program[] = [
     flags: `-x -v -q -s -l -h --verbose --quiet --exitfirst --collect-only --co --markers --fixtures
       --lf --ff --sw --last-failed --failed-first --stepwise --showlocals --no-header --no-summary
       --disable-warnings --strict-markers --doctest-modules --setup-show --full-trace --cov
-      --no-cov --cov-branch --cov-append --version --help`,
+      --no-cov --cov-branch --cov-append --version --help --cache-clear --runxfail --strict-config
+      --disable-pytest-warnings --keep-duplicates --reuse-db`,
     // Other forms of these load any module, or write a report anywhere.
     alsoFlags:
       /^-pno:[\w.-]+$|^--cov-report=(?:term(?:-missing)?(?::skip-covered)?|html|xml|json|)$/,
     values: `-k -m -n -r -W --tb --maxfail --durations --capture --color --timeout --deselect
       --ignore --ignore-glob --log-level --log-cli-level --cov-fail-under --numprocesses --dist
-      --asyncio-mode -p --cov-report`,
+      --asyncio-mode --import-mode --show-capture --durations-min -p -o --cov-report`,
     runs: "-c --rootdir --cov-config",
     writes: "--junitxml --junit-xml",
     operands(run) {
       files("runs")(run);
-      const plain = /^(?:no:[\w.-]+|term(?:-missing)?|html|xml|json)$/;
-      run.unusual(run.valuesOf("-p --cov-report").filter(({ text }) => !plain.test(text ?? "")));
+      onlyValues(run, "-p", /^no:[\w.-]+$/);
+      onlyValues(run, "-o", /^addopts=$/);
+      onlyValues(run, "--cov-report", /^(?:term(?:-missing)?|html|xml|json)$/);
     },
   },
   {
@@ -87,7 +92,7 @@ export const python: Program[] = [
   {
     ...tool,
     names: ["ruff check", "ruff format"],
-    flags: `-q -v -n --fix --unsafe-fixes --no-fix --check --diff --quiet --verbose --statistics
+    flags: `-q -v -n -e --fix --unsafe-fixes --no-fix --check --diff --quiet --verbose --statistics
       --show-fixes --no-cache --preview --exit-zero`,
     values:
       "--select --ignore --extend-select --exclude --output-format --line-length --target-version",
@@ -97,7 +102,7 @@ export const python: Program[] = [
   {
     ...tool,
     names: ["black", "isort"],
-    flags: "-q -v --check --check-only --diff --quiet --verbose --version",
+    flags: "-q -v -S --check --check-only --diff --quiet --verbose --version",
     values: "-l --line-length --profile",
     operands: files("writes"),
   },
@@ -105,7 +110,8 @@ export const python: Program[] = [
     ...tool,
     names: ["mypy"],
     flags: `--strict --ignore-missing-imports --check-untyped-defs --show-error-codes --pretty
-      --no-error-summary --no-incremental --explicit-package-bases --warn-unused-ignores --version`,
+      --no-error-summary --no-incremental --explicit-package-bases --warn-unused-ignores --version
+      --no-strict-optional --disallow-untyped-defs --show-column-numbers --namespace-packages`,
     values: "-p -m --python-version --exclude --follow-imports",
     runs: "--config-file",
     operands: files("runs"),
@@ -132,8 +138,28 @@ export const python: Program[] = [
     values: "-k -v --tag",
     operands: "runs",
   },
-  { ...tool, names: ["uv sync"], flags: "-q --frozen --locked --dev --all-extras --all-groups" },
-  { ...tool, names: ["tox"], flags: "-q -v -l", values: "-e" },
+  {
+    ...tool,
+    names: ["python manage.py check", "python3 manage.py check", "poetry check", "hatch test"],
+  },
+  { ...tool, names: ["ruff rule"], operands: only(/^\w[\w-]*$/) },
+  {
+    ...tool,
+    names: ["uv sync", "uv lock", "uv tree", "poetry show"],
+    flags: `-q --check --frozen --locked --dev --no-dev --all-extras --all-groups --all-packages
+      --tree`,
+    values: "--extra --group --depth",
+  },
+  {
+    ...tool,
+    names: ["tox"],
+    flags: "-q -v -l",
+    values: "-e",
+    operands(run) {
+      run.unusual(run.operands);
+      run.tasks(run.valuesOf("-e"), TOX_ENVIRONMENTS);
+    },
+  },
   {
     ...tool,
     names: ["pre-commit run"],

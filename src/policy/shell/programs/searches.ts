@@ -52,7 +52,8 @@ function searchIn(run: Run, places: readonly Word[], how: Omit<Search, "roots">,
 }
 
 function placesOf(run: Run, patternFlags: string): readonly Word[] {
-  return run.operands.slice(run.has(patternFlags) ? 0 : 1);
+  // Of several names in the pattern's place, all but the first are files.
+  return run.operands.slice(run.has(patternFlags) || run.operands[0]?.found ? 0 : 1);
 }
 
 const HERE = [{ text: "." }];
@@ -65,10 +66,10 @@ export const searches: Program[] = [
       --dereference-recursive --line-number --ignore-case --invert-match --word-regexp --count
       --files-with-matches --files-without-match --only-matching --quiet --no-messages --null
       --no-filename --with-filename --extended-regexp --fixed-strings --perl-regexp --color
-      --colour --line-buffered --text --binary-files --version`,
+      --colour --line-buffered --text --version -Z`,
     alsoFlags: COUNT,
     values: `-e -A -B -C -m --regexp --after-context --before-context --context --max-count
-      --include --exclude --exclude-dir`,
+      --include --exclude --exclude-dir --binary-files`,
     reads: "-f --file",
     operands(run) {
       const recursive = run.has("-r -R --recursive --dereference-recursive");

@@ -52,6 +52,7 @@ export const system: Program[] = [
   },
   { names: ["pwd"], set: "look", flags: "-L -P" },
   { names: ["whoami", "hostname", "nproc", "uptime", "arch"], set: "look" },
+  { names: ["free"], set: "look", flags: "-h -m -g" },
   { names: ["uname"], set: "look", flags: "-a -m -r -s -n -o -p" },
   { names: ["id"], set: "look", flags: "-u -g -n -G" },
   {

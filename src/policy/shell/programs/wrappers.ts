@@ -1,5 +1,11 @@
 import type { Invocation, Word } from "../shell-line.ts";
-import type { Program, Run } from "./program.ts";
+import { onlyValues, type Program, type Run } from "./program.ts";
+
+const PYTHONS = [
+  "python",
+  "python3",
+  ...[9, 10, 11, 12, 13, 14].map((minor) => `python3.${minor}`),
+];
 
 const always = () => true;
 const starts = (run: Run) => run.start(run.operands);
@@ -71,16 +77,19 @@ export const wrappers: Program[] = [
     set: "develop",
     changesFolder: true,
     style: "leading",
-    flags:
-      "-q --quiet --frozen --locked --offline --no-sync --dev --no-dev --all-extras --all-groups",
-    values: "--extra --group --package",
+    flags: `-q --quiet --frozen --locked --offline --no-sync --dev --no-dev --all-extras --all-groups
+      --all-packages --no-project --active`,
+    values: "--extra --group --package --python",
     runs: "--project",
     folder: "--directory",
     passes: ({ program }) => program?.set === "develop",
-    operands: starts,
+    operands(run) {
+      onlyValues(run, "--python", /^3[\d.]*$/);
+      starts(run);
+    },
   },
   {
-    names: ["python -m", "python3 -m", "coverage run -m"],
+    names: [...PYTHONS.map((name) => `${name} -m`), "coverage run -m"],
     language: "python",
     ...startsTool("python"),
   },
@@ -92,7 +101,15 @@ export const wrappers: Program[] = [
   inPackage("npm", "-w --workspace", false),
   inPackage("yarn", "--cwd", true),
   inPackage("yarn", "workspace", false),
-  ...["pnpm -r", "cargo +stable", "cargo +nightly"].map(
+  ...[
+    "pnpm -r",
+    "pnpm --parallel",
+    "pnpm -s",
+    "pnpm --silent",
+    "yarn -s",
+    "cargo +stable",
+    "cargo +nightly",
+  ].map(
     (name): Program => ({
       names: [name],
       style: "none",
