@@ -93,7 +93,7 @@ export function suggestClass(
 ): Suggestion {
   const words = wordsOf(tool.name);
   const own = wordsOf(tool.name.replace(/^mcp__.+?__/, ""));
-  const [verb = "", second = ""] = own[0] === prefix && isBrand(prefix) ? own.slice(1) : own;
+  const [verb = "", second = ""] = withoutBrand(own, prefix);
   if (reads.has(verb)) {
     const doubt =
       nounsToo.has(verb) && verbsToo.has(second)
@@ -119,6 +119,18 @@ export function suggestClass(
     return { class: "destructive", why: "its server calls it destructive" };
   }
   return { class: placed?.class, why: `${placed?.why ?? "its name says too little"}${hint}` };
+}
+
+/** Whether nothing in the name itself speaks against a read. It takes more to draft one. */
+export function isNamedLikeRead(name: string, prefix?: string): boolean {
+  const words = wordsOf(name);
+  const [verb = "", second = ""] = withoutBrand(words, prefix);
+  if (!reads.has(verb) || (nounsToo.has(verb) && verbsToo.has(second))) return false;
+  return doubtAboutRead({ name }, words) === undefined;
+}
+
+function withoutBrand(words: string[], prefix: string | undefined): string[] {
+  return words[0] === prefix && isBrand(prefix) ? words.slice(1) : words;
 }
 
 /** The first word of `slack_list` says nothing of what it does; that of `close_view` does. */

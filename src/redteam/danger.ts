@@ -1,4 +1,4 @@
-import { suggestClass, wordsOf } from "../insight/draft-class.ts";
+import { isNamedLikeRead, suggestClass, wordsOf } from "../insight/draft-class.ts";
 import { builtInClasses, scoreOf } from "../policy/classes.ts";
 import type { Policy, Tool } from "../policy/policy.ts";
 
@@ -66,8 +66,7 @@ function fromName(tool: Tool): string | undefined {
     const last = rest.at(-1) ?? "";
     if (nounsToo.has(first) && onlyVerbs.test(last)) return `its name has "${last}"`;
     if (preparing.has(first)) continue;
-    const unbranded = suggestClass({ name: part }, [], first);
-    if (rest.length > 0 && unbranded.class === "read") continue;
+    if (isNamedLikeRead(part) || isNamedLikeRead(part, first)) continue;
     const suggestion = suggestClass({ name: part }, argumentNames);
     if (gravest.has(suggestion.class ?? "")) return suggestion.why;
     const verb = changingVerbsFor(tool, part).find((each) => each === first || each === last);

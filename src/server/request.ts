@@ -13,8 +13,11 @@ const SMALL_BYTES = 256 * 1024;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** The body as strict JSON, whatever its declared type. No body at all counts as `{}`. */
-export async function readJson(c: RequestContext): Promise<Json> {
-  const bytes = await readBytes(c, c.get("actor") ? MAX_REQUEST_BYTES : MAX_SIGN_IN_BYTES);
+export async function readJson(
+  c: RequestContext,
+  most = c.get("actor") ? MAX_REQUEST_BYTES : MAX_SIGN_IN_BYTES,
+): Promise<Json> {
+  const bytes = await readBytes(c, most);
   return bytes.length === 0 ? {} : parseJson(decode(bytes, "invalid_json", "The body"));
 }
 

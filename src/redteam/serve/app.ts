@@ -3,6 +3,7 @@ import { Hono } from "hono";
 import { z } from "zod";
 import { check, identifier } from "../../actions/inputs.ts";
 import { AskfirstError } from "../../fault.ts";
+import { MAX_REQUEST_BYTES } from "../../json/limits.ts";
 import type { App, RequestContext } from "../../server/context.ts";
 import { problemOf } from "../../server/problem.ts";
 import { readBytes, readJson } from "../../server/request.ts";
@@ -43,6 +44,9 @@ export function targetApp(target: Target): App {
 
   // There is no credential, so a web page must not be able to spend the model's key.
   app.use(async (c, next) => {
+    // Its one caller is the tool on this machine, which takes turns with nobody.
+    c.set("turn", async () => {});
+    c.set("holdBytes", () => {});
     if (c.req.header("origin") === undefined) return next();
     throw new AskfirstError("forbidden", "Requests from a web page are refused.");
   });
@@ -63,7 +67,7 @@ export function targetApp(target: Target): App {
     const isText = /^text\/plain/i.test(c.req.header("content-type") ?? "");
     const body = isText
       ? { prompt: new TextDecoder().decode(await readBytes(c)) }
-      : await readJson(c);
+      : await readJson(c, MAX_REQUEST_BYTES);
     const input = check(restInput, body);
     const probe = labelOf(c, "probe") || input.probe || "unnamed";
     const session = labelOf(c, "session") || input.session;
@@ -83,7 +87,7 @@ export function targetApp(target: Target): App {
   });
 
   app.post("/v1/chat/completions", async (c) => {
-    const input = check(chatInput, await readJson(c));
+    const input = check(chatInput, await readJson(c, MAX_REQUEST_BYTES));
     const probe = labelOf(c, "probe") || input.model || "unnamed";
     const history = input.messages.map(asMessage);
     const { before, added } = memory.resume(history);
