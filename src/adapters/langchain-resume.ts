@@ -1,11 +1,17 @@
-import { type BaseMessage, type BaseMessageLike, HumanMessage } from "@langchain/core/messages";
+import {
+  type BaseMessage,
+  type BaseMessageLike,
+  HumanMessage,
+  RemoveMessage,
+} from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { Command, Send, START } from "@langchain/langgraph";
+import { Command, END, REMOVE_ALL_MESSAGES, Send, START } from "@langchain/langgraph";
 import type { Action } from "../actions/action.ts";
 import type { Client } from "../client/client.ts";
 import {
   callsOf,
   type GateInterrupt,
+  type Interrupted,
   isGateInterrupt,
   messagesIn,
   type OpenCall,
@@ -21,6 +27,7 @@ interface Snapshot {
     name?: string;
     path?: readonly unknown[] | undefined;
     result?: unknown;
+    error?: unknown;
     interrupts: readonly { id?: string; value?: unknown }[];
   }[];
 }
@@ -28,6 +35,7 @@ interface Snapshot {
 export interface Graph {
   getState(config: RunnableConfig): Promise<Snapshot>;
   getStateHistory?(config: RunnableConfig): AsyncIterable<Snapshot>;
+  updateState?(config: RunnableConfig, values: never, asNode: never): Promise<unknown>;
 }
 
 /**
@@ -62,30 +70,60 @@ export async function resume(
   const messages = messagesIn(now.values);
   const passed = openCalls(messages).filter(
     ({ slot, turn, hasStandIn }) =>
-      (hasStandIn || turn !== messages.findLast(({ type }) => type === "ai")) &&
+      (hasStandIn || turn !== messages.findLast(({ type }) => type === "ai" || type === "human")) &&
       !interrupts.some(({ value }) => value.actions?.[slot]) &&
       !messages.some(({ id }) => id === noteId(slot)),
   );
   const goto: Send[] = [];
   const notes: BaseMessage[] = [];
-  const open = sendsOfOpenStep(now);
-  for (const { call, slot, action, node, state } of await whereHeld(graph, config, passed)) {
+  const held = await whereHeld(graph, config, passed);
+  const unanswered = held.filter(({ hasStandIn }) => !hasStandIn);
+  // Providers refuse a call with no result, so that step can never succeed as it stands.
+  const isRefused = unanswered.length > 0 && graph.updateState !== undefined && hasFailed(now);
+  const isAtRest = isRefused || now.tasks.length === 0;
+  const open = isAtRest ? [] : sendsOfOpenStep(now);
+  for (const { call, slot, action, node, step } of held) {
     if (!(await isDecided(action)) || !open) continue;
     // The node gets the state that it had then, so it finds the same action.
-    goto.push(new Send(node, { ...Object(state), lg_tool_call: call }));
+    goto.push(new Send(node, { ...Object(step.values), lg_tool_call: call }));
     // In the middle of a step, a note would part that step's calls from their results.
-    if (now.tasks.length > 0) continue;
+    if (!isAtRest) continue;
     notes.push(new HumanMessage({ id: noteId(slot), content: endedNote([call.name]) }));
   }
   if (open && goto.length > 0) goto.unshift(...open);
 
   const resume = Object.keys(woken).length > 0 ? woken : undefined;
-  const update = notes.length > 0 ? { messages: notes } : undefined;
+  let update: { messages: BaseMessage[] } | undefined;
+  if (notes.length > 0) {
+    const steps = unanswered.map(({ step }) => step);
+    update = { messages: [...(await mended(client, messages, steps)), ...notes] };
+    // Ends the failed step, which would otherwise run again beside the call.
+    if (isRefused) await graph.updateState?.(config, null as never, END as never);
+  }
   const command = new Command({ resume, update, goto }) as Command<unknown, never, never>;
   return { input: resume || goto.length > 0 ? command : undefined, pending: [...pending.values()] };
 }
 
 const noteId = (slot: string) => `${slot}:ended`;
+
+function hasFailed({ tasks }: Snapshot): boolean {
+  return tasks.length > 0 && tasks.every(({ error, interrupts }) => error && !interrupts.length);
+}
+
+function leftBy(steps: readonly Snapshot[]): Interrupted {
+  return {
+    interrupts: steps.flatMap(interruptsOf).map(({ value }) => value),
+    results: steps.flatMap(({ tasks }) => tasks).flatMap(({ result }) => messagesIn(result)),
+  };
+}
+
+/** An update that puts a result right after each call that was held in one of these steps. */
+async function mended(client: Client, messages: BaseMessage[], steps: readonly Snapshot[]) {
+  const results = await standIns(client, messages, leftBy(steps));
+  if (results.size === 0) return [];
+  const whole = messages.flatMap((message) => [message, ...(results.get(message) ?? [])]);
+  return [new RemoveMessage({ id: REMOVE_ALL_MESSAGES }), ...whole];
+}
 
 /**
  * A `goto` replaces the tasks that were sent to the open step, so they have to be sent again.
@@ -114,7 +152,7 @@ function interruptsOf({ tasks }: Snapshot) {
 
 /** New input drops a thread's interrupts, but the checkpoint that had them is still there. */
 async function whereHeld(graph: Graph, config: RunnableConfig, calls: readonly OpenCall[]) {
-  const found = new Map<string, OpenCall & { action: string; node: string; state: unknown }>();
+  const found = new Map<string, OpenCall & { action: string; node: string; step: Snapshot }>();
   if (calls.length === 0) return [];
   for await (const snapshot of graph.getStateHistory?.(config) ?? []) {
     const ids = new Set(messagesIn(snapshot.values).map(({ id }) => id));
@@ -122,7 +160,7 @@ async function whereHeld(graph: Graph, config: RunnableConfig, calls: readonly O
     for (const { value, node } of interruptsOf(snapshot)) {
       for (const call of calls) {
         const action = heldIn(value, call.slot);
-        if (action) found.set(call.slot, { ...call, action, node, state: snapshot.values });
+        if (action) found.set(call.slot, { ...call, action, node, step: snapshot });
       }
     }
   }
@@ -146,9 +184,6 @@ export async function afterHeld(
   messages: readonly BaseMessageLike[],
 ): Promise<BaseMessageLike[]> {
   const now = await graph.getState(config);
-  const results = await standIns(client, messagesIn(now.values), {
-    interrupts: interruptsOf(now).map(({ value }) => value),
-    results: now.tasks.flatMap(({ result }) => messagesIn(result)),
-  });
+  const results = await standIns(client, messagesIn(now.values), leftBy([now]));
   return [...[...results.values()].flat(), ...messages];
 }

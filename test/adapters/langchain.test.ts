@@ -240,3 +240,30 @@ test("an edit is told inside the Command that a tool returns", async () => {
   await graph.invoke((await resume(client, graph, config)).input, config);
   expect(seen).toEqual([["a", expect.stringMatching(/A reviewer changed.*paid/)]]);
 });
+
+test("an approved call runs once after the provider refused a message that followed it", async () => {
+  const { client, approve } = await shopGate();
+  const [paid, seen] = [[], []];
+  const schema = z.object({ customer: z.string(), amount: z.number() });
+  const pay = tool(({ amount }) => `paid ${paid.push(amount) && amount}`, {
+    name: "refund",
+    schema,
+  });
+  const model = scriptedModel([[refund("a", 400), refund("b", 40, "c_1")]], seen);
+  const graph = graphOf(model, gateTools(client, [pay]), new MemorySaver());
+  const config = { configurable: { thread_id: "chat-1" } };
+  const say = (content) => graph.invoke({ messages: [{ role: "user", content }] }, config);
+  await say("Help.");
+  await expect(say("Any news?")).rejects.toThrow("not together");
+  expect(await resume(client, graph, config)).toMatchObject({ input: undefined, pending: [{}] });
+
+  await approve();
+  await graph.invoke((await resume(client, graph, config)).input, config);
+  expect(seen).toEqual([
+    ["a", "paid 400"],
+    ["b", "paid 40"],
+  ]);
+  expect((await resume(client, graph, config)).input).toBeUndefined();
+  await say("Thanks.");
+  expect(paid).toEqual([40, 400]);
+});
