@@ -7,6 +7,8 @@ import { AskfirstError } from "../../fault.ts";
 import { realPaths } from "../../files/real-path.ts";
 import type { Json } from "../../json/value.ts";
 import { parseSteps, rewrite } from "../../policy/field.ts";
+import { keyOf } from "../../policy/lookup.ts";
+import { resolvedHere } from "../real-paths.ts";
 
 const HOME = /^~(?=\/|$)/;
 const MOST_READINGS = 64;
@@ -38,7 +40,8 @@ export async function withAbsolutePaths(
 
 /** Throws unless every path argument is absolute and can be followed on this machine. */
 export function requireClearPaths(view: ToolView, args: Json, resolved: ResolvedPath[]): void {
-  const clear = new Set(resolved.filter(({ real }) => real.length > 0).map((path) => path.written));
+  const followed = resolved.filter(({ written, real }) => isAbsolute(written) && real.length > 0);
+  const clear = new Set(followed.map((path) => path.written));
   for (const path of view.paths) {
     const written = pathsWrittenIn({ ...view, paths: [path] }, { args });
     if (!written.every((each) => clear.has(each))) throw notAPath(view, path);
@@ -52,7 +55,15 @@ function notAPath(view: ToolView, path: string): AskfirstError {
 }
 
 export function resolvedPaths(view: ToolView, call: { args: Json; facts?: Json }): ResolvedPath[] {
-  return pathsWrittenIn(view, call).map((written) => ({ written, real: readingsOf(written) }));
+  const ofLines = resolvedHere({ ...view, paths: [] }, call, process.cwd()) ?? [];
+  // An edit can bring in a relative one. It is refused before it runs, and has not moved.
+  const loose = pathsWrittenIn(view, { args: call.args }).filter((path) => !isAbsolute(path));
+  const refused = new Set(loose);
+  const own = pathsWrittenIn(view, call)
+    .filter((written) => !refused.has(written))
+    .map((written) => ({ written, real: readingsOf(written) }));
+  const isOwn = new Set(own.map(keyOf));
+  return [...own, ...ofLines.filter((each) => !isOwn.has(keyOf(each)))];
 }
 
 /** Empty if the path is relative, or if any one reading fails. */
