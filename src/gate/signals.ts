@@ -7,6 +7,7 @@ import { hiddenOf } from "../policy/field.ts";
 import { byLookup } from "../policy/lookup.ts";
 import type { Policy } from "../policy/policy.ts";
 import { readUse } from "../store/budget-use.ts";
+import { readClock, windowOf } from "../store/clock.ts";
 import { hasReached, readMarked, readPaidAmounts } from "../store/history.ts";
 import { unsealed } from "../store/sealing.ts";
 import { keyedHash } from "./context.ts";
@@ -132,6 +133,7 @@ export function chargesOf(policy: Policy, record: ActionRecord): readonly Charge
 
 async function budgets(engine: Engine, record: ActionRecord, policy: Policy, hidden: boolean) {
   const signals = new Map<string, Signal>();
+  const clock = await readClock(engine.environment.database, record.tenant);
   for (const charge of chargesOf(policy, record).slice(0, MOST_RECIPIENTS)) {
     const { budget, cap, limit } = charge;
     const counter = keyedHash(engine.environment.keyring, record.tenant, [
@@ -141,7 +143,7 @@ async function budgets(engine: Engine, record: ActionRecord, policy: Policy, hid
     const used = await readUse(
       engine.environment.database,
       counter,
-      engine.environment.now() - charge.window,
+      windowOf(clock, engine.environment.now(), charge.window),
     );
     // An approved call counts against a cap, and never against an allowance.
     const total = used + (cap && record.state === "pending" ? charge.units : 0);

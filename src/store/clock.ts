@@ -34,6 +34,8 @@ export interface ClockRecord {
   boots?: [string, readonly number[]][] | undefined;
   /** Newest first. */
   skips?: Skip[] | undefined;
+  /** The last jump back: the time after it, and the latest time that the clock had ever shown. */
+  back?: { at: number; from: number } | undefined;
   /** A jump for which some rows are still to be dated anew: those of `step`, after that id. */
   unsettled?: (Jump & { corrects: boolean; step: number; after: string }) | undefined;
 }
@@ -42,6 +44,8 @@ const MOST_BOOTS = 4;
 const MOST_SKIPS = 8;
 /** A jump back that is this close in size to the last jump forward is its correction. */
 const CORRECTS_WITHIN_MS = 60_000;
+/** More than any step back that passes for noise. */
+const SURELY_AHEAD_MS = 60_000;
 
 export function jumpSince(
   record: ClockRecord | undefined,
@@ -69,6 +73,7 @@ export function recordOf(before: ClockRecord | undefined, reading: ClockReading)
     given: given || undefined,
     boots: [[boot, offsets], ...others.slice(0, MOST_BOOTS - 1)],
     skips: before?.skips,
+    back: before?.back,
   };
 }
 
@@ -83,7 +88,9 @@ export function recordOfJump(before: ClockRecord, reading: ClockReading, jump: J
   const [kept, oldest] = skips.slice(MOST_SKIPS - 1);
   if (kept && oldest) skips.splice(MOST_SKIPS - 1, 2, { at: kept.at, by: kept.by + oldest.by });
   const unsettled = { ...jump, corrects, step: 0, after: "" };
-  return { ...recordOf(undefined, reading), skips, unsettled };
+  const from = Math.max(before.at, before.back?.from ?? 0);
+  const back = jump.by < 0 ? { at, from } : before.back;
+  return { ...recordOf(undefined, reading), skips, back, unsettled };
 }
 
 /** What the clock said when `span` of real time had yet to pass. */
@@ -91,6 +98,30 @@ export function timeBefore(record: ClockRecord | undefined, now: number, span: n
   let time = now - span;
   for (const { at, by } of record?.skips ?? []) if (time < at) time -= by;
   return time;
+}
+
+/** A budget's window, by the dates that its charges bear. */
+export interface Window {
+  since: number;
+  /** Dates that are yet to come, though what bears them is older than the window. */
+  ahead?: { after: number; until: number } | undefined;
+}
+
+/**
+ * Charges keep their dates after a jump back, since the clock may have been right before it. But
+ * all that are dated ahead were made before the jump, so they leave the window when the jump does.
+ */
+export function windowOf(record: ClockRecord | undefined, now: number, span: number): Window {
+  const since = timeBefore(record, now, span);
+  const back = record?.back;
+  const after = now + SURELY_AHEAD_MS;
+  if (!back || back.at > since || back.from <= after) return { since };
+  return { since, ahead: { after, until: back.from } };
+}
+
+export async function readClock(queries: Queries, tenant: string) {
+  const [row] = await queries.all("SELECT clock FROM tenants WHERE tenant = ?", [tenant]);
+  return parseClock(row?.clock);
 }
 
 export function parseClock(text: unknown): ClockRecord | undefined {

@@ -1,4 +1,5 @@
 import type { ActionRecord } from "../actions/record.ts";
+import type { Window } from "./clock.ts";
 import type { Write } from "./collection.ts";
 import type { Row, Table, Transaction } from "./database.ts";
 import type { Journal } from "./journal.ts";
@@ -30,6 +31,9 @@ export const USAGE = `
     AS BIGINT) AS used
   FROM counters WHERE counter = ?`;
 
+export const CHARGED_BETWEEN = `SELECT CAST(COALESCE(SUM(units), 0) AS BIGINT) AS used
+  FROM charges WHERE counter = ? AND at > ? AND at <= ?`;
+
 /** Units added to a counter, or taken off it. Without a date they are an open reservation. */
 interface Move {
   counter: string;
@@ -46,18 +50,29 @@ export class Counters {
   readonly #moves = new Map<string, Move[]>();
   readonly #stored = new Map<string, number>();
   readonly #tx: Transaction;
-  readonly #startOf: (window: number) => number;
+  readonly #windowOf: (length: number) => Window;
   readonly #journal: Journal;
 
-  /** `startOf` gives the time at which a window of that length began. */
-  constructor(tx: Transaction, startOf: (window: number) => number, journal: Journal) {
+  constructor(tx: Transaction, windowOf: (length: number) => Window, journal: Journal) {
     this.#tx = tx;
-    this.#startOf = startOf;
+    this.#windowOf = windowOf;
     this.#journal = journal;
   }
 
   usage(counter: string, window: number): number {
-    const since = this.#startOf(window);
+    let used = this.#total(counter, window);
+    const { ahead } = this.#windowOf(window);
+    if (!ahead) return used;
+    const { after, until } = ahead;
+    const [row] = this.#tx.peek<{ used: number }>(CHARGED_BETWEEN, [counter, after, until]);
+    for (const { units, at = Infinity } of this.#moves.get(counter) ?? []) {
+      if (at > after && at <= until) used -= units;
+    }
+    return used - (row?.used ?? 0);
+  }
+
+  #total(counter: string, window: number): number {
+    const { since } = this.#windowOf(window);
     const key = `${counter} ${window}`;
     let used = this.#stored.get(key);
     if (used === undefined) {
@@ -73,7 +88,7 @@ export class Counters {
   }
 
   pending(tenant: string, agent: string): number {
-    return this.usage(pendingCounter(tenant, agent), 0);
+    return this.#total(pendingCounter(tenant, agent), 0);
   }
 
   /** Makes the counters follow an action's change. */
@@ -96,7 +111,7 @@ export class Counters {
 
   /** Reads each counter that has moved, which `writes` needs. */
   read(): void {
-    for (const [counter, moves] of this.#moves) this.usage(counter, moves.at(-1)?.window ?? 0);
+    for (const [counter, moves] of this.#moves) this.#total(counter, moves.at(-1)?.window ?? 0);
   }
 
   writes(): Write[] {
@@ -104,7 +119,11 @@ export class Counters {
     const dated = new Map<string, Row & { units: number }>();
     for (const [counter, moves] of this.#moves) {
       const window = moves.at(-1)?.window ?? 0;
-      totals.push({ counter, total: this.usage(counter, window), since: this.#startOf(window) });
+      totals.push({
+        counter,
+        total: this.#total(counter, window),
+        since: this.#windowOf(window).since,
+      });
       for (const { action, units, at } of moves) {
         if (at !== undefined)
           dated.set(`${counter} ${at} ${action}`, { counter, at, action, units });

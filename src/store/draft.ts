@@ -10,7 +10,7 @@ import { HOLDERS, OPEN_IN_RUN } from "./actions.ts";
 import { Aliases } from "./aliases.ts";
 import type { StoredEntry } from "./audit-log.ts";
 import { Chain, type WhenToWrite } from "./chain.ts";
-import { type ClockRecord, timeBefore } from "./clock.ts";
+import { type ClockRecord, windowOf } from "./clock.ts";
 import { Collection, type Recall, type Shape, type Write } from "./collection.ts";
 import { Counters } from "./counters.ts";
 import type { Row, Statement, Table, Transaction } from "./database.ts";
@@ -66,7 +66,7 @@ export class StoreDraft implements Draft {
     this.#chain = new Chain(tx, scope.tenant, this.#journal);
     this.#counters = new Counters(
       tx,
-      (window) => timeBefore(this.clock, scope.now, window),
+      (window) => windowOf(this.clock, scope.now, window),
       this.#journal,
     );
     this.#aliases = new Aliases(tx, this.#journal);

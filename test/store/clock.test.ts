@@ -99,6 +99,26 @@ onEachStore((newStore) => {
     expect(await desk.stateOf(askedAhead)).toBe("expired");
   });
 
+  it("counts what was spent while the clock was years ahead for one window", async () => {
+    const desk = await deskOn(await newStore());
+    machine.off += 3000 * DAY;
+    const paid = await desk.refund(50, "paid");
+    await desk.claim(paid);
+    await desk.report(paid, "succeeded");
+    machine.off = 0;
+    const decision = async (amount) => {
+      const action = await desk.refund(amount, "paid");
+      if (action.state === "pending") await desk.bot.cancel(action.id);
+      else await desk.claim(action).then(() => desk.report(action, "succeeded"));
+      return action.decision;
+    };
+    expect(await decision(5)).toBe("ask");
+    machine.lived += 23 * HOUR;
+    expect(await decision(5)).toBe("ask");
+    machine.lived += 2 * HOUR;
+    expect([await decision(50), await decision(5)]).toEqual(["allow", "ask"]);
+  });
+
   it("lets holds and budgets run their real time after a jump forward that stays", async () => {
     const desk = await deskOn(await newStore());
     await desk.reject(await desk.refund(400, "rejected"));

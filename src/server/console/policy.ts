@@ -14,6 +14,7 @@ import { routingDefaults, settingsFor } from "../../policy/routing.ts";
 import type { Condition, Rule } from "../../policy/rule.ts";
 import { budgetsFor, rulesFor } from "../../policy/tenant-view.ts";
 import { readUse } from "../../store/budget-use.ts";
+import { readClock, windowOf } from "../../store/clock.ts";
 import { latestCalls } from "../../store/inbox.ts";
 import type { BudgetUse, PolicyTable } from "./replies.ts";
 
@@ -89,6 +90,7 @@ export async function budgetUse(core: Core, actor: Actor): Promise<BudgetUse[]> 
     uses.set(budget.name, { ...budget, hidden: hidden.has(budget.name), counters: [] });
   }
   const seen = new Set<string>();
+  const clock = await readClock(database, actor.tenant);
   for (const { name: tool, budgets, rules } of policy.tools.values()) {
     if (budgets.length === 0 && rules.every((rule) => rule.budgets.length === 0)) continue;
     for await (const record of latestCalls(database, actor.tenant, tool, CALLS_PER_TOOL)) {
@@ -101,7 +103,7 @@ export async function budgetUse(core: Core, actor: Actor): Promise<BudgetUse[]> 
         if (!use || use.hidden || seen.has(counter)) continue;
         seen.add(counter);
         const hashed = keyedHash(keyring, actor.tenant, ["counter", counter]);
-        const used = await readUse(database, hashed, core.now() - window);
+        const used = await readUse(database, hashed, windowOf(clock, core.now(), window));
         if (used === 0) continue;
         use.counters.push({ holder: holderOf(use, counter, await core.view(actor, record)), used });
       }
