@@ -19,7 +19,11 @@ function attemptHash(context: Context, attempt: string): string {
   return context.keyedHash("attempt", context.actor.id, attempt);
 }
 
-export function isClaimant(context: Context, action: ActionRecord, attempt: string): boolean {
+export function isClaimant(
+  context: Context,
+  action: Pick<ActionRecord, "claim">,
+  attempt: string,
+): boolean {
   return action.claim?.attempt === attemptHash(context, attempt);
 }
 

@@ -4,6 +4,7 @@ import type { Actor } from "../people/actor.ts";
 import type { Credential } from "../people/credential.ts";
 import type { PersonRecord } from "../people/person.ts";
 import type { AuditEvent } from "./event.ts";
+import type { Pulse } from "./pulse.ts";
 import type { ActionRecord } from "./record.ts";
 
 /** An idempotency key, as a keyed hash, with the call that first used it. */
@@ -61,6 +62,8 @@ export interface Draft {
   readonly nextSeq: number;
 
   action(id: string): ActionRecord | undefined;
+  /** Only if it is known without reading the action. */
+  knownPulse(id: string): Pulse | undefined;
   alias(key: string): Alias | undefined;
   openWithIdentity(identity: string): ActionRecord | undefined;
   /** The agent's pending and approved actions that carry one of these marks or fingerprints. */

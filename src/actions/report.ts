@@ -2,7 +2,7 @@ import { AskfirstError } from "../fault.ts";
 import type { Json } from "../json/value.ts";
 import { assess } from "../policy/assess.ts";
 import { decide } from "../policy/decide.ts";
-import { findToExecute, findVisible, requireOverseer, wrongState } from "./access.ts";
+import { findToExecute, findVisible, mayExecute, requireOverseer, wrongState } from "./access.ts";
 import { isClaimant } from "./claim.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
@@ -10,6 +10,7 @@ import { freezeOver } from "./freeze.ts";
 import { holdInDoubt } from "./holds.ts";
 import type { HeartbeatInput, ReportInput, ResolveInput } from "./inputs.ts";
 import { callOf, reserver } from "./judge.ts";
+import { type Pulse, pulseOf } from "./pulse.ts";
 import { type ActionRecord, isDisputed, type Reservation, scoresZero } from "./record.ts";
 import { save } from "./save.ts";
 import { scrubbedReason, scrubber, toolOf } from "./secrets.ts";
@@ -28,15 +29,24 @@ export function heartbeat(
   context: Context,
   id: string,
   { attempt }: HeartbeatInput,
-): { action: ActionRecord; stop: boolean } {
+): { expiresAt: number | undefined; stop: boolean } {
+  const known = context.draft.knownPulse(id);
+  const isOwn = known && mayExecute(context.actor, known) && isClaimant(context, known, attempt);
+  if (isOwn && isRecent(context, known) && !freezeOver(context, known)) {
+    return { expiresAt: known.expiresAt, stop: false };
+  }
   const action = findClaimed(context, id, attempt);
-  const goesOn = action.state === "running" && action.stoppedAt === undefined;
-  if (!goesOn || freezeOver(context, action)) return { action, stop: true };
-  const within = action.routing?.reportWithin ?? 0;
-  const expiresAt = context.now + within;
-  // Handlers beat often in order to hear Stop. Writing each beat would flood the log.
-  if (expiresAt - (action.expiresAt ?? 0) < within / 10) return { action, stop: false };
-  return { action: save(context, amended(action, { expiresAt }), {}, "extended"), stop: false };
+  const pulse = pulseOf(action);
+  if (!pulse || freezeOver(context, action)) return { expiresAt: action.expiresAt, stop: true };
+  if (isRecent(context, pulse)) return { expiresAt: action.expiresAt, stop: false };
+  const expiresAt = context.now + pulse.reportWithin;
+  save(context, amended(action, { expiresAt }), {}, "extended");
+  return { expiresAt, stop: false };
+}
+
+/** Handlers beat often in order to hear Stop. Writing each beat would flood the log. */
+function isRecent({ now }: Context, { expiresAt, reportWithin }: Pulse): boolean {
+  return now + reportWithin - expiresAt < reportWithin / 10;
 }
 
 function keptResult(context: Context, action: ActionRecord, result?: Json): Json | undefined {

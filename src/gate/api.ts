@@ -87,7 +87,7 @@ export function apiFor(engine: Engine, actor: Actor): Api {
 
     async heartbeat(id, input) {
       const pulse = await commandOn("heartbeat", id, inputs.heartbeatInput, input, heartbeat);
-      const { expiresAt } = pulse.action;
+      const { expiresAt } = pulse;
       return { stop: pulse.stop, expiresAt: expiresAt === undefined ? null : isoTime(expiresAt) };
     },
 

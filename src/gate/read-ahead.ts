@@ -15,7 +15,7 @@ const MOST_LEAD_MS = 5;
 /** As much of a batch as can be told without running it. */
 interface Batch {
   tenant: string;
-  commands: readonly { actor: Actor; action?: string | undefined }[];
+  commands: readonly { actor: Actor; name: string; action?: string | undefined }[];
 }
 
 /** What a tenant's last batches in this process found. */
@@ -44,7 +44,7 @@ export class ReadAhead {
     const { tenant } = batch;
     const now = Math.max(clock(), this.#habits.get(tenant)?.at ?? 0);
     const draft = this.#draft(tx, tenant, now);
-    peekNamed(draft, batch, (id) => recent.likelyHas(tenant, id));
+    this.#peekNamed(draft, batch, (id) => recent.likelyHas(tenant, id));
     // Another process is likely to have written at a later time, and these would be read twice.
     if (!recent.likelyAlone(tenant)) return undefined;
     this.#peekShared(draft, tenant);
@@ -63,7 +63,7 @@ export class ReadAhead {
     const wroteLast = recent.at(tenant, peekHead(tx, tenant).hash) !== undefined;
     if (isFresh && wroteLast) return guessedAt;
     const draft = this.#draft(tx, tenant, now);
-    peekNamed(draft, batch, () => false);
+    this.#peekNamed(draft, batch, () => false);
     this.#peekShared(draft, tenant);
     await tx.load();
     return now;
@@ -96,12 +96,15 @@ export class ReadAhead {
       else draft.usage(row.counter, row.window);
     }
   }
-}
 
-function peekNamed(draft: StoreDraft, batch: Batch, isRecalled: (id: string) => boolean): void {
-  draft.freezes();
-  for (const { action, actor } of batch.commands) {
-    if (action !== undefined && !isRecalled(action)) draft.action(action);
-    if (actor.kind === "person") draft.person(actor.id);
+  #peekNamed(draft: StoreDraft, batch: Batch, isRecalled: (id: string) => boolean): void {
+    const { recent } = this.#environment;
+    draft.freezes();
+    for (const { name, action, actor } of batch.commands) {
+      if (actor.kind === "person") draft.person(actor.id);
+      if (action === undefined || isRecalled(action)) continue;
+      if (name !== "heartbeat" || !recent.likelyHasPulse(batch.tenant, action))
+        draft.action(action);
+    }
   }
 }

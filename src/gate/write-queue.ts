@@ -1,7 +1,7 @@
 import type { Turns } from "./turns.ts";
 
 const LARGEST_BATCH = 256;
-/** A batch's input. The last command in may pass it, so that none is too large. */
+/** A batch's input, and the stored actions that it names. The last command in may pass it, so that none is too large. */
 const BATCH_BYTES = 512 * 1024;
 /** About how much input is hashed, sealed and written in a millisecond. */
 const BYTES_PER_MS = 40_000;
@@ -11,6 +11,8 @@ export interface Queued {
   bytes: number;
   /** The time that it has taken to decide, over all of its runs. */
   ms: number;
+  /** How much of a stored action was read and written for it. */
+  moved: number;
 }
 
 /**
@@ -19,12 +21,14 @@ export interface Queued {
  */
 export class WriteQueue<Job extends Queued> {
   readonly #turns: Turns;
+  readonly #storedSize: (job: Job) => number;
   readonly #served = new Map<string, number>();
   #jobs: Job[] = [];
   #isBehind = false;
   #wake = () => {};
 
-  constructor(turns: Turns) {
+  constructor(turns: Turns, storedSize: (job: Job) => number) {
+    this.#storedSize = storedSize;
     this.#turns = turns;
   }
 
@@ -42,7 +46,7 @@ export class WriteQueue<Job extends Queued> {
     const callers = [...new Set(this.#jobs.map(({ caller }) => caller))];
     const resting = new Set(hurry ? [] : callers.filter((each) => this.#turns.restMs(each) > 0));
     const ready = this.#jobs.filter(({ caller }) => !resting.has(caller));
-    const size = ready.reduce((sum, { bytes }) => sum + bytes, 0);
+    const size = ready.reduce((sum, job) => sum + job.bytes + this.#storedSize(job), 0);
     if (this.#isBehind || ready.length > LARGEST_BATCH || size > BATCH_BYTES) {
       const served = ({ caller }: Job) => this.#served.get(caller) ?? 0;
       ready.sort((a, b) => served(a) - served(b));
@@ -52,7 +56,7 @@ export class WriteQueue<Job extends Queued> {
     for (const job of ready) {
       if (batch.size >= LARGEST_BATCH || bytes >= BATCH_BYTES) break;
       batch.add(job);
-      bytes += job.bytes;
+      bytes += job.bytes + this.#storedSize(job);
     }
     this.#jobs = this.#jobs.filter((job) => !batch.has(job));
     this.#isBehind = batch.size < ready.length;
@@ -62,9 +66,12 @@ export class WriteQueue<Job extends Queued> {
   /** Charges for those of a batch that were done, and takes back those for which time ran out. */
   finish(done: readonly Job[], left: readonly Job[]): void {
     const costs = new Map<string, { ms: number; pieces: number }>();
-    for (const { caller, ms, bytes } of done) {
+    for (const { caller, ms, bytes, moved } of done) {
       const cost = costs.get(caller) ?? { ms: 0, pieces: 0 };
-      costs.set(caller, { ms: cost.ms + ms + bytes / BYTES_PER_MS, pieces: cost.pieces + 1 });
+      costs.set(caller, {
+        ms: cost.ms + ms + (bytes + moved) / BYTES_PER_MS,
+        pieces: cost.pieces + 1,
+      });
     }
     for (const [caller, { ms, pieces }] of costs) {
       this.#turns.charge(caller, ms, pieces);

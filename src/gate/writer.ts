@@ -13,6 +13,7 @@ import type { Transaction } from "../store/database.ts";
 import type { StoreDraft } from "../store/draft.ts";
 import { refuseNewer } from "../store/migrate.ts";
 import { IN_MEMORY } from "../store/open.ts";
+import { ActionSizes } from "./action-sizes.ts";
 import { Backlog } from "./backlog.ts";
 import { followClock } from "./clock-jump.ts";
 import { type Environment, openContext } from "./context.ts";
@@ -58,6 +59,7 @@ export class Writer {
   /** Set when the store fails a commit. Whoever finds that it takes writes again clears it. */
   hasFailed = false;
   readonly #queues = new Map<string, WriteQueue<Job>>();
+  readonly #sizes = new ActionSizes();
   readonly #draining = new Set<Promise<void>>();
   readonly #environment: Environment;
   readonly #turns: Turns;
@@ -87,6 +89,7 @@ export class Writer {
         caller: callerOf(command.actor, command.name),
         bytes: command.bytes ?? 0,
         ms: 0,
+        moved: 0,
         settle: (outcome) =>
           "error" in outcome ? reject(outcome.error) : resolve(outcome.value as Result),
       };
@@ -109,7 +112,7 @@ export class Writer {
   #queueOf(tenant: string): WriteQueue<Job> {
     const known = this.#queues.get(tenant);
     if (known) return known;
-    const queue = new WriteQueue<Job>(this.#turns);
+    const queue = new WriteQueue<Job>(this.#turns, ({ command }) => this.#sizes.of(command.action));
     this.#queues.set(tenant, queue);
     const draining = this.#drain(tenant, queue).finally(() => this.#draining.delete(draining));
     this.#draining.add(draining);
@@ -142,6 +145,8 @@ export class Writer {
       const { outcomes, entries, lesson, draft, now } = await this.#transact(tenant, jobs);
       this.#readAhead?.learn(tenant, draft, now);
       this.#environment.recent.learn(tenant, lesson);
+      const moved = this.#sizes.learn(lesson.actions);
+      for (const job of jobs) job.moved += moved.get(job.command.action ?? "") ?? 0;
       await this.#remember(tenant, draft, entries);
       this.#committed(tenant, entries, (id) => draft.action(id));
       for (const observer of this.observers) tell(observer, entries, draft);

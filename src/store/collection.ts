@@ -68,6 +68,7 @@ export class Collection<Item> {
   readonly #changed = new Map<string, Version<Item>>();
   readonly #indexes = new Map<string, Index>();
   readonly #lookups = new Map<string, Lookup<Item>>();
+  readonly #read: { item: Item; characters: number }[] = [];
   readonly #shape: Shape<Item>;
   readonly #tx: Transaction;
   readonly #tenant: string;
@@ -120,6 +121,15 @@ export class Collection<Item> {
 
   changes(): Version<Item>[] {
     return [...this.#changed.values()];
+  }
+
+  isChanged(key: string): boolean {
+    return this.#changed.has(key);
+  }
+
+  /** What was read from the store, as it was there. */
+  read(): readonly { item: Item; characters: number }[] {
+    return this.#read;
   }
 
   /** The values of a column that were looked for in the store, and not found. */
@@ -178,8 +188,13 @@ export class Collection<Item> {
     const { sql, answers } = this.#lookupBy(column);
     let items = answers.get(value);
     if (items === undefined) {
-      items = bodies(this.#tx.peek(sql, [this.#tenant, value]));
-      if (this.#shape.revive) items = items.map(this.#shape.revive);
+      items = this.#tx.peek<Row>(sql, [this.#tenant, value]).map(({ body }) => {
+        const text = String(body);
+        const stored: Item = JSON.parse(text);
+        const item = this.#shape.revive?.(stored) ?? stored;
+        this.#read.push({ item, characters: text.length });
+        return item;
+      });
       answers.set(value, items);
     }
     return items;

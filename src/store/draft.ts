@@ -1,4 +1,5 @@
 import type { Alias, Draft, Freeze, Hold, Note } from "../actions/draft.ts";
+import type { Pulse } from "../actions/pulse.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { hasSecrets } from "../actions/secrets.ts";
 import { isOpen, type State } from "../actions/state.ts";
@@ -97,6 +98,11 @@ export class StoreDraft implements Draft {
 
   action(id: string): ActionRecord | undefined {
     return this.collection(actionShape).get(id);
+  }
+
+  knownPulse(id: string): Pulse | undefined {
+    if (this.collection(actionShape).isChanged(id)) return undefined;
+    return this.#scope.recent.at(this.#scope.tenant, this.#chain.head)?.pulses.get(id);
   }
 
   due(): Due {

@@ -1,4 +1,5 @@
 import type { Hold } from "../actions/draft.ts";
+import { type Pulse, pulseOf } from "../actions/pulse.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { isOpen } from "../actions/state.ts";
 import { freezeContents } from "../json/data.ts";
@@ -6,12 +7,17 @@ import { bodyOf, type Collection, type Recall } from "./collection.ts";
 
 /** Once this much has been taken in, all is forgotten and the next batches read the store again. */
 const MOST_CHARACTERS = 4 * 1024 * 1024;
+/** Of a larger action only the pulse is kept, or it would push out all else. */
+const LARGEST_ACTION = MOST_CHARACTERS / 4;
+/** About what a pulse holds. */
+const PULSE_CHARACTERS = 400;
 
 /** What is true of a tenant's rows for as long as its chain ends at `head`. */
 export interface Known {
   readonly head: string;
   /** Open actions, by id. */
   readonly actions: Map<string, ActionRecord>;
+  readonly pulses: Map<string, Pulse>;
   /** Scopes that have no hold. */
   readonly unheld: Set<string>;
   /** No other process wrote between this one's last two commits. */
@@ -64,6 +70,11 @@ export class Recent {
     return this.likelyAlone(tenant) && this.#tenants.get(tenant)?.actions.has(action) === true;
   }
 
+  /** And another. */
+  likelyHasPulse(tenant: string, action: string): boolean {
+    return this.#tenants.get(tenant)?.pulses.has(action) === true;
+  }
+
   /** Only for a commit that is known to have succeeded. */
   learn(tenant: string, { from, to, actions, holds, ranStatements }: Lesson): void {
     const before = this.at(tenant, from);
@@ -72,15 +83,20 @@ export class Recent {
     const known: Known = {
       head: to,
       actions: before?.actions ?? new Map(),
+      pulses: before?.pulses ?? new Map(),
       unheld: before?.unheld ?? new Set(),
       alone: before !== undefined,
     };
     this.#tenants.set(tenant, known);
     this.#characters += to.length;
+    for (const { item } of actions.read()) this.#learnPulse(known, item);
     for (const version of actions.changes()) {
       const { item, removed } = version;
       known.actions.delete(item.id);
+      known.pulses.delete(item.id);
       if (removed || !isOpen(item.state)) continue;
+      this.#learnPulse(known, item);
+      if (bodyOf(version).length > LARGEST_ACTION) continue;
       // Should these ever reach a caller uncopied, changing them must not change what is approved.
       freezeContents([item.args, item.facts]);
       known.actions.set(item.id, item);
@@ -93,5 +109,12 @@ export class Recent {
     if (this.#characters <= MOST_CHARACTERS) return;
     this.#tenants.clear();
     this.#characters = 0;
+  }
+
+  #learnPulse({ pulses }: Known, action: ActionRecord): void {
+    const pulse = pulseOf(action);
+    if (!pulse) return;
+    pulses.set(action.id, pulse);
+    this.#characters += PULSE_CHARACTERS;
   }
 }

@@ -30,6 +30,38 @@ onEachStore((newStore) => {
     expect((await worker.get(running.id)).state).toBe("succeeded");
   });
 
+  it("answers heartbeats without reading a large action, and still tells of a stop", async () => {
+    const at = await stage(await newStore());
+    const { key } = await at.program(["agent", "executor"]);
+    const worker = at.core.api(await at.core.authenticate(key, "http"));
+    const call = (n) => ({ tool: "search", args: { n, text: "x".repeat(2_200_000) } });
+    const start = (n) => worker.propose({ ...call(n), claim: "mine" }, `large-${n}`);
+    const [first, second] = [await start(1), await start(2)];
+    const parse = vi.spyOn(JSON, "parse");
+    for (const { id } of [first, second, first]) {
+      expect(await worker.heartbeat(id, attempt)).toMatchObject({ stop: false });
+    }
+    const longest = Math.max(0, ...parse.mock.calls.map(([text]) => text.length));
+    parse.mockRestore();
+    expect(longest).toBeLessThan(100_000);
+    await expect(worker.heartbeat(first.id, { attempt: "other" })).rejects.toMatchObject({
+      code: "not_claimant",
+    });
+    await worker.report(first.id, { ...attempt, outcome: "succeeded" });
+    expect(await worker.heartbeat(first.id, attempt)).toMatchObject({ stop: true });
+    await at.gate.admin().freeze({ agent: "bot" });
+    expect(await worker.heartbeat(second.id, attempt)).toMatchObject({ stop: true });
+  });
+
+  it("commits another's call ahead of small commands on large actions", async () => {
+    const at = await stage(await newStore());
+    const loud = at.gate.agent("loud");
+    const args = (n) => ({ n, text: "x".repeat(600_000) });
+    const large = await many(4, (n) => loud.propose({ tool: "search", args: args(n) }, `big-${n}`));
+    await Promise.all([...large.map(({ id }) => loud.cancel(id)), propose(at.gate.agent("quiet"))]);
+    expect((await at.entries()).at(-1).event).toBe("action.cancelled");
+  });
+
   it("ends a page with the action that takes it past 50,000 values", async () => {
     const agent = (await stage(await newStore())).gate.agent("bot");
     const args = { rows: Array(30_000).fill(0) };
