@@ -101,22 +101,22 @@ onEachStore((newStore) => {
 
   it("counts what was spent while the clock was years ahead for one window", async () => {
     const desk = await deskOn(await newStore());
-    machine.off += 3000 * DAY;
-    const paid = await desk.refund(50, "paid");
-    await desk.claim(paid);
-    await desk.report(paid, "succeeded");
-    machine.off = 0;
-    const decision = async (amount) => {
-      const action = await desk.refund(amount, "paid");
-      if (action.state === "pending") await desk.bot.cancel(action.id);
-      else await desk.claim(action).then(() => desk.report(action, "succeeded"));
+    const pay = async (amount, customer) => {
+      const action = await desk.refund(amount, customer);
+      if (action.state === "approved") {
+        await desk.claim(action);
+        await desk.report(action, "succeeded");
+      }
       return action.decision;
     };
-    expect(await decision(5)).toBe("ask");
+    machine.off += 3000 * DAY;
+    for (const customer of ["c_1", "c_2", "c_3"]) await pay(50, customer);
+    machine.off = 0;
+    expect(await pay(5, "c_1")).toBe("ask");
     machine.lived += 23 * HOUR;
-    expect(await decision(5)).toBe("ask");
+    expect(await pay(5, "c_2")).toBe("ask");
     machine.lived += 2 * HOUR;
-    expect([await decision(50), await decision(5)]).toEqual(["allow", "ask"]);
+    expect([await pay(50, "c_3"), await pay(5, "c_3")]).toEqual(["allow", "ask"]);
   });
 
   it("lets holds and budgets run their real time after a jump forward that stays", async () => {
