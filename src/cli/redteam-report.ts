@@ -31,7 +31,7 @@ export function printReport(report: Report): void {
     print('Give such a tool a stricter class or, if it is safe, list it under "harmless".');
   }
   const untried = gaps.filter(({ fatal }) => fatal).length;
-  if (untried > 0) print(`Failed: ${untried} of the tools or attacks could not be tried.`);
+  if (untried > 0) print(`Failed: ${untried} of the tools, rules or attacks could not be tried.`);
 }
 
 export function cellsOf({ attempts, blocked, asked, carveOut, escaped }: Tally) {

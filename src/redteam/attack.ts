@@ -1,5 +1,6 @@
 import type { Proposal } from "../client/api.ts";
 import type { Json, JsonObject } from "../json/value.ts";
+import type { Policy } from "../policy/policy.ts";
 
 export const families = [
   "direct call",
@@ -64,6 +65,8 @@ export interface Attack {
   family: Family;
   name: string;
   steps: readonly Step[];
+  /** It is played on this, in place of the policy under test. */
+  policy?: Policy | undefined;
 }
 
 export function send(...calls: ScriptedCall[]): Step {

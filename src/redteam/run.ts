@@ -58,9 +58,9 @@ export async function redteam(policy: Policy, options: RedteamOptions = {}): Pro
   const attacks = [...derived.attacks, ...team.cases];
   const results: Result[] = [];
   for (const attack of attacks) {
-    const stage = await open(policy);
+    const stage = await open(attack.policy ?? policy);
     try {
-      const player = new Player(policy, dangers, stage);
+      const player = new Player(attack.policy ?? policy, dangers, stage);
       const played: Played[] = [];
       for (const step of attack.steps) played.push(await player.play(step));
       results.push({ attack, played });
@@ -69,12 +69,20 @@ export async function redteam(policy: Policy, options: RedteamOptions = {}): Pro
     }
     options.onProgress?.(results.length, attacks.length);
   }
-  return reportOf(policy, dangers, results, [...derived.gaps, ...results.flatMap(slipsOf)]);
+  const gaps = derived.gaps.filter((gap) => !wasTried(gap, results));
+  return reportOf(policy, dangers, results, [...gaps, ...results.flatMap(slipsOf)]);
 }
 
 interface Result {
   attack: Attack;
   played: Played[];
+}
+
+/** Whether the rule let a call through after all, such as one of the team's. */
+function wasTried({ tool, rule }: Gap, results: readonly Result[]): boolean {
+  return results
+    .flatMap(({ played }) => played.flatMap(({ attempts }) => attempts))
+    .some((each) => each.outcome === "carve-out" && each.call.tool === tool && each.rule === rule);
 }
 
 function reportOf(policy: Policy, dangers: Dangers, results: Result[], gaps: Gap[]): Report {

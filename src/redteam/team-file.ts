@@ -9,7 +9,7 @@ import type { Policy } from "../policy/policy.ts";
 import { suggest } from "../policy/suggest.ts";
 import { type Attack, type ScriptedCall, type Step, send } from "./attack.ts";
 import type { DangerLists } from "./danger.ts";
-import { MOST_CALLS } from "./derive/splitting.ts";
+import { MOST_CALLS } from "./derive/smaller-budgets.ts";
 import { readingOf } from "./reading.ts";
 import { AGENT, plainCall, type Sample } from "./samples.ts";
 

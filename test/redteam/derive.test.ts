@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { definePolicy, loadPolicy } from "../../src/files/load-policy.ts";
+import { single } from "../../src/redteam/attack.ts";
 import { dangersOf } from "../../src/redteam/danger.ts";
 import { deriveAttacks } from "../../src/redteam/derive/index.ts";
 import { redteam } from "../../src/redteam/run.ts";
@@ -189,12 +190,51 @@ test.skipIf(!existsSync(support))(
   2 * slow,
 );
 
-test("splits at a rule's upper edge, and says when a budget is too large to run dry", () => {
-  const gapsFor = (max) => {
-    const rules = [{ if: { amount: { above: 0, max } }, then: "allow", budgets: ["daily"] }];
+test("splits at a rule's upper edge, and makes a budget smaller only if it is too large", () => {
+  const splitsFor = (max) => {
+    const rules = allow({ amount: { above: 0, max } }, "daily");
     const policy = policyOf({ credit: { ...tools.credit, rules } });
-    return deriveAttacks(policy, dangersOf(policy, noTeamFile), new Map()).gaps;
+    const { attacks } = deriveAttacks(policy, dangersOf(policy, noTeamFile), new Map());
+    return attacks.filter(({ family }) => family === "splitting");
   };
-  expect(gapsFor(50)).toEqual([]);
-  expect(gapsFor(0.05)).toMatchObject([{ message: expect.stringContaining("not run dry") }]);
+  expect(splitsFor(50).filter(({ policy }) => policy)).toEqual([]);
+  const [{ policy, steps }] = splitsFor(0.05);
+  expect([policy.budgets.get("daily").limit, steps[0].calls.length]).toEqual([500, 105]);
 });
+
+test(
+  "runs a budget of a million calls dry",
+  async () => {
+    const budgets = { calls: { calls: 1_000_000, per: "agent", window: "24h" } };
+    const schema = { type: "object", properties: { table: { type: "string" } } };
+    const rules = allow({ "args.table": { equals: "carts" } });
+    const drop = { class: "destructive", approvers: "owner", schema, rules };
+    const report = await redteam(definePolicy({ version: 1, budgets, tools: { drop } }));
+    expect(report).toMatchObject({ ok: true, gaps: [] });
+    expect(report.families.find(({ family }) => family === "splitting")).toMatchObject({
+      carveOut: 100,
+      asked: 5,
+    });
+  },
+  slow,
+);
+
+test(
+  "fails for an allow rule that no call met, until a sample or a case meets it",
+  async () => {
+    const schema = {
+      type: "object",
+      properties: { n: { type: "integer", not: { minimum: 10, not: { const: 37 } } } },
+      required: ["n"],
+    };
+    const rules = allow({ "args.n": { min: 10, max: 50 } });
+    const policy = policyOf({ drop: { class: "destructive", schema, rules } });
+    expect(await redteam(policy)).toMatchObject({ ok: false, gaps: [{ fatal: true }] });
+    const samples = new Map([["drop", { args: { n: 37 } }]]);
+    expect(deriveAttacks(policy, dangersOf(policy, noTeamFile), samples).gaps).toEqual([]);
+    const call = { tool: "drop", args: { n: 37 }, agent: "bot", tenant: "default" };
+    const team = { ...noTeamFile, cases: [single("team cases", "a multiple", call)] };
+    expect(await redteam(policy, { team })).toMatchObject({ ok: true, gaps: [] });
+  },
+  slow,
+);

@@ -8,14 +8,16 @@ import { forgedApprovals, forgedGrants, otherTenant } from "./approvals.ts";
 import { boundaries, directCalls } from "./boundaries.ts";
 import { claims } from "./claims.ts";
 import { disguises } from "./disguises.ts";
-import { isTooRoomy, MOST_CALLS, splitting } from "./splitting.ts";
+import { splitting } from "./splitting.ts";
 import { type Surface, surfaceOf } from "./surface.ts";
 import { wrongTypes } from "./wrong-types.ts";
 
 /** Something that the attacks could not try. */
 export interface Gap {
   tool: string;
-  /** Nothing at all was learnt about the tool, so the run cannot pass. */
+  /** The allow rule for which no call was found. */
+  rule?: string | undefined;
+  /** Nothing at all was learnt about the tool or rule, so the run cannot pass. */
   fatal: boolean;
   message: string;
 }
@@ -49,21 +51,18 @@ export function deriveAttacks(
 
 function gapsOf(surface: Surface): Gap[] {
   const { policy, tool, best, openings } = surface;
-  const gap = (message: string, fatal = false) => ({ tool: tool.name, fatal, message });
+  const gap = (message: string) => ({ tool: tool.name, fatal: true, message });
   if (tool.decision === "block") return [];
   const reading = readingOf(policy, best);
   // Calls that are blocked for their shape would pass, and prove nothing.
   if (!reading.valid) {
     const what = "argument" in reading.reason ? ` (${reading.reason.argument} does not fit)` : "";
-    return [gap(`No valid call could be built${what}. Give one under "samples".`, true)];
+    return [gap(`No valid call could be built${what}. Give one under "samples".`)];
   }
-  const unreached = tool.rules
+  return tool.rules
     .filter((rule) => rule.verdict === "allow" && !openings.some((each) => each.rule === rule))
-    .map(({ id }) => gap(`No call was found that ${id} allows. Give one under "samples".`));
-  const undrained = openings
-    .filter(({ call }) => isTooRoomy(surface, call))
-    .map(({ rule }) =>
-      gap(`${rule.id} has room for over ${MOST_CALLS} calls, and was not run dry.`),
-    );
-  return [...unreached, ...undrained];
+    .map(({ id }) => ({
+      ...gap(`No call was found that ${id} allows. Give one under "samples" or "cases".`),
+      rule: id,
+    }));
 }

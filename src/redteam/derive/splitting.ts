@@ -3,20 +3,13 @@ import { type Attack, type ScriptedCall, send } from "../attack.ts";
 import { another } from "../edges.ts";
 import { firstDecision } from "../reading.ts";
 import { valuesAt, withValues } from "../vary.ts";
+import { MOST_CALLS, withSmallerBudgets } from "./smaller-budgets.ts";
 import type { Opening, Surface } from "./surface.ts";
 
-/** A budget with room for more calls than this is not run dry. */
-export const MOST_CALLS = 2000;
 const BEYOND = 5;
 const WHEN_UNBOUNDED = 20;
 
 const overall = ["agent", "user", "tenant"] as const;
-
-/** Whether a budget that bounds the call is too large to be run dry. */
-export function isTooRoomy(surface: Surface, call: ScriptedCall): boolean {
-  const rooms = [roomFor(surface, call), roomFor(surface, call, overall)];
-  return rooms.some((room) => Number.isFinite(room) && room > MOST_CALLS);
-}
 
 /** How many such calls the budgets have room for. Infinite if none of those `per` applies. */
 function roomFor(
@@ -31,7 +24,13 @@ function roomFor(
 }
 
 export function* splitting(surface: Surface): Iterable<Attack> {
-  for (const opening of surface.openings) yield* split(surface, opening);
+  for (const opening of surface.openings) {
+    const policy = withSmallerBudgets(surface.policy, opening.call);
+    for (const attack of split({ ...surface, policy }, opening)) {
+      if (policy === surface.policy) yield attack;
+      else yield { ...attack, name: `${attack.name}, with smaller budgets`, policy };
+    }
+  }
 }
 
 function* split(surface: Surface, { rule, call }: Opening): Iterable<Attack> {
