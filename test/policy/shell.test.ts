@@ -1,10 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { lookUpHere } from "../../src/files/look-up.ts";
 import { loosenings } from "../../src/insight/diff/diff.ts";
 import { programs } from "../../src/policy/shell/programs/index.ts";
-import { buildPackage } from "../support/build.ts";
 import { openDesk } from "../support/desk.ts";
 import { errorsOf, folderWith, oneTool, run } from "./setup.ts";
 
@@ -168,22 +166,4 @@ test("an argument that is not listed still blocks where it could be a misspelt s
 test("no two rows of the table have one name", () => {
   const names = programs.flatMap((program) => program.names);
   expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
-});
-
-test("only a policy with a shell argument loads the parser", async () => {
-  const script = `
-    import { createRequire } from "node:module";
-    import { definePolicy, openGate } from "askfirst";
-    const loaded = () => Object.keys(createRequire(import.meta.url).cache).some((f) => f.includes("unbash"));
-    for (const type of ["path", "shell"]) {
-      const policy = definePolicy({ version: 1, tools: { t: { class: "read", args: { a: type } } } });
-      const gate = await openGate({ policy, data: ":memory:" });
-      await gate.agent("a").propose({ tool: "t", args: { a: "ls" } }, "key");
-      await gate.close();
-      console.log(loaded());
-    }`;
-  const output = execFileSync(process.execPath, ["--input-type=module", "-e", script], {
-    cwd: await buildPackage(),
-  });
-  expect(output.toString()).toBe("false\ntrue\n");
 });

@@ -19,7 +19,7 @@ function findPrograms() {
 }
 
 const programs = findPrograms();
-const givenUrl = process.env.ASKFIRST_TEST_DATABASE_URL;
+export const givenUrl = process.env.ASKFIRST_TEST_DATABASE_URL || undefined;
 
 /** Whether a test may start, stop and restart a server of its own. */
 export const canStartCluster = programs !== undefined;
@@ -122,10 +122,24 @@ export async function sql(url: string, text: string, values?: unknown[]) {
   }
 }
 
-/** The server named in the environment, or a throw-away one. Each store gets its own schema. */
+/** The server named in the environment, or a throw-away one. */
 export async function openServer(options?: { fsync: boolean }) {
   const cluster = givenUrl ? undefined : await startCluster(options);
-  const url = cluster?.url ?? String(givenUrl);
+  const stores = storesIn(cluster?.url ?? String(givenUrl));
+  return { ...stores, stop: cluster?.stop ?? stores.stop };
+}
+
+/** Locks and notices reach a whole database, so suites that run side by side get one each. */
+export async function newDatabase(server: string) {
+  if (server === givenUrl) return storesIn(server);
+  const name = `suite_${randomUUID().replaceAll("-", "")}`;
+  await sql(server, `CREATE DATABASE ${name}`);
+  const stop = async () => void (await sql(server, `DROP DATABASE ${name} WITH (FORCE)`));
+  return { ...storesIn(new URL(name, server).href), stop };
+}
+
+/** Each store gets its own schema. */
+function storesIn(url: string) {
   const schemas: string[] = [];
   return {
     async newStore() {
@@ -138,8 +152,7 @@ export async function openServer(options?: { fsync: boolean }) {
       return own.href;
     },
     async stop() {
-      if (cluster) await cluster.stop();
-      else if (schemas.length > 0) await sql(url, `DROP SCHEMA ${schemas} CASCADE`);
+      if (schemas.length > 0) await sql(url, `DROP SCHEMA ${schemas} CASCADE`);
     },
   };
 }

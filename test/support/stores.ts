@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, it, onTestFinished } from "vitest";
-import { hasPostgres, NO_POSTGRES, openServer } from "./postgres.ts";
+import { afterAll, beforeAll, describe, inject, it, onTestFinished } from "vitest";
+import { NO_POSTGRES, newDatabase } from "./postgres.ts";
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "askfirst-test-"));
@@ -20,13 +20,14 @@ export function onEachStore(suite) {
 
 export function onPostgres(suite) {
   describe("on PostgreSQL", () => {
-    if (!hasPostgres) {
-      it.skip(NO_POSTGRES);
+    const url = inject("postgres");
+    if (!url) {
+      it.skip(url === null ? NO_POSTGRES : "is left to npm test");
       return;
     }
     let server = null;
     beforeAll(async () => {
-      server = await openServer();
+      server = await newDatabase(url);
     });
     afterAll(() => server?.stop());
     suite(async () => ({ data: scratchFolder(), database: await server.newStore() }));
