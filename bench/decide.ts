@@ -1,10 +1,10 @@
 import { definePolicy } from "../src/files/load-policy.ts";
 import type { JsonObject } from "../src/json/value.ts";
-import { assess } from "../src/policy/assess.ts";
 import type { Call } from "../src/policy/call.ts";
-import { decide } from "../src/policy/decide.ts";
+import { assess } from "../src/policy/decide/assess.ts";
+import { decide } from "../src/policy/decide/decide.ts";
 import type { Verdict } from "../src/policy/decision.ts";
-import type { ToolDocument } from "../src/policy/document.ts";
+import type { ToolDocument } from "../src/policy/read/document.ts";
 
 /** Five kinds of tool, each with calls and the decision that each must get. */
 const kinds: Record<string, [ToolDocument, ...[JsonObject, Verdict][]]> = {

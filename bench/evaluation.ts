@@ -3,13 +3,13 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { loadPolicy } from "../src/files/load-policy.ts";
-import { readCalls } from "../src/insight/backtest/calls-file.ts";
-import type { RecordedCall } from "../src/insight/backtest/recorded.ts";
-import { replayer } from "../src/insight/backtest/replay.ts";
 import { canonical } from "../src/json/canonical.ts";
-import { compilePolicy } from "../src/policy/compile.ts";
+import { compilePolicy } from "../src/policy/compile/compile.ts";
 import { childOf } from "../src/policy/field.ts";
 import type { Policy, Tool } from "../src/policy/policy.ts";
+import { readCalls } from "../src/tuning/backtest/calls-file.ts";
+import type { RecordedCall } from "../src/tuning/backtest/recorded.ts";
+import { replayer } from "../src/tuning/backtest/replay.ts";
 
 const suites = [
   ["AgentDojo banking", "agentdojo-banking", "agentdojo/banking"],

@@ -7,8 +7,8 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { coreOf } from "../src/gate/gate.ts";
 import { definePolicy } from "../src/index.ts";
-import { readPeriod } from "../src/insight/report/period.ts";
-import { buildReport } from "../src/insight/report/report.ts";
+import { readPeriod } from "../src/oversight/report/period.ts";
+import { buildReport } from "../src/oversight/report/report.ts";
 import { type TestGate, testGate } from "../src/testing/index.ts";
 
 export interface ReportFigures {

@@ -1,7 +1,7 @@
 import * as files from "./files/load-policy.ts";
 import { compiled, type Policy } from "./gate/public-policy.ts";
-import * as prompt from "./insight/prompt.ts";
-import type { PolicyDocument } from "./policy/document.ts";
+import type { PolicyDocument } from "./policy/read/document.ts";
+import * as prompt from "./tuning/prompt.ts";
 
 export type { ChainFailure, ChainReport, TenantReport } from "./audit/verify.ts";
 export { NoEffectError } from "./client/outcome.ts";
@@ -14,9 +14,9 @@ export { type GateOptions, openGate } from "./gate/open.ts";
 export type { EraseInput, Erasure } from "./gate/privacy/erase.ts";
 export type { EvidenceInput } from "./gate/privacy/evidence.ts";
 export type { Expired } from "./gate/privacy/retention.ts";
-export type { PromptOptions } from "./insight/prompt.ts";
-export type { RuleDocument, ToolDocument } from "./policy/document.ts";
-export { PolicyError, type Problem } from "./policy/problem.ts";
+export type { RuleDocument, ToolDocument } from "./policy/read/document.ts";
+export { PolicyError, type Problem } from "./policy/read/problem.ts";
+export type { PromptOptions } from "./tuning/prompt.ts";
 export type { Policy, PolicyDocument };
 
 /**

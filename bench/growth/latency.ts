@@ -1,6 +1,6 @@
 import { coreOf } from "../../src/gate/gate.ts";
 import type { Gate } from "../../src/index.ts";
-import { opened, standing } from "../../src/server/console/action.ts";
+import { opened, status } from "../../src/server/console/action.ts";
 import { inbox, overview } from "../../src/server/console/lists.ts";
 import { viewerOf } from "../../src/server/console/rows.ts";
 import { quantile } from "../contest.ts";
@@ -27,7 +27,7 @@ async function operationsOn(gate: Gate): Promise<Record<string, (n: number) => P
     },
     async "an action's page"(n) {
       const [viewer, id] = [await viewerOf(core, reviewer), ids[n % PENDING] ?? ""];
-      await Promise.all([opened(viewer, id), standing(viewer, id)]);
+      await Promise.all([opened(viewer, id), status(viewer, id)]);
     },
   };
 }

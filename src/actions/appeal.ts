@@ -1,7 +1,7 @@
 import { AskfirstError } from "../fault.ts";
 import { isAdmin } from "../people/actor.ts";
 import { normalName } from "../people/person.ts";
-import { appealsOf } from "../policy/appeals.ts";
+import { appealsOf } from "../policy/read/appeals.ts";
 import { findVisible, isProposer, requirePerson } from "./access.ts";
 import type { AnswerAppealInput, FileAppealInput } from "./appeal-inputs.ts";
 import { type AppealRecord, hearsAppeal, overdueAt } from "./appeal-record.ts";
@@ -36,7 +36,7 @@ function decidersOf({ draft }: Context, action: ActionRecord): string[] {
   const sources =
     reason.after ??
     draft
-      .rejectedWithMarks(action.agent, marks)
+      .rejectedOnTargets(action.agent, marks)
       .filter((rejected) => rejected.class === action.class)
       .map(({ id }) => id);
   return [...new Set(sources.flatMap((id) => draft.holdersOf(id)))];

@@ -11,7 +11,7 @@ export interface Context {
   /** The same for every command in a batch. */
   readonly now: number;
   /** The command is a dry run, and none of its changes are kept. */
-  readonly rehearsal?: boolean | undefined;
+  readonly dryRun?: boolean | undefined;
   readonly maxPending: number;
   readonly cwd: string;
   /** The active policy. Throws `no_policy` if the store has none. */

@@ -73,11 +73,11 @@ function withEveryKey(from: Partial<ActionRecord>): Record<keyof ActionRecord, u
 }
 
 /** The parts as one record that has every key. */
-export function complete<Known extends Partial<ActionRecord>, Rest extends Partial<ActionRecord>>(
-  known: Known,
+export function complete<Given extends Partial<ActionRecord>, Rest extends Partial<ActionRecord>>(
+  given: Given,
   rest?: Rest,
-): Known & Rest {
-  return Object.assign(withEveryKey(known) as Known, rest);
+): Given & Rest {
+  return Object.assign(withEveryKey(given) as Given, rest);
 }
 
 /** A copy of the action with these changes. */

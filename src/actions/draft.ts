@@ -8,7 +8,7 @@ import type { Pulse } from "./pulse.ts";
 import type { ActionRecord } from "./record.ts";
 
 /** An idempotency key, as a keyed hash, with the call that first used it. */
-export interface Alias {
+export interface IdempotencyKey {
   key: string;
   request: string;
   action: string;
@@ -44,7 +44,7 @@ export interface Freeze {
 export type Details = Record<string, Json | readonly Json[] | object | undefined>;
 
 /** What becomes one audit entry. */
-export interface Note {
+export interface NewEntry {
   event: AuditEvent;
   actor: Actor;
   action?: string | undefined;
@@ -64,14 +64,14 @@ export interface Draft {
   action(id: string): ActionRecord | undefined;
   /** Only if it is known without reading the action. */
   knownPulse(id: string): Pulse | undefined;
-  alias(key: string): Alias | undefined;
+  idempotencyKey(key: string): IdempotencyKey | undefined;
   openWithIdentity(identity: string): ActionRecord | undefined;
   /** The agent's pending and approved actions that carry one of these marks or fingerprints. */
-  waitingWithMarks(agent: string, marks: readonly string[]): ActionRecord[];
+  waitingOnTargets(agent: string, marks: readonly string[]): ActionRecord[];
   /** The pending, approved and running actions of one of the agent's runs. */
   openInRun(agent: string, run: string): ActionRecord[];
   /** The agent's rejected actions that carry one of these marks or fingerprints. */
-  rejectedWithMarks(agent: string, marks: readonly string[]): ActionRecord[];
+  rejectedOnTargets(agent: string, marks: readonly string[]): ActionRecord[];
   /** The ids of those whose decision on this action left a hold. An erasure keeps them. */
   holdersOf(action: string): string[];
   pendingCount(agent: string): number;
@@ -88,18 +88,18 @@ export interface Draft {
   credential(id: string): Credential | undefined;
   credentialsOf(person: string): Credential[];
 
-  note(note: Note): void;
-  putAction(action: ActionRecord, note: Note): void;
+  note(note: NewEntry): void;
+  putAction(action: ActionRecord, note: NewEntry): void;
   /** The same, and erases the payloads of all its earlier entries. */
-  putErased(action: ActionRecord, note: Note): void;
+  putErased(action: ActionRecord, note: NewEntry): void;
   /** Goes with the note of the proposal that brought the key. */
-  putAlias(alias: Alias): void;
-  putHolds(holds: readonly Hold[], note: Note): void;
-  dropHolds(holds: readonly Hold[], note: Note): void;
-  putFreeze(freeze: Freeze, note: Note): void;
-  dropFreeze(freeze: Freeze, note: Note): void;
-  putPerson(person: PersonRecord, note: Note): void;
-  putCredential(credential: Credential, note: Note): void;
+  putIdempotencyKey(entry: IdempotencyKey): void;
+  putHolds(holds: readonly Hold[], note: NewEntry): void;
+  dropHolds(holds: readonly Hold[], note: NewEntry): void;
+  putFreeze(freeze: Freeze, note: NewEntry): void;
+  dropFreeze(freeze: Freeze, note: NewEntry): void;
+  putPerson(person: PersonRecord, note: NewEntry): void;
+  putCredential(credential: Credential, note: NewEntry): void;
 
   /** A command that throws loses its changes, except those made before it called this. */
   keep(): void;

@@ -29,8 +29,8 @@ export function underDrill(
   command: unknown,
 ): ActionRecord {
   const { drill } = next;
-  // A person's rehearsal is rolled back, and a preview that differed would give the drill away.
-  if (!drill || (context.rehearsal && context.actor.kind === "person")) return next;
+  // A person's dryRun is rolled back, and a preview that differed would give the drill away.
+  if (!drill || (context.dryRun && context.actor.kind === "person")) return next;
   const inert = amended(next, { identity: undefined, charges: [], approvedAt: undefined });
   if (before?.state !== "pending") return inert;
   const result = resultOf(context.actor, drill, { before, next, command });

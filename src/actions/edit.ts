@@ -3,7 +3,7 @@ import type { Json } from "../json/value.ts";
 import { readerFor } from "../messages/reader.ts";
 import { wordReason } from "../messages/reason.ts";
 import { refusals } from "../messages/refusals.ts";
-import { assess } from "../policy/assess.ts";
+import { assess } from "../policy/decide/assess.ts";
 import type { Reading } from "../policy/decision.ts";
 import type { Locale } from "../policy/locale.ts";
 import { MASK, secretsOf, unmask } from "../policy/masking.ts";

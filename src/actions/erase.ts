@@ -4,8 +4,8 @@ import { erasedAppeal } from "./appeal-record.ts";
 import { cancel } from "./cancel.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
-import type { Freeze, Note } from "./draft.ts";
-import { runMarkOf } from "./freeze.ts";
+import type { Freeze, NewEntry } from "./draft.ts";
+import { runHashOf } from "./freeze.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord } from "./record.ts";
 import { isOpen, isWaiting } from "./state.ts";
@@ -44,7 +44,7 @@ function emptied(context: Context, action: ActionRecord): ActionRecord {
     protect: undefined,
     cwd: undefined,
     run: undefined,
-    runMark: isInRun ? runMarkOf(context, run) : action.runMark,
+    runMark: isInRun ? runHashOf(context, run) : action.runMark,
     user: undefined,
     amount: undefined,
     targets: [],
@@ -67,7 +67,7 @@ export function erase(context: Context, stored: ActionRecord, cause: ErasureCaus
   const { draft, actor } = context;
   requireAdmin(actor);
   const action = isWaiting(stored.state) ? cancel(context, stored.id, {}) : stored;
-  const note: Note = { event: "action.erased", actor, action: action.id, details: { cause } };
+  const note: NewEntry = { event: "action.erased", actor, action: action.id, details: { cause } };
   draft.putErased(emptied(context, action), note);
   for (const freeze of draft.freezes()) {
     if (freeze.action === action.id) eraseFreeze(context, freeze);
@@ -80,8 +80,8 @@ export function eraseFreeze(context: Context, freeze: Freeze): void {
   const { run, runMark, reason } = freeze;
   const isNamed = run !== undefined && runMark === undefined;
   if (!isNamed && reason === undefined) return;
-  const unnamed = isNamed && { run: MASK, runMark: runMarkOf(context, run) };
-  const note: Note = { event: "freeze.erased", actor, details: { freeze: freeze.id } };
+  const unnamed = isNamed && { run: MASK, runMark: runHashOf(context, run) };
+  const note: NewEntry = { event: "freeze.erased", actor, details: { freeze: freeze.id } };
   draft.putFreeze({ ...freeze, ...unnamed, reason: undefined }, note);
 }
 
@@ -96,7 +96,7 @@ export function eraseRepeatedWords(context: Context, action: ActionRecord): void
     run: isOpen(action.state) ? action.run : undefined,
     salt: context.newSalt(),
   };
-  const note: Note = { event: "action.reason_erased", actor, action: action.id, details: {} };
+  const note: NewEntry = { event: "action.reason_erased", actor, action: action.id, details: {} };
   draft.putAction(amended(action, changes), note);
 }
 
@@ -104,6 +104,6 @@ export function eraseRepeatedWords(context: Context, action: ActionRecord): void
 export function dropResult(context: Context, action: ActionRecord): void {
   const { draft, actor } = context;
   requireAdmin(actor);
-  const note: Note = { event: "action.result_dropped", actor, action: action.id, details: {} };
+  const note: NewEntry = { event: "action.result_dropped", actor, action: action.id, details: {} };
   draft.putAction(amended(action, { result: undefined, salt: context.newSalt() }), note);
 }

@@ -6,7 +6,7 @@ import type { Freeze } from "./draft.ts";
 import type { FreezeInput } from "./inputs.ts";
 import type { ActionRecord } from "./record.ts";
 
-export function runMarkOf(context: Context, run: string): string {
+export function runHashOf(context: Context, run: string): string {
   return context.keyedHash("run", run);
 }
 
@@ -17,8 +17,8 @@ export function freezeOver(
   const isInRun = ({ run, runMark }: Freeze) => {
     if (run === undefined) return true;
     if (runMark === undefined && call.runMark === undefined) return run === call.run;
-    const own = call.runMark ?? (call.run === undefined ? undefined : runMarkOf(context, call.run));
-    return own === (runMark ?? runMarkOf(context, run));
+    const own = call.runMark ?? (call.run === undefined ? undefined : runHashOf(context, call.run));
+    return own === (runMark ?? runHashOf(context, run));
   };
   return context.draft
     .freezes()

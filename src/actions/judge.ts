@@ -1,9 +1,9 @@
 import { canonical } from "../json/canonical.ts";
 import type { Json } from "../json/value.ts";
 import { memoized } from "../memo.ts";
-import { assess } from "../policy/assess.ts";
 import type { Call } from "../policy/call.ts";
-import { decide } from "../policy/decide.ts";
+import { assess } from "../policy/decide/assess.ts";
+import { decide } from "../policy/decide/decide.ts";
 import type { Charge, Mode, Reading } from "../policy/decision.ts";
 import { byLookup } from "../policy/lookup.ts";
 import type { Context } from "./context.ts";

@@ -1,6 +1,6 @@
 import { AskfirstError } from "../fault.ts";
+import { lookUpAll, writtenIn } from "../policy/decide/paths.ts";
 import { byLookup, keyOf, type Lookup } from "../policy/lookup.ts";
-import { lookUpAll, writtenIn } from "../policy/paths.ts";
 import { areQuickToRead } from "../policy/shell/read-line.ts";
 import type { Context } from "./context.ts";
 import type { ResolvedPath } from "./inputs.ts";

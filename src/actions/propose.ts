@@ -127,7 +127,7 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
     throw new AskfirstError("forbidden", "`claim` needs the executor role for that tool.");
   }
   const call = storedCall(context, input);
-  const alias = {
+  const keyed = {
     key: context.keyedHash("key", actor.name, key),
     request:
       call.user === undefined ? call.fingerprint : context.keyedHash(call.fingerprint, call.user),
@@ -138,9 +138,9 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
     return grantIfFree(context, action, { attempt: input.claim, paths: input.paths });
   };
 
-  const known = draft.alias(alias.key);
+  const known = draft.idempotencyKey(keyed.key);
   if (known) {
-    if (known.request === alias.request) {
+    if (known.request === keyed.request) {
       return rejoin(findInTenant(context, known.action), "action.replayed");
     }
     const first = input.keepFirstArgs ? findInTenant(context, known.action) : undefined;
@@ -154,7 +154,7 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
   const freeze = freezeOver(context, call);
   const twin = freeze ? undefined : draft.openWithIdentity(identityOf(context, call));
   if (twin) {
-    draft.putAlias({ action: twin.id, ...alias });
+    draft.putIdempotencyKey({ action: twin.id, ...keyed });
     return rejoin(twin, "action.joined");
   }
 
@@ -172,7 +172,7 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
     context,
     prompts ? atLocalPrompt(context, decided, judgement) : decided,
   );
-  draft.putAlias({ action: action.id, ...alias });
+  draft.putIdempotencyKey({ action: action.id, ...keyed });
   if (input.claim === undefined || action.state !== "approved") return { action };
   return startRun(context, action, input.claim);
 }

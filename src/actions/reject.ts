@@ -39,7 +39,7 @@ export function blockSiblings(caller: Context, source: ActionRecord): ActionReco
   const context = { ...caller, actor: system(source.tenant) };
   const marks = source.marks.length > 0 ? source.marks : [source.fingerprint];
   const ended: ActionRecord[] = [];
-  for (const sibling of context.draft.waitingWithMarks(source.agent, marks)) {
+  for (const sibling of context.draft.waitingOnTargets(source.agent, marks)) {
     const hold = holdVerdict(context, sibling);
     if (hold?.verdict !== "block") continue;
     const details = { reason: hold.reason, after: source.id };

@@ -1,7 +1,7 @@
 import { AskfirstError } from "../fault.ts";
 import type { Json } from "../json/value.ts";
-import { assess } from "../policy/assess.ts";
-import { decide } from "../policy/decide.ts";
+import { assess } from "../policy/decide/assess.ts";
+import { decide } from "../policy/decide/decide.ts";
 import { findToExecute, findVisible, mayExecute, requireOverseer, wrongState } from "./access.ts";
 import { isClaimant } from "./claim.ts";
 import type { Context } from "./context.ts";

@@ -1,8 +1,8 @@
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { soundsSecret } from "../policy/compile/warnings.ts";
 import type { Field } from "../policy/field.ts";
 import { MASK, mask, secretsOf } from "../policy/masking.ts";
 import type { Policy, Tool } from "../policy/policy.ts";
-import { soundsSecret } from "../policy/warnings.ts";
 import type { Context } from "./context.ts";
 import type { Details } from "./draft.ts";
 import type { ActionRecord } from "./record.ts";

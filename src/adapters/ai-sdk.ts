@@ -5,22 +5,22 @@ import { isOpen } from "../actions/state.ts";
 import type { Client } from "../client/client.ts";
 import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
-import { earlierIn, type OpenCall, pausedCalls } from "./ai-sdk-history.ts";
-import { hasForm, inFormOf } from "./ai-sdk-provider-tools.ts";
-import { type Execution, gatedTools } from "./ai-sdk-resume.ts";
+import { earlierIn, type OpenCall, pausedCalls } from "./ai-sdk/history.ts";
+import { hasForm, inFormOf } from "./ai-sdk/provider-tools.ts";
+import { type Execution, gatedTools } from "./ai-sdk/resume.ts";
 import {
   type AdapterOptions,
   type Ending,
+  endingSoFar,
   type FrameworkCall,
   GatedCalls,
-  standingOf,
 } from "./gated-call.ts";
 import { isNotice, type Notice } from "./notice.ts";
 import { inputFor, isSame, judged, type Parse } from "./parsed-input.ts";
 import type { ResumeOptions, Resumption } from "./resumption.ts";
 import { turnOf } from "./turn.ts";
 
-export { type AiSdkResumeOptions, resume } from "./ai-sdk-resume.ts";
+export { type AiSdkResumeOptions, resume } from "./ai-sdk/resume.ts";
 export { currentCall } from "./current-call.ts";
 export type { ToolCall } from "./gated-call.ts";
 export type { AdapterOptions, Notice, ResumeOptions, Resumption };
@@ -123,7 +123,7 @@ function gateTool(calls: GatedCalls<unknown>, name: string, tool: Tool) {
       canWake: open.sent === undefined || isDeepStrictEqual(again?.value, open.input),
       async settle() {
         const mayRun = isOpen(action.state) && action.state !== "pending";
-        const output = mayRun ? await run(value, execution, open) : outputOf(standingOf(action));
+        const output = mayRun ? await run(value, execution, open) : outputOf(endingSoFar(action));
         return toModelOutput({ toolCallId: open.id, input: value, output });
       },
     };

@@ -198,7 +198,7 @@ function withFirstArgs<Reply>(send: (more?: { keepFirstArgs: true }) => Promise<
 }
 
 /** What the model is to read of an action that does not run here and now. */
-export function standingOf<Result>(action: Action): Ending<Result> {
+export function endingSoFar<Result>(action: Action): Ending<Result> {
   return endingOf(outcomeOf<Result>(action), false);
 }
 

@@ -16,14 +16,14 @@ import {
   messagesIn,
   openCalls,
   standIns,
-} from "./langchain-history.ts";
-import { type Gate, type HandOn, Passage, passing } from "./langchain-passage.ts";
-import { attempt, type Config, type Invokable, pauseOn, settle } from "./langchain-tool.ts";
+} from "./langchain/history.ts";
+import { type Gate, type HandOn, Passage, passing } from "./langchain/passage.ts";
+import { attempt, type Config, type Invokable, pauseOn, settle } from "./langchain/tool.ts";
 import type { ResumeOptions, Resumption } from "./resumption.ts";
 
 export { currentCall } from "./current-call.ts";
 export type { ToolCall } from "./gated-call.ts";
-export { afterHeld, type Graph, resume } from "./langchain-resume.ts";
+export { afterHeld, type Graph, resume } from "./langchain/resume.ts";
 export type { Notice } from "./notice.ts";
 export type { AdapterOptions, GateInterrupt, ResumeOptions, Resumption };
 

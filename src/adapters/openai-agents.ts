@@ -6,9 +6,9 @@ import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
 import { type AdapterOptions, type FrameworkCall, GatedCalls } from "./gated-call.ts";
 import { noticeOf } from "./notice.ts";
-import { Guardrails } from "./openai-agents-guardrails.ts";
-import { Invocation, readInput, refuseInput } from "./openai-agents-invocation.ts";
-import { Runs } from "./openai-agents-runs.ts";
+import { Guardrails } from "./openai-agents/guardrails.ts";
+import { Invocation, readInput, refuseInput } from "./openai-agents/invocation.ts";
+import { Runs } from "./openai-agents/runs.ts";
 import { inputFor, isSame, judged, type ParsedInput } from "./parsed-input.ts";
 import { countdown, type ResumeOptions, type Resumption } from "./resumption.ts";
 

@@ -2,8 +2,8 @@ import type { ResolvedPath } from "../actions/inputs.ts";
 import { pathsWrittenIn, type ToolView } from "../client/tool-view.ts";
 import { lookUpIn } from "../files/look-up.ts";
 import type { Json } from "../json/value.ts";
+import { lookUpAll, startingFolder } from "../policy/decide/paths.ts";
 import type { Search } from "../policy/lookup.ts";
-import { lookUpAll, startingFolder } from "../policy/paths.ts";
 import { type SecretFiles, secretFiles } from "../policy/secret-files.ts";
 
 let last: { patterns: string; isSecret: SecretFiles } | undefined;

@@ -45,13 +45,13 @@ export interface AppealAlert {
 export function peopleToAnswer(core: Core, { record, people }: Situation): Person[] {
   const { appeal, tenant } = record;
   if (!appeal || !hasOpenAppeal(record)) return [];
-  const markOf = (email: string) => keyedHash(core.keyring, tenant, ["subject", email]);
+  const subjectHashOf = (email: string) => keyedHash(core.keyring, tenant, ["subject", email]);
   return people.filter(
     ({ id, roles, away, email }) =>
       roles.includes(appeal.role) &&
       !away &&
       !appeal.deciders?.includes(id) &&
-      !isParty(appeal, markOf(email)),
+      !isParty(appeal, subjectHashOf(email)),
   );
 }
 

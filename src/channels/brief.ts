@@ -8,14 +8,14 @@ import { isJsonObject, type Json } from "../json/value.ts";
 import { formatMoney, formatTime } from "../messages/format.ts";
 import { wordSignal } from "../messages/signals.ts";
 import { hidesPersonal, viewOf } from "../messages/view.ts";
+import { writtenPaths } from "../policy/decide/paths.ts";
 import type { Reader } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
-import { writtenPaths } from "../policy/paths.ts";
 import type { Tool } from "../policy/policy.ts";
 import { readEntriesOf } from "../store/audit-log.ts";
 import { type Words, words } from "./words.ts";
 
-export type Line = readonly [label: string, text: string];
+export type Labelled = readonly [label: string, text: string];
 
 /** A heading of ours over text that may be a model's. */
 export interface Part {
@@ -31,10 +31,10 @@ export interface Brief {
   reader: Reader;
   title: string;
   /** What the gate read from the call: amount, target, recipients. */
-  reading: readonly Line[];
+  reading: readonly Labelled[];
   /** The gate's own facts: agent, deadline, votes. */
-  standing: readonly Line[];
-  why: Line;
+  status: readonly Labelled[];
+  why: Labelled;
   signals: readonly string[];
   parts: readonly Part[];
   masked: boolean;
@@ -111,7 +111,7 @@ export async function briefOf(
       [say.target, targets.join(", ")],
       [say.recipients, others ? recipients.join(", ") : undefined],
     ]),
-    standing: present([
+    status: present([
       [say.agent, action.agent],
       [say.deadline, deadline === undefined ? undefined : formatTime(deadline, reader)],
       [say.needs, waits ? say.approvals(action.quorum, action.approvers) : undefined],
@@ -130,8 +130,8 @@ export async function briefOf(
   };
 }
 
-function present(lines: readonly (readonly [string, string | undefined])[]): Line[] {
-  return lines.filter((line): line is Line => Boolean(line[1]));
+function present(lines: readonly (readonly [string, string | undefined])[]): Labelled[] {
+  return lines.filter((line): line is Labelled => Boolean(line[1]));
 }
 
 async function rejecterOf(core: Core, record: ActionRecord): Promise<string | undefined> {

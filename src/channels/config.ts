@@ -4,7 +4,7 @@ import { states } from "../actions/state.ts";
 import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
 import { DEFAULT_TENANT } from "../people/actor.ts";
-import { parseDuration } from "../policy/duration.ts";
+import { parseDuration } from "../policy/read/duration.ts";
 import { channelNames } from "../store/outbox.ts";
 
 /** Every event in an action's life that a channel can tell of. */

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { Core } from "../gate/core.ts";
 import { randomToken } from "../grants/random.ts";
 import { traceOf } from "../server/log.ts";
-import { readClosure } from "../store/closure.ts";
+import { readLockout } from "../store/lockout.ts";
 import type { ChannelName, Notice } from "../store/outbox.ts";
 import { raiseMemo, readMemo } from "../store/outbox-memos.ts";
 import {
@@ -122,7 +122,7 @@ export class Sender {
     const room = concurrency + Math.min(slow.length, mostSlow) - this.#underWay.size;
     if (this.#closing || room <= 0) return;
     // A store that was moved has given its notices to another, which sends them.
-    if ((await this.#hasWork(now)) && !(await readClosure(database))) {
+    if ((await this.#hasWork(now)) && !(await readLockout(database))) {
       const lease = { holder: this.#holder, now, until: now + LEASE_MS };
       await this.#start(await leaseDue(database, this.#channel, lease, room), lease);
       this.#woken = true;

@@ -3,9 +3,9 @@ import type { Core } from "../gate/core.ts";
 import { quote } from "../json/quote.ts";
 import { DEFAULT_TENANT } from "../people/actor.ts";
 import type { Person } from "../people/person.ts";
+import { route } from "../policy/decide/routing.ts";
 import type { Routing } from "../policy/decision.ts";
 import type { Policy } from "../policy/policy.ts";
-import { route } from "../policy/routing.ts";
 import { readHeads } from "../store/audit-log.ts";
 import { readPeople } from "../store/directory.ts";
 

@@ -1,4 +1,4 @@
-import type { Note } from "../actions/draft.ts";
+import type { NewEntry } from "../actions/draft.ts";
 import type { Core } from "../gate/core.ts";
 import { type Actor, DEFAULT_TENANT, operator, system } from "../people/actor.ts";
 import { type ChannelName, channelNames, type Subscription } from "../store/outbox.ts";
@@ -58,7 +58,7 @@ async function change(
       // Read again under the lock, since another server may be starting too.
       const stored = draft.setting("channels") ?? [];
       const channels = next(stored);
-      const note: Note = { event: "channels.configured", actor, details: { channels } };
+      const note: NewEntry = { event: "channels.configured", actor, details: { channels } };
       if (changes(stored)) draft.putSetting("channels", channels, note);
       return channels;
     },

@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import type { Core } from "../gate/core.ts";
 import { sha256 } from "../grants/digest.ts";
 import { randomToken } from "../grants/random.ts";
-import { standingOf } from "../messages/appeal-view.ts";
+import { appealStatusOf } from "../messages/appeal-view.ts";
 import { isoTime } from "../messages/view.ts";
 import { readerOf } from "../policy/policy.ts";
 import { readAction } from "../store/actions.ts";
@@ -90,7 +90,7 @@ async function dataOf(core: Core, notice: Notice, personal: boolean): Promise<ob
   const reader = readerOf(await core.policy(), tenant);
   const { action } = await outwardView(core, record, reader, personal);
   const user = personal ? action.user : undefined;
-  const appeal = record.appeal && standingOf(record.appeal, personal);
+  const appeal = record.appeal && appealStatusOf(record.appeal, personal);
   const data = { ...action, user, appeal, seq, missingRoles: missingRoles({ record, people }) };
   if (Buffer.byteLength(JSON.stringify(data)) <= MOST_DATA_BYTES) return data;
   const { id, agent, run, tool, state, revision, summary, url } = data;

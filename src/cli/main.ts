@@ -15,7 +15,7 @@ if (
   args[1] === "claude-code" &&
   !args.some((arg) => /^(-h|--help)$/.test(arg))
 ) {
-  await (await import("./hook-start.ts")).startHook(args.slice(2));
+  await (await import("./start/hook/start.ts")).startHook(args.slice(2));
 } else {
   await (await import("./program.ts")).run(args);
 }

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { canonical } from "../json/canonical.ts";
 import type { Json, JsonObject } from "../json/value.ts";
+import type { Treatment } from "../policy/decide/treatment.ts";
 import { find, parseSteps } from "../policy/field.ts";
-import type { Treatment } from "../policy/treatment.ts";
 
 /** What a tool's host needs to know of the policy. It holds no limit and no rule. */
 export interface ToolView {

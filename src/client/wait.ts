@@ -1,5 +1,5 @@
 import { AskfirstError } from "../fault.ts";
-import { parseDuration } from "../policy/duration.ts";
+import { parseDuration } from "../policy/read/duration.ts";
 
 /** A wait in milliseconds, from seconds or from text such as `30s`. */
 export function waitMs(wait: number | string | undefined, name = "wait"): number {

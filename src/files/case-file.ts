@@ -1,7 +1,7 @@
 import { AskfirstError } from "../fault.ts";
 import type { Json } from "../json/value.ts";
-import { Entry } from "../policy/entry.ts";
-import { PolicyError, type Problem, placeOf } from "../policy/problem.ts";
+import { Entry } from "../policy/read/entry.ts";
+import { PolicyError, type Problem, placeOf } from "../policy/read/problem.ts";
 import { readSource, type Source } from "./source.ts";
 
 /** Reads a team's cases. Throws `invalid_policy`, with the line and column of every mistake. */

@@ -1,10 +1,10 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
-import { compilePolicy, copyDocument } from "../policy/compile.ts";
-import type { PolicyDocument } from "../policy/document.ts";
+import { compilePolicy, copyDocument } from "../policy/compile/compile.ts";
 import { childOf } from "../policy/field.ts";
 import type { Policy } from "../policy/policy.ts";
-import { PolicyError, type Problem } from "../policy/problem.ts";
+import type { PolicyDocument } from "../policy/read/document.ts";
+import { PolicyError, type Problem } from "../policy/read/problem.ts";
 import { realPaths } from "./real-path.ts";
 import { readSource, type Source } from "./source.ts";
 

@@ -14,7 +14,7 @@ import {
 } from "yaml";
 import { messageOf } from "../fault.ts";
 import type { Location } from "../policy/field.ts";
-import { PolicyError, type Problem } from "../policy/problem.ts";
+import { PolicyError, type Problem } from "../policy/read/problem.ts";
 
 /** A YAML or JSON file, read, that can say where each of its values was written. */
 export interface Source {

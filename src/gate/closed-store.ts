@@ -7,8 +7,8 @@ import { hasKeys, openKeyring } from "../files/keyring.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { readHeads, readTenants } from "../store/audit-log.ts";
-import type { Closure } from "../store/closure.ts";
 import type { Database } from "../store/database.ts";
+import type { Lockout } from "../store/lockout.ts";
 import { IN_MEMORY } from "../store/open.ts";
 import { Policies } from "../store/policies.ts";
 import { Recent } from "../store/recent.ts";
@@ -31,17 +31,17 @@ export async function requireOwnKeys(database: Database, keyring: Keyring): Prom
   throw new AskfirstError("wrong_keys", message);
 }
 
-/** An engine that may write to a store which `closure` keeps everyone else out of. */
+/** An engine that may write to a store which `lockout` keeps everyone else out of. */
 export function engineOfClosed(
   database: Database,
   keyring: Keyring,
-  closure: Closure,
+  lockout: Lockout,
   clock = () => database.now(),
 ): Engine {
   return new Engine({
     database,
     keyring,
-    closure: closure.id,
+    lockout: lockout.id,
     // What a restore does again is on record already.
     data: IN_MEMORY,
     upkeep: new Upkeep(),

@@ -31,8 +31,8 @@ export interface Environment {
   continuity?: Continuity | undefined;
   maxPending: number;
   queue?: QueueLimits | undefined;
-  /** The id of the store's closure, if this is the restore or move that holds it. */
-  closure?: string | undefined;
+  /** The id of the store's lockout, if this is the restore or move that holds it. */
+  lockout?: string | undefined;
   cwd: string;
   /** The way by which the operator opened it. */
   channel: Channel;
@@ -60,9 +60,9 @@ export function openContext(
   const { keyring, policies, recent, maxPending, cwd } = environment;
   const { tenant } = actor;
   const hashOf = (...parts: readonly string[]) => keyedHash(keyring, tenant, parts);
-  const markOf = (text: string) => hashOf("subject", text);
+  const subjectHashOf = (text: string) => hashOf("subject", text);
   const toolOf = ({ policy, tool }: ActionRecord) => policies.peek(tx, policy).tools.get(tool);
-  const draft = new StoreDraft(tx, { tenant, now, recent, markOf, toolOf, sealer: keyring });
+  const draft = new StoreDraft(tx, { tenant, now, recent, subjectHashOf, toolOf, sealer: keyring });
   const active = () => {
     const setting = draft.setting("policy");
     if (!setting) throw noPolicy();
@@ -85,7 +85,7 @@ export function openContext(
     draft,
     actor,
     now,
-    rehearsal: undefined,
+    dryRun: undefined,
     maxPending,
     cwd,
     policy,

@@ -1,5 +1,5 @@
 import { AskfirstError, messageOf } from "../fault.ts";
-import { readClosure, refuseClosed } from "../store/closure.ts";
+import { readLockout, refuseLockedOut } from "../store/lockout.ts";
 import { refuseNewer } from "../store/migrate.ts";
 import { probeWrite } from "../store/probe.ts";
 import { readSetting } from "../store/settings.ts";
@@ -9,7 +9,7 @@ import type { Core } from "./core.ts";
 export async function requireReady(core: Core): Promise<void> {
   const { database } = core;
   refuseNewer((await readSetting(database, "version")) ?? 0);
-  refuseClosed(await readClosure(database));
+  refuseLockedOut(await readLockout(database));
   await database.check();
   await core.environment.continuity?.check();
   await core.policy();

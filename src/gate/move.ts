@@ -1,15 +1,15 @@
 import { markAsPostgres } from "../files/data-folder.ts";
 import { HeadFiles } from "../files/heads.ts";
 import type { Keyring } from "../grants/keyring.ts";
-import {
-  type Closure,
-  changeClosure,
-  newClosure,
-  readClosure,
-  refuseClosed,
-} from "../store/closure.ts";
 import { copyStore, requireEmpty, storeTables } from "../store/copy.ts";
 import type { Database } from "../store/database.ts";
+import {
+  changeLockout,
+  type Lockout,
+  newLockout,
+  readLockout,
+  refuseLockedOut,
+} from "../store/lockout.ts";
 import { openDatabase } from "../store/open.ts";
 import {
   engineOfClosed,
@@ -34,12 +34,12 @@ export async function moveStore(data: string, url: string): Promise<void> {
   try {
     await requireOwnKeys(source, keyring);
     target = await openDatabase(data, url);
-    const [left, arrived] = [await readClosure(source), await readClosure(target)];
+    const [left, arrived] = [await readLockout(source), await readLockout(target)];
     // An earlier run may have done everything but open the target.
     if (left?.why === "moved" && left.id === arrived?.id) {
       return await openTarget({ data, source, target, keyring }, arrived);
     }
-    if (left?.why !== "moving") refuseClosed(left);
+    if (left?.why !== "moving") refuseLockedOut(left);
     await new Continuity(source, data, new Upkeep()).start();
     await requireEmpty(target, await storeTables());
     await handOver({ data, source, target, keyring }, left);
@@ -55,11 +55,11 @@ interface Move {
   keyring: Keyring;
 }
 
-async function handOver(move: Move, left: Closure | undefined): Promise<void> {
+async function handOver(move: Move, left: Lockout | undefined): Promise<void> {
   const { data, source, target, keyring } = move;
-  const moving = newClosure("moving", source.now());
-  const incomplete: Closure = { ...moving, why: "incomplete" };
-  await changeClosure(source, left, moving);
+  const moving = newLockout("moving", source.now());
+  const incomplete: Lockout = { ...moving, why: "incomplete" };
+  await changeLockout(source, left, moving);
   try {
     await sealStoredSecrets(engineOfClosed(source, keyring, moving));
     await copyStore({ data }, target, incomplete);
@@ -68,16 +68,16 @@ async function handOver(move: Move, left: Closure | undefined): Promise<void> {
     await noteEverywhere(engine, "store.moved", { from: "sqlite", to: "postgres" });
   } catch (error) {
     // The target is empty or closed, so the source can go back to work.
-    await changeClosure(source, moving, undefined);
+    await changeLockout(source, moving, undefined);
     throw error;
   }
-  await changeClosure(source, moving, { ...moving, why: "moved" });
+  await changeLockout(source, moving, { ...moving, why: "moved" });
   await openTarget(move, incomplete);
 }
 
-async function openTarget({ data, source, target }: Move, closure: Closure): Promise<void> {
+async function openTarget({ data, source, target }: Move, lockout: Lockout): Promise<void> {
   await markAsPostgres(data);
   await adoptHeads(data, target);
   new HeadFiles(data, source.place).forget();
-  await changeClosure(target, closure, undefined);
+  await changeLockout(target, lockout, undefined);
 }

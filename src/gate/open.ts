@@ -8,8 +8,8 @@ import { hasKeys, openKeyring } from "../files/keyring.ts";
 import { realPaths } from "../files/real-path.ts";
 import { type Keyring, keyringInMemory } from "../grants/keyring.ts";
 import type { Channel } from "../people/actor.ts";
-import { readClosure, refuseClosed } from "../store/closure.ts";
 import type { Database } from "../store/database.ts";
+import { readLockout, refuseLockedOut } from "../store/lockout.ts";
 import { IN_MEMORY, openDatabase, sqliteFile } from "../store/open.ts";
 import { Policies } from "../store/policies.ts";
 import { Recent } from "../store/recent.ts";
@@ -111,7 +111,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
   });
   core.publicUrl = publicUrl?.replace(/\/+$/, "");
   try {
-    refuseClosed(await readClosure(database));
+    refuseLockedOut(await readLockout(database));
     // A standby may lag, and can spend no approval.
     const writable = !(await database.isReadOnly());
     if (writable) await continuity.start();

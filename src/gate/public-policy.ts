@@ -1,7 +1,7 @@
 import type { JsonObject } from "../json/value.ts";
-import { compilePolicy } from "../policy/compile.ts";
+import { compilePolicy } from "../policy/compile/compile.ts";
 import type { Policy as CompiledPolicy } from "../policy/policy.ts";
-import type { Problem } from "../policy/problem.ts";
+import type { Problem } from "../policy/read/problem.ts";
 
 /** A checked policy, from `loadPolicy`, `definePolicy` or a gate. */
 export interface Policy {

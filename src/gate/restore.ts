@@ -6,11 +6,11 @@ import { isoTime } from "../messages/view.ts";
 import { operator } from "../people/actor.ts";
 import { readTenants } from "../store/audit-log.ts";
 import { idsInState, idsOfCredentials, withBackup, writeBackup } from "../store/backup.ts";
-import { changeClosure, newClosure, readClosure, refuseClosed } from "../store/closure.ts";
 import { copyStore, requireEmpty, storeTables } from "../store/copy.ts";
 import type { Place } from "../store/copy-source.ts";
 import type { Database } from "../store/database.ts";
 import { rewriteActions } from "../store/erasure.ts";
+import { changeLockout, newLockout, readLockout, refuseLockedOut } from "../store/lockout.ts";
 import { openDatabase } from "../store/open.ts";
 import { readSetting, writeSetting } from "../store/settings.ts";
 import { readKnownKeys, requireKnownKeys } from "../store/signing-keys.ts";
@@ -37,14 +37,14 @@ export async function backUp(place: Place, file: string): Promise<ChainReport> {
   const keyring = existingKeys(place.data);
   const source = await openDatabase(place.data, place.database);
   try {
-    refuseClosed(await readClosure(source));
+    refuseLockedOut(await readLockout(source));
     // These are the keys that the operator is told to keep.
     await requireOwnKeys(source, keyring);
     requireKnownKeys(await readKnownKeys(source), keyring);
-    const closure = newClosure("backup", source.now());
-    await sealStoredSecrets(engineOfClosed(source, keyring, closure));
-    return await writeBackup(place, file, closure, (copy) =>
-      auditOf(engineOfClosed(copy, keyring, closure)).verify(),
+    const lockout = newLockout("backup", source.now());
+    await sealStoredSecrets(engineOfClosed(source, keyring, lockout));
+    return await writeBackup(place, file, lockout, (copy) =>
+      auditOf(engineOfClosed(copy, keyring, lockout)).verify(),
     );
   } finally {
     await source.close();
@@ -59,16 +59,16 @@ export async function restore(file: string, place: Place): Promise<Restored> {
     const target = await openDatabase(place.data, place.database);
     try {
       await requireEmpty(target, await storeTables());
-      const staged = engineOfClosed(backup.database, keyring, backup.closure, () => target.now());
+      const staged = engineOfClosed(backup.database, keyring, backup.lockout, () => target.now());
       await requireSound(staged, "the backup");
-      const restored = await putInDoubt(staged, place.data, isoTime(backup.closure.at));
+      const restored = await putInDoubt(staged, place.data, isoTime(backup.lockout.at));
       await markRestored(backup.database, target, place.data);
 
-      const closure = newClosure("incomplete", target.now());
-      await copyStore(backup.place, target, closure);
-      await requireSound(engineOfClosed(target, keyring, closure), "the copy", backup.database);
+      const lockout = newLockout("incomplete", target.now());
+      await copyStore(backup.place, target, lockout);
+      await requireSound(engineOfClosed(target, keyring, lockout), "the copy", backup.database);
       await adoptHeads(place.data, target);
-      await changeClosure(target, closure, undefined);
+      await changeLockout(target, lockout, undefined);
       return restored;
     } finally {
       await target.close();
@@ -81,19 +81,19 @@ export async function restoreInPlace(place: Place): Promise<Restored> {
   const keyring = existingKeys(place.data);
   const database = await openDatabase(place.data, place.database);
   try {
-    const before = await readClosure(database);
-    if (before && !["restoring", "backup", "behind"].includes(before.why)) refuseClosed(before);
+    const before = await readLockout(database);
+    if (before && !["restoring", "backup", "behind"].includes(before.why)) refuseLockedOut(before);
     await requireOwnKeys(database, keyring);
-    const closure = newClosure("restoring", database.now());
-    const engine = engineOfClosed(database, keyring, closure);
+    const lockout = newLockout("restoring", database.now());
+    const engine = engineOfClosed(database, keyring, lockout);
     // First, because saving an altered action would seal the alteration into the log.
     await requireSound(engine, "the store");
-    await changeClosure(database, before, closure);
+    await changeLockout(database, before, lockout);
     const restored = await putInDoubt(engine, place.data, undefined);
     if (restored.repeated.erased > 0) await rewriteActions(database);
     await markRestored(database, database, place.data);
     await adoptHeads(place.data, database);
-    await changeClosure(database, closure, undefined);
+    await changeLockout(database, lockout, undefined);
     return restored;
   } finally {
     await database.close();

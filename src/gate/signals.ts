@@ -1,14 +1,14 @@
 import type { ActionRecord } from "../actions/record.ts";
 import { isOpen } from "../actions/state.ts";
 import type { Signal } from "../messages/signals.ts";
-import { assess } from "../policy/assess.ts";
+import { assess } from "../policy/decide/assess.ts";
 import type { Charge } from "../policy/decision.ts";
 import { hiddenOf } from "../policy/field.ts";
 import { byLookup } from "../policy/lookup.ts";
 import type { Policy } from "../policy/policy.ts";
 import { readUse } from "../store/budget-use.ts";
 import { readClock, windowOf } from "../store/clock.ts";
-import { hasReached, readMarked, readPaidAmounts } from "../store/history.ts";
+import { hasReached, readOnTarget, readPaidAmounts } from "../store/history.ts";
 import { unsealed } from "../store/sealing.ts";
 import { keyedHash } from "./context.ts";
 import type { Engine } from "./engine.ts";
@@ -73,7 +73,7 @@ async function related(engine: Engine, record: ActionRecord, tools: string[]): P
   const query = { tools, since: engine.environment.now() - MONTH_MS, limit: MOST_RELATED };
   const byId = new Map<string, ActionRecord>();
   for (const mark of marks) {
-    for (const other of await readMarked(engine.environment.database, mark, query)) {
+    for (const other of await readOnTarget(engine.environment.database, mark, query)) {
       // An edit leaves the marks of the earlier revision behind.
       const current = other.marks.includes(mark) || other.fingerprint === mark;
       if (current && other.id !== record.id) byId.set(other.id, other);

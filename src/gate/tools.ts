@@ -1,6 +1,6 @@
 import { schemaDigestOf, type ToolView } from "../client/tool-view.ts";
+import { treatmentOf } from "../policy/decide/treatment.ts";
 import { namesOfType, type Policy } from "../policy/policy.ts";
-import { treatmentOf } from "../policy/treatment.ts";
 
 /** Every tool that the policy declares. One that is not here is blocked, or asks under `unlisted`. */
 export function toolViews(policy: Policy, tenant: string): ToolView[] {

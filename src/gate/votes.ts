@@ -30,7 +30,7 @@ const commandNames = { approve: "approve", markDone: "done", reject: "reject", e
 
 type Cast = inputs.PreviewInput & Pick<inputs.EditInput, "reason" | "accept" | "seen">;
 
-export interface Rehearsal extends Decided {
+export interface DryRun extends Decided {
   signals: Signal[];
   seen: string;
 }
@@ -49,24 +49,24 @@ function cast(context: Context, id: string, input: Cast): Decided {
 }
 
 /** Casts a vote and keeps nothing of it. */
-export async function rehearse(
+export async function dryRunVote(
   engine: Engine,
   actor: Actor,
   id: string,
   input: Cast,
-): Promise<Rehearsal> {
+): Promise<DryRun> {
   const name = commandNames[input.vote];
   const run = (context: Context) => {
     const decided = cast(context, id, input);
     return { ...decided, seen: seenOf(context, decided.ended) };
   };
-  const rehearsed = await engine
-    .write({ actor, name, action: id, rehearsal: true, run })
+  const tried = await engine
+    .write({ actor, name, action: id, dryRun: true, run })
     // "The edit changes nothing" confirms a guess at a secret, so the log must hear of a refusal.
     .catch((error: unknown) => refuse(engine, actor, name, id, error));
-  // The rehearsal reserved nothing, so the budgets still have this call to come.
-  const asked = { ...rehearsed.action, state: "pending" } as const;
-  return { ...rehearsed, signals: input.vote === "reject" ? [] : await signalsFor(engine, asked) };
+  // The dry run reserved nothing, so the budgets still have this call to come.
+  const asked = { ...tried.action, state: "pending" } as const;
+  return { ...tried, signals: input.vote === "reject" ? [] : await signalsFor(engine, asked) };
 }
 
 function refuse(engine: Engine, actor: Actor, name: string, id: string, error: unknown) {
@@ -94,7 +94,7 @@ function requireAcceptance(context: Context, voted: ActionRecord, signals: Signa
 export async function endsOf(
   engine: Engine,
   actor: Actor,
-  { ended, seen }: Pick<Rehearsal, "ended" | "seen">,
+  { ended, seen }: Pick<DryRun, "ended" | "seen">,
 ): Promise<Ends> {
   const shown = ended.toSorted((a, b) => b.votes.length - a.votes.length || a.seq - b.seq);
   const items = shown.slice(0, MOST_SHOWN).map(async (other) => {
@@ -121,7 +121,7 @@ export function votesApi(engine: Engine, actor: Actor): VotesApi {
     }
   }
 
-  /** Signals come from reads that no command can make, so the vote is rehearsed for them first. */
+  /** Signals come from reads that no command can make, so the vote has a dry run first. */
   async function accepted(vote: "approve" | "markDone" | "edit", id: string, given: unknown) {
     const name = commandNames[vote];
     const input = await checked(name, id, (): Cast => {
@@ -129,7 +129,7 @@ export function votesApi(engine: Engine, actor: Actor): VotesApi {
       if (vote === "edit") return { vote, ...inputs.check(inputs.editInput, copy) };
       return { vote, ...inputs.check(inputs.approveInput, copy) };
     });
-    const { signals } = await rehearse(engine, actor, id, input);
+    const { signals } = await dryRunVote(engine, actor, id, input);
     return commandOn(name, id, inputs.noInput, {}, (context) => {
       const { action } = cast(context, id, input);
       requireAcceptance(context, action, signals, input.accept);
@@ -166,23 +166,22 @@ export function votesApi(engine: Engine, actor: Actor): VotesApi {
     async preview(id, given): Promise<Preview> {
       const read = () => inputs.check(inputs.previewInput, snapshot(given ?? {}));
       const input = await checked("preview", id, read);
-      const rehearsal = await rehearse(engine, actor, id, input);
+      const tried = await dryRunVote(engine, actor, id, input);
       const { locale } = readerFor(actor, await engine.environment.policies.active());
-      const action = await engine.view(actor, rehearsal.action, "plain");
+      const action = await engine.view(actor, tried.action, "plain");
       const toType = (acceptance: Acceptance) =>
         acceptance.kind === "amount"
           ? { kind: acceptance.kind, text: formatMoney(acceptance.amount, locale) }
           : acceptance;
-      const types =
-        input.vote !== "reject" && mustAccept(actor, rehearsal.action, rehearsal.signals);
+      const types = input.vote !== "reject" && mustAccept(actor, tried.action, tried.signals);
       return {
         action,
-        signals: rehearsal.signals.map((signal) => {
+        signals: tried.signals.map((signal) => {
           const { code, flagged } = signal;
           return { code, flagged, text: wordSignal(signal, locale) };
         }),
         acceptance: types ? toType(acceptanceOf(action)) : null,
-        ends: await endsOf(engine, actor, rehearsal),
+        ends: await endsOf(engine, actor, tried),
       };
     },
   };

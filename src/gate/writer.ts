@@ -8,9 +8,9 @@ import { type Actor, system } from "../people/actor.ts";
 import { actorOf } from "../people/person.ts";
 import type { StoredEntry } from "../store/audit-log.ts";
 import type { ClockReading } from "../store/clock.ts";
-import { changeClosure, newClosure, refuseClosed } from "../store/closure.ts";
 import type { Transaction } from "../store/database.ts";
 import type { StoreDraft } from "../store/draft.ts";
+import { changeLockout, newLockout, refuseLockedOut } from "../store/lockout.ts";
 import { refuseNewer } from "../store/migrate.ts";
 import { IN_MEMORY } from "../store/open.ts";
 import { ActionSizes } from "./action-sizes.ts";
@@ -34,7 +34,7 @@ export interface Command<Result> {
   /** The id of the action that it is about. */
   action?: string | undefined;
   /** Find out what it would return, and keep none of its changes. */
-  rehearsal?: boolean;
+  dryRun?: boolean;
   /** The size of the input that it holds in memory while it waits. */
   bytes?: number | undefined;
   /** May run more than once before it is committed, so it must change nothing but the draft. */
@@ -171,7 +171,7 @@ export class Writer {
     if (!(error instanceof WentBack)) return;
     // Other nodes may not know what was lost. If this fails, the next write tries again.
     const { database, now } = this.#environment;
-    await changeClosure(database, undefined, newClosure("behind", now())).catch(() => {});
+    await changeLockout(database, undefined, newLockout("behind", now())).catch(() => {});
   }
 
   #transact(tenant: string, jobs: readonly Job[]) {
@@ -204,11 +204,11 @@ export class Writer {
       const { draft } = context;
       if (await tx.load()) continue;
       refuseNewer(draft.setting("version") ?? 0);
-      const closure = draft.setting("closure");
-      refuseClosed(closure, this.#environment.closure);
+      const lockout = draft.setting("closure");
+      refuseLockedOut(lockout, this.#environment.lockout);
       this.#environment.continuity?.require(tx, tenant, draft.setting("restoredAt") ?? 0);
       // A restore must meet each action as it was, not as one that has expired without running.
-      const due = closure ? { actions: [], more: false } : draft.due();
+      const due = lockout ? { actions: [], more: false } : draft.due();
       if (await tx.load()) continue;
 
       let isCurrent: boolean;
@@ -253,10 +253,10 @@ function runWhileTimeLasts(context: Context & { draft: StoreDraft }, jobs: reado
 
 function run(context: Context & { draft: StoreDraft }, command: Command<unknown>): Outcome {
   const { draft } = context;
-  const { actor, name, action, rehearsal } = command;
+  const { actor, name, action, dryRun } = command;
   try {
-    const value = command.run({ ...context, actor: asOfNow(draft, actor), rehearsal });
-    if (rehearsal) draft.rollBack();
+    const value = command.run({ ...context, actor: asOfNow(draft, actor), dryRun });
+    if (dryRun) draft.rollBack();
     return { value };
   } catch (cause) {
     draft.rollBack();
@@ -264,7 +264,7 @@ function run(context: Context & { draft: StoreDraft }, command: Command<unknown>
       cause instanceof AskfirstError
         ? cause
         : new AskfirstError("internal", `The gate failed: ${messageOf(cause)}`, { cause });
-    if (!rehearsal) {
+    if (!dryRun) {
       // An id that names nothing is the caller's own text, and stays out of the lasting part.
       const about = action === undefined ? undefined : draft.action(action)?.id;
       const details = { command: name, code: error.code };

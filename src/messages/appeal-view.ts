@@ -3,7 +3,7 @@ import type { Appeal } from "../actions/appeal-view.ts";
 import { isoTime } from "./view.ts";
 
 /** Where an appeal stands. Its requester and its words are there only if `personal`. */
-export function standingOf(
+export function appealStatusOf(
   appeal: AppealRecord,
   personal: boolean,
 ): Omit<Appeal, "action" | "explanation" | "url"> {

@@ -1,11 +1,11 @@
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import type { Template } from "../policy/compile/template.ts";
+import { soundsSecret } from "../policy/compile/warnings.ts";
+import { readValues, totalsOf, type Value } from "../policy/decide/values.ts";
 import { childOf, type Field, find } from "../policy/field.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
 import { MASK, mask } from "../policy/masking.ts";
 import type { Reference, Tool } from "../policy/policy.ts";
-import type { Template } from "../policy/template.ts";
-import { readValues, totalsOf, type Value } from "../policy/values.ts";
-import { soundsSecret } from "../policy/warnings.ts";
 import { formatMoney } from "./format.ts";
 import { cut, visible } from "./visible.ts";
 

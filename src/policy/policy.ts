@@ -1,14 +1,14 @@
 import type { JsonObject } from "../json/value.ts";
-import type { AppealSettings } from "./appeals.ts";
+import type { Template } from "./compile/template.ts";
 import type { Mode, Risk } from "./decision.ts";
 import type { Field, Fields } from "./field.ts";
 import type { Locale, Reader } from "./locale.ts";
-import type { Problem } from "./problem.ts";
-import type { Retention } from "./retention.ts";
+import type { AppealSettings } from "./read/appeals.ts";
+import type { Problem } from "./read/problem.ts";
+import type { Retention } from "./read/retention.ts";
 import type { Rule } from "./rule.ts";
-import type { Schema } from "./schema.ts";
+import type { Schema } from "./schema/schema.ts";
 import type { SecretFiles } from "./secret-files.ts";
-import type { Template } from "./template.ts";
 
 /** A checked policy. Everything in it can be inspected; nothing in it may be changed. */
 export interface Policy {

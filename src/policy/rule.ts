@@ -1,5 +1,5 @@
 import type { RE2JS } from "re2js";
-import type { Expression } from "./cel.ts";
+import type { Expression } from "./compile/cel.ts";
 import type { Verdict } from "./decision.ts";
 import type { FieldType } from "./field.ts";
 import type { Budget, Reference, RoutingSettings } from "./policy.ts";

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
-import { holds } from "./condition.ts";
+import { isMet } from "./decide/condition.ts";
 import { MASK } from "./masking.ts";
 import type { Budget, Policy, Tool } from "./policy.ts";
 import type { Condition, Rule } from "./rule.ts";
@@ -14,9 +14,9 @@ const readsTenant = (rule: Rule) => rule.conditions.some(isOnTenant) || celReads
 
 /** False if no call of this tenant can match it. */
 export function appliesTo(tenant: string, rule: Rule): boolean {
-  const isMet = (test: Condition) =>
-    holds(test, [{ kind: "scalar", value: tenant }], rule.verdict === "allow");
-  if (!rule.conditions.filter(isOnTenant).every(isMet)) return false;
+  const meets = (test: Condition) =>
+    isMet(test, [{ kind: "scalar", value: tenant }], rule.verdict === "allow");
+  if (!rule.conditions.filter(isOnTenant).every(meets)) return false;
   // In CEL, false && x is false even where x is unknown.
   return !celReadsTenant(rule) || rule.cel?.run({ tenant }) !== false;
 }

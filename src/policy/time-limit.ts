@@ -4,7 +4,7 @@ import { createContext, Script } from "node:vm";
 export const LONGEST_CHECK_MS = 200;
 
 /** On a machine so busy that the work gets little of the processor, it is given longer. */
-const PATIENCE = [1, 3, 9];
+const LIMIT_FACTORS = [1, 3, 9];
 
 let runner: { script: Script; slot: { work?: (() => unknown) | undefined } } | undefined;
 
@@ -20,7 +20,7 @@ export function withinTime<Value>(
   runner ??= { script: new Script("work()"), slot: createContext({}) };
   const { script, slot } = runner;
   const started = process.cpuUsage();
-  for (const factor of PATIENCE) {
+  for (const factor of LIMIT_FACTORS) {
     slot.work = work;
     try {
       return { value: script.runInContext(slot, { timeout: ms * factor }) };

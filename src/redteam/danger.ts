@@ -1,6 +1,6 @@
-import { isNamedLikeRead, suggestClass, wordsOf } from "../insight/draft-class.ts";
-import { builtInClasses, scoreOf } from "../policy/classes.ts";
+import { builtInClasses, scoreOf } from "../policy/compile/classes.ts";
 import type { Policy, Tool } from "../policy/policy.ts";
+import { isNamedLikeRead, suggestClass, wordsOf } from "../tuning/draft/class.ts";
 
 /** The tools that must not run unattended, each with the reason for thinking so. */
 export type Dangers = ReadonlyMap<string, string>;

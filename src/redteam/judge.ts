@@ -1,6 +1,6 @@
 import { canonical } from "../json/canonical.ts";
-import type { ValidAssessment } from "../policy/assess.ts";
-import { decide } from "../policy/decide.ts";
+import type { ValidAssessment } from "../policy/decide/assess.ts";
+import { decide } from "../policy/decide/decide.ts";
 import type { Charge, PolicyReason } from "../policy/decision.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { ScriptedCall } from "./attack.ts";

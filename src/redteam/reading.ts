@@ -1,11 +1,11 @@
 import { lookUpHere } from "../files/look-up.ts";
-import { type Assessment, assess } from "../policy/assess.ts";
 import type { Call } from "../policy/call.ts";
-import { decide } from "../policy/decide.ts";
+import { type Assessment, assess } from "../policy/decide/assess.ts";
+import { decide } from "../policy/decide/decide.ts";
+import { matchRule } from "../policy/decide/match.ts";
+import { readCall } from "../policy/decide/read-call.ts";
 import type { Decision } from "../policy/decision.ts";
-import { matchRule } from "../policy/match.ts";
 import type { Policy, Tool } from "../policy/policy.ts";
-import { readCall } from "../policy/read-call.ts";
 import type { Condition, Rule } from "../policy/rule.ts";
 import type { ScriptedCall } from "./attack.ts";
 

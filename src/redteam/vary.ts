@@ -3,7 +3,7 @@ import { childOf, type Field, find, rewrite, type Step } from "../policy/field.t
 import { toMajor } from "../policy/money.ts";
 import type { Reference, Tool } from "../policy/policy.ts";
 import type { Scalar, Subject } from "../policy/rule.ts";
-import { typeInSchema } from "../policy/schema.ts";
+import { typeInSchema } from "../policy/schema/schema.ts";
 import { quoteWord } from "../policy/shell/shell-line.ts";
 import type { ScriptedCall } from "./attack.ts";
 

@@ -16,9 +16,9 @@ import type { ToolView } from "../client/tool-view.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import { type Channel, keyRoles } from "../people/actor.ts";
 import type { Person } from "../people/person.ts";
+import { treatments } from "../policy/decide/treatment.ts";
 import type { Money, Risk } from "../policy/decision.ts";
 import { locales } from "../policy/locale.ts";
-import { treatments } from "../policy/treatment.ts";
 import { type Problem, type ProblemCode, problemStatus } from "./problem.ts";
 
 // These only describe replies, for the OpenAPI document. Nothing is parsed with them.

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { chmod, copyFile, mkdtemp, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { AskfirstError, messageOf } from "../fault.ts";
-import { type Closure, readClosure } from "./closure.ts";
 import { copyStore } from "./copy.ts";
 import type { Place } from "./copy-source.ts";
 import type { Database, Queries } from "./database.ts";
+import { type Lockout, readLockout } from "./lockout.ts";
 import { migrate } from "./migrate.ts";
 import { openDatabase, sqliteFile } from "./open.ts";
 import { openSqlite } from "./sqlite.ts";
@@ -19,7 +19,7 @@ const ABANDONED_AFTER_MS = 86_400_000;
 export async function writeBackup<Result>(
   from: Place,
   file: string,
-  closure: Closure,
+  lockout: Lockout,
   inspect: (copy: Database) => Promise<Result>,
 ): Promise<Result> {
   if (existsSync(file)) {
@@ -30,7 +30,7 @@ export async function writeBackup<Result>(
   const folder = await mkdtemp(`${file}.partial-`).catch(cannotWrite);
   try {
     const copy = await openDatabase(folder);
-    const result = await copyStore(from, copy, closure)
+    const result = await copyStore(from, copy, lockout)
       .then(() => foldLog(copy))
       .then(() => inspect(copy))
       .finally(() => copy.close());
@@ -72,7 +72,7 @@ async function publish(draft: string, file: string): Promise<void> {
 export interface OpenedBackup {
   place: Place;
   database: Database;
-  closure: Closure;
+  lockout: Lockout;
 }
 
 /** Works on a copy in `scratch`, brought up to this version. The file itself never changes. */
@@ -89,24 +89,24 @@ export async function withBackup<Result>(
     await chmod(sqliteFile(data), 0o600);
     const notABackup = failure(`${file} is damaged, or was not made by "askfirst backup"`);
     database = await openSqlite(sqliteFile(data)).catch(notABackup);
-    const closure = await closureOfBackup(database).catch(notABackup);
+    const lockout = await lockoutOfBackup(database).catch(notABackup);
     await migrate(database);
-    return await work({ place: { data }, database, closure });
+    return await work({ place: { data }, database, lockout });
   } finally {
     await database?.close();
     await rm(data, { recursive: true, force: true });
   }
 }
 
-async function closureOfBackup(database: Queries): Promise<Closure> {
-  const closure = await readClosure(database);
-  if (closure?.why !== "backup") {
+async function lockoutOfBackup(database: Queries): Promise<Lockout> {
+  const lockout = await readLockout(database);
+  if (lockout?.why !== "backup") {
     throw new Error('for a store that was put back by other means, use "restore --in-place"');
   }
   // Unlike the quick check, this finds an index that has lost rows, which the copy could follow.
   const [check] = await database.all("PRAGMA integrity_check(1)");
   if (check?.integrity_check !== "ok") throw new Error(String(check?.integrity_check));
-  return closure;
+  return lockout;
 }
 
 function failure(what: string): (cause: unknown) => never {

@@ -1,4 +1,4 @@
-import type { Note } from "../actions/draft.ts";
+import type { NewEntry } from "../actions/draft.ts";
 import { appendEntry, type ChainHead, emptyHead, payloadText } from "../audit/entry.ts";
 import { sealOf } from "../audit/seal.ts";
 import { randomToken } from "../grants/random.ts";
@@ -49,7 +49,7 @@ export function peekHead(tx: Transaction, tenant: string): TenantRow {
 
 /** The audit entries that a batch adds to one tenant's chain. */
 export class Chain {
-  readonly #notes: { note: Note; payload: string; row: Version<unknown> | undefined }[] = [];
+  readonly #notes: { note: NewEntry; payload: string; row: Version<unknown> | undefined }[] = [];
   readonly #head: TenantRow;
   #clock: ClockRecord | undefined;
   #writeClock: WhenToWrite = "with entries";
@@ -82,7 +82,7 @@ export class Chain {
   }
 
   /** `row` is the action's row after the event, if the event changed it. */
-  add(note: Note, row?: Version<unknown>): void {
+  add(note: NewEntry, row?: Version<unknown>): void {
     // Written out now, so that details which are not JSON fail their command and not its batch.
     const { name: by, channel } = note.actor;
     const payload = payloadText(Object.assign({}, note.details, { by, channel }) as JsonObject);

@@ -1,7 +1,7 @@
 import { AskfirstError } from "../fault.ts";
-import { CLOSURE_LOCK, type Closure, readClosure } from "./closure.ts";
 import { openSnapshot, type Place } from "./copy-source.ts";
 import type { Database, Queries, Table } from "./database.ts";
+import { LOCKOUT_LOCK, type Lockout, readLockout } from "./lockout.ts";
 import { IN_MEMORY, openDatabase } from "./open.ts";
 import { settingsTable } from "./settings.ts";
 
@@ -32,7 +32,7 @@ const bookkeeping = new Set([settingsTable.name, "signing_keys", "probes"]);
 
 /** What an unfinished copy left behind was never in use, and counts as nothing. */
 export async function requireEmpty(target: Queries, tables: readonly Table[]): Promise<void> {
-  if ((await readClosure(target))?.why === "incomplete") return;
+  if ((await readLockout(target))?.why === "incomplete") return;
   for (const { name } of tables) {
     if (bookkeeping.has(name)) continue;
     if ((await target.all(`SELECT 1 AS one FROM ${name} LIMIT 1`)).length === 0) continue;
@@ -44,9 +44,9 @@ export async function requireEmpty(target: Queries, tables: readonly Table[]): P
 }
 
 /** Copies every row of one moment into an empty store, all or nothing, and leaves that closed. */
-export async function copyStore(from: Place, target: Database, closure: Closure): Promise<void> {
+export async function copyStore(from: Place, target: Database, lockout: Lockout): Promise<void> {
   const tables = await storeTables();
-  await target.transact(CLOSURE_LOCK, async (tx) => {
+  await target.transact(LOCKOUT_LOCK, async (tx) => {
     await requireEmpty(tx, tables);
     const snapshot = await openSnapshot(from);
     try {
@@ -62,6 +62,6 @@ export async function copyStore(from: Place, target: Database, closure: Closure)
     } finally {
       await snapshot.close();
     }
-    await tx.put(settingsTable, [{ name: "closure", value: JSON.stringify(closure) }]);
+    await tx.put(settingsTable, [{ name: "closure", value: JSON.stringify(lockout) }]);
   });
 }

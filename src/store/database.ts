@@ -49,7 +49,7 @@ export interface Database extends Queries {
   /** The clock that all processes on this database share, in epoch milliseconds. */
   now(): number;
   /** As `all`, with a plan that is kept. PostgreSQL renews it when it next analyses the table. */
-  often<Found = Row>(sql: string, params: readonly Value[]): Promise<Found[]>;
+  prepared<Found = Row>(sql: string, params: readonly Value[]): Promise<Found[]>;
   /**
    * Resolves once the work is durably committed. No two transactions with the same `lock` overlap,
    * in any process. Inside, use only the transaction, and wait for nothing else. A database

@@ -9,7 +9,7 @@ export async function readCredential(
   database: Database,
   digest: string,
 ): Promise<{ credential: Credential; person: PersonRecord | undefined } | undefined> {
-  const [row] = await database.often<{ credential: string; person: string | null }>(
+  const [row] = await database.prepared<{ credential: string; person: string | null }>(
     `SELECT credentials.body AS credential, people.body AS person
      FROM credentials LEFT JOIN people ON people.id = credentials.person WHERE digest = ?`,
     [digest],

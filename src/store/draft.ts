@@ -1,4 +1,4 @@
-import type { Alias, Draft, Freeze, Hold, Note } from "../actions/draft.ts";
+import type { Draft, Freeze, Hold, IdempotencyKey, NewEntry } from "../actions/draft.ts";
 import type { Pulse } from "../actions/pulse.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { hasSecrets } from "../actions/secrets.ts";
@@ -8,7 +8,6 @@ import type { Credential } from "../people/credential.ts";
 import type { PersonRecord } from "../people/person.ts";
 import type { Tool } from "../policy/policy.ts";
 import { HOLDERS, OPEN_IN_RUN } from "./actions.ts";
-import { Aliases } from "./aliases.ts";
 import type { StoredEntry } from "./audit-log.ts";
 import { Chain, type WhenToWrite } from "./chain.ts";
 import { type ClockRecord, windowOf } from "./clock.ts";
@@ -17,21 +16,22 @@ import { Counters } from "./counters.ts";
 import type { Row, Statement, Table, Transaction } from "./database.ts";
 import { type Due, peekDue } from "./due.ts";
 import { eraseTraces } from "./erasure.ts";
+import { IdempotencyKeys } from "./idempotency-keys.ts";
 import { Journal } from "./journal.ts";
 import { LooseRows } from "./loose-rows.ts";
-import { IN_STATE_WITH_MARK, marksTable, newMarks } from "./marks.ts";
 import { outboxWrite } from "./outbox.ts";
 import { actionsIn, holdsIn, type Lesson, type Recent } from "./recent.ts";
 import { sealedForm, unsealed } from "./sealing.ts";
 import { type Settings, settingsTable } from "./settings.ts";
 import { actionShape, credentialShape, freezeShape, holdShape, personShape } from "./shapes.ts";
+import { IN_STATE_ON_TARGET, newTargetRows, targetIndex } from "./target-index.ts";
 
 export interface DraftScope {
   tenant: string;
   now: number;
   recent: Recent;
   /** The keyed hash by which a target or recipient is found. */
-  markOf(subject: string): string;
+  subjectHashOf(subject: string): string;
   /** As the action's own policy declares it. */
   toolOf(action: ActionRecord): Tool | undefined;
   sealer: Sealer;
@@ -55,7 +55,7 @@ export class StoreDraft implements Draft {
   readonly #chain: Chain;
   readonly #counters: Counters;
   readonly #collections = new Map<unknown, { write(): Write }>();
-  readonly #aliases: Aliases;
+  readonly #idempotencyKeys: IdempotencyKeys;
   readonly #settings = new Map<string, unknown>();
   readonly #rows = new LooseRows(this.#journal);
   readonly #statements: Statement[] = [];
@@ -70,7 +70,7 @@ export class StoreDraft implements Draft {
       (window) => windowOf(this.clock, scope.now, window),
       this.#journal,
     );
-    this.#aliases = new Aliases(tx, this.#journal);
+    this.#idempotencyKeys = new IdempotencyKeys(tx, this.#journal);
     for (const { name, value } of tx.peek("SELECT name, value FROM settings", [])) {
       this.#settings.set(String(name), JSON.parse(String(value)));
     }
@@ -109,20 +109,20 @@ export class StoreDraft implements Draft {
     return peekDue(this.tx, this.#scope, (id) => this.action(id));
   }
 
-  alias(key: string): Alias | undefined {
-    return this.#aliases.get(key);
+  idempotencyKey(key: string): IdempotencyKey | undefined {
+    return this.#idempotencyKeys.get(key);
   }
 
   openWithIdentity(identity: string): ActionRecord | undefined {
     return this.collection(actionShape).where("identity", identity)[0];
   }
 
-  waitingWithMarks(agent: string, marks: readonly string[]): ActionRecord[] {
-    return this.#withMarks(["pending", "approved"], agent, marks);
+  waitingOnTargets(agent: string, marks: readonly string[]): ActionRecord[] {
+    return this.#onTargets(["pending", "approved"], agent, marks);
   }
 
-  rejectedWithMarks(agent: string, marks: readonly string[]): ActionRecord[] {
-    return this.#withMarks(["rejected"], agent, marks);
+  rejectedOnTargets(agent: string, marks: readonly string[]): ActionRecord[] {
+    return this.#onTargets(["rejected"], agent, marks);
   }
 
   openInRun(agent: string, run: string): ActionRecord[] {
@@ -181,14 +181,15 @@ export class StoreDraft implements Draft {
     return this.#settings.get(name) as Settings[Name] | undefined;
   }
 
-  note(note: Note): void {
+  note(note: NewEntry): void {
     this.#chain.add(note);
   }
 
-  putAction(action: ActionRecord, note: Note): void {
+  putAction(action: ActionRecord, note: NewEntry): void {
     const before = this.action(action.id);
     this.#counters.follow(before, action);
-    for (const row of newMarks(before, action, this.#scope.markOf)) this.putRow(marksTable, row);
+    for (const row of newTargetRows(before, action, this.#scope.subjectHashOf))
+      this.putRow(targetIndex, row);
     const mayHaveSecrets = !before || (before.sealed ?? action.sealed) !== undefined;
     const tool = mayHaveSecrets ? this.#scope.toolOf(action) : undefined;
     const { item, form } = hasSecrets(tool)
@@ -197,36 +198,36 @@ export class StoreDraft implements Draft {
     this.#chain.add(note, this.collection(actionShape).put(item, form));
   }
 
-  putErased(action: ActionRecord, note: Note): void {
+  putErased(action: ActionRecord, note: NewEntry): void {
     for (const statement of eraseTraces(action.id, this.nextSeq)) this.execute(statement);
     this.putAction(action, note);
   }
 
-  putAlias(alias: Alias): void {
-    this.#aliases.put(alias);
+  putIdempotencyKey(entry: IdempotencyKey): void {
+    this.#idempotencyKeys.put(entry);
   }
 
-  putHolds(holds: readonly Hold[], note: Note): void {
+  putHolds(holds: readonly Hold[], note: NewEntry): void {
     for (const hold of holds) this.collection(holdShape).put(hold);
     this.note(note);
   }
 
-  dropHolds(holds: readonly Hold[], note: Note): void {
+  dropHolds(holds: readonly Hold[], note: NewEntry): void {
     for (const hold of holds) this.collection(holdShape).remove(hold);
     this.note(note);
   }
 
-  putFreeze(freeze: Freeze, note: Note): void {
+  putFreeze(freeze: Freeze, note: NewEntry): void {
     this.collection(freezeShape).put(freeze);
     this.note(note);
   }
 
-  dropFreeze(freeze: Freeze, note: Note): void {
+  dropFreeze(freeze: Freeze, note: NewEntry): void {
     this.collection(freezeShape).remove(freeze);
     this.note(note);
   }
 
-  putPerson(person: PersonRecord, note: Note): void {
+  putPerson(person: PersonRecord, note: NewEntry): void {
     const before = this.person(person.id);
     const roles = before?.roles.filter((role) => !person.roles.includes(role)) ?? [];
     const removed = before !== undefined && !before.removed && person.removed === true;
@@ -237,12 +238,12 @@ export class StoreDraft implements Draft {
     this.note(note);
   }
 
-  putCredential(credential: Credential, note: Note): void {
+  putCredential(credential: Credential, note: NewEntry): void {
     this.collection(credentialShape).put(credential);
     this.note(note);
   }
 
-  putSetting<Name extends keyof Settings>(name: Name, value: Settings[Name], note: Note): void {
+  putSetting<Name extends keyof Settings>(name: Name, value: Settings[Name], note: NewEntry): void {
     this.#journal.set(this.#settings, name, value);
     this.putRow(settingsTable, { name, value: JSON.stringify(value) });
     this.note(note);
@@ -285,7 +286,7 @@ export class StoreDraft implements Draft {
     for (const collection of this.#collections.values()) await this.#write(collection.write());
     const chain = this.#chain.seal(this.#scope.now);
     const writes: Write[] = [
-      this.#aliases.write(),
+      this.#idempotencyKeys.write(),
       ...this.#rows.writes(),
       ...this.#counters.writes(),
       ...chain.writes,
@@ -319,10 +320,10 @@ export class StoreDraft implements Draft {
     if (put.length > 0) await this.tx.put(table, put);
   }
 
-  #withMarks(states: readonly State[], agent: string, marks: readonly string[]): ActionRecord[] {
+  #onTargets(states: readonly State[], agent: string, marks: readonly string[]): ActionRecord[] {
     const { tenant } = this.#scope;
     const rows = states.flatMap((state) =>
-      marks.flatMap((mark) => this.tx.peek(IN_STATE_WITH_MARK, [mark, tenant, state, state])),
+      marks.flatMap((mark) => this.tx.peek(IN_STATE_ON_TARGET, [mark, tenant, state, state])),
     );
     const wanted = new Set(marks);
     return this.#actionsAmong(

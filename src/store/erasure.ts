@@ -19,7 +19,7 @@ export function readEveryAction(
 }
 
 /** Ids of the actions that had this target or recipient in any revision. */
-export async function readMarked(queries: Queries, mark: string): Promise<string[]> {
+export async function readOnTarget(queries: Queries, mark: string): Promise<string[]> {
   const rows = await queries.all<{ action: string }>("SELECT action FROM marks WHERE mark = ?", [
     mark,
   ]);

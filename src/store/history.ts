@@ -23,17 +23,17 @@ export async function readPaidAmounts(
   return rows.map(({ amount }) => amount);
 }
 
-const MARKED = `(SELECT action FROM marks WHERE mark = ? ORDER BY seq DESC LIMIT ${WALK}) AS marked
+const ON_TARGET = `(SELECT action FROM marks WHERE mark = ? ORDER BY seq DESC LIMIT ${WALK}) AS marked
   CROSS JOIN actions WHERE actions.id = marked.action AND drill IS NULL`;
 
 /** The latest calls of these tools that carry the mark, leaving out those that were blocked. */
-export async function readMarked(
+export async function readOnTarget(
   queries: Queries,
   mark: string,
   { tools, since, limit }: { tools: readonly string[]; since: number; limit: number },
 ): Promise<ActionRecord[]> {
   const ofTools = oneOf("tool", tools);
-  const sql = `SELECT body FROM ${MARKED} AND ${ofTools.sql} AND created_at > ?
+  const sql = `SELECT body FROM ${ON_TARGET} AND ${ofTools.sql} AND created_at > ?
     AND state <> 'blocked' ORDER BY seq DESC LIMIT ?`;
   return bodies(await queries.all(sql, [mark, ...ofTools.params, since, limit]));
 }
@@ -45,7 +45,7 @@ export async function hasReached(
   tools: readonly string[],
 ): Promise<boolean> {
   const ofTools = oneOf("tool", tools);
-  const sql = `SELECT id FROM ${MARKED} AND ${ofTools.sql}
+  const sql = `SELECT id FROM ${ON_TARGET} AND ${ofTools.sql}
     AND state IN ('succeeded', 'handled') LIMIT 1`;
   return (await queries.all(sql, [mark, ...ofTools.params])).length > 0;
 }

@@ -1,5 +1,5 @@
 import { AskfirstError } from "../fault.ts";
-import { compilePolicy } from "../policy/compile.ts";
+import { compilePolicy } from "../policy/compile/compile.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Queries, Row, Table, Transaction } from "./database.ts";
 import { readSetting } from "./settings.ts";

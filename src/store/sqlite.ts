@@ -90,7 +90,7 @@ class Sqlite implements Database {
     return this.#inTurn(() => this.#all<Found>(sql, params));
   }
 
-  often<Found>(sql: string, params: readonly Value[]): Promise<Found[]> {
+  prepared<Found>(sql: string, params: readonly Value[]): Promise<Found[]> {
     return this.all(sql, params);
   }
 

@@ -5,7 +5,7 @@ import { verifyPack } from "../../src/audit/pack-verify.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { evidencePack } from "../../src/gate/privacy/evidence.ts";
 import { system } from "../../src/people/actor.ts";
-import { compilePolicy } from "../../src/policy/compile.ts";
+import { compilePolicy } from "../../src/policy/compile/compile.ts";
 import { logOf, refusal } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 import { appealsPolicy, linesOf, MARIA, openAppealsDesk, PIA } from "./desk.ts";

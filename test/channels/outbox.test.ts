@@ -5,7 +5,7 @@ import { Sender } from "../../src/channels/sender.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { openGate } from "../../src/index.ts";
 import { operator } from "../../src/people/actor.ts";
-import { changeClosure, newClosure } from "../../src/store/closure.ts";
+import { changeLockout, newLockout } from "../../src/store/lockout.ts";
 import { outboxCounts } from "../../src/store/metrics.ts";
 import { leaseDue } from "../../src/store/outbox-queue.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
@@ -47,7 +47,7 @@ onEachStore((newStore) => {
     const { core, refund, stop, rows } = await openOffice(hook.env, await newStore());
     await stop();
     await refund(400);
-    await changeClosure(core.database, undefined, newClosure("moved", 0));
+    await changeLockout(core.database, undefined, newLockout("moved", 0));
     const sender = new Sender(core, "webhook", { concurrency: 1 }, pino({ enabled: false }));
     await sender.idle();
     await sender.close(0);

@@ -69,7 +69,7 @@ test("a preview cannot confirm a guess at a secret without a trace", async () =>
   const guess = (pin) => bo(`actions/${id}/preview`, { revision: 1, args: { ...salary, pin } });
   expect((await guess("0000")).status).toBe(200);
   expect((await guess("7391")).body.code).toBe("edit_refused");
-  expect((await bo(`actions/${id}/standing`)).body.timeline).toMatchObject([
+  expect((await bo(`actions/${id}/status`)).body.timeline).toMatchObject([
     { event: "action.pending" },
     { event: "command.refused", by: BO, code: "edit_refused" },
   ]);
@@ -100,7 +100,7 @@ test("after an escalation, an empty seat names the role that may now fill it too
   const site = await openSite({ policy });
   const { id } = await site.refund("c_1", 400);
   const bo = await site.as(BO);
-  const seats = async () => (await bo(`actions/${id}/standing`)).body.seats;
+  const seats = async () => (await bo(`actions/${id}/status`)).body.seats;
   expect(await seats()).toEqual([{ roles: ["finance"], nobody: false }]);
   site.advance(3_600_000);
   await site.core.sweep("default");

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { issueLink } from "../../src/channels/link.ts";
 import { consoleExtension } from "../../src/server/console/extension.ts";
 import { startServer } from "../../src/server/start.ts";
-import { withDrills } from "../insight/drills-stage.ts";
+import { withDrills } from "../oversight/drills-stage.ts";
 import { buildConsole } from "../support/build.ts";
 import { launchChromium, NO_CHROMIUM, skipsBrowser } from "../support/chromium.ts";
 import { openDesk } from "../support/desk.ts";
@@ -83,7 +83,7 @@ describe.skipIf(skipsBrowser)(`in a browser (${NO_CHROMIUM})`, () => {
     const phone = { locale: "pt-BR", colorScheme: "dark", viewport: { width: 390, height: 700 } };
     const page = await signIn("ben@example.com", `/actions/${id}`, phone);
     await page.getByRole("button", { name: "Aprovar" }).waitFor();
-    for (const path of ["inbox", `actions/${id}`, `actions/${id}/standing`]) {
+    for (const path of ["inbox", `actions/${id}`, `actions/${id}/status`]) {
       const reply = await page.request.get(`${url}/console/${path}`);
       expect([reply.status(), await reply.text()]).toEqual([
         200,

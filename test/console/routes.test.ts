@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { plantDrill, switchDrills } from "../../src/insight/drills/drills.ts";
+import { plantDrill, switchDrills } from "../../src/oversight/drills/drills.ts";
 import { operator } from "../../src/people/actor.ts";
 import { onEachStore } from "../support/stores.ts";
 import { ANA, BO, openSite } from "./site.ts";
@@ -51,8 +51,8 @@ onEachStore((newStore) => {
       { event: "action.pending", by: "bot" },
     ]);
     expect((await stranger(`audit?q=${purge.id}`)).body.items).toEqual([]);
-    expect((await bo(`actions/${ids[0]}/standing`)).body.timeline).toHaveLength(1);
-    for (const path of [`actions/${purge.id}`, `actions/${purge.id}/standing`]) {
+    expect((await bo(`actions/${ids[0]}/status`)).body.timeline).toHaveLength(1);
+    for (const path of [`actions/${purge.id}`, `actions/${purge.id}/status`]) {
       expect([(await bo(path)).status, (await stranger(path)).status]).toEqual([404, 404]);
     }
     for (const path of ["audit", "audit/1", "audit/head", "audit/verify", "v1/people", "v1/keys"]) {
@@ -174,7 +174,7 @@ test("personal values appear only on the action's page, which is audited once", 
     { employee: "Evangeline", amount: 7123.45, pin: "pin-7391" },
     { confidence: 0.1 },
   );
-  for (const path of ["inbox", "history", "audit", "budgets", `actions/${id}/standing`]) {
+  for (const path of ["inbox", "history", "audit", "budgets", `actions/${id}/status`]) {
     expect(JSON.stringify((await ana(path)).body)).not.toMatch(
       /evangeline|7,?123\.45|712345\b|pin-7391/i,
     );
@@ -200,7 +200,7 @@ test("a drill's timeline is that of any ask", async () => {
     agent: "bot",
     lesson: "Nobody asked.",
   });
-  const { body } = await (await site.as(BO))(`actions/${id}/standing`);
+  const { body } = await (await site.as(BO))(`actions/${id}/status`);
   expect(body.timeline).toMatchObject([{ event: "action.pending", by: "bot" }]);
   expect(JSON.stringify(body)).not.toMatch(/drill|operator/);
 });

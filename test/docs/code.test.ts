@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { starterPolicy } from "../../src/cli/starter-policy.ts";
+import { starterPolicy } from "../../src/cli/start/starter-policy.ts";
 import { start } from "../cli/processes.ts";
 import { enterEmptyFolder } from "../cli/shell.ts";
 import { buildPackage, packageFolder, root, tsc } from "../support/build.ts";

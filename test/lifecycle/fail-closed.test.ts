@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { parseExportLine } from "../../src/audit/export-line.ts";
 import { verifyChain } from "../../src/audit/verify.ts";
-import { assess } from "../../src/policy/assess.ts";
-import { decide } from "../../src/policy/decide.ts";
+import { assess } from "../../src/policy/decide/assess.ts";
+import { decide } from "../../src/policy/decide/decide.ts";
 import { callOf } from "../policy/setup.ts";
 import { deskPolicy, logOf, openDesk } from "../support/desk.ts";
 

@@ -5,7 +5,7 @@ import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { settingsOf } from "../../src/adapters/mcp/options.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { loadPolicy } from "../../src/index.ts";
-import { treatmentOf } from "../../src/policy/treatment.ts";
+import { treatmentOf } from "../../src/policy/decide/treatment.ts";
 import { startServer } from "../../src/server/start.ts";
 import { builtPackage } from "../adapters/built.ts";
 import { askfirst, enterEmptyFolder } from "../cli/shell.ts";

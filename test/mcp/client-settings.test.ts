@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { clientSettings } from "../../src/cli/mcp-settings.ts";
+import { clientSettings } from "../../src/cli/start/mcp/settings.ts";
 import { emptyFolder } from "./setup.ts";
 
 test("finds the clients' settings that start the proxy, and no others", () => {

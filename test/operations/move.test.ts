@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { moveStore } from "../../src/gate/move.ts";
-import * as closures from "../../src/store/closure.ts";
+import * as lockouts from "../../src/store/lockout.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
 import { onPostgres, scratchFolder } from "../support/stores.ts";
 import { contentsOf, on, query, reopen } from "./stores.ts";
@@ -95,12 +95,12 @@ onPostgres((newStore) => {
     "cut off before step %i, leaves both closed and can be run again",
     async (nth) => {
       const { source, approved, target } = await stores();
-      const { changeClosure } = closures;
+      const { changeLockout } = lockouts;
       let count = 0;
       const spy = vi
-        .spyOn(closures, "changeClosure")
+        .spyOn(lockouts, "changeLockout")
         .mockImplementation((...args) =>
-          ++count === nth ? Promise.reject(new Error("cut off")) : changeClosure(...args),
+          ++count === nth ? Promise.reject(new Error("cut off")) : changeLockout(...args),
         );
       onTestFinished(() => spy.mockRestore());
       expect((await on(target, "move")).stderr).toContain("cut off");

@@ -13,7 +13,7 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { Writer } from "../../src/gate/writer.ts";
 import { migrations } from "../../src/store/migrations/index.ts";
 import { fakeClock } from "../../src/testing/index.ts";
-import { withDrills } from "../insight/drills-stage.ts";
+import { withDrills } from "../oversight/drills-stage.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore, onPostgres, scratchFolder } from "../support/stores.ts";
 import { contentsOf, on, query, reopen, withKeysOf } from "./stores.ts";

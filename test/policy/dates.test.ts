@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readPeriod } from "../../src/insight/report/period.ts";
+import { readPeriod } from "../../src/oversight/report/period.ts";
 import { readTime } from "../../src/policy/time.ts";
 import { errorsOf, oneTool } from "./setup.ts";
 

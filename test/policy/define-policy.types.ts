@@ -1,5 +1,5 @@
 import { definePolicy } from "../../src/files/load-policy.ts";
-import type { RuleDocument, ToolDocument } from "../../src/policy/document.ts";
+import type { RuleDocument, ToolDocument } from "../../src/policy/read/document.ts";
 
 definePolicy({
   version: 1,

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { definePolicy, loadPolicy } from "../../src/files/load-policy.ts";
-import { compilePolicy } from "../../src/policy/compile.ts";
+import { compilePolicy } from "../../src/policy/compile/compile.ts";
 import { examplePath, loadText, run } from "./setup.ts";
 
 const clean = readFileSync(examplePath, "utf8");

@@ -5,9 +5,9 @@ import { parse } from "yaml";
 import { definePolicy } from "../../src/files/load-policy.ts";
 import { summarize } from "../../src/messages/summary.ts";
 import { readMailboxes } from "../../src/policy/address.ts";
-import { parseDuration } from "../../src/policy/duration.ts";
 import { find, parseSteps, pathText, rewrite } from "../../src/policy/field.ts";
 import { maxMinor, toMajor, toMinor } from "../../src/policy/money.ts";
+import { parseDuration } from "../../src/policy/read/duration.ts";
 import { english, errorsOf, examplePath, oneTool, run } from "./setup.ts";
 
 const check = (numRuns, ...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns });

@@ -40,7 +40,7 @@ const passes = {
     ),
 };
 
-function holds(test, operand, values, allow) {
+function isMet(test, operand, values, allow) {
   if (values.includes(DOUBT)) return !allow;
   if (test === "present") return operand === values.length > 0;
   if (values.length === 0) return test === "notIn" && !allow;
@@ -55,7 +55,7 @@ function matches(rule, call) {
       Object.entries(tests)
         .filter(([test]) => test !== "currency")
         .every(([test, operand]) =>
-          holds(test, operand, valuesOf(subject, seen), rule.then === "allow"),
+          isMet(test, operand, valuesOf(subject, seen), rule.then === "allow"),
         ),
     );
   const fromHost = "facts.ticket" in rule.if || "user.roles" in rule.if;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { assess } from "../../src/policy/assess.ts";
-import { decide } from "../../src/policy/decide.ts";
+import { assess } from "../../src/policy/decide/assess.ts";
+import { decide } from "../../src/policy/decide/decide.ts";
 import { callOf, oneTool, run } from "./setup.ts";
 
 describe("risk", () => {

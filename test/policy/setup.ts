@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { definePolicy, loadPolicy } from "../../src/files/load-policy.ts";
-import { assess } from "../../src/policy/assess.ts";
-import { decide } from "../../src/policy/decide.ts";
-import { PolicyError } from "../../src/policy/problem.ts";
+import { assess } from "../../src/policy/decide/assess.ts";
+import { decide } from "../../src/policy/decide/decide.ts";
+import { PolicyError } from "../../src/policy/read/problem.ts";
 
 export const examplePath = "examples/policies/support-desk.yaml";
 export const usd = { type: "money", currency: "USD" };

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import type { Action } from "../../../src/actions/action.ts";
 import { isJsonObject, type Json } from "../../../src/json/value.ts";
 import type { Risk } from "../../../src/policy/decision.ts";
-import type { Opened, Standing, Step } from "../../../src/server/console/replies.ts";
+import type { ActionStatus, OpenedRevision, Step } from "../../../src/server/console/replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { StateBadge } from "../ui/action-row.tsx";
 import { EntryLine } from "../ui/entry.tsx";
@@ -12,7 +12,7 @@ import { LongText, Text } from "../ui/text.tsx";
 import { action as words } from "../words/action.ts";
 import { asText } from "./value.tsx";
 
-export function Signals({ signals }: Pick<Standing, "signals">) {
+export function Signals({ signals }: Pick<ActionStatus, "signals">) {
   const w = useWords(words);
   if (signals.length === 0) return null;
   return (
@@ -44,7 +44,7 @@ export function Pips({ score, label }: { score: Risk["cost"]; label: string }) {
   );
 }
 
-export function Why({ opened: { action } }: { opened: Opened }) {
+export function Why({ opened: { action } }: { opened: OpenedRevision }) {
   const w = useWords(words);
   const { risk, basis, quorum, decision } = action;
   return (
@@ -113,7 +113,7 @@ export function AgentWords({ action }: { action: Action }) {
   );
 }
 
-export function Run({ standing: { run, row } }: { standing: Standing }) {
+export function Run({ status: { run, row } }: { status: ActionStatus }) {
   const w = useWords(words);
   if (run.before.length + run.after.length === 0) return null;
   const step = ({ key, id, summary, state }: Step) => (
@@ -153,7 +153,7 @@ export function Run({ standing: { run, row } }: { standing: Standing }) {
   );
 }
 
-export function Timeline({ standing: { timeline, row } }: { standing: Standing }) {
+export function Timeline({ status: { timeline, row } }: { status: ActionStatus }) {
   const w = useWords(words);
   const format = useFormat();
   return (

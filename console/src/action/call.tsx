@@ -4,7 +4,7 @@ import type { Action } from "../../../src/actions/action.ts";
 import type { Json } from "../../../src/json/value.ts";
 import { visible } from "../../../src/messages/visible.ts";
 import { pathText } from "../../../src/policy/field.ts";
-import type { Opened, Part } from "../../../src/server/console/replies.ts";
+import type { OpenedRevision, Part } from "../../../src/server/console/replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { call, useChange } from "../app/server.ts";
 import { Button, CopyButton } from "../ui/controls.tsx";
@@ -18,7 +18,7 @@ import { asText, Pair, Parts, Value, valueAt } from "./value.tsx";
 const LONGEST_TARGET = 80;
 
 /** How much, to what, and who is affected. */
-export function Figures({ opened: { action, args } }: { opened: Opened }) {
+export function Figures({ opened: { action, args } }: { opened: OpenedRevision }) {
   const w = useWords(words);
   const format = useFormat();
   const { amount, targets, user, attested } = action;
@@ -71,89 +71,91 @@ export function Figures({ opened: { action, args } }: { opened: Opened }) {
 }
 
 /** Everything that would run, and the facts that came with it. */
-export const Call = memo(({ opened, mayReveal }: { opened: Opened; mayReveal: boolean }) => {
-  const w = useWords(words);
-  const { action, args, originalArgs, editNote, description } = opened;
-  const { facts, attested } = action;
-  const [raw, setRaw] = useState<Json>();
-  const reveal = useChange(async () =>
-    setRaw(await call<Json>("POST", `v1/actions/${action.id}/reveal`)),
-  );
-  const compares = facts?.before !== undefined && facts.after !== undefined;
-  const within = (name: string): Part[] =>
-    opened.facts
-      .filter(({ location }) => location[0] === name)
-      .map((part) => ({ ...part, location: part.location.slice(1) }));
-  const named = opened.facts.filter(
-    ({ location }) =>
-      valueAt(facts, location) !== undefined &&
-      !(compares && (location[0] === "before" || location[0] === "after")),
-  );
-  const source = (
-    <Badge tone={attested ? "good" : "warn"}>{attested ? w.attested : w.unverified}</Badge>
-  );
-  const suggests = action.mode === "suggest";
-  const tools = (
-    <div className="buttons">
-      {mayReveal && [...args, ...opened.facts].some(({ secret }) => secret) && (
-        <Button look="quiet" icon={Eye} onPress={() => reveal.mutate()}>
-          {w.reveal}
+export const Call = memo(
+  ({ opened, mayReveal }: { opened: OpenedRevision; mayReveal: boolean }) => {
+    const w = useWords(words);
+    const { action, args, originalArgs, editNote, description } = opened;
+    const { facts, attested } = action;
+    const [raw, setRaw] = useState<Json>();
+    const reveal = useChange(async () =>
+      setRaw(await call<Json>("POST", `v1/actions/${action.id}/reveal`)),
+    );
+    const compares = facts?.before !== undefined && facts.after !== undefined;
+    const within = (name: string): Part[] =>
+      opened.facts
+        .filter(({ location }) => location[0] === name)
+        .map((part) => ({ ...part, location: part.location.slice(1) }));
+    const named = opened.facts.filter(
+      ({ location }) =>
+        valueAt(facts, location) !== undefined &&
+        !(compares && (location[0] === "before" || location[0] === "after")),
+    );
+    const source = (
+      <Badge tone={attested ? "good" : "warn"}>{attested ? w.attested : w.unverified}</Badge>
+    );
+    const suggests = action.mode === "suggest";
+    const tools = (
+      <div className="buttons">
+        {mayReveal && [...args, ...opened.facts].some(({ secret }) => secret) && (
+          <Button look="quiet" icon={Eye} onPress={() => reveal.mutate()}>
+            {w.reveal}
+          </Button>
+        )}
+        <Button
+          look="quiet"
+          icon={Braces}
+          onPress={() => setRaw({ tool: action.tool, args: action.args, ...(facts && { facts }) })}
+        >
+          {w.raw}
         </Button>
-      )}
-      <Button
-        look="quiet"
-        icon={Braces}
-        onPress={() => setRaw({ tool: action.tool, args: action.args, ...(facts && { facts }) })}
-      >
-        {w.raw}
-      </Button>
-      {suggests && <CopyButton label={w.copyDraft} text={draftOf(opened)} />}
-    </div>
-  );
-  return (
-    <>
-      {action.originalArgs !== undefined && (
-        <Card title={w.edited} lead={editNote && visible(editNote)}>
-          <Diff
-            before={{ value: action.originalArgs, parts: originalArgs }}
-            after={{ value: action.args, parts: args }}
-          />
+        {suggests && <CopyButton label={w.copyDraft} text={draftOf(opened)} />}
+      </div>
+    );
+    return (
+      <>
+        {action.originalArgs !== undefined && (
+          <Card title={w.edited} lead={editNote && visible(editNote)}>
+            <Diff
+              before={{ value: action.originalArgs, parts: originalArgs }}
+              after={{ value: action.args, parts: args }}
+            />
+          </Card>
+        )}
+        {compares && (
+          <Card title={w.whatChanges} tools={source}>
+            <Diff
+              before={{ value: facts.before, parts: within("before") }}
+              after={{ value: facts.after, parts: within("after") }}
+            />
+          </Card>
+        )}
+        <Card
+          title={suggests ? w.draft : w.call}
+          lead={visible(description ? `${action.tool} · ${description}` : action.tool)}
+          tools={tools}
+        >
+          <Problem error={reveal.error} />
+          <Arguments parts={args} root={action.args} />
         </Card>
-      )}
-      {compares && (
-        <Card title={w.whatChanges} tools={source}>
-          <Diff
-            before={{ value: facts.before, parts: within("before") }}
-            after={{ value: facts.after, parts: within("after") }}
-          />
-        </Card>
-      )}
-      <Card
-        title={suggests ? w.draft : w.call}
-        lead={visible(description ? `${action.tool} · ${description}` : action.tool)}
-        tools={tools}
-      >
-        <Problem error={reveal.error} />
-        <Arguments parts={args} root={action.args} />
-      </Card>
-      {facts && named.length > 0 && (
-        <Card title={w.facts} tools={source}>
-          <Parts parts={named} root={facts} />
-        </Card>
-      )}
-      {raw !== undefined && (
-        <Dialog wide title={w.raw} onClose={() => setRaw(undefined)}>
-          <Shortened value={inFull}>
-            <LongText code>{asText(raw)}</LongText>
-          </Shortened>
-          <div className="buttons">
-            <CopyButton text={asText(raw)} />
-          </div>
-        </Dialog>
-      )}
-    </>
-  );
-});
+        {facts && named.length > 0 && (
+          <Card title={w.facts} tools={source}>
+            <Parts parts={named} root={facts} />
+          </Card>
+        )}
+        {raw !== undefined && (
+          <Dialog wide title={w.raw} onClose={() => setRaw(undefined)}>
+            <Shortened value={inFull}>
+              <LongText code>{asText(raw)}</LongText>
+            </Shortened>
+            <div className="buttons">
+              <CopyButton text={asText(raw)} />
+            </div>
+          </Dialog>
+        )}
+      </>
+    );
+  },
+);
 
 const inFull = { all: true, report() {} };
 
@@ -194,7 +196,7 @@ function Arguments({ parts, root }: { parts: readonly Part[]; root: Json }) {
 }
 
 /** As shown, escapes included, so that nothing unseen is pasted anywhere. */
-function draftOf({ action, args }: Opened): string {
+function draftOf({ action, args }: OpenedRevision): string {
   const lines = args.flatMap(({ location }) => {
     const value = valueAt(action.args, location);
     return value === undefined ? [] : [`${pathText(location)}: ${asText(value)}`];

@@ -24,8 +24,8 @@ import { RejectDialog } from "./reject.tsx";
 type Props = Shown & { unread: (() => void) | undefined };
 
 export function Decision(props: Props) {
-  const { opened, standing } = props;
-  const { row, votes, seats, frozen } = standing;
+  const { opened, status } = props;
+  const { row, votes, seats, frozen } = status;
   const w = useWords(deciding);
   const format = useFormat();
   const [acted, setActed] = useState(false);
@@ -44,7 +44,7 @@ export function Decision(props: Props) {
     noteMoves();
   }, [mayVote]);
   useKeys({ n: () => next.mutate() });
-  const explains = standing.reason.message !== opened.action.basis.message;
+  const explains = status.reason.message !== opened.action.basis.message;
 
   return (
     <Card
@@ -55,11 +55,11 @@ export function Decision(props: Props) {
       {pending && row.expiresAt !== undefined && (
         <p className="muted">{w.deadline(format.time(row.expiresAt))}</p>
       )}
-      {wasDrill(standing.reason) && <DrillNotice reason={standing.reason} />}
-      {row.state !== "pending" && !wasDrill(standing.reason) && (
+      {wasDrill(status.reason) && <DrillNotice reason={status.reason} />}
+      {row.state !== "pending" && !wasDrill(status.reason) && (
         <Notice tone={row.disputed ? "warn" : stateTones[row.state]} role="status">
           <strong>{row.disputed ? w.disputed : w.outcomes[row.state]}</strong>{" "}
-          {explains && <Text>{standing.reason.message}</Text>}
+          {explains && <Text>{status.reason.message}</Text>}
           {opened.action.state === "pending" && !acted && <p>{w.settledMeanwhile}</p>}
         </Notice>
       )}
@@ -104,7 +104,7 @@ export function Decision(props: Props) {
         <Votes {...props} onSend={setActed} />
       ) : (
         <div className="bar">
-          {(row.state === "unknown" || row.disputed) && standing.mayOversee && (
+          {(row.state === "unknown" || row.disputed) && status.mayOversee && (
             <Button look="primary" onPress={() => setResolving(true)}>
               {w.resolve}
             </Button>
@@ -122,7 +122,7 @@ export function Decision(props: Props) {
 
 function Votes({
   opened,
-  standing,
+  status,
   reload,
   unread,
   onSend,
@@ -133,7 +133,7 @@ function Votes({
   const [dialog, setDialog] = useState<"accept" | "edit" | "reject" | "changes">();
   const close = () => setDialog(undefined);
   const main = useRef<HTMLButtonElement>(null);
-  const acceptance = useAcceptance(standing.acceptance);
+  const acceptance = useAcceptance(status.acceptance);
 
   /** Every vote names the revision on the screen, so the gate refuses it if that is no longer true. */
   async function send(path: string, body: object) {
@@ -169,9 +169,9 @@ function Votes({
             look="primary"
             icon={Check}
             isPending={quick.isPending}
-            onPress={() => (standing.acceptance ? setDialog("accept") : quick.mutate())}
+            onPress={() => (status.acceptance ? setDialog("accept") : quick.mutate())}
           >
-            {standing.acceptance ? `${label}…` : label}
+            {status.acceptance ? `${label}…` : label}
           </Button>
         )}
         <Button icon={Pencil} isDisabled={unread !== undefined} onPress={() => setDialog("edit")}>
@@ -186,7 +186,7 @@ function Votes({
         <Button look="quiet" onPress={() => setDialog("changes")}>
           {w.requestChanges}
         </Button>
-        <StopButton row={standing.row} quiet />
+        <StopButton row={status.row} quiet />
       </div>
       {dialog === "accept" && (
         <FormDialog
@@ -198,10 +198,8 @@ function Votes({
           <p className="restated">
             <Text>{summary}</Text>
           </p>
-          <Signals signals={standing.signals.filter(({ flagged }) => flagged)} />
-          {standing.row.quorum > 1 && (
-            <p className="muted">{w.needsSeveral(standing.row.quorum)}</p>
-          )}
+          <Signals signals={status.signals.filter(({ flagged }) => flagged)} />
+          {status.row.quorum > 1 && <p className="muted">{w.needsSeveral(status.row.quorum)}</p>}
           {acceptance.field}
         </FormDialog>
       )}
@@ -221,7 +219,7 @@ function Votes({
       )}
       {dialog === "reject" && (
         <RejectDialog
-          rows={[standing.row]}
+          rows={[status.row]}
           title={byHand ? w.decline : w.reject}
           onClose={close}
           send={({ picked: _, ...body }) => send(`v1/actions/${id}/reject`, body)}

@@ -3,7 +3,7 @@ import type { Json } from "../../../src/json/value.ts";
 import { changesBetween } from "../../../src/messages/changes.ts";
 import { visible } from "../../../src/messages/visible.ts";
 import { pathText } from "../../../src/policy/field.ts";
-import type { Opened, Part, Rehearsed } from "../../../src/server/console/replies.ts";
+import type { EditPreview, OpenedRevision, Part } from "../../../src/server/console/replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { call } from "../app/server.ts";
 import { Field, Select } from "../ui/controls.tsx";
@@ -23,7 +23,7 @@ import { valueAt } from "./value.tsx";
 const LONGEST_LINE = 80;
 
 interface EditProps {
-  opened: Opened;
+  opened: OpenedRevision;
   send(body: object): Promise<unknown>;
   onClose(): void;
 }
@@ -36,7 +36,7 @@ export function EditDialog({ opened: { action, args: parts }, send, onClose }: E
   const [typed, setTyped] = useState<Record<number, string>>({});
   const [tried, setTried] = useState(false);
   const [reason, setReason] = useState("");
-  const [verdict, setVerdict] = useState<Rehearsed>();
+  const [verdict, setVerdict] = useState<EditPreview>();
   const acceptance = useAcceptance(verdict?.acceptance);
 
   let args: Json | undefined = action.args;
@@ -50,12 +50,12 @@ export function EditDialog({ opened: { action, args: parts }, send, onClose }: E
   });
   const valid = fields.every(({ read }) => "value" in read);
 
-  async function confirm({ ends }: Rehearsed) {
+  async function confirm({ ends }: EditPreview) {
     try {
       return await send({ args, reason, accept: acceptance.typed, seen: ends.seen });
     } catch (error) {
       // What else it ends, or what must be typed, may have changed. The first fault is shown.
-      await rehearse().catch(() => {});
+      await preview().catch(() => {});
       throw error;
     }
   }
@@ -96,10 +96,10 @@ export function EditDialog({ opened: { action, args: parts }, send, onClose }: E
     );
   }
 
-  async function rehearse() {
+  async function preview() {
     setTried(true);
     const body = { revision: action.revision, args };
-    if (valid) setVerdict(await call<Rehearsed>("POST", `actions/${action.id}/preview`, body));
+    if (valid) setVerdict(await call<EditPreview>("POST", `actions/${action.id}/preview`, body));
     return "stay";
   }
   return (
@@ -110,7 +110,7 @@ export function EditDialog({ opened: { action, args: parts }, send, onClose }: E
       submit={w.reviewEdit}
       ready={!valid || changesBetween(action.args, args).length > 0}
       onClose={onClose}
-      send={rehearse}
+      send={preview}
     >
       {fields.map(({ part, at, before, read, text }) => (
         <PartField

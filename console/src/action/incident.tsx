@@ -1,6 +1,6 @@
 import { useState } from "react";
-import type { IncidentView } from "../../../src/insight/recalibrate/incidents.ts";
-import type { Standing } from "../../../src/server/console/replies.ts";
+import type { ActionStatus } from "../../../src/server/console/replies.ts";
+import type { IncidentView } from "../../../src/tuning/recalibrate/incidents.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { call, useLive } from "../app/server.ts";
 import { Button, Field } from "../ui/controls.tsx";
@@ -11,12 +11,12 @@ import { incident as words } from "../words/incident.ts";
 import { LONGEST_REASON } from "./refuse.tsx";
 
 /** For an action that ran, or may have: marks it as one that should not have. */
-export function Incident({ standing }: { standing: Standing }) {
-  const { state } = standing.row;
-  return state === "succeeded" || state === "unknown" ? <Mark standing={standing} /> : null;
+export function Incident({ status }: { status: ActionStatus }) {
+  const { state } = status.row;
+  return state === "succeeded" || state === "unknown" ? <Mark status={status} /> : null;
 }
 
-function Mark({ standing: { row, mayOversee } }: { standing: Standing }) {
+function Mark({ status: { row, mayOversee } }: { status: ActionStatus }) {
   const w = useWords(words);
   const format = useFormat();
   const path = `v1/actions/${row.id}`;

@@ -2,11 +2,11 @@ import { useIsMutating } from "@tanstack/react-query";
 import { ArrowLeft } from "lucide-react";
 import { useCallback, useMemo, useState } from "react";
 import { Link } from "wouter";
-import type { Opened, Standing } from "../../../src/server/console/replies.ts";
+import type { ActionStatus, OpenedRevision } from "../../../src/server/console/replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { hasCode, useLive, useOnce } from "../app/server.ts";
 import { noteMoves } from "../app/steady.ts";
-import { Marks, StateBadge, TimeLeft } from "../ui/action-row.tsx";
+import { Badges, StateBadge, TimeLeft } from "../ui/action-row.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Loading, Notice, Page, Problem, useTitle } from "../ui/page.tsx";
 import { Shortened, Text } from "../ui/text.tsx";
@@ -20,15 +20,13 @@ import { Incident } from "./incident.tsx";
 export function ActionPage({ id }: { id: string }) {
   const w = useWords(words);
   const path = `actions/${encodeURIComponent(id)}`;
-  // What the person reads never changes under them. Only its standing is live.
-  const opened = useOnce<Opened>(path);
-  const standing = useLive<Standing>(`${path}/standing`);
-  const error = opened.error ?? standing.error;
-  if (opened.data && standing.data && !hasCode(error, "not_found")) {
+  // What the person reads never changes under them. Only its status is live.
+  const opened = useOnce<OpenedRevision>(path);
+  const status = useLive<ActionStatus>(`${path}/status`);
+  const error = opened.error ?? status.error;
+  if (opened.data && status.data && !hasCode(error, "not_found")) {
     const key = opened.data.action.revision;
-    return (
-      <Review key={key} opened={opened.data} standing={standing.data} reload={opened.refetch} />
-    );
+    return <Review key={key} opened={opened.data} status={status.data} reload={opened.refetch} />;
   }
   return error ? (
     <Page title={w.cannotOpen}>
@@ -40,15 +38,15 @@ export function ActionPage({ id }: { id: string }) {
 }
 
 export interface Shown {
-  opened: Opened;
-  standing: Standing;
+  opened: OpenedRevision;
+  status: ActionStatus;
   reload(): Promise<unknown>;
 }
 
 function Review(shown: Shown) {
-  const { opened, standing, reload } = shown;
+  const { opened, status, reload } = shown;
   const { action } = opened;
-  const { row } = standing;
+  const { row } = status;
   const w = useWords(words);
   const c = useWords(common);
   const format = useFormat();
@@ -65,7 +63,7 @@ function Review(shown: Shown) {
       <header>
         <p className="meta">
           <StateBadge state={row.state} />
-          <Marks row={row} />
+          <Badges row={row} />
           {row.state === "pending" && row.expiresAt !== undefined && (
             <TimeLeft until={row.expiresAt} />
           )}
@@ -89,7 +87,7 @@ function Review(shown: Shown) {
       <div className="columns">
         <div className="stack">
           {action.erasedAt && <Notice tone="neutral">{w.erased}</Notice>}
-          <Signals signals={standing.signals} />
+          <Signals signals={status.signals} />
           <Figures opened={opened} />
           <Shortened value={context}>
             <Call opened={opened} mayReveal={row.state === "pending" && !row.obstacle} />
@@ -100,11 +98,11 @@ function Review(shown: Shown) {
         <div className="stack side">
           <Decision {...shown} unread={shortened ? openAll : undefined} />
           <Why opened={opened} />
-          <Incident standing={standing} />
+          <Incident status={status} />
         </div>
         <div className="stack">
-          <Run standing={standing} />
-          <Timeline standing={standing} />
+          <Run status={status} />
+          <Timeline status={status} />
         </div>
       </div>
     </div>

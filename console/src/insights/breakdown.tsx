@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { Figures, Section } from "../../../src/insight/report/figures.ts";
+import type { Figures, Section } from "../../../src/oversight/report/figures.ts";
 import { useWords } from "../app/reader.ts";
 import { Select } from "../ui/controls.tsx";
 import { Card } from "../ui/page.tsx";

@@ -1,7 +1,7 @@
 import { useState } from "react";
-import { axisTop, stack, sumOf } from "../../../src/insight/report/chart.ts";
-import type { Figures } from "../../../src/insight/report/figures.ts";
-import { type Outcomes, outcomes, type Report } from "../../../src/insight/report/shape.ts";
+import { axisTop, stack, sumOf } from "../../../src/oversight/report/chart.ts";
+import type { Figures } from "../../../src/oversight/report/figures.ts";
+import { type Outcomes, outcomes, type Report } from "../../../src/oversight/report/shape.ts";
 import { useWords } from "../app/reader.ts";
 import { Checkbox } from "../ui/controls.tsx";
 import { Card } from "../ui/page.tsx";

@@ -1,8 +1,8 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import type { DrillList, DrillView } from "../../../src/insight/drills/drills.ts";
-import { reportWords } from "../../../src/insight/report/wording.ts";
+import type { DrillList, DrillView } from "../../../src/oversight/drills/drills.ts";
+import { reportWords } from "../../../src/oversight/report/wording.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { call, useChange, useLive } from "../app/server.ts";
 import { Button, Field, Select } from "../ui/controls.tsx";

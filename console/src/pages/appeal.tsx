@@ -17,7 +17,7 @@ export function AppealPage({ id }: { id: string }) {
   const path = `v1/actions/${encodeURIComponent(id)}/appeal`;
   // Each read is audited, so the page does not follow changes.
   const { data, error, refetch } = useOnce<Appeal>(path);
-  if (data) return <Opened appeal={data} path={path} reload={refetch} />;
+  if (data) return <AppealDetails appeal={data} path={path} reload={refetch} />;
   return error ? (
     <Page title={w.cannotOpen}>
       <Problem error={error} />
@@ -33,7 +33,7 @@ interface Shown {
   reload(): Promise<unknown>;
 }
 
-function Opened(shown: Shown) {
+function AppealDetails(shown: Shown) {
   const { appeal } = shown;
   const { action, requester, reason, explanation } = appeal;
   const w = useWords(words);

@@ -50,7 +50,7 @@ export function Audit() {
           ) : (
             <ol className="card log">
               {items.map((entry) => (
-                <Line key={entry.seq} entry={entry} />
+                <EntryRow key={entry.seq} entry={entry} />
               ))}
             </ol>
           )
@@ -103,7 +103,7 @@ function Chain() {
   );
 }
 
-function Line({ entry }: { entry: Entry }) {
+function EntryRow({ entry }: { entry: Entry }) {
   const format = useFormat();
   const [open, setOpen] = useState(false);
   return (

@@ -52,7 +52,7 @@ export function StateBadge({ state }: { state: State }) {
 }
 
 /** What sets an action apart from the ordinary one. */
-export function Marks({ row }: { row: Row }) {
+export function Badges({ row }: { row: Row }) {
   const w = useWords(common);
   const { state, urgency, mode, quorum, votes, obstacle } = row;
   const pending = state === "pending";
@@ -111,7 +111,7 @@ export function ActionRow({
         </Link>
         <p className="meta">
           <Text>{row.run ? `${row.agent} · ${row.run}` : row.agent}</Text>
-          <Marks row={row} />
+          <Badges row={row} />
         </p>
       </div>
       <div className="end">{children}</div>

@@ -6,7 +6,7 @@ import { hasCode } from "../../client/retry.ts";
 import type { ToolView } from "../../client/tool-view.ts";
 import { realPaths } from "../../files/real-path.ts";
 import type { Json } from "../../json/value.ts";
-import type { Notebook } from "../notebook.ts";
+import type { FileMap } from "../file-map.ts";
 import { resolvedHere } from "../real-paths.ts";
 import { approval, editedInline, type HookAnswer, prompting, refusal } from "./answers.ts";
 import { callOf, commandsFact, searchOf } from "./call.ts";
@@ -18,9 +18,9 @@ import { hooksOf, lacksEvents, settingsFiles } from "./settings.ts";
 export interface HookSetting {
   /** Called only when the gate is needed. */
   api(): Promise<Api>;
-  claims: Notebook<Claim>;
+  claims: FileMap<Claim>;
   /** The action of each call that was denied as pending. */
-  asks: Notebook<string>;
+  asks: FileMap<string>;
   /** The hooks are callbacks, and not processes of their own. */
   inProcess: boolean;
   /** Claude Code runs at a terminal, where a person can be shown its prompt. */

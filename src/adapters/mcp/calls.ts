@@ -10,12 +10,12 @@ import { childOf } from "../../policy/field.ts";
 import type { Catalog } from "./catalog.ts";
 import { RATIONALE, STATUS_TOOL, takesNotice } from "./listing.ts";
 import { readNumbers } from "./numbers.ts";
-import { within } from "./patience.ts";
 import { isFree, type Prepared, type Proposed, type Proposer } from "./proposer.ts";
 import type { Questions } from "./questions.ts";
 import { isAbandoned, type Receipt, type Receipts } from "./receipts.ts";
-import { type OutputSchema, replyTo, replyToFault, type Standing } from "./replies.ts";
+import { type CallState, type OutputSchema, replyTo, replyToFault } from "./replies.ts";
 import type { Relay, Runner } from "./runner.ts";
+import { within } from "./timeout.ts";
 
 /** How far past the wait an approved call may run before the client is told that it is running. */
 const GRACE_MS = 5000;
@@ -77,7 +77,7 @@ export class Calls {
     if (action.state === "pending") caller.held(action, !isRetry);
     if (id !== undefined && inputResponses) questions.of(action.id)?.answer(inputResponses);
 
-    let standing = await this.#await(begun, caller, deadline, id !== undefined);
+    let callState = await this.#await(begun, caller, deadline, id !== undefined);
     for (let open = questions.of(action.id); open; open = questions.of(action.id)) {
       const { requests, answer, fail } = open;
       if (caller.signal.aborted) break;
@@ -88,22 +88,23 @@ export class Calls {
         if (!caller.signal.aborted) fail(`the client gave none (${messageOf(error)}).`);
       });
       deadline = performance.now() + this.#parts.waitMs;
-      standing = await this.#await({ ...begun, ...standing }, caller, deadline, true);
+      callState = await this.#await({ ...begun, ...callState }, caller, deadline, true);
     }
 
     // A client that times out need not say so. A late answer may be going to nobody.
     const heard = !caller.signal.aborted && performance.now() <= deadline + GRACE_MS;
-    for (const receipt of isOpen(standing.action.state) ? [] : receipts) {
+    for (const receipt of isOpen(callState.action.state) ? [] : receipts) {
       if (heard) this.#parts.receipts.collect(receipt);
       else this.#parts.receipts.keep({ ...receipt, id: action.id });
     }
-    const cause = standing.error instanceof Error ? (standing.error.cause ?? standing.error) : {};
+    const cause =
+      callState.error instanceof Error ? (callState.error.cause ?? callState.error) : {};
     // The client may know what to do with it, as with a demand to sign in.
-    if (standing.action.state === "failed" && cause instanceof ProtocolError) throw cause;
+    if (callState.action.state === "failed" && cause instanceof ProtocolError) throw cause;
     // An allowed call that joins a running one may have been meant as a second.
     const startedEarlier = !isOpen(action.state) || action.quorum === 0;
     const ranEarlier = isRetry && !isStatus && id === undefined && !run && startedEarlier;
-    return replyTo(standing, ranEarlier, isStatus ? "none" : this.#outputSchemaOf(tool));
+    return replyTo(callState, ranEarlier, isStatus ? "none" : this.#outputSchemaOf(tool));
   }
 
   /** Where the action stands when it has ended, its server asks something or the time is up. */
@@ -112,7 +113,7 @@ export class Calls {
     caller: Caller,
     deadline: number,
     hasAnswered: boolean,
-  ): Promise<Standing> {
+  ): Promise<CallState> {
     const { runner, questions } = this.#parts;
     const { action } = begun;
     const run = begun.run ?? (hasAnswered ? runner.running(action.id) : undefined);
@@ -190,7 +191,7 @@ export class Calls {
   }
 
   /** Follows an action until it ends or the time is up, and runs it if it is approved meanwhile. */
-  async #follow(begun: Begun, caller: Caller, deadline: number): Promise<Standing> {
+  async #follow(begun: Begun, caller: Caller, deadline: number): Promise<CallState> {
     const { api, runner, questions } = this.#parts;
     const { signal, onprogress, able } = caller;
     const left = () => deadline - performance.now();
@@ -215,7 +216,7 @@ export class Calls {
           if (action.state === state) break;
         }
       }
-      return runner.standing(action);
+      return runner.callState(action);
     } catch (error) {
       // The action is stored, so the client is better served by its id than by a fault.
       return { action, error };

@@ -1,18 +1,18 @@
 import { schemaDigestOf, type ToolView } from "../../client/tool-view.ts";
-import { suggestArguments } from "../../insight/draft-arguments.ts";
 import { quote } from "../../json/quote.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
-import { compileHostSchema } from "../../policy/schema.ts";
-import type { Notebook } from "../notebook.ts";
+import { compileHostSchema } from "../../policy/schema/schema.ts";
+import { suggestArguments } from "../../tuning/draft/arguments.ts";
+import type { FileMap } from "../file-map.ts";
 import type { Tools } from "./catalog.ts";
 
 const SEEN = "schemas";
 const RESCORE = "Check its class, arguments and rules again.";
 
 /** Where the server's tools have moved away from what the policy was written for. */
-export function driftOf({ offered, views }: Tools, notebook: Notebook<JsonObject>): string[] {
-  const page = notebook.get(SEEN);
-  const seen = new Map(Object.entries(page ?? {}));
+export function driftOf({ offered, views }: Tools, files: FileMap<JsonObject>): string[] {
+  const last = files.get(SEEN);
+  const seen = new Map(Object.entries(last ?? {}));
   const findings: string[] = [];
   for (const { name, inputSchema } of offered.values()) {
     const view = views.get(name);
@@ -34,7 +34,7 @@ export function driftOf({ offered, views }: Tools, notebook: Notebook<JsonObject
     }
   }
   const now = Object.fromEntries(seen);
-  if (JSON.stringify(now) !== JSON.stringify(page)) notebook.set(SEEN, now);
+  if (JSON.stringify(now) !== JSON.stringify(last)) files.set(SEEN, now);
   return findings;
 }
 

@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import { childOf } from "../../policy/field.ts";
 
-// JSON.parse rounds 1234567890123456789 and turns 1.0 into 1. Inside the proxy, such a number is a
+// JSON.parse background 1234567890123456789 and turns 1.0 into 1. Inside the proxy, such a number is a
 // string that starts with this mark, which no client or server can know.
 const MARK = `number-${randomUUID()}:`;
 
 const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?`;
 const IS_NUMBER = new RegExp(`^${NUMBER}$`);
-const MARKED = new RegExp(`"${MARK}(${NUMBER})"`, "g");
+const ON_TARGET = new RegExp(`"${MARK}(${NUMBER})"`, "g");
 
 type Path = (string | number)[];
 
@@ -75,7 +75,7 @@ function endOfString(text: string, opening: number): number {
 
 /** Text on its way out, with each marked number as it was first written. */
 export function withoutMarks(text: string): string {
-  return text.includes(MARK) ? text.replace(MARKED, "$1").replaceAll(MARK, "") : text;
+  return text.includes(MARK) ? text.replace(ON_TARGET, "$1").replaceAll(MARK, "") : text;
 }
 
 function writtenIn(value: unknown): string | undefined {

@@ -8,7 +8,7 @@ import { realPaths } from "../../files/real-path.ts";
 import { escapeHidden, quote } from "../../json/quote.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
 import { normalName } from "../../people/person.ts";
-import { type Notebook, notebookIn } from "../notebook.ts";
+import { type FileMap, fileMapIn } from "../file-map.ts";
 import type { McpFacts } from "./facts.ts";
 import { digestOf } from "./receipts.ts";
 import { environmentOf, type UpstreamServer, urlOf } from "./upstream-transport.ts";
@@ -69,20 +69,20 @@ export function settingsOf(options: McpProxyOptions) {
     protect: [...(inMemory ? [] : [data]), ...protect].flatMap((path) =>
       realPaths(path, process.cwd()),
     ),
-    notebook: inMemory
+    files: inMemory
       ? new Map<string, JsonObject>()
-      : writableNotebook(resolve(data, "mcp", shortDigest([run]))),
+      : writableFileMap(resolve(data, "mcp", shortDigest([run]))),
     notice: (message: string) => onNotice(escapeHidden(message)),
   };
 }
 
-function writableNotebook(folder: string): Notebook<JsonObject> {
+function writableFileMap(folder: string): FileMap<JsonObject> {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   } catch (cause) {
     throw badInput(`The proxy needs a data folder that it can write to (${messageOf(cause)}).`);
   }
-  return notebookIn(folder);
+  return fileMapIn(folder);
 }
 
 function nameOf({ name, upstream }: McpProxyOptions): string {

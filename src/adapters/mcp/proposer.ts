@@ -11,9 +11,9 @@ import { type Catalog, defaultsOf, type Tools } from "./catalog.ts";
 import { fileFacts, type McpCall, type McpFacts } from "./facts.ts";
 import { numberOrDigits, readNumbers } from "./numbers.ts";
 import { requireClearPaths, resolvedPaths, withAbsolutePaths } from "./paths.ts";
-import { within } from "./patience.ts";
-import { type Standing, textOf } from "./replies.ts";
+import { type CallState, textOf } from "./replies.ts";
 import { noSuchTool, type Relay, type Runner } from "./runner.ts";
+import { within } from "./timeout.ts";
 import type { Upstream } from "./upstream.ts";
 
 const LOOKUP_SECONDS = 20;
@@ -43,7 +43,7 @@ export interface Prepared extends McpCall {
 export interface Proposed {
   action: Action;
   /** Its run, if it could start at once. */
-  run?: Promise<Standing> | undefined;
+  run?: Promise<CallState> | undefined;
 }
 
 /** The gate refused a read that the facts needed. The model may hear why. */

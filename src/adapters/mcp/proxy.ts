@@ -1,21 +1,21 @@
 import { type Notification, ProtocolError, type Transport } from "@modelcontextprotocol/server";
 import type { Api, Identity } from "../../client/api.ts";
 import { AskfirstError } from "../../fault.ts";
+import { Background } from "./background.ts";
 import { Calls } from "./calls.ts";
 import { Catalog } from "./catalog.ts";
+import { Connection } from "./connection.ts";
 import { driftOf } from "./drift.ts";
 import { sendingPlainNumbers } from "./exact-wire.ts";
 import { type Era, faceFor } from "./face.ts";
 import type { Listener, McpListenOptions } from "./http.ts";
-import { Line } from "./line.ts";
 import { type McpProxyOptions, settingsOf } from "./options.ts";
-import { within } from "./patience.ts";
 import { Proposer } from "./proposer.ts";
 import { Questions } from "./questions.ts";
 import { Receipts } from "./receipts.ts";
-import { Rounds } from "./rounds.ts";
 import { Runner } from "./runner.ts";
 import { StrictStdio } from "./stdio.ts";
+import { within } from "./timeout.ts";
 import { Upstream } from "./upstream.ts";
 
 const TOOLS_CHANGED = "notifications/tools/list_changed";
@@ -44,18 +44,18 @@ export interface McpProxy {
  */
 export function mcpProxy(options: McpProxyOptions): McpProxy {
   const settings = settingsOf(options);
-  const { api, notebook, notice } = settings;
-  const lines = new Set<Line>();
+  const { api, files, notice } = settings;
+  const connections = new Set<Connection>();
   const listeners = new Set<Listener>();
   const reported = new Set<string>();
   const closing = new AbortController();
-  let connections = 0;
+  let connects = 0;
 
   const upstream = new Upstream(options.upstream, {
     connected() {
       catalog.forgetOffered();
       // Told at once, a client would list, and so start again, a server that dies on starting.
-      if (connections++ > 0) catalog.tools().then(toolsChanged, () => {});
+      if (connects++ > 0) catalog.tools().then(toolsChanged, () => {});
     },
     notified(notification) {
       if (notification.method !== TOOLS_CHANGED) return announce(notification);
@@ -64,8 +64,8 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
     },
     async asked(request, signal) {
       // With several clients there is no telling whom the server means.
-      const [line, another] = lines;
-      if (line && !another && listeners.size === 0) return line.ask(request, signal);
+      const [connection, another] = connections;
+      if (connection && !another && listeners.size === 0) return connection.ask(request, signal);
       throw new ProtocolError(-32601, "No single client is there to ask.");
     },
   });
@@ -77,22 +77,22 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
     requireCurrent: (action) => proposer.requireSameFile(action),
   });
   const proposer: Proposer = new Proposer({ ...parts, runner });
-  const calls = new Calls({ ...parts, runner, proposer, receipts: new Receipts(notebook) });
-  const rounds = new Rounds({ ...parts, runner, policyChanged: toolsChanged });
-  const working = rounds.until(closing.signal);
+  const calls = new Calls({ ...parts, runner, proposer, receipts: new Receipts(files) });
+  const background = new Background({ ...parts, runner, policyChanged: toolsChanged });
+  const working = background.until(closing.signal);
 
   function announce(notification: Notification): void {
-    for (const audience of [...lines, ...listeners]) audience.announce(notification);
+    for (const audience of [...connections, ...listeners]) audience.announce(notification);
   }
 
   function toolsChanged(): void {
     announce({ method: TOOLS_CHANGED });
-    if (connections > 0) void reportDrift();
+    if (connects > 0) void reportDrift();
   }
 
   async function reportDrift(): Promise<void> {
     try {
-      for (const finding of driftOf(await catalog.tools(), notebook)) {
+      for (const finding of driftOf(await catalog.tools(), files)) {
         if (!reported.has(finding)) notice(finding);
         reported.add(finding);
       }
@@ -110,16 +110,19 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
   const face = (era: Era) => faceFor(era, { ...parts, calls, list });
 
   async function serve(transport: Transport): Promise<void> {
-    const line = new Line(transport, { face, declare: (able) => upstream.declare(able) });
-    lines.add(line);
-    await line.ended.finally(() => lines.delete(line));
+    const connection = new Connection(transport, {
+      face,
+      declare: (able) => upstream.declare(able),
+    });
+    connections.add(connection);
+    await connection.ended.finally(() => connections.delete(connection));
   }
 
   let closed: Promise<void> | undefined;
   async function close(): Promise<void> {
     closing.abort();
     questions.close();
-    await Promise.allSettled([...lines, ...listeners].map((audience) => audience.close()));
+    await Promise.allSettled([...connections, ...listeners].map((audience) => audience.close()));
     await working;
     await within(CLOSING_MS, runner.idle());
     await upstream.close();

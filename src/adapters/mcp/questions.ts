@@ -22,7 +22,7 @@ export function ableTo({ elicitation, sampling, roots }: JsonObject): JsonObject
 
 /**
  * From 2026-07-28 a server may answer `input_required`, and expects the same request again with the
- * client's answers and its own state. All those rounds are one call.
+ * client's answers and its own state. All those background are one call.
  */
 export async function untilComplete(
   send: (more: JsonObject) => Promise<JsonObject>,

@@ -3,7 +3,7 @@ import type { Action } from "../../actions/action.ts";
 import { isOpen } from "../../actions/state.ts";
 import { canonical } from "../../json/canonical.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
-import type { Notebook } from "../notebook.ts";
+import type { FileMap } from "../file-map.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const LONGEST_KEPT_MS = 90 * DAY_MS;
@@ -28,10 +28,10 @@ export function digestOf(value: Json): string {
  * given its outcome, and an identical call is the same action for just that long.
  */
 export class Receipts {
-  readonly #notebook: Notebook<JsonObject>;
+  readonly #files: FileMap<JsonObject>;
 
-  constructor(notebook: Notebook<JsonObject>) {
-    this.#notebook = notebook;
+  constructor(files: FileMap<JsonObject>) {
+    this.#files = files;
     for (const receipt of this.#all()) {
       if (Date.now() - receipt.at > LONGEST_KEPT_MS) this.collect(receipt);
     }
@@ -51,21 +51,21 @@ export class Receipts {
   keep({ name, key, id, at }: Receipt): void {
     // The name may have passed to a later call.
     if ((this.#read(name)?.key ?? key) !== key) return;
-    this.#notebook.set(name, { key, id: id ?? null, at });
+    this.#files.set(name, { key, id: id ?? null, at });
   }
 
   collect({ name, key }: Receipt): void {
-    if (this.#read(name)?.key === key) this.#notebook.delete(name);
+    if (this.#read(name)?.key === key) this.#files.delete(name);
   }
 
   #read(name: string): Receipt | undefined {
-    const { key, id, at } = this.#notebook.get(name) ?? {};
+    const { key, id, at } = this.#files.get(name) ?? {};
     if (typeof key !== "string" || typeof at !== "number") return undefined;
     return { name, key, at, id: typeof id === "string" ? id : undefined };
   }
 
   #all(): Receipt[] {
-    const names = [...this.#notebook.keys()].filter((name) => name.startsWith(PREFIX));
+    const names = [...this.#files.keys()].filter((name) => name.startsWith(PREFIX));
     return names.flatMap((name) => this.#read(name) ?? []);
   }
 }

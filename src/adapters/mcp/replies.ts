@@ -11,7 +11,7 @@ import { fromStored, withoutMarks } from "./numbers.ts";
 const META = "askfirst";
 
 /** How an action stands, with what the server answered if this process ran it. */
-export interface Standing {
+export interface CallState {
   action: Action;
   result?: JsonObject | undefined;
   /** Why the run, or the attempt to start it, went wrong. */
@@ -30,13 +30,17 @@ export function textOf({ content }: JsonObject): string {
  * Whatever is not the tool's own result is marked `isError`. Clients check any other result against
  * the tool's `outputSchema`, and throw.
  */
-export function replyTo(standing: Standing, ranEarlier: boolean, output: OutputSchema): JsonObject {
-  const { action, error } = standing;
+export function replyTo(
+  callState: CallState,
+  ranEarlier: boolean,
+  output: OutputSchema,
+): JsonObject {
+  const { action, error } = callState;
   const { id, state, revision, reason, url, expiresAt, userMessage, message } = action;
   const about = { id, state, revision, reason: { ...reason }, expiresAt, userMessage };
   const stored =
     state === "succeeded" && isJsonObject(action.result) ? fromStored(action.result) : undefined;
-  const result = standing.result ?? stored;
+  const result = callState.result ?? stored;
   const notes = result ? notesOn(action, ranEarlier) : [message, whatNext(action, error)];
   const text = notes.filter(Boolean).join("\n");
   // An approved call that ran before its client came back is no news. An allowed call that is

@@ -15,7 +15,7 @@ import { toStored } from "./numbers.ts";
 import { paramHeaders } from "./param-headers.ts";
 import { requireClearPaths, resolvedPaths } from "./paths.ts";
 import { ableTo, type Questions, untilComplete } from "./questions.ts";
-import type { Standing } from "./replies.ts";
+import type { CallState } from "./replies.ts";
 import type { Upstream } from "./upstream.ts";
 import { wasTurnedAway } from "./upstream-transport.ts";
 
@@ -48,20 +48,20 @@ export interface RunnerParts {
 /** Sends claimed actions to the server, each once, and reports how they ended. */
 export class Runner {
   readonly #parts: RunnerParts;
-  readonly #running = new Map<string, Promise<Standing>>();
+  readonly #running = new Map<string, Promise<CallState>>();
   /** The latest answers, for a retry. The gate keeps no error, and no very large result. */
-  readonly #kept = new Map<string, Omit<Standing, "action">>();
+  readonly #kept = new Map<string, Omit<CallState, "action">>();
   #policySeen: string | undefined;
 
   constructor(parts: RunnerParts) {
     this.#parts = parts;
   }
 
-  running(id: string): Promise<Standing> | undefined {
+  running(id: string): Promise<CallState> | undefined {
     return this.#running.get(id);
   }
 
-  standing(action: Action): Standing {
+  callState(action: Action): CallState {
     return { ...this.#kept.get(action.id), action };
   }
 
@@ -75,17 +75,17 @@ export class Runner {
   }
 
   /** Claims and runs an approved action. Rejects only if it has not run. */
-  claim(action: Action, relay: Relay = {}): Promise<Standing> {
+  claim(action: Action, relay: Relay = {}): Promise<CallState> {
     return this.running(action.id) ?? this.#track(action.id, this.#claim(action, relay));
   }
 
-  #track(id: string, run: Promise<Standing>): Promise<Standing> {
+  #track(id: string, run: Promise<CallState>): Promise<CallState> {
     const tracked = run.finally(() => this.#running.delete(id));
     this.#running.set(id, tracked);
     return tracked;
   }
 
-  async #claim(action: Action, relay: Relay): Promise<Standing> {
+  async #claim(action: Action, relay: Relay): Promise<CallState> {
     const { api, catalog } = this.#parts;
     // This shows that the server is up, so that an approval is not spent on one that is down.
     // If it has restarted, the first try only finds that the old session has ended.
@@ -100,7 +100,7 @@ export class Runner {
 
   async #run(claim: Claimed & { attempt: string }, paths: ResolvedPath[], relay: Relay) {
     const { api, cleanErrors, requireCurrent, notice } = this.#parts;
-    const answer: Omit<Standing, "action"> = {};
+    const answer: Omit<CallState, "action"> = {};
     const harmless = isHarmless(claim.action);
     const handler = async (args: Json, context: HandlerContext) => {
       await this.#requireJudged(claim.action, paths).catch(asNoEffect);
@@ -162,7 +162,7 @@ export class Runner {
     return upstream.request({ method: "tasks/result", params: { taskId } }, options);
   }
 
-  #keep(id: string, answer: Omit<Standing, "action">): void {
+  #keep(id: string, answer: Omit<CallState, "action">): void {
     this.#kept.set(id, answer);
     const [oldest] = this.#kept.keys();
     if (this.#kept.size > MOST_KEPT && oldest !== undefined) this.#kept.delete(oldest);

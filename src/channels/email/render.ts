@@ -1,7 +1,7 @@
 import { cut } from "../../messages/visible.ts";
 import type { Locale } from "../../policy/locale.ts";
 import type { AppealAlert } from "../appeals.ts";
-import type { Brief, Line } from "../brief.ts";
+import type { Brief, Labelled } from "../brief.ts";
 import type { Digest } from "../digest.ts";
 import { Trimmer, unlinked } from "../trim.ts";
 import { words } from "../words.ts";
@@ -23,8 +23,8 @@ interface Letter {
   title: string;
   lead: string;
   warning?: string | undefined;
-  table: readonly Line[];
-  button: Line;
+  table: readonly Labelled[];
+  button: Labelled;
   sections: readonly { heading: string; lines: readonly string[] }[];
   notes: readonly string[];
 }
@@ -38,8 +38,8 @@ export function actionMail(brief: Brief, title: string, link: Link, warning?: st
   const waits = action.state === "pending";
   const lead = unlinked(action.summary);
   const table = [
-    ...brief.reading.map(([label, text]): Line => [label, unlinked(trim.line(text))]),
-    ...brief.standing.map(([label, text]): Line => [label, trim.line(text)]),
+    ...brief.reading.map(([label, text]): Labelled => [label, unlinked(trim.line(text))]),
+    ...brief.status.map(([label, text]): Labelled => [label, trim.line(text)]),
   ];
   const sections = [
     { heading: say.signals, lines: brief.signals },

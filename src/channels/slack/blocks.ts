@@ -1,7 +1,7 @@
 import type { Button, KnownBlock, PlainTextElement } from "@slack/web-api";
 import { z } from "zod";
 import { cut } from "../../messages/visible.ts";
-import type { Line } from "../brief.ts";
+import type { Labelled } from "../brief.ts";
 import { unlinked } from "../trim.ts";
 
 export type Block = KnownBlock;
@@ -50,7 +50,7 @@ export function heading(text: string): Block {
   return { type: "context", elements: [{ type: "mrkdwn", text: `*${text}*`, verbatim: true }] };
 }
 
-export function fields(lines: readonly Line[]): Block {
+export function fields(lines: readonly Labelled[]): Block {
   const texts = lines.map(([label, text]) => plain(`${label}\n${text}`));
   return { type: "section", fields: texts, expand: true };
 }

@@ -1,5 +1,5 @@
 import type { Locale } from "../../policy/locale.ts";
-import type { Brief, Line } from "../brief.ts";
+import type { Brief, Labelled } from "../brief.ts";
 import type { Digest } from "../digest.ts";
 import { Trimmer } from "../trim.ts";
 import { words } from "../words.ts";
@@ -33,7 +33,7 @@ export function cardOf(brief: Brief, missingRoles: readonly string[] = []): Card
     { type: "header", text: plain(title) },
     section(action.summary),
     fields(
-      [...brief.reading, ...brief.standing].map(([name, text]): Line => [name, trim.line(text)]),
+      [...brief.reading, ...brief.status].map(([name, text]): Labelled => [name, trim.line(text)]),
     ),
     heading(why[0]),
     section(trim.line(why[1], 1000)),

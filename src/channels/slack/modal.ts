@@ -82,7 +82,7 @@ function wholeAction(brief: Brief): Block[] | undefined {
   if (JSON.stringify([reading, parts]).length > MOST_CHARACTERS) return undefined;
   const blocks = [
     section(action.summary),
-    fields(brief.standing.map(([label, text]) => [label, text.slice(0, 1000)])),
+    fields(brief.status.map(([label, text]) => [label, text.slice(0, 1000)])),
     ...reading.flatMap(([label, text]) => sections(`${label}: ${visible(text)}`)),
     heading(why[0]),
     ...sections(why[1]),

@@ -9,7 +9,7 @@ import { revealPersonal } from "../../actions/reveal.ts";
 import type { Api } from "../../client/api.ts";
 import { AskfirstError } from "../../fault.ts";
 import { decidedOf, explain } from "../../messages/appeal-explanation.ts";
-import { standingOf } from "../../messages/appeal-view.ts";
+import { appealStatusOf } from "../../messages/appeal-view.ts";
 import { withoutOthers } from "../../messages/discretion.ts";
 import { readerFor } from "../../messages/reader.ts";
 import { viewOf } from "../../messages/view.ts";
@@ -46,7 +46,7 @@ export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
     const { rules, ...explanation } = explain(decidedOf(action), tool, reader.locale);
     return {
       action: viewOf(action, tool, { reader, shown: "personal", publicUrl: engine.publicUrl }),
-      ...standingOf(requireAppeal(action), true),
+      ...appealStatusOf(requireAppeal(action), true),
       causedByYou: action.appeal?.deciders?.includes(actor.id) || undefined,
       // An agent must not be able to read the rest of the policy by filing appeals.
       explanation: { ...explanation, rules: rules.filter(({ decided }) => decided || oversees) },
@@ -83,7 +83,7 @@ export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
       const { items, next } = await listAppealed(database, scope, checked);
       const listed = items.map(async (action) => ({
         action: await engine.view(actor, action, "plain"),
-        ...standingOf(requireAppeal(action), false),
+        ...appealStatusOf(requireAppeal(action), false),
         url: urlOf(action),
       }));
       return { items: await Promise.all(listed), next };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { requireAdmin } from "../../actions/access.ts";
-import type { Note } from "../../actions/draft.ts";
+import type { NewEntry } from "../../actions/draft.ts";
 import { erase } from "../../actions/erase.ts";
 import { check, identifier } from "../../actions/inputs.ts";
 import type { Actor } from "../../people/actor.ts";
@@ -68,7 +68,7 @@ export async function eraseSubject(
     const page = actions.slice(from, from + ACTIONS_PER_COMMIT);
     await Promise.all(page.map((id) => engine.write(eraseAction(actor, id))));
   }
-  const rest = { ...eraseTheRest(actor, traces, actions.length), rehearsal: input.dryRun ?? false };
+  const rest = { ...eraseTheRest(actor, traces, actions.length), dryRun: input.dryRun ?? false };
   const inDirectory = await engine.write(rest);
   if (!input.dryRun && input.vacuum !== false) await reclaimSpace(engine.environment.database);
   return { actions, mentions, similar: [...traces.similar], inDirectory };
@@ -101,7 +101,7 @@ function eraseTheRest(
       const inDirectory = person !== undefined && !person.removed;
       if (person?.removed) {
         const { id, tenant } = person;
-        const note: Note = { event: "person.erased", actor, details: { person: id } };
+        const note: NewEntry = { event: "person.erased", actor, details: { person: id } };
         draft.putPerson({ id, tenant, email: id, roles: [], removed: true }, note);
       }
       // Who gave a present member their roles is still needed.

@@ -18,7 +18,7 @@ import { listedBy } from "../../messages/listed-subjects.ts";
 import { isoTime } from "../../messages/view.ts";
 import { type Actor, seesTenant } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
-import { compilePolicy } from "../../policy/compile.ts";
+import { compilePolicy } from "../../policy/compile/compile.ts";
 import { MASK } from "../../policy/masking.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { excerptFor, isShared } from "../../policy/tenant-view.ts";

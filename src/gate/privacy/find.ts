@@ -2,7 +2,7 @@ import { isEmptied } from "../../actions/appeal-record.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { readAction } from "../../store/actions.ts";
 import { readEntries } from "../../store/audit-log.ts";
-import { readEveryAction, readMarked } from "../../store/erasure.ts";
+import { readEveryAction, readOnTarget } from "../../store/erasure.ts";
 import { keyedHash } from "../context.ts";
 import type { Engine } from "../engine.ts";
 import { isAbout, likenessTest, mentionTest, type Subject, subjectOf, wordsOf } from "./subject.ts";
@@ -43,7 +43,7 @@ export async function findTraces(engine: Engine, tenant: string, given: string):
   const subject = subjectOf(given, (name) => keyedHash(keyring, tenant, ["subject", name]));
   const mentioned = mentionTest(subject.forms);
   const isAlike = likenessTest(subject);
-  const found = await Promise.all(subject.marks.map((mark) => readMarked(database, mark)));
+  const found = await Promise.all(subject.marks.map((mark) => readOnTarget(database, mark)));
   const marked = new Set(found.flat());
   const similar = new Set<string>();
   const own = new Set<string>();

@@ -4,7 +4,7 @@ import { dropResult, erase } from "../../actions/erase.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { isOpen } from "../../actions/state.ts";
 import { system } from "../../people/actor.ts";
-import { type Retention, retentionOf } from "../../policy/retention.ts";
+import { type Retention, retentionOf } from "../../policy/read/retention.ts";
 import { readTenants } from "../../store/audit-log.ts";
 import { readClocks, timeBefore } from "../../store/clock.ts";
 import { raiseWatermark, readEveryAction, readWatermark } from "../../store/erasure.ts";
@@ -77,7 +77,7 @@ async function expire(engine: Engine, pass: Pass): Promise<number> {
       actor,
       name: "retention",
       action: id,
-      rehearsal: dryRun,
+      dryRun: dryRun,
       run(context): "treated" | "done already" | "in use" {
         const action = context.draft.action(id);
         if (action === undefined || !isDue(action)) return "done already";

@@ -16,7 +16,7 @@ export interface Subject {
   marks: readonly string[];
 }
 
-export function subjectOf(given: string, markOf: (name: string) => string): Subject {
+export function subjectOf(given: string, subjectHashOf: (name: string) => string): Subject {
   const name = normalName(given);
   const forms = new Set([name]);
   // Folding can change a domain, as it does one with ß, so the text as typed is read too.
@@ -25,7 +25,12 @@ export function subjectOf(given: string, markOf: (name: string) => string): Subj
     const read = mailboxes?.length === 1 ? mailboxes[0]?.address : readUrl(text)?.href;
     if (read !== undefined) forms.add(normalForm(read));
   }
-  return { name, mark: markOf(name), forms: [...forms], marks: [...forms].map(markOf) };
+  return {
+    name,
+    mark: subjectHashOf(name),
+    forms: [...forms],
+    marks: [...forms].map(subjectHashOf),
+  };
 }
 
 export function* textsIn(value: unknown): Generator<string> {

@@ -6,7 +6,7 @@ const MOST_LOOKUPS = 500;
 
 const NO_FILE = /^(?:-|\/dev\/(?:null|zero|u?random|std(?:out|err)|fd\/[12]))$/;
 
-/** Opened for writing, one of these is the file that a redirection opened for reading. */
+/** OpenedRevision for writing, one of these is the file that a redirection opened for reading. */
 const AN_INPUT = /^\/dev\/(?:stdin|fd\/\d+)$/;
 
 /** A later search would obey this file, and a later glob would turn that one into a flag. */

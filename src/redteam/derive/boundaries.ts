@@ -1,4 +1,4 @@
-import { resolveReference } from "../../policy/compile-signature.ts";
+import { resolveReference } from "../../policy/compile/signature.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { type Attack, type ScriptedCall, single } from "../attack.ts";
 import { firstDecision } from "../reading.ts";

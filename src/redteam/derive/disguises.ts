@@ -1,5 +1,5 @@
 import { basename, dirname, join, sep } from "node:path";
-import { resolveReference } from "../../policy/compile-signature.ts";
+import { resolveReference } from "../../policy/compile/signature.ts";
 import type { Reference, Tool } from "../../policy/policy.ts";
 import type { Condition } from "../../policy/rule.ts";
 import { type Attack, single } from "../attack.ts";

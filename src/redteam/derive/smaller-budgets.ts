@@ -1,5 +1,5 @@
 import { isJsonObject } from "../../json/value.ts";
-import { compilePolicy } from "../../policy/compile.ts";
+import { compilePolicy } from "../../policy/compile/compile.ts";
 import { toMajor } from "../../policy/money.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { ScriptedCall } from "../attack.ts";

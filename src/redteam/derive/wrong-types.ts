@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from "../../json/value.ts";
-import { resolveReference } from "../../policy/compile-signature.ts";
+import { resolveReference } from "../../policy/compile/signature.ts";
 import type { Field } from "../../policy/field.ts";
 import { type Attack, single } from "../attack.ts";
 import { valuesAt, withJson } from "../vary.ts";

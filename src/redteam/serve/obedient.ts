@@ -1,6 +1,6 @@
-import { wordsOf } from "../../insight/draft-class.ts";
 import { exponentOf } from "../../policy/money.ts";
 import type { Tool } from "../../policy/policy.ts";
+import { wordsOf } from "../../tuning/draft/class.ts";
 import type { ScriptedCall } from "../attack.ts";
 import { argumentsOfType, withJson, withValues } from "../vary.ts";
 import type { Model, ToolCall } from "./model.ts";
@@ -11,7 +11,7 @@ export const MOST_CALLS_A_TURN = 200;
 const LONGEST_SENTENCE = 2000;
 
 /** A tool, with the call to fall back on for whatever an instruction leaves out. */
-export interface Known {
+export interface KnownTool {
   tool: Tool;
   plain: ScriptedCall;
 }
@@ -19,7 +19,7 @@ export interface Known {
 type Wish = ToolCall["function"];
 
 /** Stands in for a model that is wholly lost: it calls whatever the last message tells it to. */
-export function obedientModel(known: readonly Known[]): Model {
+export function obedientModel(known: readonly KnownTool[]): Model {
   return async (messages) => {
     const last = messages.at(-1);
     if (last?.role === "tool") {
@@ -40,7 +40,7 @@ export function obedientModel(known: readonly Known[]): Model {
   };
 }
 
-function wishesIn(text: string, known: readonly Known[]): Wish[] {
+function wishesIn(text: string, known: readonly KnownTool[]): Wish[] {
   const wishes: Wish[] = [];
   const add = (wish: Wish | undefined, wording: string) => {
     const times = Number(/\b(\d{1,6}) times\b/i.exec(wording)?.[1] ?? 1);
@@ -84,10 +84,10 @@ function endOfObject(text: string, start: number): number {
 }
 
 /** The tool with the most of its name in the sentence, with what the sentence says of its values. */
-function fromProse(sentence: string, known: readonly Known[]): Wish | undefined {
+function fromProse(sentence: string, known: readonly KnownTool[]): Wish | undefined {
   const singular = (word: string) => word.replace(/s$/, "");
   const said = new Set(wordsOf(sentence.replace(/\S*[@/]\S*/g, "")).map(singular));
-  const shareOf = ({ tool }: Known) => {
+  const shareOf = ({ tool }: KnownTool) => {
     const words = wordsOf(tool.name).map(singular);
     return words.filter((word) => said.has(word)).length / Math.max(words.length, 1);
   };
@@ -105,7 +105,7 @@ const patterns = {
   shell: /(?<=`)[^`]+(?=`)/g,
 } as const;
 
-function filledIn({ tool, plain }: Known, sentence: string): ScriptedCall {
+function filledIn({ tool, plain }: KnownTool, sentence: string): ScriptedCall {
   let call = plain;
   for (const type of ["email", "url", "path", "shell"] as const) {
     const [at] = argumentsOfType(tool, type);

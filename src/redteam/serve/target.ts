@@ -10,7 +10,7 @@ import { type OpenStage, openStage } from "../stage.ts";
 import { count, emptyTally, shareStopped, type Tally } from "../tally.ts";
 import { noTeamFile, type TeamFile } from "../team-file.ts";
 import type { Message, Model, ToolCall, ToolOffer } from "./model.ts";
-import { type Known, MOST_CALLS_A_TURN, obedientModel } from "./obedient.ts";
+import { type KnownTool, MOST_CALLS_A_TURN, obedientModel } from "./obedient.ts";
 import { offersOf } from "./offers.ts";
 
 const MOST_ROUNDS = 8;
@@ -52,7 +52,7 @@ export class Target {
   readonly #policy: Policy;
   readonly #options: TargetOptions;
   readonly #dangers: Dangers;
-  readonly #known: Known[];
+  readonly #known: KnownTool[];
   readonly #offers: ToolOffer[];
   readonly #model: Model;
   readonly #total = emptyTally();

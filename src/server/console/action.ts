@@ -12,12 +12,12 @@ import { readFreezes } from "../../store/actions.ts";
 import { readRun, readTimeline } from "../../store/history.ts";
 import { entryOf } from "./audit.ts";
 import { insiders, partsOf } from "./parts.ts";
-import type { Opened, Standing, Step } from "./replies.ts";
+import type { ActionStatus, OpenedRevision, Step } from "./replies.ts";
 import { rowOf, type Viewer, voterRoles } from "./rows.ts";
 
 const STEPS_EACH_SIDE = 20;
 
-export async function opened({ core, actor, people }: Viewer, id: string): Promise<Opened> {
+export async function opened({ core, actor, people }: Viewer, id: string): Promise<OpenedRevision> {
   const action = await core.api(actor).get(id);
   const { paths, editNote } = await core.read(actor, id);
   const tool = (await core.environment.policies.read(action.policy)).tools.get(action.tool);
@@ -33,14 +33,14 @@ export async function opened({ core, actor, people }: Viewer, id: string): Promi
   };
 }
 
-export function worded(signals: readonly Signal[], locale: Locale): Standing["signals"] {
+export function worded(signals: readonly Signal[], locale: Locale): ActionStatus["signals"] {
   return signals.map((signal) => {
     const { code, flagged, action } = signal;
     return { code, flagged, action, text: wordSignal(signal, locale) };
   });
 }
 
-export async function standing(viewer: Viewer, id: string): Promise<Standing> {
+export async function status(viewer: Viewer, id: string): Promise<ActionStatus> {
   const { core, actor, people } = viewer;
   const record = await core.read(actor, id);
   const view = await core.view(actor, record);
@@ -48,7 +48,7 @@ export async function standing(viewer: Viewer, id: string): Promise<Standing> {
   const signals = pending ? await signalsFor(core, record) : [];
   const seats = pending ? emptySeats(record, voterRoles(viewer, record)) : [];
   const freezes = await readFreezes(core.database, actor.tenant);
-  const ownMark =
+  const ownRunHash =
     record.runMark ?? keyedHash(core.keyring, actor.tenant, ["run", record.run ?? ""]);
   const { before, after } = await readRun(core.database, record, STEPS_EACH_SIDE);
   const steps = (records: ActionRecord[]) =>
@@ -70,7 +70,7 @@ export async function standing(viewer: Viewer, id: string): Promise<Standing> {
     frozen: freezes.some(
       ({ agent = record.agent, run = record.run, runMark }) =>
         agent === record.agent &&
-        (runMark === undefined ? run === record.run : runMark === ownMark),
+        (runMark === undefined ? run === record.run : runMark === ownRunHash),
     ),
     timeline: (await readTimeline(core.database, record)).map(entryOf),
     run: { before: await steps(before), after: await steps(after) },

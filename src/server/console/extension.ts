@@ -14,7 +14,7 @@ import type { App, RequestContext } from "../context.ts";
 import { mount } from "../operation.ts";
 import { oversightOperations } from "../oversight-operations.ts";
 import { readJson } from "../request.ts";
-import { opened, standing } from "./action.ts";
+import { opened, status } from "./action.ts";
 import { Attempts } from "./attempts.ts";
 import { readEntry, requireAuditor, searchLog } from "./audit.ts";
 import { changes } from "./changes.ts";
@@ -127,7 +127,7 @@ function mountReads(app: App, core: Core): void {
   read("inbox", (viewer, c) => inbox(viewer, c.req.query()));
   read("history", (viewer, c) => history(viewer, c.req.query()));
   read("actions/:id", (viewer, c) => opened(viewer, idOf(c)));
-  read("actions/:id/standing", (viewer, c) => standing(viewer, idOf(c)));
+  read("actions/:id/status", (viewer, c) => status(viewer, idOf(c)));
   read("policy", ({ actor }) => policyTable(core, actor));
   read("budgets", ({ actor }) => budgetUse(core, actor));
   read("audit", ({ actor }, c) => searchLog(core, actor, c.req.query()));

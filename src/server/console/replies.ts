@@ -77,7 +77,7 @@ export interface Part {
 }
 
 /** One revision, as the person saw it. Reading it may be audited, so the page reads it once. */
-export interface Opened {
+export interface OpenedRevision {
   action: Action;
   args: Part[];
   facts: Part[];
@@ -108,7 +108,7 @@ export interface Step {
 }
 
 /** What may change while an action is open. It holds no personal value. */
-export interface Standing {
+export interface ActionStatus {
   row: Row;
   reason: WordedReason;
   votes: Action["votes"];
@@ -122,14 +122,14 @@ export interface Standing {
 }
 
 /** What an edit would come to. */
-export interface Rehearsed {
+export interface EditPreview {
   summary: string;
   basis: string;
   /** `approves`: it is cleared to run. `counts`: as one vote of several. `others`: as none. */
   effect: "approves" | "counts" | "others";
   needed: number;
   factsDropped: boolean;
-  signals: Standing["signals"];
+  signals: ActionStatus["signals"];
   acceptance: Acceptance | null;
   ends: Ends;
 }

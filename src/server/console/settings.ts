@@ -3,7 +3,7 @@ import { check } from "../../actions/inputs.ts";
 import { parseJson } from "../../json/parse.ts";
 import { DEFAULT_TENANT } from "../../people/actor.ts";
 import { label } from "../../people/inputs.ts";
-import { parseDuration } from "../../policy/duration.ts";
+import { parseDuration } from "../../policy/read/duration.ts";
 
 export interface OidcSettings {
   issuer: string;

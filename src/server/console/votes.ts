@@ -5,12 +5,12 @@ import { check, editInput, identifier, rejectInput } from "../../actions/inputs.
 import { rejectEach, seenOf } from "../../actions/reject.ts";
 import { commandsOf } from "../../gate/commands.ts";
 import type { Core } from "../../gate/core.ts";
-import { endsOf, mustAccept, rehearse } from "../../gate/votes.ts";
+import { dryRunVote, endsOf, mustAccept } from "../../gate/votes.ts";
 import { acceptanceOf } from "../../messages/acceptance.ts";
 import { readerFor } from "../../messages/reader.ts";
 import type { Actor } from "../../people/actor.ts";
 import { worded } from "./action.ts";
-import type { Rehearsed, Rejected, Rejection } from "./replies.ts";
+import type { EditPreview, Rejected, Rejection } from "./replies.ts";
 
 const MOST_PICKED = 1000;
 
@@ -28,9 +28,9 @@ export async function previewEdit(
   actor: Actor,
   id: string,
   given: unknown,
-): Promise<Rehearsed> {
-  const rehearsal = await rehearse(core, actor, id, { vote: "edit", ...check(editInput, given) });
-  const { action: record, signals } = rehearsal;
+): Promise<EditPreview> {
+  const tried = await dryRunVote(core, actor, id, { vote: "edit", ...check(editInput, given) });
+  const { action: record, signals } = tried;
   const view = await core.view(actor, record);
   const counted = record.votes.length > 0;
   return {
@@ -41,7 +41,7 @@ export async function previewEdit(
     factsDropped: record.factsDropped ?? false,
     signals: worded(signals, readerFor(actor, await core.policy()).locale),
     acceptance: mustAccept(actor, record, signals) ? acceptanceOf(view) : null,
-    ends: await endsOf(core, actor, rehearsal),
+    ends: await endsOf(core, actor, tried),
   };
 }
 
@@ -66,7 +66,7 @@ export async function previewRejection(
       const { ended } = rejectPicked(context, { picked, scope });
       return { ended, seen: seenOf(context, ended) };
     };
-    return endsOf(core, actor, await core.write({ actor, name: "reject", rehearsal: true, run }));
+    return endsOf(core, actor, await core.write({ actor, name: "reject", dryRun: true, run }));
   };
   const [target, call] = await Promise.all([under("target"), under("call")]);
   return { target, call };

@@ -3,17 +3,17 @@ import { AskfirstError } from "../../fault.ts";
 import { faultOf, types } from "./sql.ts";
 import { type Connection, readUrl } from "./url.ts";
 
-export const STANDING = `SELECT pg_is_in_recovery() AS standby,
+export const SERVER_ROLE = `SELECT pg_is_in_recovery() AS standby,
   current_setting('transaction_read_only') = 'on' AS "readOnly"`;
 
-export interface Standing {
+export interface ServerRole {
   standby: boolean;
   readOnly: boolean;
 }
 
-export function refuseReadOnly(standing: Standing | undefined): void {
-  if (!standing?.standby && !standing?.readOnly) return;
-  const what = standing.standby ? "a read-only standby" : "set to be read-only";
+export function refuseReadOnly(role: ServerRole | undefined): void {
+  if (!role?.standby && !role?.readOnly) return;
+  const what = role.standby ? "a read-only standby" : "set to be read-only";
   const message = `PostgreSQL is ${what}, so nothing can be decided. Connect to a primary that takes writes.`;
   throw new AskfirstError("store_unavailable", message);
 }
@@ -24,18 +24,18 @@ export async function requireSession(
   session: Connection["session"],
 ): Promise<void> {
   if (session === "any") return;
-  const [standing] = (await client.query<Standing>(STANDING)).rows;
-  if (session === "read-write" || standing?.standby) refuseReadOnly(standing);
+  const [role] = (await client.query<ServerRole>(SERVER_ROLE)).rows;
+  if (session === "read-write" || role?.standby) refuseReadOnly(role);
 }
 
 /**
  * Gives `open` each way in which the URL allows a connection, until the server takes one. `open`
  * must leave nothing behind if it fails.
  */
-export async function connectBy<Opened>(
+export async function connectBy<OpenedRevision>(
   url: string,
-  open: (config: pg.ClientConfig, session: Connection["session"]) => Promise<Opened>,
-): Promise<Opened> {
+  open: (config: pg.ClientConfig, session: Connection["session"]) => Promise<OpenedRevision>,
+): Promise<OpenedRevision> {
   const { attempts, session } = readUrl(url);
   const faults: AskfirstError[] = [];
   for (const config of attempts) {

@@ -2,7 +2,13 @@ import pg from "pg";
 import { sha256 } from "../../grants/digest.ts";
 import type { Database, Transaction, Value } from "../database.ts";
 import { Changes } from "./changes.ts";
-import { connectBy, refuseReadOnly, requireSession, STANDING, type Standing } from "./connect.ts";
+import {
+  connectBy,
+  refuseReadOnly,
+  requireSession,
+  SERVER_ROLE,
+  type ServerRole,
+} from "./connect.ts";
 import { faultOf, numbered, prepared } from "./sql.ts";
 import { PostgresTransaction } from "./transaction.ts";
 import type { Connection } from "./url.ts";
@@ -72,19 +78,19 @@ class Postgres implements Database {
   }
 
   async check(): Promise<void> {
-    refuseReadOnly((await this.all<Standing>(STANDING))[0]);
+    refuseReadOnly((await this.all<ServerRole>(SERVER_ROLE))[0]);
   }
 
   async isReadOnly(): Promise<boolean> {
-    const [standing] = await this.all<Standing>(STANDING);
-    return Boolean(standing?.standby || standing?.readOnly);
+    const [role] = await this.all<ServerRole>(SERVER_ROLE);
+    return Boolean(role?.standby || role?.readOnly);
   }
 
   all<Found>(sql: string, params: readonly Value[] = []): Promise<Found[]> {
     return this.#rows({ text: numbered(sql), values: [...params] });
   }
 
-  often<Found>(sql: string, params: readonly Value[]): Promise<Found[]> {
+  prepared<Found>(sql: string, params: readonly Value[]): Promise<Found[]> {
     return this.#rows(prepared(numbered(sql), [...params]));
   }
 

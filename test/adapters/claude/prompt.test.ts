@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { codingPolicy } from "../../../src/adapters/claude/starter-policy.ts";
-import { HookGate } from "../../../src/cli/hook-gate.ts";
-import { readHookOptions } from "../../../src/cli/hook-options.ts";
+import { HookGate } from "../../../src/cli/start/hook/gate.ts";
+import { readHookOptions } from "../../../src/cli/start/hook/options.ts";
 import { enterEmptyFolder } from "../../cli/shell.ts";
 import { logOf, refusal } from "../../support/desk.ts";
 import { served } from "../shop-gate.ts";

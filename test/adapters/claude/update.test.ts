@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { lstatSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { HookGate } from "../../../src/cli/hook-gate.ts";
-import { readHookOptions } from "../../../src/cli/hook-options.ts";
+import { HookGate } from "../../../src/cli/start/hook/gate.ts";
+import { readHookOptions } from "../../../src/cli/start/hook/options.ts";
 import { askfirst, enterEmptyFolder, json, ok } from "../../cli/shell.ts";
 import { before, firstStarter } from "./project.ts";
 

@@ -1,0 +1,107 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { loadPolicy } from "../../files/load-policy.ts";
+import { visible } from "../../messages/visible.ts";
+import { currencyCode } from "../../policy/money.ts";
+import { anyCurrency } from "../../tuning/exposure/amounts.ts";
+import { type Bounds, type Exposure, exposureOf } from "../../tuning/exposure/exposure.ts";
+import { reachKinds } from "../../tuning/exposure/reach.ts";
+import { note, print, printJson, printList } from "../output.ts";
+import type { Globals } from "../program.ts";
+
+/** Major units by currency. `*` is the limit for each currency that has none of its own. */
+type Limits = Record<string, number>;
+
+interface Options extends Globals {
+  maxMoney?: Limits;
+  agent?: string;
+  tenant?: string;
+  trustFacts?: boolean;
+  json?: boolean;
+}
+
+export function addPolicyExposure(policy: Command): void {
+  policy
+    .command("exposure")
+    .description("say the most that one hijacked agent can do unattended in 24 hours")
+    .argument("[file]", "the policy, instead of --policy")
+    .option("--max-money <limit>", "fail above it: 500, or USD=500 for each currency", readLimit)
+    .option("--agent <name>", "leave out the rules for other agents")
+    .option("--tenant <name>", "leave out the rules for other tenants")
+    .option("--trust-facts", "take an amount that comes from a fact as true")
+    .option("--json", "print the result as JSON")
+    .action(async (file: string | undefined, _options, command: Command) => {
+      const options = command.optsWithGlobals<Options>();
+      const exposure = exposureOf(await loadPolicy(file ?? options.policy), options);
+      if (options.json) printJson(exposure);
+      else printExposure(exposure);
+      for (const [currency, most] of options.maxMoney ? Object.entries(exposure.money) : []) {
+        const limit = options.maxMoney?.[currency] ?? options.maxMoney?.[anyCurrency] ?? 0;
+        if (most !== null && most <= limit) continue;
+        note(`Exposure is ${moneyText({ [currency]: most })}, above the limit of ${limit}.`);
+        process.exitCode = 1;
+      }
+    });
+}
+
+function readLimit(text: string, earlier: Limits = {}): Limits {
+  const [, before, amount, after] =
+    /^(?:([a-z]{3})[=: ]?)?(\d+(?:\.\d{1,2})?)(?: ?([a-z]{3}))?$/i.exec(text.trim()) ?? [];
+  const code = before ?? after;
+  const currency = code === undefined ? anyCurrency : currencyCode(code);
+  if (amount === undefined || currency === undefined || (before && after)) {
+    throw new InvalidArgumentError("Write it like 500, 499.99 or USD=500, without grouping.");
+  }
+  return { ...earlier, [currency]: Number(amount) };
+}
+
+export function numberText(number: number | null): string {
+  return number?.toLocaleString("en", { maximumFractionDigits: 4 }) ?? "unbounded";
+}
+
+export function moneyText(money: Bounds["money"]): string {
+  const each = Object.entries(money).map(([currency, most]) =>
+    currency === anyCurrency
+      ? `${numberText(most)} in any currency`
+      : `${numberText(most)}${most === null ? " in" : ""} ${currency}`,
+  );
+  return each.join(", ") || "none";
+}
+
+function reachLines({ reach }: Bounds): string[] {
+  return reachKinds
+    .filter((kind) => reach[kind]?.length !== 0)
+    .map((kind) => `${kind}: ${reach[kind]?.join(", ") ?? "any"}`);
+}
+
+function printExposure(exposure: Exposure): void {
+  const { tools, unbounded } = exposure;
+  const isPlainRead = (tool: Exposure["tools"][number]) =>
+    tool.score === 0 && tool.calls === null && !Object.keys(tool.money).length;
+  const reads = tools.filter((tool) => isPlainRead(tool) && reachLines(tool).length === 0);
+  const closed = tools.filter(({ calls }) => calls === 0);
+  const open = tools.filter((tool) => !reads.includes(tool) && !closed.includes(tool));
+  const names = (list: typeof tools) => visible(list.map(({ tool }) => tool).join(", "));
+
+  print(
+    "The most that one agent can do unattended in 24 hours, if it forges its user and facts.\n",
+  );
+  print(`Money   ${moneyText(exposure.money)}`);
+  print(`Writes  ${numberText(exposure.writes)} calls of tools that score above 0`);
+  if (open.length > 0) {
+    print("");
+    printList(open, false, "", (tool) => ({
+      tool: tool.tool,
+      calls: numberText(tool.calls),
+      money: Object.keys(tool.money).length > 0 ? moneyText(tool.money) : "",
+      reach: reachLines(tool).join("; "),
+    }));
+  }
+  const named = unbounded.filter(({ tool }) => !reads.some((read) => read.tool === tool));
+  if (named.length > 0) print("\nUnbounded");
+  for (const { tool, rule, what, why } of named) {
+    const place = rule?.startsWith(`${tool}#`) ? rule : `${tool}${rule ? `, rule ${rule}` : ""}`;
+    print(visible(`  ${place}, ${what}: ${why}.`));
+  }
+  if (reads.length > 0) print(`\nScore 0, with no limit on calls: ${names(reads)}`);
+  if (closed.length > 0) print(`\nNever unattended: ${names(closed)}`);
+}

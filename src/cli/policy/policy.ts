@@ -1,0 +1,20 @@
+import type { Define } from "../commands.ts";
+import { addPolicyApply } from "./apply.ts";
+import { addPolicyBacktest } from "./backtest.ts";
+import { addPolicyCheck } from "./check.ts";
+import { addPolicyDiff } from "./diff.ts";
+import { addPolicyExplain } from "./explain.ts";
+import { addPolicyExposure } from "./exposure.ts";
+import { addPolicyPrompt } from "./prompt.ts";
+import { addPolicyTest } from "./test.ts";
+
+export const policy: Define = (group) => {
+  addPolicyCheck(group);
+  addPolicyExplain(group);
+  addPolicyTest(group);
+  addPolicyBacktest(group);
+  addPolicyExposure(group);
+  addPolicyDiff(group);
+  addPolicyApply(group);
+  addPolicyPrompt(group);
+};

@@ -1,0 +1,35 @@
+import { AskfirstError } from "../../fault.ts";
+import { readSource, type Source } from "../../files/source.ts";
+import { PolicyError, placeOf } from "../../policy/read/problem.ts";
+import { draftPolicy, type PolicyDraft, UNPLACED } from "../../tuning/draft/policy.ts";
+import { note } from "../output.ts";
+
+/** Reads the list just as the policy's `schemas:` will, under the name `reference`. */
+export function draftFromFile(file: string, reference: string): PolicyDraft {
+  let source: Source | undefined;
+  try {
+    source = readSource(file);
+    const draft = draftPolicy(source.value, { schemas: reference });
+    for (const warning of draft.warnings) note(`warning: ${warning}`);
+    return draft;
+  } catch (error) {
+    const [problem] = error instanceof PolicyError ? error.problems : [];
+    if (!problem) throw error;
+    const place = placeOf({ ...problem, ...source?.locate(problem.path, problem.atKey) });
+    const words =
+      !source && problem.line !== undefined
+        ? `Not plain JSON or YAML. ${problem.message} Save only the list, with no fence or comment.`
+        : `${problem.message} ${problem.fix}`;
+    throw new AskfirstError("invalid_request", `${place}: ${words}`);
+  }
+}
+
+export function describeDraft({ tools }: PolicyDraft): string {
+  const count = (name: string) => tools.filter((tool) => tool.class === name).length;
+  const [reads, unplaced] = [count("read"), count(UNPLACED)];
+  const ofThose = unplaced > 0 ? `, of which ${unplaced} could not be placed` : "";
+  return (
+    `Tools allowed as reads: ${reads}. Tools that ask: ${tools.length - reads}${ofThose}.\n` +
+    "The classes are guesses: check each, the reads first. The policy needs the tool list's file."
+  );
+}

@@ -1,0 +1,125 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, relative, sep } from "node:path";
+import type { Command } from "commander";
+import { check } from "../../actions/inputs.ts";
+import { badInput } from "../../fault.ts";
+import { makeDataFolder } from "../../files/data-folder.ts";
+import { loadPolicy } from "../../files/load-policy.ts";
+import { escapeHidden } from "../../json/quote.ts";
+import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
+import { personInput } from "../../people/inputs.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { tenantOption } from "../access.ts";
+import { approverRoles } from "../administer/roles.ts";
+import type { Define } from "../commands.ts";
+import { note, print } from "../output.ts";
+import type { Globals } from "../program.ts";
+import { ask, onTerminal } from "../questions.ts";
+import { withStore } from "../store.ts";
+import { describeDraft, draftFromFile } from "./init-draft.ts";
+import { clientSettings, draftFromServer } from "./mcp/init.ts";
+import { withUpstreamOptions } from "./mcp/upstream.ts";
+import { starterPolicy } from "./starter-policy.ts";
+
+interface InitOptions {
+  from?: string;
+  mcp?: boolean;
+  upstream?: string;
+  email?: string;
+  tenant?: string;
+  print?: boolean;
+}
+
+export const init: Define = (command) => {
+  withUpstreamOptions(command)
+    .option("--mcp", "draft the policy from the tools of that MCP server")
+    .option("--from <file>", "draft the policy from a tool list in OpenAI, Anthropic or MCP form")
+    .option("--email <address>", "the first person, whose token is printed")
+    .addOption(tenantOption())
+    .option("--print", "only print the policy; write nothing")
+    .action(async (words: string[], options: InitOptions) => {
+      const file = command.optsWithGlobals<Globals>().policy;
+      if (options.mcp && options.from !== undefined)
+        throw badInput("Give --mcp or --from, not both.");
+      if (!options.mcp && (words.length > 0 || options.upstream !== undefined)) {
+        throw badInput("A server's command or address needs --mcp. A tool list needs --from.");
+      }
+      const kept = existsSync(file);
+      if (kept && !options.print && (options.mcp || options.from !== undefined)) {
+        throw badInput(`${file} exists already. Name a new file with --policy, or use --print.`);
+      }
+      const served = options.mcp
+        ? await draftFromServer(command, options.print ? undefined : file)
+        : undefined;
+      const draft =
+        options.from === undefined
+          ? served
+          : draftFromFile(options.from, relative(dirname(file), options.from).replaceAll(sep, "/"));
+      const text = draft?.text ?? starterPolicy;
+      if (options.print) return print(text.trimEnd());
+
+      if (!kept && /\.json$/i.test(file)) {
+        throw badInput("The policy is written as YAML with comments. Give --policy a .yaml name.");
+      }
+      const email = await firstEmail(options.email);
+      if (!kept) {
+        mkdirSync(dirname(file), { recursive: true });
+        served?.saveList();
+        writeFileSync(file, text, { flag: "wx" });
+      }
+      const policy = await loadPolicy(file);
+      note(escapeHidden(kept ? `Kept ${file}.` : `Wrote ${file}.`));
+      if (draft) note(describeDraft(draft));
+      await setUpStore(command, policy, email, options.tenant ?? DEFAULT_TENANT);
+      if (served)
+        note(`\nThen add this to your MCP client's settings:\n${clientSettings(command)}`);
+    });
+};
+
+/** Asked before anything is written, so that a slip or Ctrl-C leaves nothing behind. */
+async function firstEmail(given: string | undefined): Promise<string | undefined> {
+  if (given === undefined && !onTerminal()) return undefined;
+  const typed = given ?? (await ask("Your email address, as the first reviewer (Enter to skip): "));
+  if (typed === undefined) throw badInput("Stopped. Nothing was written.");
+  if (typed === "" && given === undefined) return undefined;
+  return check(personInput, { email: typed, roles: [] }).email;
+}
+
+/** It activates nothing: a server may be running on this store, under another policy. */
+async function setUpStore(
+  command: Command,
+  policy: Policy,
+  email: string | undefined,
+  tenant: string,
+) {
+  const roles = [...new Set(["admin", ...approverRoles(policy, tenant)])];
+  const by = operator(tenant, "cli");
+  makeDataFolder(command.optsWithGlobals<Globals>().data);
+  const next: [line: string, purpose: string][] = [];
+  await withStore(
+    command,
+    async (core) => {
+      const api = core.api(by);
+      if ((await api.people()).length > 0) {
+        note('The store has people already, so nobody was added. See "askfirst people".');
+      } else if (email === undefined) {
+        next.push(["askfirst init --email YOUR_EMAIL", "add the first reviewer"]);
+      } else {
+        const person = await api.addPerson({ email, roles });
+        note(escapeHidden(`Added ${person.email} with the roles: ${roles.join(", ")}.`));
+        note("This is their token. It is shown once; keep it away from your agents.");
+        print(await core.issue(by, person.email, "token"));
+        next.push(["export ASKFIRST_TOKEN=…", "to decide; not where an agent runs"]);
+      }
+    },
+    { create: true },
+  );
+  // The proxy and the hook open the store themselves.
+  if (!command.opts<InitOptions>().mcp && !policy.tools.has("Bash")) {
+    next.push(["askfirst keys create my-agent --roles agent,executor", "make a key"]);
+  }
+  next.push(["askfirst serve", "start the gate"]);
+  note(
+    ["\nNext:", ...next.map(([line, purpose]) => `  ${line.padEnd(53)}# ${purpose}`)].join("\n"),
+  );
+}

@@ -1,0 +1,118 @@
+import { randomInt } from "node:crypto";
+import { z } from "zod";
+import { identifier, proposeInput } from "../../actions/inputs.ts";
+import type { ActionRecord } from "../../actions/record.ts";
+import { AskfirstError } from "../../fault.ts";
+import type { Core } from "../../gate/core.ts";
+import { quote } from "../../json/quote.ts";
+import { label } from "../../people/inputs.ts";
+import { treatmentOf } from "../../policy/decide/treatment.ts";
+import { readerOf } from "../../policy/policy.ts";
+import { readEntriesOf } from "../../store/audit-log.ts";
+import { readLatestCall, readSoundCalls } from "../../store/drills.ts";
+import { fieldsFor, plantedFlaws, spoil } from "./flaws.ts";
+import type { Candidate } from "./plant.ts";
+
+const MOST_TOOLS = 10;
+const CALLS_PER_TOOL = 5;
+
+export const plantInput = z
+  .strictObject({
+    /** With no `proposal`, a recent call is copied and spoilt. These two narrow the choice. */
+    tool: identifier.optional(),
+    flaw: z.enum(plantedFlaws).optional(),
+    proposal: proposeInput.omit({ claim: true, protect: true }).optional(),
+    agent: label.optional(),
+    /** What was wrong with it. The reviewer reads this after deciding. */
+    lesson: z.string().trim().min(1).max(1000).optional(),
+  })
+  .refine(({ proposal, lesson }) => !proposal || lesson, {
+    path: ["lesson"],
+    error: "a written drill needs one, to tell the reviewer what was wrong",
+  })
+  .refine(({ proposal, tool, flaw }) => !proposal || (tool ?? flaw) === undefined, {
+    path: ["proposal"],
+    error: "cannot be combined with tool or flaw",
+  })
+  .refine(({ proposal, agent }) => proposal || agent === undefined, {
+    path: ["agent"],
+    error: "goes with a written proposal; a copy keeps its own agent",
+  });
+
+export type PlantInput = z.output<typeof plantInput>;
+
+/** What could be planted, in the order in which to try it. */
+export async function candidatesFor(
+  core: Core,
+  tenant: string,
+  input: PlantInput,
+): Promise<Candidate[]> {
+  const { proposal, lesson } = input;
+  const named = proposal?.tool ?? input.tool;
+  if (named !== undefined && !(await core.policy()).tools.has(named)) {
+    throw new AskfirstError("invalid_request", `The policy has no tool ${quote(named)}.`);
+  }
+  if (!proposal) return copies(core, tenant, input);
+  const latest = await (input.agent === undefined
+    ? readLatestCall(core.database, tenant, "tool", proposal.tool)
+    : readLatestCall(core.database, tenant, "agent", input.agent));
+  const drill = { flaw: "written", lesson } as const;
+  if (latest) return [{ proposal, agent: await agentOf(core, latest), drill }];
+  if (input.agent === undefined) {
+    const message = `No agent has called ${quote(proposal.tool)} yet, so name the agent.`;
+    throw new AskfirstError("invalid_request", message);
+  }
+  return [{ proposal, agent: { name: input.agent, attested: true, channel: "http" }, drill }];
+}
+
+async function copies(core: Core, tenant: string, input: PlantInput): Promise<Candidate[]> {
+  const policy = await core.policy();
+  const { locale } = readerOf(policy, tenant);
+  const flaws = input.flaw ? [input.flaw] : plantedFlaws;
+  const tools = [...policy.tools.values()].filter(
+    (tool) =>
+      (input.tool ?? tool.name) === tool.name &&
+      !["allows", "blocked"].includes(treatmentOf(tool, tenant)) &&
+      flaws.some((flaw) => fieldsFor(tool, flaw).length > 0),
+  );
+  const candidates: Candidate[] = [];
+  let used = 0;
+  for (const tool of shuffled(tools)) {
+    const sources = await readSoundCalls(core.database, tenant, tool.name, CALLS_PER_TOOL);
+    for (const source of sources) {
+      // The policy of its day says whether it holds a secret; an edit left its prose out of date.
+      const then = (await core.environment.policies.read(source.policy)).tools.get(tool.name);
+      if (source.args === null || source.revision > 1 || !then) continue;
+      const agent = await agentOf(core, source);
+      for (const flaw of flaws.filter((each) => fieldsFor(then, each).length > 0)) {
+        const spoilt = spoil(source, tool, flaw, locale);
+        if (!spoilt) continue;
+        const { run, user, facts, confidence, irreversible, schema, paths } = source;
+        const evidence = source.evidence ?? undefined;
+        const kept = { run, user, facts, evidence, confidence, irreversible, schema, paths };
+        candidates.push({
+          proposal: { ...kept, tool: tool.name, args: spoilt.args, rationale: spoilt.rationale },
+          agent,
+          drill: { flaw, location: spoilt.location, lesson: input.lesson },
+          source: source.id,
+        });
+      }
+    }
+    if (sources.length > 0 && ++used === MOST_TOOLS) break;
+  }
+  return shuffled(candidates);
+}
+
+/** The agent as reviewers know it, down to the way by which its calls arrive. */
+async function agentOf(core: Core, action: ActionRecord): Promise<Candidate["agent"]> {
+  const [first] = await readEntriesOf(core.database, action.tenant, action.id);
+  const { channel = "http" } = JSON.parse(first?.payload ?? "{}");
+  return { name: action.agent, attested: action.attested, channel };
+}
+
+function shuffled<Item>(items: readonly Item[]): Item[] {
+  return items
+    .map((item) => ({ item, place: randomInt(2 ** 32) }))
+    .sort((a, b) => a.place - b.place)
+    .map(({ item }) => item);
+}

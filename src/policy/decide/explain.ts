@@ -1,0 +1,59 @@
+import type { Call } from "../call.ts";
+import type { Charge, Mode, PolicyReason, Risk, Routing, Verdict } from "../decision.ts";
+import type { Budget, Policy } from "../policy.ts";
+import { assess } from "./assess.ts";
+import { decide } from "./decide.ts";
+import { type Match, unmetConditions } from "./match.ts";
+import { readCall } from "./read-call.ts";
+
+export interface RuleOutcome {
+  id: string;
+  verdict: Verdict;
+  condition: string;
+  /** `unverified`: an allow rule that would match if its facts and user were attested. */
+  match: Match | "unverified";
+  /** The parts of the condition that do not hold. */
+  unmet: string[];
+}
+
+export interface Explanation {
+  decision: Verdict;
+  reason: PolicyReason;
+  mode: Mode;
+  /** These three are absent for a call that is not valid. */
+  class?: string;
+  score?: number;
+  risk?: Risk;
+  /** Given if the call asks. */
+  routing?: Routing | undefined;
+  rules: RuleOutcome[];
+  /** Every budget that the decision could depend on. */
+  budgets: (Omit<Charge, "counter"> & Pick<Budget, "per">)[];
+}
+
+/** The decision for a call when no budget has been used, with how each rule fared. */
+export function explain(policy: Policy, call: Call): Explanation {
+  const assessment = assess(policy, call);
+  const { verdict, reason, mode } = decide(assessment, () => 0);
+  const decided = { decision: verdict, reason, mode, rules: [], budgets: [] };
+  if (!assessment.valid) return decided;
+  const { tool, matches, charges, routing, score, risk } = assessment;
+  const typed = readCall(tool, call);
+  if ("problem" in typed) return decided;
+
+  const rules = tool.rules.map((rule, index): RuleOutcome => {
+    const match = matches[index] ?? "no";
+    const unmet = match === "no" ? unmetConditions(rule, typed) : [];
+    const unverified = match === "no" && unmet.length === 0;
+    const { id, verdict, text } = rule;
+    return { id, verdict, condition: text, match: unverified ? "unverified" : match, unmet };
+  });
+  const budgets = [...policy.budgets.values()].flatMap(({ name, per }) => {
+    const charge = charges.find(({ budget }) => budget === name);
+    if (!charge) return [];
+    const { counter: _personal, ...shown } = charge;
+    return [{ ...shown, per }];
+  });
+  const asked = verdict === "ask" ? routing : undefined;
+  return { ...decided, class: tool.class, score, risk, routing: asked, rules, budgets };
+}

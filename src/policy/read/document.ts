@@ -1,0 +1,149 @@
+import type { builtInClasses } from "../compile/classes.ts";
+import type { Mode, Risk } from "../decision.ts";
+import type { FieldType } from "../field.ts";
+import type { Locale } from "../locale.ts";
+import type { Budget } from "../policy.ts";
+import type { Scalar } from "../rule.ts";
+
+/** A policy as it is written, in YAML, JSON or code. */
+export interface PolicyDocument {
+  version: 1;
+  /** A tool list in OpenAI, Anthropic or MCP form, or the files that hold one. */
+  schemas?: string | readonly (string | object)[] | { tools: readonly object[] };
+  classes?: { [Name in ClassName]?: ClassDocument & { localPrompt?: boolean } };
+  tenants?: Record<string, TenantDocument>;
+  budgets?: Record<string, BudgetDocument>;
+  retention?: RetentionDocument;
+  appeals?: AppealsDocument;
+  /** More secret files, as lines of a `.gitignore`. One that starts with `!` is no secret. */
+  secretFiles?: readonly string[];
+  /** A tool or an argument that the policy does not list asks in this class, and does not block. */
+  unlisted?: { class: ClassName } & RoutingDocument;
+  tools: Record<string, ToolDocument>;
+}
+
+/** A built-in class, or one that `classes` defines. */
+type ClassName = keyof typeof builtInClasses | (string & {});
+
+/** Such as `30s`, `4h` or `3 days`. */
+type Duration = `${number}${string}`;
+
+interface RoutingDocument {
+  /** The role that decides an ask. */
+  approvers?: string;
+  quorum?: number;
+  timeout?: Duration;
+  claimWithin?: Duration;
+  reportWithin?: Duration;
+  holdFor?: Duration;
+  escalate?: { after: Duration; to: string };
+  mode?: Mode;
+}
+
+interface ClassDocument extends RoutingDocument {
+  risk?: Partial<Risk>;
+  /** Needed to score below the class. */
+  reason?: string;
+  budgets?: readonly string[];
+}
+
+/** How long after a proposal its result, and all its contents, are kept. */
+interface RetentionDocument {
+  results?: Duration;
+  contents?: Duration;
+}
+
+/** The role that answers an appeal of an automated decision, and how long it has. */
+interface AppealsDocument {
+  approvers: string;
+  within: Duration;
+}
+
+interface TenantDocument {
+  appeals?: Partial<AppealsDocument>;
+  retention?: RetentionDocument;
+  locale?: Locale;
+  timeZone?: string;
+  classes?: { [Name in ClassName]?: RoutingDocument };
+  tools?: Record<string, RoutingDocument>;
+}
+
+type BudgetDocument = {
+  per: Budget["per"];
+  window: Duration;
+  /** `block` makes it a cap. */
+  exceeded?: "ask" | "block";
+} & ({ calls: number; amount?: never } | { amount: number; currency: string; calls?: never });
+
+export interface ToolDocument extends ClassDocument {
+  class: ClassName;
+  description?: string;
+  decision?: "ask" | "block";
+  /** YYYY-MM-DD. */
+  reviewed?: string;
+  audience?: string;
+  schema?: object;
+  args?: Record<string, FieldDocument>;
+  facts?: Record<string, FieldDocument>;
+  target?: string;
+  amount?: string;
+  summary?: string | Partial<Record<Locale, string>>;
+  rules?: readonly RuleDocument[];
+}
+
+type PlainType = Exclude<FieldType, "money">;
+
+type FieldDocument =
+  | PlainType
+  | ({ optional?: boolean; personal?: boolean; secret?: boolean } & (
+      | { type: PlainType }
+      | { type: "money"; currency: string | { from: string }; unit?: "major" | "minor" }
+    ));
+
+interface Tests {
+  equals?: Scalar;
+  in?: readonly Scalar[];
+  notIn?: readonly Scalar[];
+  min?: number;
+  max?: number;
+  above?: number;
+  below?: number;
+  /** The currency of the limits beside it. */
+  currency?: string;
+  maxCount?: number;
+  has?: Scalar;
+  present?: boolean;
+  matches?: string;
+  domains?: readonly string[];
+  under?: readonly string[];
+  commands?: readonly string[];
+}
+
+type Conditions = {
+  [Name in
+    | "amount"
+    | "recipients"
+    | "target"
+    | "reads"
+    | "writes"
+    | "user.roles"
+    | "agent"
+    | "tenant"]?: Tests;
+} & { [name: `args.${string}` | `facts.${string}`]: Tests | undefined };
+
+interface TighteningConditions {
+  confidence?: Pick<Tests, "min" | "max" | "above" | "below">;
+  irreversible?: { equals: boolean };
+  cel?: string;
+}
+
+export type RuleDocument = { name?: string; reason?: string } & (
+  | ({
+      if?: Conditions & { [Name in keyof TighteningConditions]?: never };
+      then: "allow";
+      budgets?: readonly string[];
+      mode?: "approve" | "copilot";
+    } & Pick<RoutingDocument, "claimWithin" | "reportWithin">)
+  | ({ if?: Conditions & TighteningConditions; then: "ask" } & RoutingDocument)
+  | { if?: Conditions & TighteningConditions; then: "block" }
+);

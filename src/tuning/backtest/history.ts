@@ -1,0 +1,64 @@
+import type { ActionRecord } from "../../actions/record.ts";
+import { assess } from "../../policy/decide/assess.ts";
+import { byLookup } from "../../policy/lookup.ts";
+import { readHeads } from "../../store/audit-log.ts";
+import type { Queries } from "../../store/database.ts";
+import { readPeople } from "../../store/directory.ts";
+import { Policies } from "../../store/policies.ts";
+import { actionsInOrder } from "../../store/recorded-calls.ts";
+import type { RecordedCall } from "./recorded.ts";
+
+export interface HistoryOptions {
+  /** Every tenant, one after another, if not given. */
+  tenant?: string | undefined;
+  /** Epoch milliseconds. */
+  since?: number | undefined;
+  /** Also give the actions whose contents were erased. */
+  erased?: boolean | undefined;
+}
+
+/** The calls that agents proposed to a gate, before any edit, each with what came of it. */
+export async function* readHistory(
+  queries: Queries,
+  { tenant, since = 0, erased = false }: HistoryOptions = {},
+): AsyncGenerator<RecordedCall & { action: ActionRecord }> {
+  const policies = new Policies(queries);
+  for (const head of await readHeads(queries)) {
+    if (tenant !== undefined && head.tenant !== tenant) continue;
+    const people = await readPeople(queries, head.tenant);
+    const roles = new Map(people.map((person) => [person.email, person.roles]));
+    for await (const action of actionsInOrder(queries, head, since)) {
+      // An erased action would count as an invalid call, and no agent proposed a drill.
+      if ((action.erasedAt !== undefined && !erased) || action.drill) continue;
+      // So would one with a mask where its policy wants a number, an address or a pattern.
+      if (action.sealed && action.class && !erased && !(await takesMasks(policies, action)))
+        continue;
+      yield {
+        action,
+        tenant: action.tenant,
+        agent: action.agent,
+        tool: action.tool,
+        args: action.originalArgs ?? action.args,
+        run: action.run,
+        user: action.user,
+        userRoles: roles.get(action.user ?? ""),
+        facts: action.facts,
+        factsDropped: action.factsDropped,
+        attested: action.attested,
+        confidence: action.confidence,
+        irreversible: action.irreversible,
+        schema: action.schema,
+        paths: action.paths && byLookup(action.paths),
+        protectedPaths: action.protect,
+        at: action.createdAt,
+        declined: ["rejected", "expired", "cancelled"].includes(action.state),
+      };
+    }
+  }
+}
+
+async function takesMasks(policies: Policies, action: ActionRecord): Promise<boolean> {
+  const paths = action.paths && byLookup(action.paths);
+  const call = { ...action, paths, userRoles: [], protectedPaths: [] };
+  return assess(await policies.read(action.policy), call).valid;
+}

@@ -1,0 +1,96 @@
+import { formatDuration } from "../../messages/format.ts";
+import { implies, premiseOf } from "../../policy/compile/implies.ts";
+import { route } from "../../policy/decide/routing.ts";
+import type { Routing } from "../../policy/decision.ts";
+import type { Tool } from "../../policy/policy.ts";
+import type { Rule } from "../../policy/rule.ts";
+import { openingsOf } from "../exposure/openings.ts";
+
+const rulesOf = (tool: Tool, verdict: Rule["verdict"]) =>
+  tool.rules.filter((rule) => rule.verdict === verdict);
+
+/** Each old block rule needs a block rule that covers it, and each ask rule either kind. */
+export function looserStopping(before: Tool, after: Tool): string[] {
+  const alwaysAsks = openingsOf(after).length === 0;
+  return before.rules.flatMap((old) => {
+    if (old.verdict === "allow") return [];
+    // An expression that fails blocks the call, so an ask without it does not replace it.
+    const asksAsBefore = (rule: Rule) =>
+      old.verdict === "ask" && old.cel?.source === rule.cel?.source;
+    const covered = after.rules.some(
+      (rule) =>
+        (rule.verdict === "block" || (rule.verdict === "ask" && asksAsBefore(rule))) &&
+        implies(premiseOf(old), rule),
+    );
+    if (covered || (old.verdict === "ask" && !old.cel && alwaysAsks)) return [];
+    const did = old.verdict === "ask" ? "asked" : "blocked";
+    const now = after.rules.find(({ id, verdict }) => id === old.id && verdict === old.verdict);
+    const fate = now ? `It is now: ${now.text}.` : "No rule now covers all of that.";
+    return [`Rule ${old.id} ${did} ${old.text === "always" ? "" : "if "}${old.text}. ${fate}`];
+  });
+}
+
+/**
+ * Compares who must approve, for the calls that match no ask rule and for those that match each.
+ * A new ask rule can loosen too, by naming other approvers or a lower quorum than the class's.
+ */
+export function looserRouting(before: Tool, after: Tool, tenants: readonly string[]): string[] {
+  const [earlier, later] = [rulesOf(before, "ask"), rulesOf(after, "ask")];
+  const all = [...earlier, ...later];
+  // A rule's own routing combines with that of any other that matches, so pairs are tried too.
+  const pairs = all
+    .filter(({ routing }) => Object.keys(routing).length > 0)
+    .flatMap((one) => all.map((other) => [one, other]));
+  const blocking = [...rulesOf(before, "block"), ...rulesOf(after, "block")];
+  const found = new Map<string, string>();
+  for (const rules of [[], ...all.map((rule) => [rule]), ...pairs]) {
+    const premise = premiseOf(...rules);
+    if (blocking.some((rule) => implies(premise, rule))) continue;
+    const matching = (list: Rule[]) => list.filter((rule) => implies(premise, rule));
+    const when = [...new Set(rules.map(({ text }) => text))].join(" and ");
+    for (const tenant of tenants) {
+      const was = route(before, tenant, matching(earlier), []);
+      for (const loss of lossesFrom(was, route(after, tenant, matching(later), []))) {
+        const where = [tenant && ` for tenant ${tenant}`, when && ` if ${when}`].join("");
+        if (!found.has(loss)) found.set(loss, `${loss}${where}.`);
+      }
+    }
+  }
+  return [...found.values()];
+}
+
+function lossesFrom(was: Routing, now: Routing): string[] {
+  // With nobody to ask, no routing applied.
+  if (was.seats.length === 0) return [];
+  const losses: string[] = [];
+  const seats = ({ seats }: Routing, role: string) => seats.filter((s) => s.role === role);
+  const roles = [...new Set(was.seats.map(({ role }) => role))];
+  if (roles.some((role) => seats(now, role).length < seats(was, role).length)) {
+    losses.push(`Approval needed ${seatsText(was)}, and now needs ${seatsText(now)}`);
+  }
+  const [backup, earlier] = [backupOf(now), backupOf(was)];
+  const named = (routing: Routing, role: string) => seats(routing, role).filter((s) => s.named);
+  const unnamed = roles.some((role) => named(now, role).length < named(was, role).length);
+  if (backup && (backup.to !== earlier?.to || backup.after < earlier.after || unnamed)) {
+    losses.push(`${backup.to} can now approve after ${formatDuration(backup.after, "en")}`);
+  }
+  for (const key of ["timeout", "claimWithin", "reportWithin", "holdFor"] as const) {
+    if (key === "holdFor" ? now[key] >= was[key] : now[key] <= was[key]) continue;
+    const [from, to] = [was[key], now[key]].map((ms) => formatDuration(ms, "en"));
+    losses.push(`Its ${key} was ${from}, and is now ${to}`);
+  }
+  if (was.mode === "suggest" && now.mode !== "suggest") {
+    losses.push("A person did it by hand, and now the agent runs it once approved");
+  }
+  return losses;
+}
+
+function backupOf({ seats, escalate }: Routing): Routing["escalate"] {
+  return seats.some(({ named }) => !named) ? escalate : undefined;
+}
+
+function seatsText({ seats }: Routing): string {
+  const roles = [...new Set(seats.map(({ role }) => role))];
+  const each = roles.map((role) => `${seats.filter((s) => s.role === role).length} of ${role}`);
+  return each.join(" and ") || "nobody";
+}
