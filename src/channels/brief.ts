@@ -48,7 +48,7 @@ export async function outwardView(
   reader: Reader,
   personal: boolean,
 ): Promise<{ action: Action; tool: Tool | undefined; withheld: boolean }> {
-  const tool = (await core.environment.policies.read(record.policy)).tools.get(record.tool);
+  const tool = (await core.policies.read(record.policy)).tools.get(record.tool);
   const withheld = !personal && hidesPersonal({ ...record, result: undefined }, tool);
   const action = viewOf(personal ? record : withoutProse(record, withheld), tool, {
     reader,

@@ -5,7 +5,7 @@ import type { Policy } from "../policy/policy.ts";
 import type { StoreDraft } from "../store/draft.ts";
 import { policiesTable } from "../store/policies.ts";
 import { type PolicySource, readSetting, type Settings } from "../store/settings.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 import { isSameFile, type Site, sourceOf } from "./policy-source.ts";
 
 type Active = Settings["policy"];
@@ -25,7 +25,7 @@ export interface Brought {
 
 const short = (hash: string) => hash.slice(0, 12);
 
-function siteOf({ environment: { data, database } }: Engine): Site {
+function siteOf({ settings: { data }, database }: Core): Site {
   return { data, holdsStore: database.dialect === "sqlite" };
 }
 
@@ -39,13 +39,13 @@ function put({ draft, actor }: Context & { draft: StoreDraft }, policy: Policy, 
 }
 
 /** Makes this the policy that every process on the store follows, from their next command on. */
-export async function activate(engine: Engine, { policy, named, channel }: Brought): Promise<void> {
+export async function activate(core: Core, { policy, named, channel }: Brought): Promise<void> {
   const { hash, files } = policy;
   // A file that was last edited before this moment is older, whenever this one was written.
-  const source = sourceOf(policy, siteOf(engine), named);
+  const source = sourceOf(policy, siteOf(core), named);
   source.editedAt = Math.max(source.editedAt ?? 0, Date.now() - FILE_TIMES_LAG_MS);
-  engine.environment.policies.remember(policy);
-  await engine.write({
+  core.policies.remember(policy);
+  await core.write({
     actor: operator(DEFAULT_TENANT, channel),
     name: "apply-policy",
     run: (context) => put(context, policy, { hash, files, source, edits: [short(hash)] }),
@@ -57,18 +57,18 @@ export async function activate(engine: Engine, { policy, named, channel }: Broug
  * returns a warning that says what the gate follows instead.
  */
 export async function activateAtStart(
-  engine: Engine,
+  core: Core,
   { policy, named, channel }: Brought,
 ): Promise<string | undefined> {
-  const { database, policies } = engine.environment;
-  const site = siteOf(engine);
+  const { database, policies } = core;
+  const site = siteOf(core);
   const start = { policy, site, source: sourceOf(policy, site, named) };
   policies.remember(policy);
   // A start that changes nothing writes nothing, so that short-lived processes stay quick.
   const wasActive = (await database.all(WAS_ACTIVE, [policy.hash])).length > 0;
   const guess = outcomeOf(start, await readSetting(database, "policy"), wasActive);
   if (typeof guess !== "object") return guess;
-  return engine.write({
+  return core.write({
     actor: operator(DEFAULT_TENANT, channel),
     name: "apply-policy",
     run(context) {

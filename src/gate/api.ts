@@ -20,18 +20,18 @@ import type { Actor } from "../people/actor.ts";
 import { listActions } from "../store/actions.ts";
 import { listFreezes, listHolds } from "../store/lists.ts";
 import { commandsOf } from "./commands.ts";
+import type { Core } from "./core.ts";
 import { directoryApi } from "./directory-api.ts";
-import type { Engine } from "./engine.ts";
 import { appealsApi } from "./privacy/appeals.ts";
 import { toolViews } from "./tools.ts";
 import { votesApi } from "./votes.ts";
 import { waitFor } from "./wait.ts";
 
 /** Everything that one actor can do. Each method checks its input, then runs one command or read. */
-export function apiFor(engine: Engine, actor: Actor): Api {
-  const { database, now, policies } = engine.environment;
-  const { command, commandOn } = commandsOf(engine, actor);
-  const view = (action: ActionRecord) => engine.view(actor, action);
+export function apiFor(core: Core, actor: Actor): Api {
+  const { database, now, policies } = core;
+  const { command, commandOn } = commandsOf(core, actor);
+  const view = (action: ActionRecord) => core.view(actor, action);
   const changes =
     <Schema extends z.ZodType>(
       name: string,
@@ -42,9 +42,9 @@ export function apiFor(engine: Engine, actor: Actor): Api {
       commandOn(name, id, schema, input, run).then(view);
 
   return {
-    ...directoryApi(engine, actor),
-    ...appealsApi(engine, actor),
-    ...votesApi(engine, actor),
+    ...directoryApi(core, actor),
+    ...appealsApi(core, actor),
+    ...votesApi(core, actor),
 
     tools: async () => toolViews(await policies.active(), actor.tenant),
 
@@ -53,22 +53,22 @@ export function apiFor(engine: Engine, actor: Actor): Api {
         propose(context, input, inputs.check(inputs.identifier, key, "idempotency key")),
       );
       if (!granted.claim) return view(granted.action);
-      return { ...(await engine.view(actor, granted.action, "secrets")), grant: grantOf(granted) };
+      return { ...(await core.view(actor, granted.action, "secrets")), grant: grantOf(granted) };
     },
 
     async get(given, options = {}) {
       const id = inputs.check(inputs.identifier, given, "id");
-      const action = await waitFor(engine, actor, id, options);
+      const action = await waitFor(core, actor, id, options);
       if (shownTo(actor, action) === "personal") return view(action);
       const tool = (await policies.read(action.policy)).tools.get(action.tool);
       if (!hidesPersonal(action, tool)) return view(action);
       const revealed = await commandOn("get", id, inputs.noInput, {}, revealPersonal);
-      return engine.view(actor, revealed, "personal");
+      return core.view(actor, revealed, "personal");
     },
 
     async list(query = {}) {
       const checked = inputs.check(inputs.listInput, query);
-      await engine.sweep(actor.tenant);
+      await core.sweep(actor.tenant);
       const { items, next } = await listActions(database, actor, checked);
       return { items: await Promise.all(items.map(view)), next };
     },
@@ -81,7 +81,7 @@ export function apiFor(engine: Engine, actor: Actor): Api {
 
     async claim(id, input) {
       const granted = await commandOn("claim", id, inputs.claimInput, input, claim);
-      const action = await engine.view(actor, granted.action, "secrets");
+      const action = await core.view(actor, granted.action, "secrets");
       return { grant: grantOf(granted), action };
     },
 
@@ -93,7 +93,7 @@ export function apiFor(engine: Engine, actor: Actor): Api {
 
     holds: listOver(async (query) => {
       const checked = inputs.check(inputs.holdsInput, query);
-      await engine.sweep(actor.tenant);
+      await core.sweep(actor.tenant);
       const { items, next } = await listHolds(database, actor, now(), checked);
       const shown = items.map(async ({ hold, action }): Promise<HoldView> => {
         const { id, effect, covers, expiresAt } = hold;

@@ -12,7 +12,7 @@ import { quote } from "../json/quote.ts";
 import { type Actor, DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { findDisagreement } from "../store/agreement.ts";
 import { readEntries, readHead, readTenants, selectTenants } from "../store/audit-log.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 import { disclosureOf, wholeOf } from "./privacy/disclosure.ts";
 
 export interface Audit {
@@ -62,12 +62,12 @@ export function publicAudit(audit: CoreAudit, jwks: () => Jwks): Audit {
   };
 }
 
-export function auditOf(engine: Engine): CoreAudit {
-  const { database, keyring, now, policies } = engine.environment;
+export function auditOf(core: Core): CoreAudit {
+  const { database, keyring, now, policies } = core;
 
   /** Written before the first line is given, so that no personal value leaves unrecorded. */
   function noteDisclosure(by: Actor): Promise<void> {
-    return engine.write({
+    return core.write({
       actor: by,
       name: "export",
       run: ({ draft, actor }) =>
@@ -105,7 +105,7 @@ export function auditOf(engine: Engine): CoreAudit {
     async *export({ tenant, personal = false } = {}, by) {
       const audience = { personal, oneTenant: tenant !== undefined };
       for (const name of await selectTenants(database, tenant)) {
-        if (personal) await noteDisclosure(by ?? operator(name, engine.environment.channel));
+        if (personal) await noteDisclosure(by ?? operator(name, core.settings.channel));
         for await (const entry of readEntries(database, name)) {
           yield exportLine(entry, await disclosureOf(policies, entry, audience));
         }

@@ -10,12 +10,8 @@ import { readHeads, readTenants } from "../store/audit-log.ts";
 import type { Database } from "../store/database.ts";
 import type { Lockout } from "../store/lockout.ts";
 import { IN_MEMORY } from "../store/open.ts";
-import { Policies } from "../store/policies.ts";
-import { Recent } from "../store/recent.ts";
 import { readSetting } from "../store/settings.ts";
-import { auditOf } from "./audit.ts";
-import { Engine } from "./engine.ts";
-import { Upkeep } from "./upkeep.ts";
+import { Core } from "./core.ts";
 
 /** Makes no keys: new ones would fit no existing store. */
 export function existingKeys(data: string): Keyring {
@@ -31,39 +27,34 @@ export async function requireOwnKeys(database: Database, keyring: Keyring): Prom
   throw new AskfirstError("wrong_keys", message);
 }
 
-/** An engine that may write to a store which `lockout` keeps everyone else out of. */
-export function engineOfClosed(
+/** A gate that may write to a store which `lockout` keeps everyone else out of. */
+export function openClosed(
   database: Database,
   keyring: Keyring,
   lockout: Lockout,
-  clock = () => database.now(),
-): Engine {
-  return new Engine({
-    database,
-    keyring,
-    lockout: lockout.id,
+  clock?: () => number,
+): Core {
+  return new Core(database, keyring, {
     // What a restore does again is on record already.
     data: IN_MEMORY,
-    upkeep: new Upkeep(),
-    policies: new Policies(database),
-    recent: new Recent(),
-    now: () => Math.floor(clock()),
-    maxPending: 0,
-    cwd: process.cwd(),
     channel: "cli",
+    cwd: process.cwd(),
+    maxPending: 0,
     protect: [],
+    lockout: lockout.id,
+    clock,
   });
 }
 
 /** Verifies every chain, and that each reaches the head which it has in `original`. */
 export async function requireSound(
-  engine: Engine,
+  core: Core,
   subject: string,
   original?: Database,
 ): Promise<TenantReport[]> {
   const heads = original ? await readHeads(original) : [];
-  const at = engine.environment.now();
-  const report = await auditOf(engine).verify({
+  const at = core.now();
+  const report = await core.audit.verify({
     checkpoints: heads.map((head) => ({ ...head, at })),
   });
   if (report.ok) return report.tenants;
@@ -75,13 +66,13 @@ export async function requireSound(
 
 /** For what concerns the whole store, since an auditor reads only their own tenant's log. */
 export async function noteEverywhere(
-  engine: Engine,
+  core: Core,
   event: AuditEvent,
   details: Details,
 ): Promise<void> {
-  const tenants = await readTenants(engine.environment.database);
+  const tenants = await readTenants(core.database);
   for (const tenant of new Set([DEFAULT_TENANT, ...tenants])) {
-    await engine.write({
+    await core.write({
       actor: operator(tenant, "cli"),
       name: event,
       run: ({ draft, actor }) => draft.note({ event, actor, details }),

@@ -3,7 +3,7 @@ import type { Context } from "../actions/context.ts";
 import { check, identifier } from "../actions/inputs.ts";
 import { snapshot } from "../json/snapshot.ts";
 import type { Actor } from "../people/actor.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 
 export interface Commands {
   command<Schema extends z.ZodType, Result>(
@@ -23,7 +23,7 @@ export interface Commands {
 }
 
 /** Input is copied and checked at once, so that nothing the caller changes later can matter. */
-export function commandsOf(engine: Engine, actor: Actor): Commands {
+export function commandsOf(core: Core, actor: Actor): Commands {
   function submit<Input, Result>(
     name: string,
     id: string | undefined,
@@ -35,13 +35,13 @@ export function commandsOf(engine: Engine, actor: Actor): Commands {
       action = id === undefined ? undefined : check(identifier, id, "id");
       const input = read();
       const bytes = Buffer.byteLength(JSON.stringify(input) ?? "");
-      return engine.write({ actor, name, action, bytes, run: (context) => run(context, input) });
+      return core.write({ actor, name, action, bytes, run: (context) => run(context, input) });
     } catch (error) {
       // A malformed attempt is still an attempt, and goes to the log as refused.
       const refuse = (): never => {
         throw error;
       };
-      return engine.write({ actor, name, action, run: refuse }).catch(refuse);
+      return core.write({ actor, name, action, run: refuse }).catch(refuse);
     }
   }
 

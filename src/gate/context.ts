@@ -4,41 +4,13 @@ import { lookUpIn } from "../files/look-up.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { randomToken } from "../grants/random.ts";
 import { signGrant } from "../grants/sign.ts";
-import type { Actor, Channel } from "../people/actor.ts";
-import type { ClockReading } from "../store/clock.ts";
-import type { Database, Transaction } from "../store/database.ts";
+import type { Actor } from "../people/actor.ts";
+import type { Transaction } from "../store/database.ts";
 import { StoreDraft } from "../store/draft.ts";
-import { noPolicy, type Policies } from "../store/policies.ts";
-import type { Recent } from "../store/recent.ts";
-import type { QueueLimits } from "./backlog.ts";
-import type { Continuity } from "./continuity.ts";
-import type { Upkeep } from "./upkeep.ts";
+import { noPolicy } from "../store/policies.ts";
+import type { Core } from "./core.ts";
 
 const ISSUER = "askfirst";
-
-/** What one open gate has of the outside world. */
-export interface Environment {
-  database: Database;
-  keyring: Keyring;
-  policies: Policies;
-  recent: Recent;
-  /** The data folder. */
-  data: string;
-  upkeep: Upkeep;
-  now(): number;
-  /** Both are absent while a restore or move has the store. */
-  readClock?: (() => ClockReading) | undefined;
-  continuity?: Continuity | undefined;
-  maxPending: number;
-  queue?: QueueLimits | undefined;
-  /** The id of the store's lockout, if this is the restore or move that holds it. */
-  lockout?: string | undefined;
-  cwd: string;
-  /** The way by which the operator opened it. */
-  channel: Channel;
-  /** Real paths that no argument may reach, besides the active policy's files. */
-  protect: readonly string[];
-}
 
 export function keyedHash(keyring: Keyring, tenant: string, parts: readonly string[]): string {
   return keyring.keyedHash(JSON.stringify([tenant, ...parts]));
@@ -52,12 +24,13 @@ function newId(prefix: string, now: number): string {
 
 /** Starts a draft of the actor's tenant, with all else that a command may touch. */
 export function openContext(
-  environment: Environment,
+  core: Core,
   tx: Transaction,
   actor: Actor,
   now: number,
 ): Context & { draft: StoreDraft } {
-  const { keyring, policies, recent, maxPending, cwd } = environment;
+  const { keyring, policies, recent } = core;
+  const { maxPending, cwd, protect } = core.settings;
   const { tenant } = actor;
   const hashOf = (...parts: readonly string[]) => keyedHash(keyring, tenant, parts);
   const subjectHashOf = (text: string) => hashOf("subject", text);
@@ -90,7 +63,7 @@ export function openContext(
     cwd,
     policy,
     policyByHash: (hash) => policies.peek(tx, hash),
-    protectedPaths: () => [...environment.protect, ...active().files],
+    protectedPaths: () => [...protect, ...active().files],
     lookUpIn: (folder) => lookUpIn({ cwd: folder, isSecret: policy().isSecret, side: "gate" }),
     keyedHash: hashOf,
     newId: (prefix) => newId(prefix, now),

@@ -1,20 +1,43 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { canSee, noSuchAction } from "../actions/access.ts";
+import type { Action } from "../actions/action.ts";
+import { type ActionRecord, dueAt } from "../actions/record.ts";
 import type { Api } from "../client/api.ts";
 import type { Keyring } from "../grants/keyring.ts";
-import { type Actor, type Channel, DEFAULT_TENANT, operator } from "../people/actor.ts";
+import { withoutOthers } from "../messages/discretion.ts";
+import { readerFor } from "../messages/reader.ts";
+import { type Shown, shownTo, viewOf } from "../messages/view.ts";
+import {
+  type Actor,
+  type Channel,
+  DEFAULT_TENANT,
+  operator,
+  seesTenant,
+  system,
+} from "../people/actor.ts";
 import type { PersonalCredential } from "../people/credential.ts";
 import type { Policy } from "../policy/policy.ts";
-import { dropExpiredHolds } from "../store/actions.ts";
+import { dropExpiredHolds, readAction, tenantsDue } from "../store/actions.ts";
+import type { ClockReading } from "../store/clock.ts";
+import { type ClockRecord, jumpSince, readClocks, recordOf } from "../store/clock.ts";
 import type { Database } from "../store/database.ts";
+import { readCredential } from "../store/directory.ts";
+import { Policies } from "../store/policies.ts";
+import { Recent } from "../store/recent.ts";
 import { readSetting } from "../store/settings.ts";
 import { activate } from "./activate.ts";
 import { apiFor } from "./api.ts";
 import { auditOf, type CoreAudit } from "./audit.ts";
-import type { Environment } from "./context.ts";
+import type { QueueLimits } from "./backlog.ts";
+import { clockReader } from "./clock.ts";
+import { Continuity } from "./continuity.ts";
 import { authenticate, issue } from "./directory-api.ts";
-import { Engine } from "./engine.ts";
+import { Feed } from "./feed.ts";
 import { applyRetention } from "./privacy/retention.ts";
-import type { Job, Upkeep } from "./upkeep.ts";
+import { callerOf, costOfSending, Turns } from "./turns.ts";
+import { type Job, Upkeep } from "./upkeep.ts";
 import { type ActionChange, watch } from "./watchers.ts";
+import { type Command, type Observer, Writer } from "./writer.ts";
 
 const SWEEP_EVERY_MS = 1000;
 const FIRST_RETENTION_MS = 60_000;
@@ -23,23 +46,170 @@ const RETRY_WITHIN_MS = 60_000;
 /** A clock that ran ahead unnoticed may be put right, and the holds are then in force again. */
 const KEEP_ENDED_HOLDS_MS = 30 * 86_400_000;
 
-/** An open gate as the server, the command line and the channels hold it. It is not public. */
-export class Core extends Engine {
-  readonly audit: CoreAudit = auditOf(this);
+interface Settings {
+  /** The data folder. */
+  data: string;
+  /** The way by which the operator opened the gate. */
+  channel: Channel;
+  cwd: string;
+  maxPending: number;
+  queue?: QueueLimits | undefined;
+  /** Real paths that no argument may reach, besides the active policy's files. */
+  protect: readonly string[];
+  /** The id of the store's lockout, if this is the restore or move that holds it. */
+  lockout?: string | undefined;
+  /** In place of the database's. */
+  clock?: (() => number) | undefined;
+}
+
+/**
+ * The gate as its surfaces hold it; users hold a `Gate`. It writes, reads and shows actions, and
+ * every other door in this folder is built on that.
+ */
+export class Core {
+  /** Only this folder may touch it. */
   readonly database: Database;
   readonly keyring: Keyring;
+  readonly policies: Policies;
+  readonly recent = new Recent();
+  readonly upkeep = new Upkeep();
   readonly now: () => number;
-  readonly upkeep: Upkeep;
+  /** Both are absent while a restore or move has the store. */
+  readonly readClock: (() => ClockReading) | undefined;
+  readonly continuity: Continuity | undefined;
+  readonly settings: Settings;
+  readonly audit: CoreAudit;
+  readonly feed: Feed;
+  readonly turns = new Turns();
+  /** Where people reach this gate; links start with it. */
+  publicUrl: string | undefined;
+  /** The address that a server on this store has announced, if any. */
+  announcedUrl: string | undefined;
+  readonly #writer: Writer;
+  readonly #closing = new Set<() => void>();
+  readonly #lookups = new Map<string, ReturnType<typeof readCredential>>();
+  /** The clock as it was when every tenant was last held to it. */
+  #settled: ClockRecord | undefined;
+  #settling: Promise<void> | undefined;
+  #closed = false;
 
-  constructor(environment: Environment) {
-    super(environment);
-    this.database = environment.database;
-    this.keyring = environment.keyring;
-    this.now = environment.now;
-    this.upkeep = environment.upkeep;
+  constructor(database: Database, keyring: Keyring, settings: Settings) {
+    const clock = settings.clock ?? (() => database.now());
+    this.database = database;
+    this.keyring = keyring;
+    this.settings = settings;
+    this.policies = new Policies(database);
+    this.now = () => Math.floor(clock());
+    this.audit = auditOf(this);
+    this.feed = new Feed(database);
+    this.#writer = new Writer(this, this.turns, (tenant, entries, find) =>
+      this.feed.committed(tenant, entries, find),
+    );
+    if (settings.lockout !== undefined) return;
+    this.readClock = clockReader(database, settings.clock);
+    this.continuity = new Continuity(database, settings.data, this.upkeep);
     this.#repeat("deadlines", () => this.#tidy(), SWEEP_EVERY_MS);
     this.#repeat("retention", () => this.#retain(), RETENTION_EVERY_MS, FIRST_RETENTION_MS);
     this.#repeat("holds", () => this.#dropEndedHolds(), RETENTION_EVERY_MS, FIRST_RETENTION_MS);
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  write<Result>(command: Command<Result>): Promise<Result> {
+    return this.#writer.submit(command);
+  }
+
+  /** Returns how to stop. The observer must not throw. */
+  observe(observer: Observer): () => void {
+    this.#writer.observers.add(observer);
+    return () => this.#writer.observers.delete(observer);
+  }
+
+  /** Applies the deadlines that have passed, in one tenant or in all. */
+  async sweep(only?: string): Promise<void> {
+    const { database, now } = this;
+    await this.settleClock();
+    await this.#touch(await tenantsDue(database, now(), only));
+  }
+
+  /** For what reads by the clock without writing. It costs no query unless the clock has jumped. */
+  async settleClock(): Promise<void> {
+    const { database, readClock } = this;
+    if (!readClock) return;
+    const reading = readClock();
+    if (this.#settled && !jumpSince(this.#settled, reading)) {
+      this.#settled = recordOf(undefined, reading);
+      return;
+    }
+    this.#settling ??= (async () => {
+      const clocks = [...(await readClocks(database))];
+      const latest = readClock();
+      const jumped = clocks.filter(([, clock]) => clock?.unsettled || jumpSince(clock, latest));
+      if (jumped.length > 0 && !(await database.isReadOnly())) {
+        await this.#touch(jumped.map(([tenant]) => tenant));
+      }
+      this.#settled = recordOf(undefined, latest);
+    })().finally(() => {
+      this.#settling = undefined;
+    });
+    await this.#settling;
+  }
+
+  /** Runs `probe` if the store has failed a commit since a probe last passed. */
+  async ifWritesFailed(probe: () => Promise<void>): Promise<void> {
+    if (!this.#writer.hasFailed) return;
+    await probe();
+    this.#writer.hasFailed = false;
+  }
+
+  /** Every batch begins by following the clock and passing deadlines, so an empty command is enough. */
+  async #touch(tenants: readonly string[]): Promise<void> {
+    const touch = (tenant: string) =>
+      this.write({ actor: system(tenant), name: "sweep", run() {} });
+    await Promise.all(tenants.map(touch));
+  }
+
+  /** Callers in one turn of the event loop share a query, which starts after all have asked. */
+  credential(digest: string): ReturnType<typeof readCredential> {
+    const lookup =
+      this.#lookups.get(digest) ??
+      nextTurn().then(async () => {
+        this.#lookups.delete(digest);
+        await this.settleClock();
+        return readCredential(this.database, digest);
+      });
+    this.#lookups.set(digest, lookup);
+    return lookup;
+  }
+
+  /** The action as of now. Throws `not_found` unless the actor may see it. */
+  async read(actor: Actor, id: string): Promise<ActionRecord> {
+    const { database, now } = this;
+    await this.settleClock();
+    let action = await readAction(database, actor.tenant, id);
+    if (action && (dueAt(action) ?? Infinity) <= now()) {
+      await this.sweep(actor.tenant);
+      action = await readAction(database, actor.tenant, id);
+    }
+    if (!action || !canSee(actor, action)) throw noSuchAction();
+    return action;
+  }
+
+  /** Showing more than the default needs a grant, or an entry in the log that says who looked. */
+  async view(actor: Actor, action: ActionRecord, shown?: Shown): Promise<Action> {
+    const policy = await this.policies.read(action.policy);
+    const tool = policy.tools.get(action.tool);
+    const oversees = actor.kind === "person" || seesTenant(actor);
+    const told = oversees ? { action, tool } : withoutOthers(action, tool);
+    const view = viewOf(told.action, told.tool, {
+      reader: readerFor(actor, policy),
+      shown: shown ?? shownTo(actor, action),
+      publicUrl: this.publicUrl ?? this.announcedUrl,
+    });
+    this.turns.charge(callerOf(actor), costOfSending(view));
+    return view;
   }
 
   api(actor: Actor): Api {
@@ -65,7 +235,7 @@ export class Core extends Engine {
   }
 
   policy(): Promise<Policy> {
-    return this.environment.policies.active();
+    return this.policies.active();
   }
 
   /** Lets the store's other processes link to this one's console. */
@@ -86,6 +256,20 @@ export class Core extends Engine {
 
   watch(actor: Actor, listener: (change: ActionChange) => void): Promise<() => void> {
     return watch(this, actor, listener);
+  }
+
+  /** Calls back as the gate begins to close. Returns a function that cancels that. */
+  onClose(listener: () => void): () => void {
+    this.#closing.add(listener);
+    return () => this.#closing.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const listener of this.#closing) listener();
+    await this.#writer.close();
+    this.feed.close();
+    await this.database.close();
   }
 
   /** Upkeep that fails is reported and tried again. Commands and reads check deadlines themselves. */

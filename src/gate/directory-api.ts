@@ -21,7 +21,7 @@ import { isConfirmed, opensConsole, unconfirmed } from "../people/sign-in.ts";
 import { readProvider } from "../store/directory.ts";
 import { listKeys, listPeople } from "../store/lists.ts";
 import { commandsOf } from "./commands.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 
 type PeopleMethods =
   "people" | "addPerson" | "changePerson" | "removePerson" | "revokeTokens" | "setPreferences";
@@ -32,11 +32,11 @@ export function newSecret(kind: Credential["kind"]): string {
 }
 
 export function directoryApi(
-  engine: Engine,
+  core: Core,
   actor: Actor,
 ): Pick<Api, "whoami" | PeopleMethods | "keys" | "createKey" | "revokeKey"> {
-  const { database } = engine.environment;
-  const { command, commandOn } = commandsOf(engine, actor);
+  const { database } = core;
+  const { command, commandOn } = commandsOf(core, actor);
   const { kind, tenant, name, roles } = actor;
   return {
     whoami: async () => ({ kind, tenant, name, roles }),
@@ -78,7 +78,7 @@ function keyView({ id, name, roles, tools, createdAt, revokedAt }: Key): KeyView
  * shown this once and stored only as a hash.
  */
 export async function issue(
-  engine: Engine,
+  core: Core,
   by: Actor,
   email: string,
   kind: PersonalCredential["kind"],
@@ -86,7 +86,7 @@ export async function issue(
 ): Promise<string> {
   const secret = newSecret(kind);
   const to = check(identifier, email, "email");
-  await engine.write({
+  await core.write({
     actor: by,
     name: `issue-${kind}`,
     run(context) {
@@ -101,13 +101,9 @@ export async function issue(
 }
 
 /** A session counts only in the console, which takes nothing else. A link is no credential yet. */
-export async function authenticate(
-  engine: Engine,
-  secret: string,
-  channel: Channel,
-): Promise<Actor> {
-  const { database, now } = engine.environment;
-  const { credential, person } = (await engine.credential(digestOf(secret.trim()))) ?? {};
+export async function authenticate(core: Core, secret: string, channel: Channel): Promise<Actor> {
+  const { database, now } = core;
+  const { credential, person } = (await core.credential(digestOf(secret.trim()))) ?? {};
   const accepted = channel === "console" ? ["session"] : ["key", "token"];
   if (credential && accepted.includes(credential.kind) && isLive(credential, now())) {
     if (credential.kind === "key") {

@@ -11,7 +11,7 @@ export async function requireReady(core: Core): Promise<void> {
   refuseNewer((await readSetting(database, "version")) ?? 0);
   refuseLockedOut(await readLockout(database));
   await database.check();
-  await core.environment.continuity?.check();
+  await core.continuity?.check();
   await core.policy();
   core.keyring.signingKey("grant");
   // A node that is not ready gets no writes, so it must find out by itself that they work again.

@@ -12,9 +12,9 @@ import {
 } from "../store/lockout.ts";
 import { openDatabase } from "../store/open.ts";
 import {
-  engineOfClosed,
   existingKeys,
   noteEverywhere,
+  openClosed,
   requireOwnKeys,
   requireSound,
 } from "./closed-store.ts";
@@ -61,11 +61,11 @@ async function handOver(move: Move, left: Lockout | undefined): Promise<void> {
   const incomplete: Lockout = { ...moving, why: "incomplete" };
   await changeLockout(source, left, moving);
   try {
-    await sealStoredSecrets(engineOfClosed(source, keyring, moving));
+    await sealStoredSecrets(openClosed(source, keyring, moving));
     await copyStore({ data }, target, incomplete);
-    const engine = engineOfClosed(target, keyring, incomplete);
-    await requireSound(engine, "the copy", source);
-    await noteEverywhere(engine, "store.moved", { from: "sqlite", to: "postgres" });
+    const core = openClosed(target, keyring, incomplete);
+    await requireSound(core, "the copy", source);
+    await noteEverywhere(core, "store.moved", { from: "sqlite", to: "postgres" });
   } catch (error) {
     // The target is empty or closed, so the source can go back to work.
     await changeLockout(source, moving, undefined);

@@ -11,19 +11,15 @@ import type { Channel } from "../people/actor.ts";
 import type { Database } from "../store/database.ts";
 import { readLockout, refuseLockedOut } from "../store/lockout.ts";
 import { IN_MEMORY, openDatabase, sqliteFile } from "../store/open.ts";
-import { Policies } from "../store/policies.ts";
-import { Recent } from "../store/recent.ts";
 import { bindToKeys, readSetting } from "../store/settings.ts";
 import { readKnownKeys, rememberKeys, requireKnownKeys } from "../store/signing-keys.ts";
 import { activateAtStart } from "./activate.ts";
 import { defaultQueueLimits } from "./backlog.ts";
-import { clockReader } from "./clock.ts";
-import { Continuity, refuseIfStoreIsGone } from "./continuity.ts";
+import { refuseIfStoreIsGone } from "./continuity.ts";
 import { Core } from "./core.ts";
 import { type Gate, gateOver, policyFrom } from "./gate.ts";
 import type { Policy } from "./public-policy.ts";
 import { sealStoredSecrets } from "./seal-stored.ts";
-import { Upkeep } from "./upkeep.ts";
 
 export interface GateOptions {
   /**
@@ -85,24 +81,14 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
     refuseIfStoreIsGone(data);
   }
   const { database, keyring } = await openWithKeys(data, options.database);
-  const upkeep = new Upkeep();
-  const continuity = new Continuity(database, data, upkeep);
   const cwd = process.cwd();
-  const clock = options.now ?? (() => database.now());
-  const core = new Core({
-    database,
-    keyring,
-    policies: new Policies(database),
-    recent: new Recent(),
+  const core = new Core(database, keyring, {
     data: data === IN_MEMORY ? data : resolve(data),
-    upkeep,
-    continuity,
-    readClock: clockReader(database, options.now),
-    now: () => Math.floor(clock()),
+    channel,
+    cwd,
     maxPending,
     queue: { writes: maxQueued, bytes: maxQueuedBytes },
-    cwd,
-    channel,
+    clock: options.now,
     protect: [
       ...(data === IN_MEMORY ? [] : [data]),
       ...(toActivate?.files ?? []),
@@ -114,7 +100,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
     refuseLockedOut(await readLockout(database));
     // A standby may lag, and can spend no approval.
     const writable = !(await database.isReadOnly());
-    if (writable) await continuity.start();
+    if (writable) await core.continuity?.start();
     await bindToKeys(database, keyring.fingerprint);
     requireKnownKeys(await readKnownKeys(database), keyring);
     if (options.database !== undefined) await markAsPostgres(data);
@@ -122,7 +108,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
     if (writable) {
       await rememberKeys(database, keyring);
       await core.settleClock();
-      await upkeep.run("sealing", () => sealStoredSecrets(core));
+      await core.upkeep.run("sealing", () => sealStoredSecrets(core));
     }
     const brought = toActivate && { policy: toActivate, named: policyFile, channel };
     const warning = brought && (await activateAtStart(core, brought));

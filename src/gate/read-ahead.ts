@@ -2,7 +2,8 @@ import { type Actor, system } from "../people/actor.ts";
 import { peekHead } from "../store/chain.ts";
 import type { Transaction } from "../store/database.ts";
 import type { SharedRow, StoreDraft } from "../store/draft.ts";
-import { type Environment, openContext } from "./context.ts";
+import { openContext } from "./context.ts";
+import type { Core } from "./core.ts";
 
 /** Enough to span an action's steps, when its callers move in step. */
 const BATCHES_REMEMBERED = 4;
@@ -31,16 +32,16 @@ interface Habits {
  * with the lock. They are still read under the lock: a wrong guess costs time, and changes no result.
  */
 export class ReadAhead {
-  readonly #environment: Environment;
+  readonly #core: Core;
   readonly #habits = new Map<string, Habits>();
 
-  constructor(environment: Environment) {
-    this.#environment = environment;
+  constructor(core: Core) {
+    this.#core = core;
   }
 
   /** Call before the lock is held. Returns the time of the budgets and deadlines that it named. */
   guess(tx: Transaction, batch: Batch): number | undefined {
-    const { recent, now: clock } = this.#environment;
+    const { recent, now: clock } = this.#core;
     const { tenant } = batch;
     const now = Math.max(clock(), this.#habits.get(tenant)?.at ?? 0);
     const draft = this.#draft(tx, tenant, now);
@@ -56,7 +57,7 @@ export class ReadAhead {
    * arrived, so it stands unless the lock was slow or another process may have written since.
    */
   async confirm(tx: Transaction, batch: Batch, guessedAt = -Infinity): Promise<number> {
-    const { recent, now: clock } = this.#environment;
+    const { recent, now: clock } = this.#core;
     const { tenant } = batch;
     const now = clock();
     const isFresh = guessedAt <= now && now - guessedAt <= MOST_LEAD_MS;
@@ -84,7 +85,7 @@ export class ReadAhead {
   }
 
   #draft(tx: Transaction, tenant: string, now: number): StoreDraft {
-    return openContext(this.#environment, tx, system(tenant), now).draft;
+    return openContext(this.#core, tx, system(tenant), now).draft;
   }
 
   /** A row that was found only once, such as one customer's counter, is unlikely to be next. */
@@ -98,7 +99,7 @@ export class ReadAhead {
   }
 
   #peekNamed(draft: StoreDraft, batch: Batch, isRecalled: (id: string) => boolean): void {
-    const { recent } = this.#environment;
+    const { recent } = this.#core;
     draft.freezes();
     for (const { name, action, actor } of batch.commands) {
       if (actor.kind === "person") draft.person(actor.id);

@@ -14,10 +14,9 @@ import { changeLockout, newLockout, readLockout, refuseLockedOut } from "../stor
 import { openDatabase } from "../store/open.ts";
 import { readSetting, writeSetting } from "../store/settings.ts";
 import { readKnownKeys, requireKnownKeys } from "../store/signing-keys.ts";
-import { auditOf } from "./audit.ts";
-import { engineOfClosed, existingKeys, requireOwnKeys, requireSound } from "./closed-store.ts";
+import { existingKeys, openClosed, requireOwnKeys, requireSound } from "./closed-store.ts";
 import { adoptHeads } from "./continuity.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 import { sealStoredSecrets } from "./seal-stored.ts";
 import { type Repeated, repeatWithdrawals } from "./withdrawals.ts";
 
@@ -42,9 +41,9 @@ export async function backUp(place: Place, file: string): Promise<ChainReport> {
     await requireOwnKeys(source, keyring);
     requireKnownKeys(await readKnownKeys(source), keyring);
     const lockout = newLockout("backup", source.now());
-    await sealStoredSecrets(engineOfClosed(source, keyring, lockout));
+    await sealStoredSecrets(openClosed(source, keyring, lockout));
     return await writeBackup(place, file, lockout, (copy) =>
-      auditOf(engineOfClosed(copy, keyring, lockout)).verify(),
+      openClosed(copy, keyring, lockout).audit.verify(),
     );
   } finally {
     await source.close();
@@ -59,14 +58,14 @@ export async function restore(file: string, place: Place): Promise<Restored> {
     const target = await openDatabase(place.data, place.database);
     try {
       await requireEmpty(target, await storeTables());
-      const staged = engineOfClosed(backup.database, keyring, backup.lockout, () => target.now());
+      const staged = openClosed(backup.database, keyring, backup.lockout, () => target.now());
       await requireSound(staged, "the backup");
       const restored = await putInDoubt(staged, place.data, isoTime(backup.lockout.at));
       await markRestored(backup.database, target, place.data);
 
       const lockout = newLockout("incomplete", target.now());
       await copyStore(backup.place, target, lockout);
-      await requireSound(engineOfClosed(target, keyring, lockout), "the copy", backup.database);
+      await requireSound(openClosed(target, keyring, lockout), "the copy", backup.database);
       await adoptHeads(place.data, target);
       await changeLockout(target, lockout, undefined);
       return restored;
@@ -85,11 +84,11 @@ export async function restoreInPlace(place: Place): Promise<Restored> {
     if (before && !["restoring", "backup", "behind"].includes(before.why)) refuseLockedOut(before);
     await requireOwnKeys(database, keyring);
     const lockout = newLockout("restoring", database.now());
-    const engine = engineOfClosed(database, keyring, lockout);
+    const core = openClosed(database, keyring, lockout);
     // First, because saving an altered action would seal the alteration into the log.
-    await requireSound(engine, "the store");
+    await requireSound(core, "the store");
     await changeLockout(database, before, lockout);
-    const restored = await putInDoubt(engine, place.data, undefined);
+    const restored = await putInDoubt(core, place.data, undefined);
     if (restored.repeated.erased > 0) await rewriteActions(database);
     await markRestored(database, database, place.data);
     await adoptHeads(place.data, database);
@@ -111,20 +110,20 @@ async function markRestored(restored: Database, target: Database, data: string):
 }
 
 async function putInDoubt(
-  engine: Engine,
+  core: Core,
   data: string,
   backupAt: string | undefined,
 ): Promise<Restored> {
-  const { database } = engine.environment;
+  const { database } = core;
   const tenants: Restored["tenants"] = [];
   const repeated = { erased: 0, people: 0 };
   let credentials = 0;
-  await sealStoredSecrets(engine);
+  await sealStoredSecrets(core);
   for (const tenant of await readTenants(database)) {
     const command = { actor: operator(tenant, "cli"), name: "restore" };
-    await engine.write({ ...command, run: (context) => freezeRestored(context, backupAt) });
+    await core.write({ ...command, run: (context) => freezeRestored(context, backupAt) });
     const doubt = (id: string) =>
-      engine.write({ ...command, action: id, run: (context) => doubtRestored(context, id) });
+      core.write({ ...command, action: id, run: (context) => doubtRestored(context, id) });
     let unknown = 0;
     for (const state of states.filter(isOpen)) {
       for await (const ids of idsInState(database, tenant, state)) {
@@ -134,11 +133,11 @@ async function putInDoubt(
     }
     tenants.push({ tenant, unknown });
     const end = (id: string) =>
-      engine.write({ ...command, run: (context) => endCredential(context, id) });
+      core.write({ ...command, run: (context) => endCredential(context, id) });
     for await (const ids of idsOfCredentials(database, tenant)) {
       credentials += (await Promise.all(ids.map(end))).filter(Boolean).length;
     }
-    const { erased, people } = await repeatWithdrawals(engine, data, tenant);
+    const { erased, people } = await repeatWithdrawals(core, data, tenant);
     repeated.erased += erased;
     repeated.people += people;
   }

@@ -10,7 +10,7 @@ import { rewriteActions } from "../store/erasure.ts";
 import { walk } from "../store/page.ts";
 import { TO_BE_SEALED } from "../store/sealing.ts";
 import { readSetting } from "../store/settings.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 
 const ACTIONS_PER_COMMIT = 100;
 
@@ -18,8 +18,8 @@ const ACTIONS_PER_COMMIT = 100;
  * Seals or drops the secrets that a store of version 5 or older holds in plain text, and then
  * rewrites its files. If it is cut short, the next run finishes.
  */
-export async function sealStoredSecrets(engine: Engine): Promise<void> {
-  const { database, policies } = engine.environment;
+export async function sealStoredSecrets(core: Core): Promise<void> {
+  const { database, policies } = core;
   if (!(await readSetting(database, "unsealed"))) return;
   const withSecrets = new Map<string, Set<string>>();
   for (const row of await database.all<{ hash: string }>("SELECT hash FROM policies")) {
@@ -28,20 +28,20 @@ export async function sealStoredSecrets(engine: Engine): Promise<void> {
     }
   }
   for (const tenant of await readTenants(database)) {
-    for (const [tool, hashes] of withSecrets) await sealCalls(engine, tenant, tool, hashes);
+    for (const [tool, hashes] of withSecrets) await sealCalls(core, tenant, tool, hashes);
   }
   if (withSecrets.size > 0) await rewriteActions(database);
   await database.all("DELETE FROM settings WHERE name = 'unsealed'");
 }
 
-async function sealCalls(engine: Engine, tenant: string, tool: string, policies: Set<string>) {
-  const rows = walk(engine.environment.database, (last: Row | undefined) => ({
+async function sealCalls(core: Core, tenant: string, tool: string, policies: Set<string>) {
+  const rows = walk(core.database, (last: Row | undefined) => ({
     columns: `seq, ${LATEST_SEAL}`,
     from: "FROM actions WHERE tenant = ? AND tool = ? AND seq > ? ORDER BY seq",
     params: [tenant, tool, last?.seq ?? 0],
   }));
   const page: string[] = [];
-  const flush = () => Promise.all(page.splice(0).map((id) => sealOne(engine, tenant, id)));
+  const flush = () => Promise.all(page.splice(0).map((id) => sealOne(core, tenant, id)));
   for await (const { body, seal } of rows) {
     // Writing an altered row would make the log vouch for the alteration.
     if (!isSealOf(String(body), seal)) continue;
@@ -56,8 +56,8 @@ function isPlain({ sealed, erasedAt }: ActionRecord): boolean {
   return sealed === undefined && erasedAt === undefined;
 }
 
-function sealOne(engine: Engine, tenant: string, id: string): Promise<void> {
-  return engine.write({
+function sealOne(core: Core, tenant: string, id: string): Promise<void> {
+  return core.write({
     actor: system(tenant),
     name: "seal",
     action: id,

@@ -8,17 +8,17 @@ import { actorOf, findPerson, normalName, type PersonRecord } from "../people/pe
 import { isConfirmed, type Provider, providerOf, recordSignIn } from "../people/sign-in.ts";
 import { hasActed, readProvider } from "../store/directory.ts";
 import { readSetting } from "../store/settings.ts";
+import type { Core } from "./core.ts";
 import { newSecret } from "./directory-api.ts";
-import type { Engine } from "./engine.ts";
 
 /** Says which provider decides, if any. Resolves to whether one that did decide no longer does. */
-export async function declareProvider(engine: Engine, provider?: Provider): Promise<boolean> {
-  const before = (await readSetting(engine.environment.database, "provider")) ?? undefined;
+export async function declareProvider(core: Core, provider?: Provider): Promise<boolean> {
+  const before = (await readSetting(core.database, "provider")) ?? undefined;
   const tenant = provider?.tenant ?? before?.tenant;
   const isSame = before?.tenant === provider?.tenant && before?.recheckMs === provider?.recheckMs;
   if (tenant === undefined || isSame) return false;
   const next = provider ? { tenant, recheckMs: provider.recheckMs } : null;
-  await engine.write({
+  await core.write({
     actor: operator(tenant, "cli"),
     name: "configure-sign-in",
     run({ draft, actor }) {
@@ -30,11 +30,11 @@ export async function declareProvider(engine: Engine, provider?: Provider): Prom
 }
 
 /** An admin's link for someone who has never signed in, or for themselves. Returns its secret. */
-export async function invite(engine: Engine, by: Actor, given: string, lifetime: number) {
+export async function invite(core: Core, by: Actor, given: string, lifetime: number) {
   const email = normalName(check(identifier, given, "email"));
   const secret = newSecret("link");
-  const acted = await hasActed(engine.environment.database, by.tenant, email);
-  await engine.write({
+  const acted = await hasActed(core.database, by.tenant, email);
+  await core.write({
     actor: by,
     name: "issue-link",
     run(context) {
@@ -62,11 +62,11 @@ export async function invite(engine: Engine, by: Actor, given: string, lifetime:
 }
 
 /** Slack has said who they are. False if their provider has yet to say so again. */
-export async function admitFromSlack(engine: Engine, person: PersonRecord): Promise<boolean> {
-  const { database, now } = engine.environment;
+export async function admitFromSlack(core: Core, person: PersonRecord): Promise<boolean> {
+  const { database, now } = core;
   if (!isConfirmed(person, await readProvider(database, person.tenant), now())) return false;
   if (person.signIn === "own") return true;
-  await engine.write({
+  await core.write({
     actor: actorOf(person, "slack"),
     name: "sign-in",
     run: (context) => recordSignIn(context, findPerson(context.draft, person.email), "slack"),

@@ -11,7 +11,7 @@ import { readClock, windowOf } from "../store/clock.ts";
 import { hasReached, readOnTarget, readPaidAmounts } from "../store/history.ts";
 import { unsealed } from "../store/sealing.ts";
 import { keyedHash } from "./context.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 
 export type { Signal };
 
@@ -26,19 +26,19 @@ const MOST_RECIPIENTS = 200;
 const MOST_RELATED = 50;
 
 /** What a reviewer should know from history before deciding, flagged signals first. */
-export async function signalsFor(engine: Engine, stored: ActionRecord): Promise<Signal[]> {
-  const record = unsealed(engine.environment.keyring, stored);
-  const policy = await engine.environment.policies.active();
-  const tool = (await engine.environment.policies.read(record.policy)).tools.get(record.tool);
+export async function signalsFor(core: Core, stored: ActionRecord): Promise<Signal[]> {
+  const record = unsealed(core.keyring, stored);
+  const policy = await core.policies.active();
+  const tool = (await core.policies.read(record.policy)).tools.get(record.tool);
   const amountHidden = hiddenOf(tool?.amount.map(({ field }) => field) ?? []) !== undefined;
   const siblings = [...policy.tools.values()].filter((each) => each.class === record.class);
   const tools = [...new Set([record.tool, ...siblings.map(({ name }) => name)])];
   const found = await Promise.all([
-    unusualAmount(engine, record, amountHidden),
-    related(engine, record, tools),
-    newRecipients(engine, record, tools),
+    unusualAmount(core, record, amountHidden),
+    related(core, record, tools),
+    newRecipients(core, record, tools),
     lowConfidence(record),
-    budgets(engine, record, policy, amountHidden),
+    budgets(core, record, policy, amountHidden),
   ]);
   return found.flat().sort((a, b) => Number(b.flagged) - Number(a.flagged));
 }
@@ -48,16 +48,10 @@ export function needsActiveAcceptance(record: ActionRecord, signals: readonly Si
   return (record.routing?.seats.length ?? 0) > 1 || signals.some(({ flagged }) => flagged);
 }
 
-async function unusualAmount(
-  engine: Engine,
-  record: ActionRecord,
-  hidden: boolean,
-): Promise<Signal[]> {
+async function unusualAmount(core: Core, record: ActionRecord, hidden: boolean): Promise<Signal[]> {
   if (!record.amount) return [];
   const { minor, currency } = record.amount;
-  const paid = (await readPaidAmounts(engine.environment.database, record, currency)).sort(
-    (a, b) => a - b,
-  );
+  const paid = (await readPaidAmounts(core.database, record, currency)).sort((a, b) => a - b);
   const rank = (share: number) => paid[Math.ceil(paid.length * share) - 1] ?? 0;
   const median = rank(0.5);
   if (paid.length < FEWEST_AMOUNTS || median === 0 || minor < median * UNUSUAL_MULTIPLE) return [];
@@ -67,13 +61,13 @@ async function unusualAmount(
   return [{ code: "unusual_amount", flagged, usual: hidden ? undefined : usual }];
 }
 
-async function related(engine: Engine, record: ActionRecord, tools: string[]): Promise<Signal[]> {
+async function related(core: Core, record: ActionRecord, tools: string[]): Promise<Signal[]> {
   const targeted = record.marks.length > 0;
   const marks = targeted ? record.marks.slice(0, MOST_TARGETS) : [record.fingerprint];
-  const query = { tools, since: engine.environment.now() - MONTH_MS, limit: MOST_RELATED };
+  const query = { tools, since: core.now() - MONTH_MS, limit: MOST_RELATED };
   const byId = new Map<string, ActionRecord>();
   for (const mark of marks) {
-    for (const other of await readOnTarget(engine.environment.database, mark, query)) {
+    for (const other of await readOnTarget(core.database, mark, query)) {
       // An edit leaves the marks of the earlier revision behind.
       const current = other.marks.includes(mark) || other.fingerprint === mark;
       if (current && other.id !== record.id) byId.set(other.id, other);
@@ -104,17 +98,13 @@ async function related(engine: Engine, record: ActionRecord, tools: string[]): P
 }
 
 /** Email addresses, or whoever a payment goes to. */
-async function newRecipients(
-  engine: Engine,
-  record: ActionRecord,
-  tools: string[],
-): Promise<Signal[]> {
+async function newRecipients(core: Core, record: ActionRecord, tools: string[]): Promise<Signal[]> {
   const payees = record.amount ? record.targets : [];
   const recipients = [...new Set([...record.recipients, ...payees])];
   let count = 0;
   for (const recipient of recipients.slice(0, MOST_RECIPIENTS)) {
-    const mark = keyedHash(engine.environment.keyring, record.tenant, ["subject", recipient]);
-    if (!(await hasReached(engine.environment.database, mark, tools))) count++;
+    const mark = keyedHash(core.keyring, record.tenant, ["subject", recipient]);
+    if (!(await hasReached(core.database, mark, tools))) count++;
   }
   return count === 0 ? [] : [{ code: "new_recipient", flagged: false, count }];
 }
@@ -131,20 +121,13 @@ export function chargesOf(policy: Policy, record: ActionRecord): readonly Charge
   return assessment.valid ? assessment.charges : [];
 }
 
-async function budgets(engine: Engine, record: ActionRecord, policy: Policy, hidden: boolean) {
+async function budgets(core: Core, record: ActionRecord, policy: Policy, hidden: boolean) {
   const signals = new Map<string, Signal>();
-  const clock = await readClock(engine.environment.database, record.tenant);
+  const clock = await readClock(core.database, record.tenant);
   for (const charge of chargesOf(policy, record).slice(0, MOST_RECIPIENTS)) {
     const { budget, cap, limit } = charge;
-    const counter = keyedHash(engine.environment.keyring, record.tenant, [
-      "counter",
-      charge.counter,
-    ]);
-    const used = await readUse(
-      engine.environment.database,
-      counter,
-      windowOf(clock, engine.environment.now(), charge.window),
-    );
+    const counter = keyedHash(core.keyring, record.tenant, ["counter", charge.counter]);
+    const used = await readUse(core.database, counter, windowOf(clock, core.now(), charge.window));
     // An approved call counts against a cap, and never against an allowance.
     const total = used + (cap && record.state === "pending" ? charge.units : 0);
     if (limit === 0 || total < limit * NEARLY_SPENT) continue;

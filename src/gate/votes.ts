@@ -18,7 +18,7 @@ import { wordSignal } from "../messages/signals.ts";
 import { viewOf } from "../messages/view.ts";
 import type { Actor, Channel } from "../people/actor.ts";
 import { commandsOf } from "./commands.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "./signals.ts";
 
 /** Where a person is certainly the one who votes. Elsewhere a program opts in by sending `accept`. */
@@ -50,7 +50,7 @@ function cast(context: Context, id: string, input: Cast): Decided {
 
 /** Casts a vote and keeps nothing of it. */
 export async function dryRunVote(
-  engine: Engine,
+  core: Core,
   actor: Actor,
   id: string,
   input: Cast,
@@ -60,17 +60,17 @@ export async function dryRunVote(
     const decided = cast(context, id, input);
     return { ...decided, seen: seenOf(context, decided.ended) };
   };
-  const tried = await engine
+  const tried = await core
     .write({ actor, name, action: id, dryRun: true, run })
     // "The edit changes nothing" confirms a guess at a secret, so the log must hear of a refusal.
-    .catch((error: unknown) => refuse(engine, actor, name, id, error));
+    .catch((error: unknown) => refuse(core, actor, name, id, error));
   // The dry run reserved nothing, so the budgets still have this call to come.
   const asked = { ...tried.action, state: "pending" } as const;
-  return { ...tried, signals: input.vote === "reject" ? [] : await signalsFor(engine, asked) };
+  return { ...tried, signals: input.vote === "reject" ? [] : await signalsFor(core, asked) };
 }
 
-function refuse(engine: Engine, actor: Actor, name: string, id: string, error: unknown) {
-  return commandsOf(engine, actor).commandOn(name, id, inputs.noInput, {}, (): never => {
+function refuse(core: Core, actor: Actor, name: string, id: string, error: unknown) {
+  return commandsOf(core, actor).commandOn(name, id, inputs.noInput, {}, (): never => {
     throw error;
   });
 }
@@ -92,7 +92,7 @@ function requireAcceptance(context: Context, voted: ActionRecord, signals: Signa
 }
 
 export async function endsOf(
-  engine: Engine,
+  core: Core,
   actor: Actor,
   { ended, seen }: Pick<DryRun, "ended" | "seen">,
 ): Promise<Ends> {
@@ -100,7 +100,7 @@ export async function endsOf(
   const items = shown.slice(0, MOST_SHOWN).map(async (other) => {
     const { id, tool, state, votes } = other;
     if (!canSee(actor, other)) return { id, summary: tool, state, approvedBy: [] };
-    const { summary } = await engine.view(actor, other, "plain");
+    const { summary } = await core.view(actor, other, "plain");
     return { id, summary, state, approvedBy: votes.map(({ email }) => email) };
   });
   return { count: ended.length, items: await Promise.all(items), seen };
@@ -108,8 +108,8 @@ export async function endsOf(
 
 type VotesApi = Pick<Api, "preview" | "approve" | "markDone" | "edit" | "reject">;
 
-export function votesApi(engine: Engine, actor: Actor): VotesApi {
-  const { commandOn } = commandsOf(engine, actor);
+export function votesApi(core: Core, actor: Actor): VotesApi {
+  const { commandOn } = commandsOf(core, actor);
 
   /** Input is copied at once, and a malformed attempt goes to the log, as for any command. */
   async function checked<Input>(name: string, id: string, read: () => Input): Promise<Input> {
@@ -117,7 +117,7 @@ export function votesApi(engine: Engine, actor: Actor): VotesApi {
       inputs.check(inputs.identifier, id, "id");
       return read();
     } catch (error) {
-      return refuse(engine, actor, name, id, error);
+      return refuse(core, actor, name, id, error);
     }
   }
 
@@ -129,7 +129,7 @@ export function votesApi(engine: Engine, actor: Actor): VotesApi {
       if (vote === "edit") return { vote, ...inputs.check(inputs.editInput, copy) };
       return { vote, ...inputs.check(inputs.approveInput, copy) };
     });
-    const { signals } = await dryRunVote(engine, actor, id, input);
+    const { signals } = await dryRunVote(core, actor, id, input);
     return commandOn(name, id, inputs.noInput, {}, (context) => {
       const { action } = cast(context, id, input);
       requireAcceptance(context, action, signals, input.accept);
@@ -141,7 +141,7 @@ export function votesApi(engine: Engine, actor: Actor): VotesApi {
     (vote: "approve" | "markDone" | "edit") => (id: string, given: inputs.ApproveInput) => {
       const isTyped = forPeople.includes(actor.channel) || typeof given?.accept === "string";
       const voting = isTyped ? accepted(vote, id, given) : unchecked[vote](id, given);
-      return voting.then((action) => engine.view(actor, action));
+      return voting.then((action) => core.view(actor, action));
     };
 
   const unchecked = {
@@ -160,15 +160,15 @@ export function votesApi(engine: Engine, actor: Actor): VotesApi {
 
     async reject(id, given) {
       const { action } = await commandOn("reject", id, inputs.rejectInput, given, reject);
-      return engine.view(actor, action);
+      return core.view(actor, action);
     },
 
     async preview(id, given): Promise<Preview> {
       const read = () => inputs.check(inputs.previewInput, snapshot(given ?? {}));
       const input = await checked("preview", id, read);
-      const tried = await dryRunVote(engine, actor, id, input);
-      const { locale } = readerFor(actor, await engine.environment.policies.active());
-      const action = await engine.view(actor, tried.action, "plain");
+      const tried = await dryRunVote(core, actor, id, input);
+      const { locale } = readerFor(actor, await core.policies.active());
+      const action = await core.view(actor, tried.action, "plain");
       const toType = (acceptance: Acceptance) =>
         acceptance.kind === "amount"
           ? { kind: acceptance.kind, text: formatMoney(acceptance.amount, locale) }
@@ -181,7 +181,7 @@ export function votesApi(engine: Engine, actor: Actor): VotesApi {
           return { code, flagged, text: wordSignal(signal, locale) };
         }),
         acceptance: types ? toType(acceptanceOf(action)) : null,
-        ends: await endsOf(engine, actor, tried),
+        ends: await endsOf(core, actor, tried),
       };
     },
   };

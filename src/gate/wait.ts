@@ -3,14 +3,14 @@ import { isOpen } from "../actions/state.ts";
 import type { WaitOptions } from "../client/api.ts";
 import { waitMs } from "../client/wait.ts";
 import type { Actor } from "../people/actor.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 import { callerOf } from "./turns.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Reads an action once it has moved on, the time is up or the gate closes. */
 export async function waitFor(
-  engine: Engine,
+  core: Core,
   actor: Actor,
   id: string,
   { wait, until = "decided", signal }: WaitOptions,
@@ -19,19 +19,19 @@ export async function waitFor(
   const waits = ({ state }: ActionRecord) =>
     (until === "ended" ? isOpen(state) : state === "pending") && performance.now() < giveUpAt;
   // One change may wake thousands of waits, which then take turns with other callers.
-  const read = () => engine.turns.read(callerOf(actor), () => engine.read(actor, id));
+  const read = () => core.turns.read(callerOf(actor), () => core.read(actor, id));
   signal?.throwIfAborted();
   let action = await read();
   if (!waits(action)) return action;
 
   let wake = () => {};
   const stir = () => wake();
-  const unfollow = await engine.feed.follow(actor.tenant, id, stir);
-  const forgetClose = engine.onClose(stir);
+  const unfollow = await core.feed.follow(actor.tenant, id, stir);
+  const forgetClose = core.onClose(stir);
   signal?.addEventListener("abort", stir);
   let timer: NodeJS.Timeout | undefined;
   try {
-    while (!engine.closed && !signal?.aborted) {
+    while (!core.closed && !signal?.aborted) {
       // Armed before the read, so that a change in between is not slept through.
       const woken = new Promise<void>((resolve) => {
         wake = resolve;

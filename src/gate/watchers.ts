@@ -2,7 +2,7 @@ import { canSee } from "../actions/access.ts";
 import type { Action } from "../actions/action.ts";
 import type { Actor } from "../people/actor.ts";
 import { readAction } from "../store/actions.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 import { callerOf } from "./turns.ts";
 
 export interface ActionChange {
@@ -18,7 +18,7 @@ const TURN_MS = 5;
 
 /** Tells the listener, in order, of each change to an action that the actor may see. */
 export async function watch(
-  engine: Engine,
+  core: Core,
   actor: Actor,
   listener: (change: ActionChange) => void,
 ): Promise<() => void> {
@@ -32,8 +32,8 @@ export async function watch(
       const next = due.shift();
       if (!next || stopped) return;
       try {
-        const record = await readAction(engine.environment.database, actor.tenant, next.id);
-        const action = record && canSee(actor, record) && (await engine.view(actor, record));
+        const record = await readAction(core.database, actor.tenant, next.id);
+        const action = record && canSee(actor, record) && (await core.view(actor, record));
         if (action && !stopped) listener({ seq: next.seq, event: next.event, action });
       } catch {
         // A change that cannot be read is skipped: a watcher is a convenience, and lists are the truth.
@@ -43,11 +43,11 @@ export async function watch(
 
   async function deliver(): Promise<void> {
     isDelivering = true;
-    while (due.length > 0 && !stopped) await engine.turns.read(callerOf(actor), deliverSome);
+    while (due.length > 0 && !stopped) await core.turns.read(callerOf(actor), deliverSome);
     isDelivering = false;
   }
 
-  const unfollow = await engine.feed.follow(actor.tenant, null, ({ seq, event }, changed) => {
+  const unfollow = await core.feed.follow(actor.tenant, null, ({ seq, event }, changed) => {
     if (!changed || !canSee(actor, changed)) return;
     due.push({ seq, event, id: changed.id });
     if (!isDelivering) void deliver();

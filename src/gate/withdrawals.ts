@@ -6,7 +6,7 @@ import type { StoredEntry } from "../store/audit-log.ts";
 import type { Queries } from "../store/database.ts";
 import type { StoreDraft } from "../store/draft.ts";
 import { readSetting } from "../store/settings.ts";
-import type { Engine } from "./engine.ts";
+import type { Core } from "./core.ts";
 import { type Wiped, wipeEntries } from "./privacy/freezes.ts";
 
 const ENTRY = "SELECT seq, hash FROM audit WHERE tenant = ? AND seq = ?";
@@ -56,16 +56,16 @@ export async function recordWithdrawal(
 
 /** Does again, in a restored store, what the data folder has word of and the store lacks. */
 export async function repeatWithdrawals(
-  engine: Engine,
+  core: Core,
   data: string,
   tenant: string,
 ): Promise<Repeated> {
-  const { database } = engine.environment;
+  const { database } = core;
   const isLogged = async ({ seq, hash }: Entry) =>
     (await database.all<Entry>(ENTRY, [tenant, seq]))[0]?.hash === hash;
   const lastRestore = (await readSetting(database, "restoredAt")) ?? 0;
   const write = <Result>(run: (context: Context & { draft: StoreDraft }) => Result) =>
-    engine.write({ actor: operator(tenant, "cli"), name: "restore", run });
+    core.write({ actor: operator(tenant, "cli"), name: "restore", run });
   const [actions, people] = [new Set<string>(), new Set<string>()];
   // A person is erased only once removed, and both may fall in one millisecond.
   const inOrder = [...readWithdrawals(data)].sort((a, b) => a.at - b.at || a.head.seq - b.head.seq);

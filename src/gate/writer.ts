@@ -16,8 +16,9 @@ import { IN_MEMORY } from "../store/open.ts";
 import { ActionSizes } from "./action-sizes.ts";
 import { Backlog } from "./backlog.ts";
 import { followClock } from "./clock-jump.ts";
-import { type Environment, openContext } from "./context.ts";
+import { openContext } from "./context.ts";
 import { WentBack } from "./continuity.ts";
+import type { Core } from "./core.ts";
 import type { FindAction } from "./feed.ts";
 import { ReadAhead } from "./read-ahead.ts";
 import { callerOf, isUrgent, type Turns } from "./turns.ts";
@@ -61,7 +62,7 @@ export class Writer {
   readonly #queues = new Map<string, WriteQueue<Job>>();
   readonly #sizes = new ActionSizes();
   readonly #draining = new Set<Promise<void>>();
-  readonly #environment: Environment;
+  readonly #core: Core;
   readonly #turns: Turns;
   readonly #committed: Committed;
   /** Urgent commands have room of their own, which a flood of others cannot take. */
@@ -69,15 +70,15 @@ export class Writer {
   readonly #readAhead: ReadAhead | undefined;
   #closed = false;
 
-  constructor(environment: Environment, turns: Turns, committed: Committed) {
+  constructor(core: Core, turns: Turns, committed: Committed) {
     this.#turns = turns;
-    this.#environment = environment;
+    this.#core = core;
     this.#committed = committed;
     this.#backlogs = {
-      urgent: new Backlog(environment.queue),
-      other: new Backlog(environment.queue),
+      urgent: new Backlog(core.settings.queue),
+      other: new Backlog(core.settings.queue),
     };
-    if (environment.database.dialect === "postgres") this.#readAhead = new ReadAhead(environment);
+    if (core.database.dialect === "postgres") this.#readAhead = new ReadAhead(core);
   }
 
   /** Settles only after the command's changes, or the entry for its refusal, are durable. */
@@ -144,7 +145,7 @@ export class Writer {
     for (;;) {
       const { outcomes, entries, lesson, draft, now } = await this.#transact(tenant, jobs);
       this.#readAhead?.learn(tenant, draft, now);
-      this.#environment.recent.learn(tenant, lesson);
+      this.#core.recent.learn(tenant, lesson);
       const moved = this.#sizes.learn(lesson.actions);
       for (const job of jobs) job.moved += moved.get(job.command.action ?? "") ?? 0;
       await this.#remember(tenant, draft, entries);
@@ -157,7 +158,8 @@ export class Writer {
 
   /** Leaves word in the data folder before any caller hears of the commit. */
   async #remember(tenant: string, draft: StoreDraft, entries: readonly StoredEntry[]) {
-    const { continuity, upkeep, data, database } = this.#environment;
+    const { continuity, upkeep, database } = this.#core;
+    const { data } = this.#core.settings;
     const head = entries.at(-1);
     if (head) continuity?.learn(tenant, head, draft.setting("restoredAt") ?? 0);
     if (data === IN_MEMORY || !withdrawsSomething(draft, entries)) return;
@@ -170,12 +172,12 @@ export class Writer {
     this.hasFailed = true;
     if (!(error instanceof WentBack)) return;
     // Other nodes may not know what was lost. If this fails, the next write tries again.
-    const { database, now } = this.#environment;
+    const { database, now } = this.#core;
     await changeLockout(database, undefined, newLockout("behind", now())).catch(() => {});
   }
 
   #transact(tenant: string, jobs: readonly Job[]) {
-    const { database, now: clock, readClock, continuity, recent } = this.#environment;
+    const { database, now: clock, readClock, continuity, recent } = this.#core;
     const batch = { tenant, commands: jobs.map(({ command }) => command) };
     let guessedAt: number | undefined;
     const beforeLock = (tx: Transaction) => {
@@ -200,13 +202,13 @@ export class Writer {
   ) {
     let jobs = offered;
     for (;;) {
-      const context = openContext(this.#environment, tx, system(tenant), now);
+      const context = openContext(this.#core, tx, system(tenant), now);
       const { draft } = context;
       if (await tx.load()) continue;
       refuseNewer(draft.setting("version") ?? 0);
       const lockout = draft.setting("closure");
-      refuseLockedOut(lockout, this.#environment.lockout);
-      this.#environment.continuity?.require(tx, tenant, draft.setting("restoredAt") ?? 0);
+      refuseLockedOut(lockout, this.#core.settings.lockout);
+      this.#core.continuity?.require(tx, tenant, draft.setting("restoredAt") ?? 0);
       // A restore must meet each action as it was, not as one that has expired without running.
       const due = lockout ? { actions: [], more: false } : draft.due();
       if (await tx.load()) continue;

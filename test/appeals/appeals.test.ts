@@ -133,7 +133,7 @@ onEachStore((newStore) => {
     await gate.advance("30d");
     const core = coreOf(gate);
     const write = (command) => appeal(blocked).then(() => core.write(command));
-    const overtaken = { environment: core.environment, sweep: () => core.sweep(), write };
+    const overtaken = { ...core, sweep: () => core.sweep(), write };
     expect(await applyRetention(overtaken as typeof core)).toMatchObject({ contents: 0 });
     await answer(blocked);
     expect(await gate.applyRetention()).toMatchObject({ contents: 1 });

@@ -18,15 +18,15 @@ import type { Locale } from "../../policy/locale.ts";
 import { appliesTo } from "../../policy/tenant-view.ts";
 import { listAppealed } from "../../store/appeals.ts";
 import { commandsOf } from "../commands.ts";
-import type { Engine } from "../engine.ts";
+import type { Core } from "../core.ts";
 
 type AppealsApi = Pick<Api, "fileAppeal" | "getAppeal" | "appeals" | "answerAppeal">;
 
-export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
-  const { database, policies } = engine.environment;
-  const { commandOn } = commandsOf(engine, actor);
+export function appealsApi(core: Core, actor: Actor): AppealsApi {
+  const { database, policies } = core;
+  const { commandOn } = commandsOf(core, actor);
   const oversees = actor.kind === "person" || seesTenant(actor);
-  const urlOf = ({ id }: ActionRecord) => engine.publicUrl && `${engine.publicUrl}/appeals/${id}`;
+  const urlOf = ({ id }: ActionRecord) => core.publicUrl && `${core.publicUrl}/appeals/${id}`;
 
   /** The agent's key has these values anyway. For anyone else the log says who looked. */
   const opened = (context: Context, action: ActionRecord) =>
@@ -45,7 +45,7 @@ export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
     const reader = { ...own, locale: locale ?? own.locale };
     const { rules, ...explanation } = explain(decidedOf(action), tool, reader.locale);
     return {
-      action: viewOf(action, tool, { reader, shown: "personal", publicUrl: engine.publicUrl }),
+      action: viewOf(action, tool, { reader, shown: "personal", publicUrl: core.publicUrl }),
       ...appealStatusOf(requireAppeal(action), true),
       causedByYou: action.appeal?.deciders?.includes(actor.id) || undefined,
       // An agent must not be able to read the rest of the policy by filing appeals.
@@ -67,7 +67,7 @@ export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
 
     async getAppeal(id, options = {}) {
       const { locale } = check(inputs.getAppealInput, options);
-      const action = await engine.read(actor, check(identifier, id, "id"));
+      const action = await core.read(actor, check(identifier, id, "id"));
       if (isProposer(actor, action)) return inFull(action, locale);
       if (!oversees) throw notForExecutors();
       requireAppeal(action);
@@ -79,10 +79,10 @@ export function appealsApi(engine: Engine, actor: Actor): AppealsApi {
       if (!oversees && !keyHas(actor, "agent")) throw notForExecutors();
       // A key that also executes sees others' actions, but not their appeals.
       const scope = oversees ? actor : { ...actor, roles: ["agent"] };
-      await engine.sweep(actor.tenant);
+      await core.sweep(actor.tenant);
       const { items, next } = await listAppealed(database, scope, checked);
       const listed = items.map(async (action) => ({
-        action: await engine.view(actor, action, "plain"),
+        action: await core.view(actor, action, "plain"),
         ...appealStatusOf(requireAppeal(action), false),
         url: urlOf(action),
       }));

@@ -7,7 +7,7 @@ import type { Actor } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
 import { selectTenants } from "../../store/audit-log.ts";
 import { eraseEntry, reclaimSpace } from "../../store/erasure.ts";
-import type { Engine } from "../engine.ts";
+import type { Core } from "../core.ts";
 import type { Command } from "../writer.ts";
 import { findRepeats, findTraces, type Traces } from "./find.ts";
 import { eraseFreezeTraces, findFreezeTraces } from "./freezes.ts";
@@ -40,37 +40,33 @@ export interface Erasure {
 }
 
 /** Removes what the store holds about one subject. If it is cut short, running it again finishes. */
-export async function eraseSubject(
-  engine: Engine,
-  actor: Actor,
-  given: EraseInput,
-): Promise<Erasure> {
+export async function eraseSubject(core: Core, actor: Actor, given: EraseInput): Promise<Erasure> {
   requireAdmin(actor);
   const input = check(eraseInput, given);
-  await selectTenants(engine.environment.database, actor.tenant);
-  const traces = await findTraces(engine, actor.tenant, input.subject);
+  await selectTenants(core.database, actor.tenant);
+  const traces = await findTraces(core, actor.tenant, input.subject);
   const chosen = new Set([...traces.own, ...(input.mentions ? traces.mentions : [])]);
   // Repeats go first: they are found by words that their source loses.
-  const repeats = await findRepeats(engine, actor.tenant, chosen);
+  const repeats = await findRepeats(core, actor.tenant, chosen);
   const actions = [...repeats, ...chosen];
   const mentioned = mentionTest(traces.subject.forms);
   const erasing = new Set(actions);
-  const frozen = await findFreezeTraces(engine, actor.tenant, erasing, mentioned);
-  const inRuns = await findNamedRuns(engine, actor.tenant, erasing, mentioned);
+  const frozen = await findFreezeTraces(core, actor.tenant, erasing, mentioned);
+  const inRuns = await findNamedRuns(core, actor.tenant, erasing, mentioned);
   const bySeq = new Map([...frozen.entries, ...inRuns].map((entry) => [entry.seq, entry]));
   frozen.entries = [...bySeq.values()];
-  if (!input.dryRun) await eraseFreezeTraces(engine, actor, frozen);
+  if (!input.dryRun) await eraseFreezeTraces(core, actor, frozen);
   // A call that only repeated a freeze's reason or a run's name does not name the subject any more.
   const isStale = !input.mentions && frozen.entries.some(({ action }) => action !== null);
-  const left = isStale ? await findTraces(engine, actor.tenant, input.subject) : traces;
+  const left = isStale ? await findTraces(core, actor.tenant, input.subject) : traces;
   const mentions = input.mentions ? [] : [...left.mentions].filter((id) => !repeats.has(id));
   for (let from = 0; !input.dryRun && from < actions.length; from += ACTIONS_PER_COMMIT) {
     const page = actions.slice(from, from + ACTIONS_PER_COMMIT);
-    await Promise.all(page.map((id) => engine.write(eraseAction(actor, id))));
+    await Promise.all(page.map((id) => core.write(eraseAction(actor, id))));
   }
   const rest = { ...eraseTheRest(actor, traces, actions.length), dryRun: input.dryRun ?? false };
-  const inDirectory = await engine.write(rest);
-  if (!input.dryRun && input.vacuum !== false) await reclaimSpace(engine.environment.database);
+  const inDirectory = await core.write(rest);
+  if (!input.dryRun && input.vacuum !== false) await reclaimSpace(core.database);
   return { actions, mentions, similar: [...traces.similar], inDirectory };
 }
 

@@ -7,7 +7,7 @@ import { normalForm } from "../../policy/target.ts";
 import { readAction } from "../../store/actions.ts";
 import { readEntriesOf, type StoredEntry } from "../../store/audit-log.ts";
 import { readEveryAction } from "../../store/erasure.ts";
-import type { Engine } from "../engine.ts";
+import type { Core } from "../core.ts";
 import { type Traces, WRITTEN } from "./find.ts";
 import { mentionTest, textsIn } from "./subject.ts";
 
@@ -59,11 +59,11 @@ export function proseOf({ document }: Policy): string[] {
  * policy. There may be millions, so only those whose words all occur in the subject's data are kept.
  */
 export async function findOthers(
-  engine: Engine,
+  core: Core,
   tenant: string,
   { subject, own }: Traces,
 ): Promise<NamesOthers> {
-  const { database, policies } = engine.environment;
+  const { database, policies } = core;
   const words = new Set<string>();
   const learn = (value: unknown) => {
     for (const text of textsIn(value)) {

@@ -30,7 +30,7 @@ import {
   selectTenants,
 } from "../../store/audit-log.ts";
 import { readEveryAction } from "../../store/erasure.ts";
-import type { Engine } from "../engine.ts";
+import type { Core } from "../core.ts";
 import { disclosureOf, isImpersonalReason, namesSomeone } from "./disclosure.ts";
 import { findOthers, partiesOf, policiesOf, proseOf, writtenIn } from "./evidence-others.ts";
 import { findTraces } from "./find.ts";
@@ -93,13 +93,13 @@ function ofPeriod({ since, until, personal = false }: z.output<typeof periodInpu
 }
 
 async function ofSubject(
-  engine: Engine,
+  core: Core,
   tenant: string,
   { subject: given, shared = false }: z.output<typeof subjectInput>,
 ): Promise<Selection> {
-  const traces = await findTraces(engine, tenant, given);
+  const traces = await findTraces(core, tenant, given);
   const { name, mark, forms } = traces.subject;
-  const namesOthers = shared ? () => false : await findOthers(engine, tenant, traces);
+  const namesOthers = shared ? () => false : await findOthers(core, tenant, traces);
   const isOther = (party: string) => !shared && !forms.includes(party);
   return {
     scope: { subject: name },
@@ -122,11 +122,11 @@ async function ofSubject(
 
 /** The lines of an evidence pack. The log records that it was made before the first is given. */
 export async function* evidencePack(
-  engine: Engine,
+  core: Core,
   actor: Actor,
   given: EvidenceInput,
 ): AsyncGenerator<string> {
-  const { database, keyring, now } = engine.environment;
+  const { database, keyring, now } = core;
   const { tenant } = actor;
   if (!seesTenant(actor)) {
     throw new AskfirstError("forbidden", "An evidence pack needs the admin or auditor role.");
@@ -138,11 +138,11 @@ export async function* evidencePack(
   const head = await readHead(database, tenant);
   const selection =
     "subject" in given
-      ? await ofSubject(engine, tenant, check(subjectInput, given))
+      ? await ofSubject(core, tenant, check(subjectInput, given))
       : ofPeriod(check(periodInput, given));
   const pack = randomToken();
   const details = { ...selection.details, pack, upTo: head.seq };
-  await engine.write({
+  await core.write({
     actor,
     name: "evidence",
     run: ({ draft }) => draft.note({ event: "evidence.exported", actor, details }),
@@ -156,7 +156,7 @@ export async function* evidencePack(
   yield signed({ kind: "header", format: PACK_FORMAT, tenant, scope, checkpoint }, 0);
 
   const actions = readEveryAction(database, tenant);
-  const packer = new Packer(engine, selection, head.seq);
+  const packer = new Packer(core, selection, head.seq);
   let next = await actions.next();
   for await (const entry of readEntries(database, tenant)) {
     if (entry.seq > head.seq) break;
@@ -174,18 +174,18 @@ export async function* evidencePack(
 class Packer {
   readonly #promised = new Map<number, Disclosure>();
   readonly #policies = new Set<string>();
-  readonly #engine: Engine;
+  readonly #core: Core;
   readonly #selection: Selection;
   readonly #lastSeq: number;
 
-  constructor(engine: Engine, selection: Selection, lastSeq: number) {
-    this.#engine = engine;
+  constructor(core: Core, selection: Selection, lastSeq: number) {
+    this.#core = core;
     this.#selection = selection;
     this.#lastSeq = lastSeq;
   }
 
   async *partsOf(action: ActionRecord): AsyncGenerator<Part> {
-    const { database, policies } = this.#engine.environment;
+    const { database, policies } = this.#core;
     const all = await readEntriesOf(database, action.tenant, action.id);
     const entries = all.filter(({ seq }) => seq <= this.#lastSeq);
     for (const hash of policiesOf(action, entries)) {

@@ -4,7 +4,7 @@ import { readAction } from "../../store/actions.ts";
 import { readEntries } from "../../store/audit-log.ts";
 import { readEveryAction, readOnTarget } from "../../store/erasure.ts";
 import { keyedHash } from "../context.ts";
-import type { Engine } from "../engine.ts";
+import type { Core } from "../core.ts";
 import { isAbout, likenessTest, mentionTest, type Subject, subjectOf, wordsOf } from "./subject.ts";
 
 const MOST_SIMILAR = 20;
@@ -38,8 +38,8 @@ export interface Traces {
 }
 
 /** Reads all of a tenant's actions and entries, a page at a time, for what concerns one subject. */
-export async function findTraces(engine: Engine, tenant: string, given: string): Promise<Traces> {
-  const { database, keyring } = engine.environment;
+export async function findTraces(core: Core, tenant: string, given: string): Promise<Traces> {
+  const { database, keyring } = core;
   const subject = subjectOf(given, (name) => keyedHash(keyring, tenant, ["subject", name]));
   const mentioned = mentionTest(subject.forms);
   const isAlike = likenessTest(subject);
@@ -77,11 +77,11 @@ export async function findTraces(engine: Engine, tenant: string, given: string):
  * them to each call that it blocks, which may be about another of the rejected action's subjects.
  */
 export async function findRepeats(
-  engine: Engine,
+  core: Core,
   tenant: string,
   sources: ReadonlySet<string>,
 ): Promise<Set<string>> {
-  const { database } = engine.environment;
+  const { database } = core;
   const held = new Set<string>();
   for (const id of sources) {
     const action = await readAction(database, tenant, id);

@@ -6,7 +6,7 @@ import { readAction } from "../../store/actions.ts";
 import { readEntries, type StoredEntry } from "../../store/audit-log.ts";
 import type { StoreDraft } from "../../store/draft.ts";
 import { eraseEntry, eraseRun } from "../../store/erasure.ts";
-import type { Engine } from "../engine.ts";
+import type { Core } from "../core.ts";
 
 const ENTRIES_PER_COMMIT = 100;
 
@@ -23,12 +23,12 @@ export interface FreezeTraces {
  * the run of one. Words whose source is gone go too, which finishes any earlier erasure.
  */
 export async function findFreezeTraces(
-  engine: Engine,
+  core: Core,
   tenant: string,
   erasing: ReadonlySet<string>,
   mentioned: (value: unknown) => boolean,
 ): Promise<FreezeTraces> {
-  const { database } = engine.environment;
+  const { database } = core;
   const runs = new Set<string>();
   for (const id of erasing) {
     const run = (await readAction(database, tenant, id))?.run;
@@ -54,9 +54,9 @@ export async function findFreezeTraces(
   return traces;
 }
 
-export async function eraseFreezeTraces(engine: Engine, actor: Actor, traces: FreezeTraces) {
+export async function eraseFreezeTraces(core: Core, actor: Actor, traces: FreezeTraces) {
   const command = { actor, name: "erase" };
-  await engine.write({
+  await core.write({
     ...command,
     run(context) {
       for (const freeze of context.draft.freezes()) {
@@ -69,7 +69,7 @@ export async function eraseFreezeTraces(engine: Engine, actor: Actor, traces: Fr
   });
   for (let from = 0; from < traces.entries.length; from += ENTRIES_PER_COMMIT) {
     const page = traces.entries.slice(from, from + ENTRIES_PER_COMMIT);
-    await engine.write({ ...command, run: (context) => wipeEntries(context, page) });
+    await core.write({ ...command, run: (context) => wipeEntries(context, page) });
   }
 }
 

@@ -8,7 +8,7 @@ import { type Retention, retentionOf } from "../../policy/read/retention.ts";
 import { readTenants } from "../../store/audit-log.ts";
 import { readClocks, timeBefore } from "../../store/clock.ts";
 import { raiseWatermark, readEveryAction, readWatermark } from "../../store/erasure.ts";
-import type { Engine } from "../engine.ts";
+import type { Core } from "../core.ts";
 
 const ACTIONS_PER_COMMIT = 100;
 /** An erasure cannot be undone, so time that the clock jumped over counts only once it has stood. */
@@ -36,11 +36,11 @@ function isInUse(action: ActionRecord): boolean {
 }
 
 /** Erases what has outlived the policy's retention periods. Several nodes may do so at once. */
-export async function applyRetention(engine: Engine, { dryRun = false } = {}): Promise<Expired> {
-  const { database, policies, now } = engine.environment;
+export async function applyRetention(core: Core, { dryRun = false } = {}): Promise<Expired> {
+  const { database, policies, now } = core;
   const policy = await policies.active();
   // An action whose deadline has passed is no longer in use, even if nobody has looked at it since.
-  await engine.sweep();
+  await core.sweep();
   const clocks = await readClocks(database);
   const expired = { contents: 0, results: 0 };
   for (const tenant of await readTenants(database)) {
@@ -51,7 +51,7 @@ export async function applyRetention(engine: Engine, { dryRun = false } = {}): P
       if (period === undefined) continue;
       const cutoff =
         timeBefore(clocks.get(tenant), now(), TRUST_CLOCK_AFTER_MS) + TRUST_CLOCK_AFTER_MS - period;
-      expired[kind] += await expire(engine, { tenant, kind, after, cutoff, dryRun });
+      expired[kind] += await expire(core, { tenant, kind, after, cutoff, dryRun });
       if (dryRun) after = cutoff;
     }
   }
@@ -67,13 +67,13 @@ interface Pass {
   dryRun: boolean;
 }
 
-async function expire(engine: Engine, pass: Pass): Promise<number> {
+async function expire(core: Core, pass: Pass): Promise<number> {
   const { tenant, kind, after, cutoff, dryRun } = pass;
-  const { database } = engine.environment;
+  const { database } = core;
   const { isDue, apply } = treatments[kind];
   const actor = { ...system(tenant), roles: ["admin"] };
   const treat = (id: string) =>
-    engine.write({
+    core.write({
       actor,
       name: "retention",
       action: id,

@@ -1,7 +1,7 @@
 import { isOpen } from "../../actions/state.ts";
 import { readAction } from "../../store/actions.ts";
 import { readEntries } from "../../store/audit-log.ts";
-import type { Engine } from "../engine.ts";
+import type { Core } from "../core.ts";
 import type { Wiped } from "./freezes.ts";
 
 /**
@@ -9,12 +9,12 @@ import type { Wiped } from "./freezes.ts";
  * its run, by which Stop and the budgets find it, so that one is left as a mention.
  */
 export async function findNamedRuns(
-  engine: Engine,
+  core: Core,
   tenant: string,
   erasing: ReadonlySet<string>,
   mentioned: (value: unknown) => boolean,
 ): Promise<Wiped[]> {
-  const { database } = engine.environment;
+  const { database } = core;
   const found: Wiped[] = [];
   for await (const { seq, event, action: id, payload } of readEntries(database, tenant)) {
     if (id === null || erasing.has(id) || !event.startsWith("action.")) continue;

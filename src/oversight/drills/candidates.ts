@@ -81,7 +81,7 @@ async function copies(core: Core, tenant: string, input: PlantInput): Promise<Ca
     const sources = await readSoundCalls(core.database, tenant, tool.name, CALLS_PER_TOOL);
     for (const source of sources) {
       // The policy of its day says whether it holds a secret; an edit left its prose out of date.
-      const then = (await core.environment.policies.read(source.policy)).tools.get(tool.name);
+      const then = (await core.policies.read(source.policy)).tools.get(tool.name);
       if (source.args === null || source.revision > 1 || !then) continue;
       const agent = await agentOf(core, source);
       for (const flaw of flaws.filter((each) => fieldsFor(then, each).length > 0)) {

@@ -20,7 +20,7 @@ const STEPS_EACH_SIDE = 20;
 export async function opened({ core, actor, people }: Viewer, id: string): Promise<OpenedRevision> {
   const action = await core.api(actor).get(id);
   const { paths, editNote } = await core.read(actor, id);
-  const tool = (await core.environment.policies.read(action.policy)).tools.get(action.tool);
+  const tool = (await core.policies.read(action.policy)).tools.get(action.tool);
   const around = { isInside: insiders(await core.policy(), people), paths };
   const { args, facts, originalArgs } = action;
   return {

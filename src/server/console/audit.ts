@@ -16,7 +16,7 @@ export function requireAuditor(actor: Actor): void {
 /** Values flagged as personal stay out of the console's log: opening their action is audited. */
 async function shownOf(core: Core, entry: StoredEntry) {
   if (entry.event === "action.details" && entry.payload !== null) return "withheld";
-  return disclosureOf(core.environment.policies, entry, { personal: true, oneTenant: true });
+  return disclosureOf(core.policies, entry, { personal: true, oneTenant: true });
 }
 
 export function entryOf(entry: StoredEntry): Entry {
