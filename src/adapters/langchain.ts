@@ -23,7 +23,7 @@ import type { ResumeOptions, Resumption } from "./resumption.ts";
 
 export { currentCall } from "./current-call.ts";
 export type { ToolCall } from "./gated-call.ts";
-export { afterHeld, type Graph, resume } from "./langchain/resume.ts";
+export { afterHeld, type Graph, type GraphSnapshot, resume } from "./langchain/resume.ts";
 export type { Notice } from "./notice.ts";
 export type { AdapterOptions, GateInterrupt, ResumeOptions, Resumption };
 

@@ -25,7 +25,7 @@ export type { State, Urgency } from "../actions/state.ts";
 export type { FaultCode } from "../fault.ts";
 export type { Jwks } from "../grants/signing-key.ts";
 export type { Json, JsonObject } from "../json/value.ts";
-export type { KeyInput, PersonInput, PreferencesInput } from "../people/inputs.ts";
+export type { KeyInput, PersonChange, PersonInput, PreferencesInput } from "../people/inputs.ts";
 export type { Person } from "../people/person.ts";
 export type {
   Claimed,

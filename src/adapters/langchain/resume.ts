@@ -21,7 +21,7 @@ import {
   standIns,
 } from "./history.ts";
 
-interface Snapshot {
+export interface GraphSnapshot {
   values?: unknown;
   tasks: readonly {
     name?: string;
@@ -33,8 +33,8 @@ interface Snapshot {
 }
 
 export interface Graph {
-  getState(config: RunnableConfig): Promise<Snapshot>;
-  getStateHistory?(config: RunnableConfig): AsyncIterable<Snapshot>;
+  getState(config: RunnableConfig): Promise<GraphSnapshot>;
+  getStateHistory?(config: RunnableConfig): AsyncIterable<GraphSnapshot>;
   updateState?(config: RunnableConfig, values: never, asNode: never): Promise<unknown>;
 }
 
@@ -106,11 +106,11 @@ export async function resume(
 
 const noteId = (slot: string) => `${slot}:ended`;
 
-function hasFailed({ tasks }: Snapshot): boolean {
+function hasFailed({ tasks }: GraphSnapshot): boolean {
   return tasks.length > 0 && tasks.every(({ error, interrupts }) => error && !interrupts.length);
 }
 
-function leftBy(steps: readonly Snapshot[]): Interrupted {
+function leftBy(steps: readonly GraphSnapshot[]): Interrupted {
   return {
     interrupts: steps.flatMap(interruptsOf).map(({ value }) => value),
     results: steps.flatMap(({ tasks }) => tasks).flatMap(({ result }) => messagesIn(result)),
@@ -118,7 +118,7 @@ function leftBy(steps: readonly Snapshot[]): Interrupted {
 }
 
 /** An update that puts a result right after each call that was held in one of these steps. */
-async function mended(client: Client, messages: BaseMessage[], steps: readonly Snapshot[]) {
+async function mended(client: Client, messages: BaseMessage[], steps: readonly GraphSnapshot[]) {
   const results = await standIns(client, messages, leftBy(steps));
   if (results.size === 0) return [];
   const whole = messages.flatMap((message) => [message, ...(results.get(message) ?? [])]);
@@ -129,7 +129,7 @@ async function mended(client: Client, messages: BaseMessage[], steps: readonly S
  * A `goto` replaces the tasks that were sent to the open step, so they have to be sent again.
  * Undefined if the step is not the gate's own, and has to end first.
  */
-function sendsOfOpenStep(now: Snapshot): Send[] | undefined {
+function sendsOfOpenStep(now: GraphSnapshot): Send[] | undefined {
   const { tasks, values } = now;
   const unfinished = tasks.filter(({ result }) => !result);
   if (interruptsOf(now).length !== unfinished.length) return undefined;
@@ -142,7 +142,7 @@ function sendsOfOpenStep(now: Snapshot): Send[] | undefined {
   );
 }
 
-function interruptsOf({ tasks }: Snapshot) {
+function interruptsOf({ tasks }: GraphSnapshot) {
   return tasks.flatMap(({ name, result, interrupts }) =>
     (result ? [] : interrupts).flatMap(({ id, value }) =>
       isGateInterrupt(value) ? [{ id, value, node: name ?? START }] : [],
@@ -152,7 +152,7 @@ function interruptsOf({ tasks }: Snapshot) {
 
 /** New input drops a thread's interrupts, but the checkpoint that had them is still there. */
 async function whereHeld(graph: Graph, config: RunnableConfig, calls: readonly OpenCall[]) {
-  const found = new Map<string, OpenCall & { action: string; node: string; step: Snapshot }>();
+  const found = new Map<string, OpenCall & { action: string; node: string; step: GraphSnapshot }>();
   if (calls.length === 0) return [];
   for await (const snapshot of graph.getStateHistory?.(config) ?? []) {
     const ids = new Set(messagesIn(snapshot.values).map(({ id }) => id));

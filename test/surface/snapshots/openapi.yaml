@@ -77,6 +77,16 @@ paths:
                           items:
                             type: string
                           description: The arguments and facts of type path, such as `args.path`.
+                        commands:
+                          description: Those of type shell, if there are any.
+                          type: array
+                          items:
+                            type: string
+                        secretFiles:
+                          description: The policy's own secretFiles, if it has any.
+                          type: array
+                          items:
+                            type: string
                         sensitive:
                           type: boolean
                           description: Whether an argument or a fact is secret or personal.
@@ -172,6 +182,14 @@ paths:
                       maxLength: 512
                       pattern: ^\P{Cc}*$
                     - type: "null"
+                keepFirstArgs:
+                  type:
+                    - boolean
+                    - "null"
+                localPrompt:
+                  type:
+                    - boolean
+                    - "null"
                 schema:
                   type:
                     - object
@@ -184,6 +202,11 @@ paths:
                         properties:
                           written:
                             type: string
+                          kind:
+                            type: string
+                            enum:
+                              - glob
+                              - search
                           real:
                             type: array
                             items:
@@ -565,6 +588,168 @@ paths:
                 $ref: "#/components/schemas/Action"
         default:
           $ref: "#/components/responses/Problem"
+  /v1/actions/{id}/preview:
+    post:
+      operationId: preview
+      summary: "Show what a vote would come to: what else ends, and what to type"
+      description: "Who may call it: An eligible person."
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - type: object
+                  properties:
+                    vote:
+                      type: string
+                      enum:
+                        - approve
+                        - markDone
+                    revision:
+                      type: integer
+                      minimum: 1
+                      maximum: 9007199254740991
+                  required:
+                    - vote
+                    - revision
+                  additionalProperties: false
+                - type: object
+                  properties:
+                    vote:
+                      type: string
+                      const: reject
+                    revision:
+                      type: integer
+                      minimum: 1
+                      maximum: 9007199254740991
+                    scope:
+                      anyOf:
+                        - type: string
+                          enum:
+                            - target
+                            - call
+                        - type: "null"
+                  required:
+                    - vote
+                    - revision
+                  additionalProperties: false
+                - type: object
+                  properties:
+                    vote:
+                      type: string
+                      const: edit
+                    revision:
+                      type: integer
+                      minimum: 1
+                      maximum: 9007199254740991
+                    args: {}
+                  required:
+                    - vote
+                    - revision
+                    - args
+                  additionalProperties: false
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  action:
+                    $ref: "#/components/schemas/Action"
+                  signals:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        code:
+                          type: string
+                        flagged:
+                          type: boolean
+                        text:
+                          type: string
+                      required:
+                        - code
+                        - flagged
+                        - text
+                  acceptance:
+                    anyOf:
+                      - type: object
+                        properties:
+                          kind:
+                            type: string
+                            enum:
+                              - amount
+                              - target
+                              - tool
+                          text:
+                            type: string
+                        required:
+                          - kind
+                          - text
+                      - type: "null"
+                    description: What the person must type, to be sent as `accept`.
+                  ends:
+                    type: object
+                    properties:
+                      count:
+                        type: integer
+                        minimum: 0
+                        maximum: 9007199254740991
+                      items:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            id:
+                              type: string
+                            summary:
+                              type: string
+                            state:
+                              type: string
+                              enum:
+                                - pending
+                                - approved
+                                - running
+                                - succeeded
+                                - failed
+                                - unknown
+                                - blocked
+                                - rejected
+                                - expired
+                                - cancelled
+                                - handled
+                            approvedBy:
+                              type: array
+                              items:
+                                type: string
+                          required:
+                            - id
+                            - summary
+                            - state
+                            - approvedBy
+                      seen:
+                        type: string
+                        description: Send it with the vote, which is then refused if anything else would end.
+                    required:
+                      - count
+                      - items
+                      - seen
+                required:
+                  - action
+                  - signals
+                  - acceptance
+                  - ends
+        default:
+          $ref: "#/components/responses/Problem"
   /v1/actions/{id}/approve:
     post:
       operationId: approve
@@ -591,6 +776,11 @@ paths:
                   anyOf:
                     - type: string
                       maxLength: 4000
+                    - type: "null"
+                accept:
+                  anyOf:
+                    - type: string
+                      maxLength: 600
                     - type: "null"
               required:
                 - revision
@@ -637,6 +827,13 @@ paths:
                       enum:
                         - target
                         - call
+                    - type: "null"
+                seen:
+                  anyOf:
+                    - type: string
+                      minLength: 1
+                      maxLength: 512
+                      pattern: ^\P{Cc}*$
                     - type: "null"
               required:
                 - revision
@@ -717,6 +914,18 @@ paths:
                       maxLength: 4000
                     - type: "null"
                 args: {}
+                accept:
+                  anyOf:
+                    - type: string
+                      maxLength: 600
+                    - type: "null"
+                seen:
+                  anyOf:
+                    - type: string
+                      minLength: 1
+                      maxLength: 512
+                      pattern: ^\P{Cc}*$
+                    - type: "null"
               required:
                 - revision
                 - args
@@ -756,6 +965,11 @@ paths:
                   anyOf:
                     - type: string
                       maxLength: 4000
+                    - type: "null"
+                accept:
+                  anyOf:
+                    - type: string
+                      maxLength: 600
                     - type: "null"
               required:
                 - revision
@@ -812,7 +1026,7 @@ paths:
   /v1/actions/{id}/stop:
     post:
       operationId: stop
-      summary: Freeze the action's run or agent, which aborts a running handler
+      summary: Cancel or abort the action and the rest of its run, and freeze the run
       description: "Who may call it: A person to whom it is routed, or an admin."
       parameters:
         - name: id
@@ -839,7 +1053,38 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/Freeze"
+                type: object
+                properties:
+                  id:
+                    type: string
+                    description: The freeze's or, if nothing was frozen, the action's.
+                  agent:
+                    type: string
+                  run:
+                    type: string
+                  reason:
+                    type: string
+                  by:
+                    type: string
+                  createdAt:
+                    type: string
+                    format: date-time
+                  frozen:
+                    type: boolean
+                  withdrawn:
+                    type: integer
+                    minimum: 0
+                    maximum: 9007199254740991
+                    description: How many actions that had not started were cancelled.
+                  action:
+                    $ref: "#/components/schemas/Action"
+                required:
+                  - id
+                  - by
+                  - createdAt
+                  - frozen
+                  - withdrawn
+                  - action
         default:
           $ref: "#/components/responses/Problem"
   /v1/actions/{id}/reveal:
@@ -899,6 +1144,11 @@ paths:
                         properties:
                           written:
                             type: string
+                          kind:
+                            type: string
+                            enum:
+                              - glob
+                              - search
                           real:
                             type: array
                             items:
@@ -1098,6 +1348,9 @@ paths:
                     required:
                       - by
                       - at
+                  causedByYou:
+                    description: Your own decision blocked it, so you cannot answer.
+                    type: boolean
                   explanation:
                     description: Left out of lists.
                     type: object
@@ -1217,6 +1470,9 @@ paths:
                     required:
                       - by
                       - at
+                  causedByYou:
+                    description: Your own decision blocked it, so you cannot answer.
+                    type: boolean
                   explanation:
                     description: Left out of lists.
                     type: object
@@ -1351,6 +1607,9 @@ paths:
                           required:
                             - by
                             - at
+                        causedByYou:
+                          description: Your own decision blocked it, so you cannot answer.
+                          type: boolean
                         explanation:
                           description: Left out of lists.
                           type: object
@@ -1413,8 +1672,8 @@ paths:
     post:
       operationId: answerAppeal
       summary: Uphold or overturn the decision; nothing runs
-      description: "Who may call it: A person with the appeal's role, other than its requester and the
-        action's user."
+      description: "Who may call it: A person with the appeal's role, other than its requester, the
+        action's user and whoever caused the block."
       parameters:
         - name: id
           in: path
@@ -1490,6 +1749,9 @@ paths:
                     required:
                       - by
                       - at
+                  causedByYou:
+                    description: Your own decision blocked it, so you cannot answer.
+                    type: boolean
                   explanation:
                     description: Left out of lists.
                     type: object
@@ -1546,7 +1808,32 @@ paths:
       operationId: holds
       summary: List the holds in force
       description: "Who may call it: Any credential, in its own scope."
-      parameters: []
+      parameters:
+        - name: limit
+          in: query
+          required: false
+          schema:
+            default: 200
+            type: integer
+            minimum: 1
+            maximum: 200
+        - name: cursor
+          in: query
+          required: false
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 512
+            pattern: ^\P{Cc}*$
+        - name: order
+          in: query
+          required: false
+          schema:
+            default: oldest
+            type: string
+            enum:
+              - newest
+              - oldest
       responses:
         "200":
           description: Done.
@@ -1559,8 +1846,13 @@ paths:
                     type: array
                     items:
                       $ref: "#/components/schemas/Hold"
+                  next:
+                    type:
+                      - string
+                      - "null"
                 required:
                   - items
+                  - next
         default:
           $ref: "#/components/responses/Problem"
   /v1/holds/{id}/lift:
@@ -1597,7 +1889,23 @@ paths:
       operationId: freezes
       summary: List the freezes in force
       description: "Who may call it: Any credential, in its own scope."
-      parameters: []
+      parameters:
+        - name: limit
+          in: query
+          required: false
+          schema:
+            default: 200
+            type: integer
+            minimum: 1
+            maximum: 200
+        - name: cursor
+          in: query
+          required: false
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 512
+            pattern: ^\P{Cc}*$
       responses:
         "200":
           description: Done.
@@ -1610,8 +1918,13 @@ paths:
                     type: array
                     items:
                       $ref: "#/components/schemas/Freeze"
+                  next:
+                    type:
+                      - string
+                      - "null"
                 required:
                   - items
+                  - next
         default:
           $ref: "#/components/responses/Problem"
     post:
@@ -1676,7 +1989,23 @@ paths:
       operationId: people
       summary: List the tenant's people
       description: "Who may call it: An admin or an auditor."
-      parameters: []
+      parameters:
+        - name: limit
+          in: query
+          required: false
+          schema:
+            default: 200
+            type: integer
+            minimum: 1
+            maximum: 200
+        - name: cursor
+          in: query
+          required: false
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 512
+            pattern: ^\P{Cc}*$
       responses:
         "200":
           description: Done.
@@ -1689,13 +2018,18 @@ paths:
                     type: array
                     items:
                       $ref: "#/components/schemas/Person"
+                  next:
+                    type:
+                      - string
+                      - "null"
                 required:
                   - items
+                  - next
         default:
           $ref: "#/components/responses/Problem"
     post:
       operationId: addPerson
-      summary: Add a person, or replace their roles
+      summary: Add a person
       description: "Who may call it: An admin."
       parameters: []
       requestBody:
@@ -1739,6 +2073,58 @@ paths:
         default:
           $ref: "#/components/responses/Problem"
   /v1/people/{email}:
+    patch:
+      operationId: changePerson
+      summary: Change a person's roles, language, time zone or absence
+      description: "Who may call it: An admin."
+      parameters:
+        - name: email
+          in: path
+          required: true
+          schema:
+            type: string
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                locale:
+                  type: string
+                  enum:
+                    - en
+                    - pt-BR
+                timeZone:
+                  type: string
+                away:
+                  type: boolean
+                roles:
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 100
+                    pattern: ^\P{C}*$
+                ifRoles:
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 100
+                    pattern: ^\P{C}*$
+              additionalProperties: false
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Person"
+        default:
+          $ref: "#/components/responses/Problem"
     delete:
       operationId: removePerson
       summary: Remove a person
@@ -1807,7 +2193,23 @@ paths:
       operationId: keys
       summary: List the tenant's keys
       description: "Who may call it: An admin or an auditor."
-      parameters: []
+      parameters:
+        - name: limit
+          in: query
+          required: false
+          schema:
+            default: 200
+            type: integer
+            minimum: 1
+            maximum: 200
+        - name: cursor
+          in: query
+          required: false
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 512
+            pattern: ^\P{Cc}*$
       responses:
         "200":
           description: Done.
@@ -1820,8 +2222,13 @@ paths:
                     type: array
                     items:
                       $ref: "#/components/schemas/Key"
+                  next:
+                    type:
+                      - string
+                      - "null"
                 required:
                   - items
+                  - next
         default:
           $ref: "#/components/responses/Problem"
     post:
@@ -1942,9 +2349,17 @@ paths:
   /v1/audit/export:
     get:
       operationId: exportAudit
-      summary: Export the audit log, with personal values withheld
+      summary: Export the audit log, with personal data withheld unless asked for
       description: "Who may call it: An admin or an auditor, for their own tenant."
-      parameters: []
+      parameters:
+        - name: personal
+          in: query
+          required: false
+          schema:
+            type: string
+            enum:
+              - "true"
+              - "false"
       responses:
         "200":
           description: Done.
@@ -2771,7 +3186,21 @@ paths:
       operationId: drills
       summary: Say whether drills are on, and list the latest
       description: "Who may call it: An admin or an auditor, for their own tenant."
-      parameters: []
+      parameters:
+        - name: limit
+          in: query
+          required: false
+          schema:
+            default: 200
+            type: integer
+            minimum: 1
+            maximum: 200
+        - name: cursor
+          in: query
+          required: false
+          schema:
+            type: string
+            pattern: ^\d{1,16}(?:-\d{1,15})?$
       responses:
         "200":
           description: Done.
@@ -2824,10 +3253,15 @@ paths:
                         - flaw
                         - result
                         - createdAt
+                  next:
+                    type:
+                      - string
+                      - "null"
                   on:
                     type: boolean
                 required:
                   - items
+                  - next
                   - on
         default:
           $ref: "#/components/responses/Problem"
@@ -2931,6 +3365,14 @@ paths:
                             - high
                             - critical
                         - type: "null"
+                    keepFirstArgs:
+                      type:
+                        - boolean
+                        - "null"
+                    localPrompt:
+                      type:
+                        - boolean
+                        - "null"
                     schema:
                       type:
                         - object
@@ -2943,6 +3385,11 @@ paths:
                             properties:
                               written:
                                 type: string
+                              kind:
+                                type: string
+                                enum:
+                                  - glob
+                                  - search
                               real:
                                 type: array
                                 items:
@@ -3019,7 +3466,21 @@ paths:
       operationId: incidents
       summary: List the latest actions that are marked as incidents
       description: "Who may call it: A person, an admin or an auditor, in their own scope."
-      parameters: []
+      parameters:
+        - name: limit
+          in: query
+          required: false
+          schema:
+            default: 200
+            type: integer
+            minimum: 1
+            maximum: 200
+        - name: cursor
+          in: query
+          required: false
+          schema:
+            type: string
+            pattern: ^\d{1,16}(?:-\d{1,15})?$
       responses:
         "200":
           description: Done.
@@ -3054,8 +3515,13 @@ paths:
                         - agent
                         - unattended
                         - markedAt
+                  next:
+                    type:
+                      - string
+                      - "null"
                 required:
                   - items
+                  - next
         default:
           $ref: "#/components/responses/Problem"
   /v1/actions/{id}/incident:
@@ -3224,6 +3690,20 @@ paths:
                   status:
                     type: string
                     const: ready
+                  failing:
+                    description: The background jobs whose last run failed, if any.
+                    type: array
+                    items:
+                      type: string
+                      enum:
+                        - retention
+                        - deadlines
+                        - holds
+                        - sealing
+                        - heads
+                        - withdrawals
+                        - outbox
+                        - notices
                 required:
                   - status
         default:
@@ -3393,7 +3873,23 @@ paths:
                 properties:
                   status:
                     type: string
-                    const: ok
+                    enum:
+                      - ok
+                      - degraded
+                  failing:
+                    description: The background jobs whose last run failed, if any.
+                    type: array
+                    items:
+                      type: string
+                      enum:
+                        - retention
+                        - deadlines
+                        - holds
+                        - sealing
+                        - heads
+                        - withdrawals
+                        - outbox
+                        - notices
                 required:
                   - status
         default:
@@ -3789,6 +4285,7 @@ components:
             - invalid_grant
             - forbidden
             - not_eligible
+            - own_sign_in
             - not_found
             - idempotency_conflict
             - stale_revision
@@ -3796,6 +4293,9 @@ components:
             - already_voted
             - not_claimant
             - frozen
+            - person_exists
+            - person_changed
+            - last_admin
             - too_large
             - invalid_policy
             - edit_refused
