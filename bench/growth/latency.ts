@@ -1,8 +1,8 @@
+import { opened, status } from "../../src/gate/console/action.ts";
+import { inbox, overview } from "../../src/gate/console/lists.ts";
+import { viewerOf } from "../../src/gate/console/rows.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import type { Gate } from "../../src/index.ts";
-import { opened, status } from "../../src/server/console/action.ts";
-import { inbox, overview } from "../../src/server/console/lists.ts";
-import { viewerOf } from "../../src/server/console/rows.ts";
 import { quantile } from "../contest.ts";
 import { addPending } from "./fill.ts";
 

@@ -1,7 +1,7 @@
 import type { ResolvedPath } from "../actions/inputs.ts";
-import { pathsWrittenIn, type ToolView } from "../client/tool-view.ts";
 import { lookUpIn } from "../files/look-up.ts";
 import type { Json } from "../json/value.ts";
+import { pathsWrittenIn, type ToolView } from "../operations/tool-view.ts";
 import { lookUpAll, startingFolder } from "../policy/decide/paths.ts";
 import type { Search } from "../policy/lookup.ts";
 import { type SecretFiles, secretFiles } from "../policy/secret-files.ts";

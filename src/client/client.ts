@@ -1,4 +1,4 @@
-import type { Api } from "./api.ts";
+import type { Api } from "../operations/api.ts";
 import { type Guard, guardOver } from "./guard.ts";
 
 /** What an agent, executor, reviewer or admin holds: the same embedded and over HTTP. */

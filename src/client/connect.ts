@@ -4,12 +4,12 @@ import { isOpen } from "../actions/state.ts";
 import { AskfirstError } from "../fault.ts";
 import { snapshot } from "../json/snapshot.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
-import type { Api, WaitOptions } from "./api.ts";
+import type { Api, WaitOptions } from "../operations/api.ts";
+import { listOver } from "../operations/pages.ts";
+import type { ToolView } from "../operations/tool-view.ts";
 import { type Client, clientOver } from "./client.ts";
-import { listOver } from "./pages.ts";
 import { isTransient, pause, retryAfterOf, retrying, wasTurnedAway } from "./retry.ts";
 import { PARAMETER, type Route, routes } from "./routes.ts";
-import type { ToolView } from "./tool-view.ts";
 import { type Exchange, exchange } from "./transport.ts";
 import { timerMs, waitMs } from "./wait.ts";
 

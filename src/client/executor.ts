@@ -2,7 +2,7 @@ import type { Action } from "../actions/action.ts";
 import type { ResolvedPath } from "../actions/inputs.ts";
 import { AskfirstError, messageOf } from "../fault.ts";
 import { escapeHidden } from "../json/quote.ts";
-import type { Api } from "./api.ts";
+import type { Api } from "../operations/api.ts";
 import { type ConnectOptions, connect } from "./connect.ts";
 import type { Outcome } from "./outcome.ts";
 import { hasCode, pause, retryAfterOf } from "./retry.ts";

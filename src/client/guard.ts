@@ -4,7 +4,7 @@ import type { ResolvedPath } from "../actions/inputs.ts";
 import { isOpen } from "../actions/state.ts";
 import { snapshot } from "../json/snapshot.ts";
 import type { Json } from "../json/value.ts";
-import type { Api, Proposal } from "./api.ts";
+import type { Api, Proposal } from "../operations/api.ts";
 import { LEFT_TO_DEFAULT, withDefaults } from "./defaults.ts";
 import { NoEffectError, type Outcome, outcomeOf } from "./outcome.ts";
 import { hasCode, isTransient } from "./retry.ts";

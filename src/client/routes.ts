@@ -1,4 +1,4 @@
-import type { Api } from "./api.ts";
+import type { Api } from "../operations/api.ts";
 
 export interface Route {
   method: "GET" | "POST" | "PATCH" | "DELETE";

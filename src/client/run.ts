@@ -4,7 +4,7 @@ import { isHarmless } from "../actions/harmless.ts";
 import type { ReportInput, ResolvedPath } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { snapshot } from "../json/snapshot.ts";
-import type { Api, Claimed } from "./api.ts";
+import type { Api, Claimed } from "../operations/api.ts";
 import { NoEffectError, type Outcome, outcomeOf } from "./outcome.ts";
 import { Overdue } from "./overdue.ts";
 import { hasCode, isTransient, retrying } from "./retry.ts";

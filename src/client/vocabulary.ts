@@ -25,8 +25,6 @@ export type { State, Urgency } from "../actions/state.ts";
 export type { FaultCode } from "../fault.ts";
 export type { Jwks } from "../grants/signing-key.ts";
 export type { Json, JsonObject } from "../json/value.ts";
-export type { KeyInput, PersonChange, PersonInput, PreferencesInput } from "../people/inputs.ts";
-export type { Person } from "../people/person.ts";
 export type {
   Claimed,
   Edit,
@@ -42,10 +40,12 @@ export type {
   Stopped,
   Vote,
   WaitOptions,
-} from "./api.ts";
+} from "../operations/api.ts";
+export type { Ends, Preview } from "../operations/preview.ts";
+export type { ToolView } from "../operations/tool-view.ts";
+export type { KeyInput, PersonChange, PersonInput, PreferencesInput } from "../people/inputs.ts";
+export type { Person } from "../people/person.ts";
 export type { Client } from "./client.ts";
 export type { CallOptions, Guarded, GuardOptions } from "./guard.ts";
 export type { Outcome } from "./outcome.ts";
-export type { Ends, Preview } from "./preview.ts";
 export type { Handler, HandlerContext } from "./run.ts";
-export type { ToolView } from "./tool-view.ts";

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Proposal } from "../client/api.ts";
 import type { Outcome } from "../client/outcome.ts";
 import { NoEffectError } from "../client/outcome.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { JsonObject } from "../json/value.ts";
+import type { Proposal } from "../operations/api.ts";
 import { COLLEAGUE } from "./history.ts";
 
 const REBUILD_MS = 30 * 60_000;

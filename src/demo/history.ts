@@ -1,6 +1,6 @@
 import type { Action } from "../actions/action.ts";
-import type { Proposal } from "../client/api.ts";
 import type { Gate } from "../gate/gate.ts";
+import type { Proposal } from "../operations/api.ts";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;

@@ -1,5 +1,5 @@
 import type { Action } from "../actions/action.ts";
-import type { Api } from "../client/api.ts";
+import type { Api } from "../operations/api.ts";
 
 /** Decides as a careful person would: no refund is larger than what the customer paid. */
 export function reviewByScript(reviewer: Api, action: Action): Promise<Action> {

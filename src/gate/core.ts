@@ -2,11 +2,11 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { canSee, noSuchAction } from "../actions/access.ts";
 import type { Action } from "../actions/action.ts";
 import { type ActionRecord, dueAt } from "../actions/record.ts";
-import type { Api } from "../client/api.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { withoutOthers } from "../messages/discretion.ts";
 import { readerFor } from "../messages/reader.ts";
 import { type Shown, shownTo, viewOf } from "../messages/view.ts";
+import type { Api } from "../operations/api.ts";
 import {
   type Actor,
   type Channel,

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { requireAdmin } from "../actions/access.ts";
 import { check, identifier, noInput, pageInput } from "../actions/inputs.ts";
-import type { Api, KeyView } from "../client/api.ts";
-import { listOver } from "../client/pages.ts";
 import { AskfirstError } from "../fault.ts";
 import { isoTime } from "../messages/view.ts";
+import type { Api, KeyView } from "../operations/api.ts";
+import { listOver } from "../operations/pages.ts";
 import { type Actor, type Channel, isOperator, seesTenant } from "../people/actor.ts";
 import {
   type Credential,

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { check } from "../actions/inputs.ts";
-import type { Api } from "../client/api.ts";
 import { type Client, clientOver } from "../client/client.ts";
 import type { Jwks } from "../grants/signing-key.ts";
+import type { Api } from "../operations/api.ts";
 import { type Actor, DEFAULT_TENANT, type KeyActor, operator } from "../people/actor.ts";
 import { label } from "../people/inputs.ts";
 import type { Policy as CompiledPolicy } from "../policy/policy.ts";

@@ -1,4 +1,4 @@
-import { schemaDigestOf, type ToolView } from "../client/tool-view.ts";
+import { schemaDigestOf, type ToolView } from "../operations/tool-view.ts";
 import { treatmentOf } from "../policy/decide/treatment.ts";
 import { namesOfType, type Policy } from "../policy/policy.ts";
 

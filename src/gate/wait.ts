@@ -1,7 +1,7 @@
 import type { ActionRecord } from "../actions/record.ts";
 import { isOpen } from "../actions/state.ts";
-import type { WaitOptions } from "../client/api.ts";
 import { waitMs } from "../client/wait.ts";
+import type { WaitOptions } from "../operations/api.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Core } from "./core.ts";
 import { callerOf } from "./turns.ts";

@@ -1,5 +1,5 @@
-import type { Proposal } from "../client/api.ts";
 import type { Json, JsonObject } from "../json/value.ts";
+import type { Proposal } from "../operations/api.ts";
 import type { Policy } from "../policy/policy.ts";
 
 export const families = [

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Action } from "../actions/action.ts";
-import type { Api } from "../client/api.ts";
 import { guardOver } from "../client/guard.ts";
 import { claimAndRun } from "../client/run.ts";
 import { AskfirstError, faultStatus } from "../fault.ts";
 import type { Json } from "../json/value.ts";
+import type { Api } from "../operations/api.ts";
 import type { Policy } from "../policy/policy.ts";
 import { OTHER_TENANT, type ScriptedCall, type Step, type Voter } from "./attack.ts";
 import type { Dangers } from "./danger.ts";

@@ -1,7 +1,7 @@
-import type { Api } from "../client/api.ts";
 import { coreOf } from "../gate/gate.ts";
 import { usedGrantsInMemory } from "../grants/used-grants.ts";
 import { verifyGrant } from "../grants/verify.ts";
+import type { Api } from "../operations/api.ts";
 import type { Policy } from "../policy/policy.ts";
 import { testGate } from "../testing/gate.ts";
 import type { ScriptedCall } from "./attack.ts";

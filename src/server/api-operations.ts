@@ -1,9 +1,9 @@
 import { z } from "zod";
 import * as appealInput from "../actions/appeal-inputs.ts";
 import * as input from "../actions/inputs.ts";
-import type { Api } from "../client/api.ts";
 import { routes } from "../client/routes.ts";
 import type { Core } from "../gate/core.ts";
+import type { Api } from "../operations/api.ts";
 import { keyInput, personChange, personInput, preferencesInput } from "../people/inputs.ts";
 import { appeal, appealPage } from "./appeal-schemas.ts";
 import type { RequestContext } from "./context.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Action } from "../actions/action.ts";
 import { check } from "../actions/inputs.ts";
-import type { Api } from "../client/api.ts";
 import { waitMs } from "../client/wait.ts";
+import type { Api } from "../operations/api.ts";
 import { onDeparture, type RequestContext } from "./context.ts";
 
 const LONGEST_WAIT_SECONDS = 300;

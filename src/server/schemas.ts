@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Action, WordedReason } from "../actions/action.ts";
 import { states, urgencies } from "../actions/state.ts";
+import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import type {
   Api,
   Claimed,
@@ -10,10 +11,9 @@ import type {
   KeyView,
   Pulse,
   Stopped,
-} from "../client/api.ts";
-import type { Ends, Preview } from "../client/preview.ts";
-import type { ToolView } from "../client/tool-view.ts";
-import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+} from "../operations/api.ts";
+import type { Ends, Preview } from "../operations/preview.ts";
+import type { ToolView } from "../operations/tool-view.ts";
 import { type Channel, keyRoles } from "../people/actor.ts";
 import type { Person } from "../people/person.ts";
 import { treatments } from "../policy/decide/treatment.ts";

@@ -1,5 +1,5 @@
-import type { Api } from "../client/api.ts";
 import { AskfirstError } from "../fault.ts";
+import type { Api } from "../operations/api.ts";
 
 /** Leaves the person in the directory with exactly these roles. */
 export async function enrol(admin: Api, email: string, given: readonly string[]): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Action } from "../actions/action.ts";
-import type { Api } from "../client/api.ts";
 import { AskfirstError } from "../fault.ts";
 import { coreOf, type Gate, type InTenant } from "../gate/gate.ts";
+import type { Api } from "../operations/api.ts";
 import { enrol } from "./directory.ts";
 
 export type Answer =

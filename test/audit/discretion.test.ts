@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readEntry, searchLog } from "../../src/gate/console/audit.ts";
+import { budgetUse, policyTable } from "../../src/gate/console/policy.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { operator } from "../../src/people/actor.ts";
-import { readEntry, searchLog } from "../../src/server/console/audit.ts";
-import { budgetUse, policyTable } from "../../src/server/console/policy.ts";
 import { ok } from "../cli/shell.ts";
 import { deskPolicy, logOf, openDesk } from "../support/desk.ts";
 import { onEachStore, scratchFolder } from "../support/stores.ts";

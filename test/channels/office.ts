@@ -1,8 +1,8 @@
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
 import { readChannelsConfig } from "../../src/channels/config.ts";
-import { listDeadLetters } from "../../src/channels/dead-letters.ts";
 import { openChannels } from "../../src/channels/open.ts";
+import { listDeadLetters } from "../../src/gate/dead-letters.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { operator } from "../../src/people/actor.ts";
 import { startServer } from "../../src/server/start.ts";

@@ -1,7 +1,7 @@
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
-import { retryDeadLetters } from "../../src/channels/dead-letters.ts";
 import { Sender } from "../../src/channels/sender.ts";
+import { retryDeadLetters } from "../../src/gate/dead-letters.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { openGate } from "../../src/index.ts";
 import { operator } from "../../src/people/actor.ts";

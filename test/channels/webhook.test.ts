@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { verifyCheckpoint } from "../../src/audit/checkpoint.ts";
-import { retryDeadLetters } from "../../src/channels/dead-letters.ts";
+import { retryDeadLetters } from "../../src/gate/dead-letters.ts";
 import { operator } from "../../src/people/actor.ts";
 import { outboxWrite } from "../../src/store/outbox.ts";
 import { webhookReceiver } from "./loopback.ts";

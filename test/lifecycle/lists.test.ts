@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { coreOf } from "../../src/gate/gate.ts";
+import { incidentsFor } from "../../src/gate/incidents.ts";
 import { operator } from "../../src/people/actor.ts";
-import { incidentsFor } from "../../src/tuning/recalibrate/incidents.ts";
 import { openDesk, refusal } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { incidentsFor } from "../../src/tuning/recalibrate/incidents.ts";
+import { incidentsFor } from "../../src/gate/incidents.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 import { withDrills } from "./drills-stage.ts";

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { incidentsFor } from "../../src/gate/incidents.ts";
 import { reportCsv } from "../../src/oversight/report/csv.ts";
 import { reportHtml } from "../../src/oversight/report/html.ts";
 import { readPeriod } from "../../src/oversight/report/period.ts";
 import { buildReport } from "../../src/oversight/report/report.ts";
 import { fakeClock } from "../../src/testing/index.ts";
-import { incidentsFor } from "../../src/tuning/recalibrate/incidents.ts";
 import { deskPolicy, openDesk } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 import { withDrills } from "./drills-stage.ts";

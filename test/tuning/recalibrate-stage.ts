@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch } from "diff";
+import { incidentsFor } from "../../src/gate/incidents.ts";
 import { loadPolicy } from "../../src/index.ts";
 import { fakeClock } from "../../src/testing/index.ts";
-import { incidentsFor } from "../../src/tuning/recalibrate/incidents.ts";
 import { recalibrate } from "../../src/tuning/recalibrate/recalibrate.ts";
 import { withDrills } from "../oversight/drills-stage.ts";
 import { openDesk } from "../support/desk.ts";

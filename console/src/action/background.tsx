@@ -2,8 +2,12 @@ import { Info, TriangleAlert } from "lucide-react";
 import { Link } from "wouter";
 import type { Action } from "../../../src/actions/action.ts";
 import { isJsonObject, type Json } from "../../../src/json/value.ts";
+import type {
+  ActionStatus,
+  OpenedRevision,
+  Step,
+} from "../../../src/operations/console-replies.ts";
 import type { Risk } from "../../../src/policy/decision.ts";
-import type { ActionStatus, OpenedRevision, Step } from "../../../src/server/console/replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { StateBadge } from "../ui/action-row.tsx";
 import { EntryLine } from "../ui/entry.tsx";

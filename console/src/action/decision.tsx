@@ -1,7 +1,7 @@
 import { ArrowRight, Check, CircleDashed, Pencil, UnfoldVertical } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
-import type { Found, Row } from "../../../src/server/console/replies.ts";
+import type { Found, Row } from "../../../src/operations/console-replies.ts";
 import { useKeys } from "../app/keys.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { call, useChange } from "../app/server.ts";

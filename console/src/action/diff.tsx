@@ -1,8 +1,8 @@
 import { diffWordsWithSpace } from "diff";
 import type { Json } from "../../../src/json/value.ts";
 import { type Change, changesBetween } from "../../../src/messages/changes.ts";
+import type { Part } from "../../../src/operations/console-replies.ts";
 import { type Location, pathText } from "../../../src/policy/field.ts";
-import type { Part } from "../../../src/server/console/replies.ts";
 import { useWords } from "../app/reader.ts";
 import { LongText, Text } from "../ui/text.tsx";
 import { action as words } from "../words/action.ts";

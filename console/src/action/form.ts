@@ -6,10 +6,10 @@ import {
   readDecimal,
   typedForm,
 } from "../../../src/messages/amount.ts";
+import type { Part } from "../../../src/operations/console-replies.ts";
 import { childOf, type Location } from "../../../src/policy/field.ts";
 import type { Locale } from "../../../src/policy/locale.ts";
 import { toMajor } from "../../../src/policy/money.ts";
-import type { Part } from "../../../src/server/console/replies.ts";
 
 export type Control = "money" | "number" | "boolean" | "lines" | "json" | "text";
 

@@ -1,6 +1,6 @@
 import { useState } from "react";
-import type { ActionStatus } from "../../../src/server/console/replies.ts";
-import type { IncidentView } from "../../../src/tuning/recalibrate/incidents.ts";
+import type { IncidentView } from "../../../src/gate/incidents.ts";
+import type { ActionStatus } from "../../../src/operations/console-replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { call, useLive } from "../app/server.ts";
 import { Button, Field } from "../ui/controls.tsx";

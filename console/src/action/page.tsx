@@ -2,7 +2,7 @@ import { useIsMutating } from "@tanstack/react-query";
 import { ArrowLeft } from "lucide-react";
 import { useCallback, useMemo, useState } from "react";
 import { Link } from "wouter";
-import type { ActionStatus, OpenedRevision } from "../../../src/server/console/replies.ts";
+import type { ActionStatus, OpenedRevision } from "../../../src/operations/console-replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { hasCode, useLive, useOnce } from "../app/server.ts";
 import { noteMoves } from "../app/steady.ts";

@@ -1,6 +1,6 @@
 import { OctagonX } from "lucide-react";
 import { useState } from "react";
-import type { Row } from "../../../src/server/console/replies.ts";
+import type { Row } from "../../../src/operations/console-replies.ts";
 import { useWords } from "../app/reader.ts";
 import { call, useChange } from "../app/server.ts";
 import { Button, Choices, Field } from "../ui/controls.tsx";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Json } from "../../../src/json/value.ts";
 import { typedForm } from "../../../src/messages/amount.ts";
+import type { Part } from "../../../src/operations/console-replies.ts";
 import { childOf, type Location, pathText } from "../../../src/policy/field.ts";
-import type { Part } from "../../../src/server/console/replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { Badge } from "../ui/page.tsx";
 import { LongText, Text } from "../ui/text.tsx";

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from "react";
 import { Redirect, useLocation } from "wouter";
-import type { Me } from "../../../src/server/console/replies.ts";
+import type { Me } from "../../../src/operations/console-replies.ts";
 import { nextOfLink, SignIn } from "../pages/sign-in.tsx";
 import { Loading, Problem } from "../ui/page.tsx";
 import { InLanguage } from "./language.tsx";

@@ -1,8 +1,8 @@
 import { createContext, use, useEffect, useState } from "react";
 import { formatDuration, formatMoney, formatTime } from "../../../src/messages/format.ts";
+import type { Me } from "../../../src/operations/console-replies.ts";
 import type { Money } from "../../../src/policy/decision.ts";
 import type { Locale, Reader } from "../../../src/policy/locale.ts";
-import type { Me } from "../../../src/server/console/replies.ts";
 
 export const browserReader: Reader = {
   locale: navigator.language.startsWith("pt") ? "pt-BR" : "en",

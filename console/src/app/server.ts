@@ -7,7 +7,7 @@ import {
 } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { AskfirstError } from "../../../src/fault.ts";
-import type { Found } from "../../../src/server/console/replies.ts";
+import type { Found } from "../../../src/operations/console-replies.ts";
 
 /** Queries whose key starts with this are read again whenever the gate reports a change. */
 const LIVE = "live";

@@ -1,7 +1,7 @@
 import { Keyboard, Menu, SearchX } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
-import type { Overview } from "../../../src/server/console/replies.ts";
+import type { Overview } from "../../../src/operations/console-replies.ts";
 import { ActionPage } from "../action/page.tsx";
 import { AppealPage } from "../pages/appeal.tsx";
 import { Settings } from "../pages/settings.tsx";

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import type { ChainHead } from "../../../src/audit/entry.ts";
 import type { ChainReport } from "../../../src/audit/verify.ts";
-import type { Entry } from "../../../src/server/console/replies.ts";
+import type { Entry } from "../../../src/operations/console-replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { useOnce, usePages } from "../app/server.ts";
 import { Button, SearchBox } from "../ui/controls.tsx";

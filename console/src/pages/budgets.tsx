@@ -1,5 +1,5 @@
 import { Gauge } from "lucide-react";
-import type { BudgetUse } from "../../../src/server/console/replies.ts";
+import type { BudgetUse } from "../../../src/operations/console-replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { useOnce } from "../app/server.ts";
 import { Badge, Card, Empty, Loaded, Page } from "../ui/page.tsx";

@@ -1,6 +1,6 @@
 import { MailCheck, MailX, RotateCw } from "lucide-react";
 import { Link } from "wouter";
-import type { DeadLetter } from "../../../src/channels/dead-letters.ts";
+import type { DeadLetter } from "../../../src/gate/dead-letters.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { call, useChange, usePages } from "../app/server.ts";
 import { Button } from "../ui/controls.tsx";

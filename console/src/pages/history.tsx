@@ -1,7 +1,7 @@
 import { Radio, SearchX } from "lucide-react";
 import { useState } from "react";
 import { states } from "../../../src/actions/state.ts";
-import type { Found, Row } from "../../../src/server/console/replies.ts";
+import type { Found, Row } from "../../../src/operations/console-replies.ts";
 import { StopButton } from "../action/refuse.tsx";
 import { useFormat, useWords } from "../app/reader.ts";
 import { useLive, usePages } from "../app/server.ts";

@@ -1,8 +1,8 @@
 import { Hand, Snowflake } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import type { FreezeView, HoldView } from "../../../src/client/api.ts";
-import type { Found, Row } from "../../../src/server/console/replies.ts";
+import type { FreezeView, HoldView } from "../../../src/operations/api.ts";
+import type { Found, Row } from "../../../src/operations/console-replies.ts";
 import { LONGEST_REASON, ReasonField } from "../action/refuse.tsx";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { call, useChange, useOnce, usePages } from "../app/server.ts";

@@ -2,7 +2,7 @@ import { CheckCheck, SearchX } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { urgencies } from "../../../src/actions/state.ts";
-import type { Overview, Rejected, Row } from "../../../src/server/console/replies.ts";
+import type { Overview, Rejected, Row } from "../../../src/operations/console-replies.ts";
 import { RejectDialog } from "../action/reject.tsx";
 import { useKeys } from "../app/keys.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";

@@ -1,6 +1,6 @@
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
-import type { KeyView } from "../../../src/client/api.ts";
+import type { KeyView } from "../../../src/operations/api.ts";
 import { type KeyRole, keyRoles } from "../../../src/people/actor.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { call, usePages } from "../app/server.ts";

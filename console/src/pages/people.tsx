@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
+import type { PolicyTable } from "../../../src/operations/console-replies.ts";
 import type { Person } from "../../../src/people/person.ts";
-import type { PolicyTable } from "../../../src/server/console/replies.ts";
 import { useMe, useWords } from "../app/reader.ts";
 import { call, useChange, useOnce, usePages } from "../app/server.ts";
 import { Button, Checkbox, Field } from "../ui/controls.tsx";

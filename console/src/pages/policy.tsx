@@ -1,5 +1,5 @@
+import type { PolicyTable } from "../../../src/operations/console-replies.ts";
 import type { Verdict } from "../../../src/policy/decision.ts";
-import type { PolicyTable } from "../../../src/server/console/replies.ts";
 import { dimensions, Pips } from "../action/background.tsx";
 import { useFormat, useWords } from "../app/reader.ts";
 import { useLive } from "../app/server.ts";

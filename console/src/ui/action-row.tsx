@@ -13,7 +13,7 @@ import {
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { State } from "../../../src/actions/state.ts";
-import type { Row } from "../../../src/server/console/replies.ts";
+import type { Row } from "../../../src/operations/console-replies.ts";
 import { useFormat, useNow, useWords } from "../app/reader.ts";
 import { common } from "../words/common.ts";
 import { Badge, type Tone } from "./page.tsx";

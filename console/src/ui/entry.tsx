@@ -1,4 +1,4 @@
-import type { Entry } from "../../../src/server/console/replies.ts";
+import type { Entry } from "../../../src/operations/console-replies.ts";
 import { useWords } from "../app/reader.ts";
 import { common } from "../words/common.ts";
 import { events } from "../words/events.ts";

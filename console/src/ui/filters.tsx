@@ -1,6 +1,6 @@
 import { SlidersHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { PolicyTable } from "../../../src/server/console/replies.ts";
+import type { PolicyTable } from "../../../src/operations/console-replies.ts";
 import { useWords } from "../app/reader.ts";
 import { useOnce } from "../app/server.ts";
 import { common } from "../words/common.ts";

@@ -1,5 +1,5 @@
-import type { Report } from "../../client/api.ts";
 import type { Json } from "../../json/value.ts";
+import type { Report } from "../../operations/api.ts";
 import type { HookSetting } from "./before-call.ts";
 import type { AfterCall } from "./event.ts";
 import { type Claim, nameOf } from "./memory.ts";

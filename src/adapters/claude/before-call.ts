@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Action } from "../../actions/action.ts";
 import { isHarmless } from "../../actions/harmless.ts";
-import type { Api } from "../../client/api.ts";
 import { hasCode } from "../../client/retry.ts";
-import type { ToolView } from "../../client/tool-view.ts";
 import { realPaths } from "../../files/real-path.ts";
 import type { Json } from "../../json/value.ts";
+import type { Api } from "../../operations/api.ts";
+import type { ToolView } from "../../operations/tool-view.ts";
 import type { FileMap } from "../file-map.ts";
 import { resolvedHere } from "../real-paths.ts";
 import { approval, editedInline, type HookAnswer, prompting, refusal } from "./answers.ts";

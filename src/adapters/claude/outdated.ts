@@ -1,4 +1,4 @@
-import type { ToolView } from "../../client/tool-view.ts";
+import type { ToolView } from "../../operations/tool-view.ts";
 import { namesOfType, type Policy } from "../../policy/policy.ts";
 
 export const UPDATE_COMMAND = "askfirst hook update";

@@ -1,7 +1,7 @@
 import type { Action } from "../../actions/action.ts";
-import type { Api } from "../../client/api.ts";
 import { hasCode, pause } from "../../client/retry.ts";
 import { messageOf } from "../../fault.ts";
+import type { Api } from "../../operations/api.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Runner } from "./runner.ts";
 import { within } from "./timeout.ts";

@@ -1,11 +1,11 @@
 import { ProtocolError } from "@modelcontextprotocol/client";
 import type { Action } from "../../actions/action.ts";
 import { isOpen } from "../../actions/state.ts";
-import type { Api } from "../../client/api.ts";
 import { hasCode, isTransient } from "../../client/retry.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import type { Api } from "../../operations/api.ts";
 import { childOf } from "../../policy/field.ts";
 import type { Catalog } from "./catalog.ts";
 import { RATIONALE, STATUS_TOOL, takesNotice } from "./listing.ts";

@@ -1,6 +1,6 @@
-import type { Api } from "../../client/api.ts";
-import type { ToolView } from "../../client/tool-view.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
+import type { Api } from "../../operations/api.ts";
+import type { ToolView } from "../../operations/tool-view.ts";
 import { listing } from "./listing.ts";
 import { losesDigits, readNumbers } from "./numbers.ts";
 import { asWritten, type Upstream, type UpstreamTool } from "./upstream.ts";

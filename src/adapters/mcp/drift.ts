@@ -1,6 +1,6 @@
-import { schemaDigestOf, type ToolView } from "../../client/tool-view.ts";
 import { quote } from "../../json/quote.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
+import { schemaDigestOf, type ToolView } from "../../operations/tool-view.ts";
 import { compileHostSchema } from "../../policy/schema/schema.ts";
 import { suggestArguments } from "../../tuning/draft/arguments.ts";
 import type { FileMap } from "../file-map.ts";

@@ -1,5 +1,5 @@
-import type { ToolView } from "../../client/tool-view.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import type { ToolView } from "../../operations/tool-view.ts";
 import type { UpstreamTool } from "./upstream.ts";
 
 export const STATUS_TOOL = "askfirst_status";

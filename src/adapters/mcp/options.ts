@@ -1,12 +1,12 @@
 import { mkdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { check, identifier } from "../../actions/inputs.ts";
-import type { Api } from "../../client/api.ts";
 import { waitMs } from "../../client/wait.ts";
 import { badInput, messageOf } from "../../fault.ts";
 import { realPaths } from "../../files/real-path.ts";
 import { escapeHidden, quote } from "../../json/quote.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
+import type { Api } from "../../operations/api.ts";
 import { normalName } from "../../people/person.ts";
 import { type FileMap, fileMapIn } from "../file-map.ts";
 import type { McpFacts } from "./facts.ts";

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { Action } from "../../actions/action.ts";
-import type { Api } from "../../client/api.ts";
 import { withDefaults } from "../../client/defaults.ts";
-import type { ToolView } from "../../client/tool-view.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { quote } from "../../json/quote.ts";
 import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import type { Api } from "../../operations/api.ts";
+import type { ToolView } from "../../operations/tool-view.ts";
 import { type Catalog, defaultsOf, type Tools } from "./catalog.ts";
 import { fileFacts, type McpCall, type McpFacts } from "./facts.ts";
 import { numberOrDigits, readNumbers } from "./numbers.ts";

@@ -1,6 +1,6 @@
 import { type Notification, ProtocolError, type Transport } from "@modelcontextprotocol/server";
-import type { Api, Identity } from "../../client/api.ts";
 import { AskfirstError } from "../../fault.ts";
+import type { Api, Identity } from "../../operations/api.ts";
 import { Background } from "./background.ts";
 import { Calls } from "./calls.ts";
 import { Catalog } from "./catalog.ts";

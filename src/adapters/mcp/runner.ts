@@ -3,12 +3,12 @@ import { ProtocolError, type RequestOptions } from "@modelcontextprotocol/client
 import type { Action } from "../../actions/action.ts";
 import { isHarmless } from "../../actions/harmless.ts";
 import type { ResolvedPath } from "../../actions/inputs.ts";
-import type { Api, Claimed } from "../../client/api.ts";
 import { LEFT_TO_DEFAULT, withDefaults } from "../../client/defaults.ts";
 import { NoEffectError } from "../../client/outcome.ts";
 import { type HandlerContext, runClaimed } from "../../client/run.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
+import type { Api, Claimed } from "../../operations/api.ts";
 import { childOf } from "../../policy/field.ts";
 import { type Catalog, defaultsOf } from "./catalog.ts";
 import { toStored } from "./numbers.ts";

@@ -1,6 +1,6 @@
 import type { ModalView } from "@slack/web-api";
-import type { Ends, Preview } from "../../client/preview.ts";
 import { cut, visible } from "../../messages/visible.ts";
+import type { Ends, Preview } from "../../operations/preview.ts";
 import type { Locale } from "../../policy/locale.ts";
 import type { Brief } from "../brief.ts";
 import { words } from "../words.ts";

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { check } from "../../actions/inputs.ts";
-import type { Api } from "../../client/api.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { quote } from "../../json/quote.ts";
+import type { Api } from "../../operations/api.ts";
 import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
 import { personInput } from "../../people/inputs.ts";
 import { lastAdmin } from "../../people/manage.ts";

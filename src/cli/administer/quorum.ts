@@ -1,6 +1,6 @@
 import { shortfallsOf, wordShortfall } from "../../channels/staffing.ts";
-import type { Api } from "../../client/api.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
+import type { Api } from "../../operations/api.ts";
 import { note } from "../output.ts";
 
 /** Makes a change to the directory, and warns of each role that it leaves with too few people. */

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import type { Action } from "../../actions/action.ts";
 import { type State, states } from "../../actions/state.ts";
-import type { Api } from "../../client/api.ts";
+import type { Api } from "../../operations/api.ts";
 import { withAccessOptions, withApi } from "../access.ts";
 import type { Define } from "../commands.ts";
 import { note, print, printJson } from "../output.ts";

@@ -1,5 +1,5 @@
-import type { Ends, Preview } from "../../client/preview.ts";
 import { visible } from "../../messages/visible.ts";
+import type { Ends, Preview } from "../../operations/preview.ts";
 import { card, type Row } from "../card.ts";
 import { note } from "../output.ts";
 import { ask, confirm } from "../questions.ts";

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import type { Action } from "../../actions/action.ts";
 import type { VoteInput } from "../../actions/inputs.ts";
-import type { Api } from "../../client/api.ts";
-import type { Ends, Preview } from "../../client/preview.ts";
 import { AskfirstError, badInput } from "../../fault.ts";
 import { parseJson } from "../../json/parse.ts";
+import type { Api } from "../../operations/api.ts";
+import type { Ends, Preview } from "../../operations/preview.ts";
 import { withAccessOptions, withApi } from "../access.ts";
 import type { Define } from "../commands.ts";
 import { note } from "../output.ts";

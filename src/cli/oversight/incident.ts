@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { AskfirstError } from "../../fault.ts";
+import { type IncidentView, incidentsFor } from "../../gate/incidents.ts";
 import { quote } from "../../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
 import { selectTenants } from "../../store/audit-log.ts";
-import { type IncidentView, incidentsFor } from "../../tuning/recalibrate/incidents.ts";
 import { tenantOption } from "../access.ts";
 import { card } from "../card.ts";
 import type { Define } from "../commands.ts";

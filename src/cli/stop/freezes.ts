@@ -1,6 +1,6 @@
-import type { Api, FreezeView } from "../../client/api.ts";
 import { AskfirstError } from "../../fault.ts";
 import { quote } from "../../json/quote.ts";
+import type { Api, FreezeView } from "../../operations/api.ts";
 import { withAccessOptions, withApi } from "../access.ts";
 import type { Define } from "../commands.ts";
 import { briefView } from "../decide/action-view.ts";

@@ -1,34 +1,34 @@
 import { compress } from "hono/compress";
 import { z } from "zod";
 import { check, identifier } from "../../actions/inputs.ts";
-import { deadLetterOperations } from "../../channels/dead-letters.ts";
-import type { Api } from "../../client/api.ts";
+import { opened, status } from "../../gate/console/action.ts";
+import { readEntry, requireAuditor, searchLog } from "../../gate/console/audit.ts";
+import { history, inbox, overview } from "../../gate/console/lists.ts";
+import { budgetUse, policyTable } from "../../gate/console/policy.ts";
+import { type Viewer, viewerOf } from "../../gate/console/rows.ts";
+import { previewEdit, previewRejection, rejectMany } from "../../gate/console/votes.ts";
 import type { Core } from "../../gate/core.ts";
 import { declareProvider, invite } from "../../gate/sign-in.ts";
 import { readerFor } from "../../messages/reader.ts";
+import type { Api } from "../../operations/api.ts";
+import type { Me } from "../../operations/console-replies.ts";
 import { readHead } from "../../store/audit-log.ts";
 import { apiOperations } from "../api-operations.ts";
 import type { Extension } from "../app.ts";
 import { auditOperations } from "../audit-operations.ts";
 import type { App, RequestContext } from "../context.ts";
+import { deadLetterOperations } from "../dead-letter-operations.ts";
 import { mount } from "../operation.ts";
 import { oversightOperations } from "../oversight-operations.ts";
 import { readJson } from "../request.ts";
-import { opened, status } from "./action.ts";
 import { Attempts } from "./attempts.ts";
-import { readEntry, requireAuditor, searchLog } from "./audit.ts";
 import { changes } from "./changes.ts";
 import { BUILT, mountFiles } from "./files.ts";
 import { LINK_LIFETIME_MS, signInLink } from "./link.ts";
-import { history, inbox, overview } from "./lists.ts";
 import { mountOidc } from "./oidc.ts";
-import { budgetUse, policyTable } from "./policy.ts";
 import { ownPageOnly } from "./protections.ts";
-import type { Me } from "./replies.ts";
-import { type Viewer, viewerOf } from "./rows.ts";
 import { identifyBySession, readLink, signInByLink, signOut } from "./session.ts";
 import type { ConsoleSettings } from "./settings.ts";
-import { previewEdit, previewRejection, rejectMany } from "./votes.ts";
 
 /** What a session may call as it is. */
 const shared: readonly string[] = [

@@ -1,6 +1,6 @@
 import type { Action } from "../../actions/action.ts";
-import type { Api } from "../../client/api.ts";
 import { coreOf } from "../../gate/gate.ts";
+import type { Api } from "../../operations/api.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { readAction } from "../../store/actions.ts";
 import { type TestGate, testGate } from "../../testing/gate.ts";

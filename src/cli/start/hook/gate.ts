@@ -4,10 +4,10 @@ import { isBeforeCall, readEvent } from "../../../adapters/claude/event.ts";
 import { answer } from "../../../adapters/claude/hook.ts";
 import { dropOldFiles } from "../../../adapters/claude/memory.ts";
 import { fileMapIn } from "../../../adapters/file-map.ts";
-import type { Api } from "../../../client/api.ts";
 import { AskfirstError, messageOf } from "../../../fault.ts";
 import type { Gate } from "../../../gate/gate.ts";
 import { parseJson } from "../../../json/parse.ts";
+import type { Api } from "../../../operations/api.ts";
 import type { HookOptions } from "./options.ts";
 
 /** Answers hook events from a local or a remote gate, which it opens when one first needs it. */

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { requireProxyRoles } from "../../../adapters/mcp/proxy.ts";
-import type { Api } from "../../../client/api.ts";
 import { isTransient } from "../../../client/retry.ts";
 import { badInput } from "../../../fault.ts";
 import { escapeHidden } from "../../../json/quote.ts";
+import type { Api } from "../../../operations/api.ts";
 import { note } from "../../output.ts";
 import type { Globals } from "../../program.ts";
 

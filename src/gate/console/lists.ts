@@ -3,6 +3,7 @@ import { canSee } from "../../actions/access.ts";
 import { check, identifier } from "../../actions/inputs.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { states, urgencies } from "../../actions/state.ts";
+import type { Found, Overview, Row } from "../../operations/console-replies.ts";
 import { readFreezes } from "../../store/actions.ts";
 import {
   countByRoles,
@@ -12,7 +13,6 @@ import {
   readInbox,
   readLatest,
 } from "../../store/inbox.ts";
-import type { Found, Overview, Row } from "./replies.ts";
 import { rowOf, type Viewer } from "./rows.ts";
 import { matcher, scan, searchInput } from "./scan.ts";
 

@@ -1,5 +1,6 @@
 import type { ResolvedPath } from "../../actions/inputs.ts";
 import { isJsonObject, type Json } from "../../json/value.ts";
+import type { Part } from "../../operations/console-replies.ts";
 import type { Person } from "../../people/person.ts";
 import {
   domainMatches,
@@ -12,7 +13,6 @@ import { childOf, type Field, type Fields, type Location } from "../../policy/fi
 import { MASK } from "../../policy/masking.ts";
 import { currencyCode, toMinor } from "../../policy/money.ts";
 import type { Policy } from "../../policy/policy.ts";
-import type { Part } from "./replies.ts";
 
 /** A value that would take more rows than this is shown whole, as JSON. */
 const MOST_PARTS = 100;

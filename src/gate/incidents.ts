@@ -1,14 +1,14 @@
-import { clearIncident, markIncident } from "../../actions/incident.ts";
-import { check, numberedPageInput, reasonInput } from "../../actions/inputs.ts";
-import type { ActionRecord } from "../../actions/record.ts";
-import { listOver } from "../../client/pages.ts";
-import { AskfirstError } from "../../fault.ts";
-import { commandsOf } from "../../gate/commands.ts";
-import type { Core } from "../../gate/core.ts";
-import { isoTime } from "../../messages/view.ts";
-import { type Actor, seesTenant } from "../../people/actor.ts";
-import { readEntriesOf } from "../../store/audit-log.ts";
-import { listIncidents } from "../../store/lists.ts";
+import { clearIncident, markIncident } from "../actions/incident.ts";
+import { check, numberedPageInput, reasonInput } from "../actions/inputs.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import { AskfirstError } from "../fault.ts";
+import { isoTime } from "../messages/view.ts";
+import { listOver } from "../operations/pages.ts";
+import { type Actor, seesTenant } from "../people/actor.ts";
+import { readEntriesOf } from "../store/audit-log.ts";
+import { listIncidents } from "../store/lists.ts";
+import { commandsOf } from "./commands.ts";
+import type { Core } from "./core.ts";
 
 export interface IncidentView {
   action: string;

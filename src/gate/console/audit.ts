@@ -1,11 +1,11 @@
 import { check } from "../../actions/inputs.ts";
 import { AskfirstError } from "../../fault.ts";
-import type { Core } from "../../gate/core.ts";
-import { disclosureOf } from "../../gate/privacy/disclosure.ts";
+import type { Entry, Found } from "../../operations/console-replies.ts";
 import { type Actor, seesTenant } from "../../people/actor.ts";
 import type { StoredEntry } from "../../store/audit-log.ts";
 import { readEntriesBefore } from "../../store/history.ts";
-import type { Entry, Found } from "./replies.ts";
+import type { Core } from "../core.ts";
+import { disclosureOf } from "../privacy/disclosure.ts";
 import { matcher, scan, searchInput } from "./scan.ts";
 
 export function requireAuditor(actor: Actor): void {

@@ -1,10 +1,8 @@
 import { canSee } from "../../actions/access.ts";
 import type { Action } from "../../actions/action.ts";
-import { keyedHash } from "../../gate/context.ts";
-import type { Core } from "../../gate/core.ts";
-import { chargesOf } from "../../gate/signals.ts";
 import { formatMoney } from "../../messages/format.ts";
 import { readerFor } from "../../messages/reader.ts";
+import type { BudgetUse, PolicyTable } from "../../operations/console-replies.ts";
 import type { Actor } from "../../people/actor.ts";
 import { routingDefaults, settingsFor } from "../../policy/decide/routing.ts";
 import { hiddenOf } from "../../policy/field.ts";
@@ -16,7 +14,9 @@ import { budgetsFor, rulesFor } from "../../policy/tenant-view.ts";
 import { readUse } from "../../store/budget-use.ts";
 import { readClock, windowOf } from "../../store/clock.ts";
 import { latestCalls } from "../../store/inbox.ts";
-import type { BudgetUse, PolicyTable } from "./replies.ts";
+import { keyedHash } from "../context.ts";
+import type { Core } from "../core.ts";
+import { chargesOf } from "../signals.ts";
 
 const CALLS_PER_TOOL = 100;
 const COUNTERS_SHOWN = 5;

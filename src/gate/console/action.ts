@@ -1,18 +1,18 @@
 import { canSee, isRoutedTo } from "../../actions/access.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { emptySeats, rolesFor } from "../../actions/seats.ts";
-import { keyedHash } from "../../gate/context.ts";
-import { needsActiveAcceptance, type Signal, signalsFor } from "../../gate/signals.ts";
 import { acceptanceOf } from "../../messages/acceptance.ts";
 import { readerFor } from "../../messages/reader.ts";
 import { wordSignal } from "../../messages/signals.ts";
+import type { ActionStatus, OpenedRevision, Step } from "../../operations/console-replies.ts";
 import { isAdmin } from "../../people/actor.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { readFreezes } from "../../store/actions.ts";
 import { readRun, readTimeline } from "../../store/history.ts";
+import { keyedHash } from "../context.ts";
+import { needsActiveAcceptance, type Signal, signalsFor } from "../signals.ts";
 import { entryOf } from "./audit.ts";
 import { insiders, partsOf } from "./parts.ts";
-import type { ActionStatus, OpenedRevision, Step } from "./replies.ts";
 import { rowOf, type Viewer, voterRoles } from "./rows.ts";
 
 const STEPS_EACH_SIDE = 20;

@@ -1,11 +1,11 @@
-import type { Action, WordedReason } from "../../actions/action.ts";
-import type { State, Urgency } from "../../actions/state.ts";
-import type { Ends } from "../../client/preview.ts";
-import type { Acceptance } from "../../messages/acceptance.ts";
-import type { Signal } from "../../messages/signals.ts";
-import type { Mode, Money, Risk, Verdict } from "../../policy/decision.ts";
-import type { FieldType, Location } from "../../policy/field.ts";
-import type { Reader } from "../../policy/locale.ts";
+import type { Action, WordedReason } from "../actions/action.ts";
+import type { State, Urgency } from "../actions/state.ts";
+import type { Acceptance } from "../messages/acceptance.ts";
+import type { Signal } from "../messages/signals.ts";
+import type { Mode, Money, Risk, Verdict } from "../policy/decision.ts";
+import type { FieldType, Location } from "../policy/field.ts";
+import type { Reader } from "../policy/locale.ts";
+import type { Ends } from "./preview.ts";
 
 // What the console's own routes answer. The page imports these, so the two cannot drift apart.
 // None of it is public: page and server ship together. Times are epoch milliseconds.

@@ -2,11 +2,11 @@ import { isRoutedTo } from "../../actions/access.ts";
 import { type ActionRecord, isDisputed } from "../../actions/record.ts";
 import { emptySeats } from "../../actions/seats.ts";
 import { isOpen } from "../../actions/state.ts";
-import type { Core } from "../../gate/core.ts";
+import type { Obstacle, Row } from "../../operations/console-replies.ts";
 import { type Actor, isAdmin } from "../../people/actor.ts";
 import type { Person } from "../../people/person.ts";
 import { readPeople } from "../../store/directory.ts";
-import type { Obstacle, Row } from "./replies.ts";
+import type { Core } from "../core.ts";
 
 /** One person's request, with the directory as it stands. */
 export interface Viewer {

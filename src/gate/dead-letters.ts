@@ -2,14 +2,12 @@ import { z } from "zod";
 import { requireAdmin } from "../actions/access.ts";
 import { check, identifier } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
-import type { Core } from "../gate/core.ts";
 import { isoTime } from "../messages/view.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
-import type { Operation } from "../server/operation.ts";
-import { readJson } from "../server/request.ts";
 import { readPeople } from "../store/directory.ts";
 import { channelNames, outboxTable } from "../store/outbox.ts";
 import { peekDeadLetter, readDeadLetters } from "../store/outbox-upkeep.ts";
+import type { Core } from "./core.ts";
 
 const PAGE = 100;
 
@@ -23,9 +21,9 @@ const deadLetter = z.object({
   attempts: z.int(),
   error: z.string(),
 });
-const deadLetterPage = z.object({ items: z.array(deadLetter), next: z.string().nullable() });
-const pageQuery = z.object({ cursor: identifier.optional() });
-const retryInput = z.strictObject({ ids: z.array(identifier).min(1).max(PAGE) });
+export const deadLetterPage = z.object({ items: z.array(deadLetter), next: z.string().nullable() });
+export const pageQuery = z.object({ cursor: identifier.optional() });
+export const retryInput = z.strictObject({ ids: z.array(identifier).min(1).max(PAGE) });
 
 export type DeadLetter = z.output<typeof deadLetter>;
 
@@ -74,33 +72,4 @@ export function retryDeadLetters(core: Core, actor: Actor, input: unknown): Prom
       return dead.length;
     },
   });
-}
-
-export function deadLetterOperations(core: Core): Operation[] {
-  return [
-    {
-      name: "listDeadLetters",
-      method: "GET",
-      path: "/v1/dead-letters",
-      summary: "List the notices that could not be delivered",
-      who: "An admin or an auditor, for their own tenant",
-      query: pageQuery,
-      reply: deadLetterPage,
-      async handle(c) {
-        const { cursor } = check(pageQuery, { cursor: c.req.query("cursor") || undefined });
-        return c.json(await listDeadLetters(core, c.var.actor, cursor));
-      },
-    },
-    {
-      name: "retryDeadLetters",
-      method: "POST",
-      path: "/v1/dead-letters/retry",
-      summary: "Send undelivered notices again",
-      who: "An admin, for their own tenant",
-      body: retryInput,
-      reply: z.object({ retried: z.int() }),
-      handle: async (c) =>
-        c.json({ retried: await retryDeadLetters(core, c.var.actor, await readJson(c)) }),
-    },
-  ];
 }

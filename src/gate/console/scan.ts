@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
+import type { Found } from "../../operations/console-replies.ts";
 import type { Page } from "../../store/page.ts";
-import type { Found } from "./replies.ts";
 
 const PAGE = 50;
 const MOST_READ = 5000;

@@ -3,14 +3,14 @@ import { findVisible } from "../../actions/access.ts";
 import type { Context } from "../../actions/context.ts";
 import { check, editInput, identifier, rejectInput } from "../../actions/inputs.ts";
 import { rejectEach, seenOf } from "../../actions/reject.ts";
-import { commandsOf } from "../../gate/commands.ts";
-import type { Core } from "../../gate/core.ts";
-import { dryRunVote, endsOf, mustAccept } from "../../gate/votes.ts";
 import { acceptanceOf } from "../../messages/acceptance.ts";
 import { readerFor } from "../../messages/reader.ts";
+import type { EditPreview, Rejected, Rejection } from "../../operations/console-replies.ts";
 import type { Actor } from "../../people/actor.ts";
+import { commandsOf } from "../commands.ts";
+import type { Core } from "../core.ts";
+import { dryRunVote, endsOf, mustAccept } from "../votes.ts";
 import { worded } from "./action.ts";
-import type { EditPreview, Rejected, Rejection } from "./replies.ts";
 
 const MOST_PICKED = 1000;
 
