@@ -1,7 +1,9 @@
 import { AskfirstError } from "../fault.ts";
 import { type Actor, isAdmin, keyHas, type PersonActor, seesTenant } from "../people/actor.ts";
+import { normalName, type PersonRecord } from "../people/person.ts";
 import { hearsAppeal } from "./appeal-record.ts";
 import type { Context } from "./context.ts";
+import type { Draft } from "./draft.ts";
 import { seesDrills } from "./drill.ts";
 import type { ActionRecord } from "./record.ts";
 import { approverRoles, holdsApproverRole } from "./seats.ts";
@@ -88,4 +90,10 @@ export function requireOverseer(actor: Actor, action: ActionRecord): void {
 
 export function wrongState(action: ActionRecord, wanted: string): AskfirstError {
   return new AskfirstError("wrong_state", `The action is ${action.state}, so it cannot ${wanted}.`);
+}
+
+export function findPerson(draft: Draft, email: string): PersonRecord {
+  const person = draft.personByEmail(normalName(email));
+  if (person && !person.removed) return person;
+  throw new AskfirstError("not_found", "Nobody in this tenant's directory has that address.");
 }

@@ -2,7 +2,16 @@ import type { Actor } from "../people/actor.ts";
 import type { Lookup } from "../policy/lookup.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Draft } from "./draft.ts";
+import type { Reason } from "./reason.ts";
 import type { ActionRecord, Claim } from "./record.ts";
+
+/** Why a person's edit or rejection is refused, where the fault's code does not say enough. */
+export interface Refusals {
+  unchanged: string;
+  endsOthers: string;
+  unmaskable(what: "secret" | "personal"): string;
+  blocked(reason: Reason): string;
+}
 
 /** All that a command may touch. Time, randomness, keys and the file system are passed in. */
 export interface Context {
@@ -22,6 +31,8 @@ export interface Context {
   lookUpIn(cwd: string): (lookup: Lookup) => string[];
   /** Differs between tenants, and cannot be computed without the gate's keys. */
   keyedHash(...parts: readonly string[]): string;
+  /** In the language of the actor. */
+  refusalsFor(actor: Actor): Refusals;
   newId(prefix: string): string;
   newSalt(): string;
   /** Puts a grant for the action on the claim, when the batch is committed. */

@@ -1,8 +1,8 @@
-import type { CallLabel } from "../audit/seal.ts";
 import type { Json } from "../json/value.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Credential } from "../people/credential.ts";
 import type { PersonRecord } from "../people/person.ts";
+import type { Verdict } from "../policy/decision.ts";
 import type { AuditEvent } from "./event.ts";
 import type { Pulse } from "./pulse.ts";
 import type { ActionRecord } from "./record.ts";
@@ -42,6 +42,12 @@ export interface Freeze {
 }
 
 export type Details = Record<string, Json | readonly Json[] | object | undefined>;
+
+/** `tool` is left out if the policy does not declare it, since its name is then a model's text. */
+export interface CallLabel {
+  decision: Verdict;
+  tool: string | undefined;
+}
 
 /** What becomes one audit entry. */
 export interface NewEntry {

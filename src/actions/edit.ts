@@ -1,14 +1,10 @@
 import { AskfirstError } from "../fault.ts";
 import type { Json } from "../json/value.ts";
-import { readerFor } from "../messages/reader.ts";
-import { wordReason } from "../messages/reason.ts";
-import { refusals } from "../messages/refusals.ts";
 import { assess } from "../policy/decide/assess.ts";
 import type { Reading } from "../policy/decision.ts";
-import type { Locale } from "../policy/locale.ts";
 import { MASK, secretsOf, unmask } from "../policy/masking.ts";
 import { findInTenant, requirePerson } from "./access.ts";
-import type { Context } from "./context.ts";
+import type { Context, Refusals } from "./context.ts";
 import { amended } from "./copy.ts";
 import { holdTheRest, placeHold } from "./holds.ts";
 import type { EditInput } from "./inputs.ts";
@@ -40,12 +36,7 @@ function withTodaysDeadline(context: Context, action: ActionRecord): ActionRecor
 }
 
 /** An action is masked by the policy under which it was proposed, which may know fewer fields. */
-function refuseUnmaskable(
-  context: Context,
-  action: ActionRecord,
-  args: Json,
-  locale: Locale,
-): void {
+function refuseUnmaskable(context: Context, action: ActionRecord, args: Json, say: Refusals): void {
   const [own, active] = [toolOf(context, action), context.policy().tools.get(action.tool)];
   if (!active || active === own) return;
   for (const what of ["secret", "personal"] as const) {
@@ -53,7 +44,7 @@ function refuseUnmaskable(
       secretsOf(active.args, masked(own, { args: given }, what).args, what);
     const known = new Set([MASK, ...exposed(action.args)]);
     if (exposed(args).every((value) => known.has(value))) continue;
-    throw new AskfirstError("edit_refused", refusals[locale].unmaskable(what));
+    throw new AskfirstError("edit_refused", say.unmaskable(what));
   }
 }
 
@@ -112,15 +103,15 @@ export function edit(context: Context, id: string, input: EditInput): Decided {
   const editor = requireVoter(context, action, input.revision);
   const tool = toolOf(context, action);
   const args = tool ? unmask(tool.args, input.args, action.args) : input.args;
-  const { locale } = readerFor(editor, context.policy());
-  refuseUnmaskable(context, action, args, locale);
+  const say = context.refusalsFor(editor);
+  refuseUnmaskable(context, action, args, say);
   const revised = revisedCall(context, action, args);
   if (revised.fingerprint === action.fingerprint) {
-    throw new AskfirstError("edit_refused", refusals[locale].unchanged);
+    throw new AskfirstError("edit_refused", say.unchanged);
   }
   const judgement = judge(context, revised);
   if (judgement.verdict === "block") {
-    throw new AskfirstError("edit_refused", wordReason(judgement.reason, locale));
+    throw new AskfirstError("edit_refused", say.blocked(judgement.reason));
   }
 
   const { reading } = judgement;

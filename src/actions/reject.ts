@@ -1,6 +1,4 @@
 import { AskfirstError } from "../fault.ts";
-import { readerFor } from "../messages/reader.ts";
-import { refusals } from "../messages/refusals.ts";
 import { system } from "../people/actor.ts";
 import { findInTenant, requirePerson } from "./access.ts";
 import type { Context } from "./context.ts";
@@ -62,8 +60,7 @@ export function requireSeen(
   seen: string | undefined,
 ): void {
   if (seen === undefined || ended.length === 0 || seen === seenOf(context, ended)) return;
-  const { locale } = readerFor(context.actor, context.policy());
-  throw new AskfirstError("stale_revision", refusals[locale].endsOthers);
+  throw new AskfirstError("stale_revision", context.refusalsFor(context.actor).endsOthers);
 }
 
 /** Rejects all before it holds any, so that none of them ends as a mere sibling of another. */

@@ -1,7 +1,7 @@
 import { isLive } from "../people/credential.ts";
-import { revoke } from "../people/issue.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
+import { revoke } from "./directory/issue.ts";
 import { freeze } from "./freeze.ts";
 import { holdInDoubt } from "./holds.ts";
 import { judge } from "./judge.ts";

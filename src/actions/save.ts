@@ -1,7 +1,6 @@
-import type { CallLabel } from "../audit/seal.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
-import type { Details } from "./draft.ts";
+import type { CallLabel, Details } from "./draft.ts";
 import { underDrill } from "./drill.ts";
 import type { Change } from "./event.ts";
 import { type ActionRecord, isDisputed } from "./record.ts";

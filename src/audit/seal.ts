@@ -1,14 +1,8 @@
+import type { CallLabel } from "../actions/draft.ts";
 import { sha256 } from "../grants/digest.ts";
-import type { Verdict } from "../policy/decision.ts";
 
 // A payload is shown whole or not at all, and a call's first one holds its arguments. So what an
 // auditor may always read stands in the seal, which the chain covers and every export shows.
-
-/** `tool` is left out if the policy does not declare it, since its name is then a model's text. */
-export interface CallLabel {
-  decision: Verdict;
-  tool: string | undefined;
-}
 
 export function sealOf(row: string, label?: CallLabel): string {
   const hash = sha256(row);

@@ -5,7 +5,6 @@ import type { Core } from "../gate/core.ts";
 import { formatTime } from "../messages/format.ts";
 import type { Person } from "../people/person.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
-import { readAction } from "../store/actions.ts";
 import type { Situation } from "./audience.ts";
 import type { Delivery } from "./courier.ts";
 
@@ -65,7 +64,7 @@ export async function appealAlertOf(
   const deadlines = new Map<string, number>();
   let overdue = false;
   for (const { tenant, action } of delivery) {
-    const record = await readAction(core.database, tenant, action ?? "");
+    const record = await core.records.action(tenant, action);
     if (!record?.appeal || !hasOpenAppeal(record)) continue;
     if (person && !person.roles.includes(record.appeal.role)) continue;
     deadlines.set(record.id, record.appeal.answerBy);

@@ -1,12 +1,10 @@
+import type { Notice } from "../actions/notice.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { approverRoles, emptySeats, holdsApproverRole } from "../actions/seats.ts";
 import type { Core } from "../gate/core.ts";
 import { readerFor } from "../messages/reader.ts";
 import { actorOf, type Person } from "../people/person.ts";
 import type { Reader } from "../policy/locale.ts";
-import { readAction } from "../store/actions.ts";
-import { readPeople } from "../store/directory.ts";
-import type { Notice } from "../store/outbox.ts";
 import type { Addressee } from "./courier.ts";
 
 /** Brings a message up to date, and alerts nobody. */
@@ -44,8 +42,8 @@ export interface Situation {
 
 /** Undefined if the action has been removed since. */
 export async function situationOf(core: Core, notice: Notice): Promise<Situation | undefined> {
-  const record = await readAction(core.database, notice.tenant, notice.action ?? "");
-  return record && { record, people: await readPeople(core.database, notice.tenant) };
+  const record = await core.records.action(notice.tenant, notice.action);
+  return record && { record, people: await core.records.people(notice.tenant) };
 }
 
 export async function readerOfPerson(core: Core, person: Person): Promise<Reader> {

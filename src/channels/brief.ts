@@ -12,7 +12,6 @@ import { writtenPaths } from "../policy/decide/paths.ts";
 import type { Reader } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
 import type { Tool } from "../policy/policy.ts";
-import { readEntriesOf } from "../store/audit-log.ts";
 import { type Words, words } from "./words.ts";
 
 export type Labelled = readonly [label: string, text: string];
@@ -136,7 +135,7 @@ function present(lines: readonly (readonly [string, string | undefined])[]): Lab
 
 async function rejecterOf(core: Core, record: ActionRecord): Promise<string | undefined> {
   if (record.state !== "rejected") return undefined;
-  const entries = await readEntriesOf(core.database, record.tenant, record.id);
+  const entries = await core.records.entriesOf(record);
   const payload = entries.find(({ event }) => event === "action.rejected")?.payload;
   return payload ? JSON.parse(payload).by : undefined;
 }

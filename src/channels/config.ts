@@ -1,11 +1,11 @@
 import addresses from "email-addresses";
 import { appealEvents } from "../actions/appeal-record.ts";
+import { channelNames } from "../actions/notice.ts";
 import { states } from "../actions/state.ts";
 import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
 import { DEFAULT_TENANT } from "../people/actor.ts";
 import { parseDuration } from "../policy/read/duration.ts";
-import { channelNames } from "../store/outbox.ts";
 
 /** Every event in an action's life that a channel can tell of. */
 export const actionEvents = [

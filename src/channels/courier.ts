@@ -1,5 +1,5 @@
+import type { Notice } from "../actions/notice.ts";
 import type { Person } from "../people/person.ts";
-import type { Notice } from "../store/outbox.ts";
 
 /** One notice, or all those of one digest. */
 export type Delivery = readonly [Notice, ...Notice[]];

@@ -2,7 +2,6 @@ import type { Action } from "../actions/action.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import type { Core } from "../gate/core.ts";
 import type { Reader } from "../policy/locale.ts";
-import { readAction } from "../store/actions.ts";
 import { isAlert } from "./audience.ts";
 import { outwardView } from "./brief.ts";
 import type { Delivery } from "./courier.ts";
@@ -26,7 +25,7 @@ export async function digestOf(
   const say = words[audience.reader.locale];
   const items = new Map<string, { status: string; record: ActionRecord }>();
   for (const { tenant, action, event } of delivery) {
-    const record = await readAction(core.database, tenant, action ?? "");
+    const record = await core.records.action(tenant, action);
     if (!record || !isAlert(event, record) || !audience.sees(record)) continue;
     items.set(record.id, { status: say.alerts[event], record });
   }

@@ -1,16 +1,10 @@
+import type { Notice } from "../actions/notice.ts";
 import { keyedHash } from "../gate/context.ts";
 import type { Core } from "../gate/core.ts";
 import { sha256 } from "../grants/digest.ts";
-import { readAction } from "../store/actions.ts";
-import { type Notice, outboxTable } from "../store/outbox.ts";
-import { countMemo, readMemo } from "../store/outbox-memos.ts";
-import { removeNotices } from "../store/outbox-queue.ts";
 import { appealAlerts } from "./appeals.ts";
 import { REFRESH, UNSTAFFED } from "./audience.ts";
 import type { Addressee } from "./courier.ts";
-
-/** No tenant can have this name, so the outbox never takes a tenant's lock. */
-export const OUTBOX_LOCK = "\toutbox";
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 3_600_000;
@@ -24,7 +18,7 @@ export async function fanOut(
   addressees: readonly Addressee[],
 ): Promise<void> {
   const { tenant, channel, at } = notice;
-  const action = await readAction(core.database, tenant, notice.action ?? "");
+  const action = await core.records.action(tenant, notice.action);
   const now = core.now();
   const forgetAt = now + 2 * HOUR_MS;
   // By the time of the event, so that a backlog of ordinary traffic is not taken for a flood.
@@ -32,8 +26,7 @@ export async function fanOut(
   const memo = (...parts: readonly unknown[]) =>
     keyedHash(core.keyring, tenant, [channel, ...parts.map(String)]);
 
-  await core.database.transact(OUTBOX_LOCK, async (tx) => {
-    if ((await removeNotices(tx, [notice])) === 0) return;
+  await core.outbox.replace(notice, async (memos) => {
     const rows: Notice[] = [];
     for (const { recipient, event } of addressees) {
       const id = `${notice.id}${sha256(`${recipient} ${event}`).slice(0, 10).replace(/[-_]/g, "0")}`;
@@ -42,13 +35,13 @@ export async function fanOut(
       if (event === UNSTAFFED) {
         const seats = JSON.stringify(action?.routing?.seats);
         const warning = memo("unstaffed", recipient, seats, Math.floor(at / HOUR_MS));
-        if ((await countMemo(tx, warning, forgetAt)) > 1) continue;
+        if ((await memos.count(warning, forgetAt)) > 1) continue;
       } else if (event !== REFRESH) {
         // Appeals have a digest of their own.
         const source = appealAlerts.includes(event) ? "\tappeals" : action?.agent;
         const flood = (when: number) => memo("flood", recipient, source, when);
-        const count = await countMemo(tx, flood(minute), forgetAt);
-        const before = (await readMemo(tx, flood(minute - 1))) ?? 0;
+        const count = await memos.count(flood(minute), forgetAt);
+        const before = (await memos.read(flood(minute - 1))) ?? 0;
         if (Math.max(count, before) > BEFORE_DIGEST) {
           row.digest = flood(minute);
           row.due_at = Math.max(now, (minute + 1) * MINUTE_MS);
@@ -56,6 +49,6 @@ export async function fanOut(
       }
       rows.push(row);
     }
-    if (rows.length > 0) await tx.put(outboxTable, rows);
+    return rows;
   });
 }

@@ -2,7 +2,6 @@ import type { Core } from "../gate/core.ts";
 import { operator } from "../people/actor.ts";
 import type { Person } from "../people/person.ts";
 import { signInLink } from "../server/console/link.ts";
-import { readProvider } from "../store/directory.ts";
 
 /**
  * A link that signs one person in and takes them to `path`. Opening it does not spend it. There is
@@ -14,7 +13,7 @@ export async function issueLink(
   path: string,
   lifetimeMs: number,
 ): Promise<string | undefined> {
-  if (await readProvider(core.database, tenant)) return undefined;
+  if (await core.records.provider(tenant)) return undefined;
   const secret = await core.issue(operator(tenant, "system"), email, "link", lifetimeMs);
   return signInLink(core.publicUrl ?? "", secret, path);
 }

@@ -1,20 +1,19 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import type { ChannelName } from "../actions/notice.ts";
 import { messageOf } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import type { Person } from "../people/person.ts";
 import type { Extension } from "../server/app.ts";
 import { deadLetterOperations } from "../server/dead-letter-operations.ts";
-import type { ChannelName } from "../store/outbox.ts";
-import { tidyOutbox } from "../store/outbox-upkeep.ts";
 import { CHECKPOINT, type ChannelsConfig } from "./config.ts";
 import type { Courier } from "./courier.ts";
 import { Sender } from "./sender.ts";
 import type { Slack } from "./slack/open.ts";
 import { Staffing, wordShortfall } from "./staffing.ts";
 import { keepOn, turnOn } from "./subscriptions.ts";
-import { queueCheckpoints, webhookCourier } from "./webhook.ts";
+import { webhookCourier } from "./webhook.ts";
 
 const UPKEEP_EVERY_MS = 5000;
 const TIDY_EVERY_MS = 60_000;
@@ -110,12 +109,12 @@ export class Channels {
       log.warn(shortfall, wordShortfall(shortfall));
     }
     if (config.webhook?.events.includes(CHECKPOINT)) {
-      await queueCheckpoints(core, config.webhook.checkpointEvery);
+      await core.outbox.queueCheckpoints(CHECKPOINT, core.now(), config.webhook.checkpointEvery);
     }
     const now = core.now();
     if (now - this.#tidiedAt < TIDY_EVERY_MS) return;
     this.#tidiedAt = now;
-    await tidyOutbox(core.database, now, now - KEEP_UNSENT_MS);
+    await core.outbox.tidy(now, now - KEEP_UNSENT_MS);
   }
 
   /** Sends a real message through each channel, past the outbox. */

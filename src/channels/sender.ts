@@ -1,20 +1,9 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import type { ChannelName, Notice } from "../actions/notice.ts";
 import type { Core } from "../gate/core.ts";
-import { randomToken } from "../grants/random.ts";
+import type { Lease, Queue } from "../gate/outbox/queue.ts";
 import { traceOf } from "../server/log.ts";
-import { readLockout } from "../store/lockout.ts";
-import type { ChannelName, Notice } from "../store/outbox.ts";
-import { raiseMemo, readMemo } from "../store/outbox-memos.ts";
-import {
-  type Lease,
-  leaseDigest,
-  leaseDue,
-  moveLease,
-  nextDue,
-  recordFailure,
-  removeNotices,
-} from "../store/outbox-queue.ts";
 import { type Courier, type Delivery, DeliveryFailure } from "./courier.ts";
 import { fanOut } from "./fan-out.ts";
 
@@ -33,9 +22,8 @@ const FEWEST_ATTEMPTS = 10;
  * share nothing but the store, so a slow channel holds up no other.
  */
 export class Sender {
-  readonly #holder = randomToken();
   readonly #core: Core;
-  readonly #channel: ChannelName;
+  readonly #queue: Queue;
   readonly #courier: Courier;
   readonly #log: Logger;
   /** Leased and not yet settled, by id. */
@@ -55,7 +43,7 @@ export class Sender {
 
   constructor(core: Core, channel: ChannelName, courier: Courier, log: Logger) {
     this.#core = core;
-    this.#channel = channel;
+    this.#queue = core.outbox.queueOf(channel);
     this.#courier = courier;
     this.#log = log.child({ channel });
     const timer = setInterval(this.#wake, POLL_EVERY_MS).unref();
@@ -89,7 +77,7 @@ export class Sender {
       await this.#removeSent();
       const left = [...this.#held.values()];
       this.#held.clear();
-      if (left.length > 0) await this.#moveLease(left, this.#core.now());
+      if (left.length > 0) await this.#queue.moveLease(left, this.#core.now());
     });
   }
 
@@ -108,12 +96,11 @@ export class Sender {
   }
 
   async #step(): Promise<void> {
-    const { database } = this.#core;
     const now = this.#core.now();
     await this.#removeSent();
     if (this.#held.size === 0) this.#renewedAt = now;
     else if (now - this.#renewedAt >= LEASE_MS / 3) {
-      await this.#moveLease([...this.#held.values()], now + LEASE_MS);
+      await this.#queue.moveLease([...this.#held.values()], now + LEASE_MS);
       this.#renewedAt = now;
     }
 
@@ -121,20 +108,13 @@ export class Sender {
     const slow = [...this.#underWay.values()].filter((began) => now - began >= SLOW_AFTER_MS);
     const room = concurrency + Math.min(slow.length, mostSlow) - this.#underWay.size;
     if (this.#closing || room <= 0) return;
-    // A store that was moved has given its notices to another, which sends them.
-    if ((await this.#hasWork(now)) && !(await readLockout(database))) {
-      const lease = { holder: this.#holder, now, until: now + LEASE_MS };
-      await this.#start(await leaseDue(database, this.#channel, lease, room), lease);
+    if (await this.#queue.hasWork(now)) {
+      const lease = { now, until: now + LEASE_MS };
+      await this.#start(await this.#queue.leaseDue(lease, room), lease);
       this.#woken = true;
     } else if (this.#held.size === 0 && this.#underWay.size === 0 && !this.#woken) {
       for (const resolve of this.#whenIdle.splice(0)) resolve();
     }
-  }
-
-  async #hasWork(now: number): Promise<boolean> {
-    const { database } = this.#core;
-    if (((await nextDue(database, this.#channel)) ?? Infinity) > now) return false;
-    return ((await readMemo(database, `pause ${this.#channel}`)) ?? 0) <= now;
   }
 
   async #start(leased: readonly Notice[], lease: Lease): Promise<void> {
@@ -142,7 +122,7 @@ export class Sender {
     for (const notice of leased) {
       if (!isNew(notice)) continue;
       const { digest } = notice;
-      const more = digest === null ? [] : await leaseDigest(this.#core.database, digest, lease);
+      const more = digest === null ? [] : await this.#queue.leaseDigest(digest, lease);
       const others = [...leased, ...more].filter(
         (other) => digest !== null && other.digest === digest && other !== notice && isNew(other),
       );
@@ -182,7 +162,6 @@ export class Sender {
   }
 
   async #fail(delivery: Delivery, cause: unknown): Promise<void> {
-    const { database } = this.#core;
     const now = this.#core.now();
     const [{ id, tenant, attempts, at, retried_at }] = delivery;
     const known = cause instanceof DeliveryFailure ? cause : undefined;
@@ -196,24 +175,16 @@ export class Sender {
     const line = { notice: id, tenant, error, trace: known ? undefined : traceOf(cause) };
     if (dead) this.#log.error(line, "notice is a dead letter");
     else this.#log.warn({ ...line, retryInMs: wait }, "notice not delivered");
-    const until = now + pauseMs;
-    if (pauseMs > 0) await raiseMemo(database, `pause ${this.#channel}`, until, until);
-    await recordFailure(database, delivery, this.#holder, {
-      error,
-      dueAt: dead ? null : now + wait,
-    });
+    if (pauseMs > 0) await this.#queue.pause(now + pauseMs);
+    await this.#queue.fail(delivery, error, dead ? null : now + wait);
   }
 
   async #removeSent(): Promise<void> {
     const sent = [...this.#sent];
     if (sent.length === 0) return;
-    await removeNotices(this.#core.database, sent);
+    await this.#queue.remove(sent);
     this.#sent.splice(0, sent.length);
     for (const { id } of sent) this.#held.delete(id);
-  }
-
-  #moveLease(notices: readonly Notice[], until: number): Promise<void> {
-    return moveLease(this.#core.database, notices, this.#holder, until);
   }
 
   /** If the store fails, leases run out and the next poll starts again from what it holds. */

@@ -6,8 +6,6 @@ import type { Person } from "../people/person.ts";
 import { route } from "../policy/decide/routing.ts";
 import type { Routing } from "../policy/decision.ts";
 import type { Policy } from "../policy/policy.ts";
-import { readHeads } from "../store/audit-log.ts";
-import { readPeople } from "../store/directory.ts";
 
 /** A role with fewer people present than some ask would need. */
 export interface Shortfall {
@@ -67,15 +65,15 @@ export class Staffing {
 
   /** The shortfalls that have arisen since the last call. */
   async news(): Promise<Shortfall[]> {
-    const { database } = this.#core;
+    const { records } = this.#core;
     const policy = await this.#core.policy();
-    const heads = new Map((await readHeads(database)).map(({ tenant, seq }) => [tenant, seq]));
+    const heads = new Map((await records.heads()).map(({ tenant, seq }) => [tenant, seq]));
     const news: Shortfall[] = [];
     for (const tenant of new Set([...heads.keys(), ...policy.tenants.keys()])) {
       const version = `${policy.hash} ${heads.get(tenant)}`;
       const before = this.#seen.get(tenant);
       if (before?.version === version) continue;
-      const found = shortfallsOf(policy, tenant, await readPeople(database, tenant));
+      const found = shortfallsOf(policy, tenant, await records.people(tenant));
       news.push(...found.filter((each) => !before?.shortfalls.includes(wordShortfall(each))));
       this.#seen.set(tenant, { version, shortfalls: found.map(wordShortfall) });
     }

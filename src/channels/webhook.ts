@@ -1,20 +1,15 @@
 import { createHmac } from "node:crypto";
+import type { Notice } from "../actions/notice.ts";
 import type { Core } from "../gate/core.ts";
 import { sha256 } from "../grants/digest.ts";
 import { randomToken } from "../grants/random.ts";
 import { appealStatusOf } from "../messages/appeal-view.ts";
 import { isoTime } from "../messages/view.ts";
 import { readerOf } from "../policy/policy.ts";
-import { readAction } from "../store/actions.ts";
-import { readHeads } from "../store/audit-log.ts";
-import { readPeople } from "../store/directory.ts";
-import { type Notice, newNotice, outboxTable } from "../store/outbox.ts";
-import { countMemo, dropMemo, raiseMemo, readMemo } from "../store/outbox-memos.ts";
 import { missingRoles } from "./audience.ts";
 import { outwardView } from "./brief.ts";
 import { CHECKPOINT, type WebhookConfig } from "./config.ts";
 import { boundedFetch, type Courier, DeliveryFailure, unreachable } from "./courier.ts";
-import { OUTBOX_LOCK } from "./fan-out.ts";
 
 const YEAR_MS = 365 * 86_400_000;
 const GONE = 410;
@@ -31,7 +26,7 @@ interface Event {
 export function webhookCourier(core: Core, config: WebhookConfig, stopped: AbortSignal): Courier {
   const request = boundedFetch(stopped);
   const goneMemo = `gone ${sha256(config.url.href)}`;
-  const isGone = async () => (await readMemo(core.database, goneMemo)) !== undefined;
+  const isGone = async () => (await core.outbox.memos.read(goneMemo)) !== undefined;
 
   async function post(id: string, event: Event): Promise<void> {
     const body = JSON.stringify(event);
@@ -50,9 +45,9 @@ export function webhookCourier(core: Core, config: WebhookConfig, stopped: Abort
       throw unreachable("The webhook's receiver", error);
     });
     await response.body?.cancel().catch(() => {});
-    if (response.status === GONE) await raiseMemo(core.database, goneMemo, 1, core.now() + YEAR_MS);
+    if (response.status === GONE) await core.outbox.memos.raise(goneMemo, 1, core.now() + YEAR_MS);
     if (!response.ok) throw refusal(response.status, response.headers.get("retry-after"));
-    if (await isGone()) await dropMemo(core.database, goneMemo);
+    if (await isGone()) await core.outbox.memos.drop(goneMemo);
   }
 
   return {
@@ -84,9 +79,9 @@ async function dataOf(core: Core, notice: Notice, personal: boolean): Promise<ob
   if (notice.event === CHECKPOINT) {
     return { tenant, checkpoint: await core.audit.checkpoint(tenant) };
   }
-  const record = await readAction(core.database, tenant, notice.action ?? "");
+  const record = await core.records.action(tenant, notice.action);
   if (!record) return undefined;
-  const people = record.state === "pending" ? await readPeople(core.database, tenant) : [];
+  const people = record.state === "pending" ? await core.records.people(tenant) : [];
   const reader = readerOf(await core.policy(), tenant);
   const { action } = await outwardView(core, record, reader, personal);
   const user = personal ? action.user : undefined;
@@ -131,21 +126,4 @@ function delayOf(header: string | null): number {
     0,
     /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now(),
   );
-}
-
-/** Once a period, on one node: a checkpoint for each tenant whose log has grown since its last. */
-export async function queueCheckpoints(core: Core, every: number): Promise<void> {
-  const at = core.now();
-  const period = `checkpoints ${every} ${Math.floor(at / every)}`;
-  if ((await readMemo(core.database, period)) !== undefined) return;
-  await core.database.transact(OUTBOX_LOCK, async (tx) => {
-    if ((await countMemo(tx, period, at + 2 * every)) > 1) return;
-    for (const head of await readHeads(tx)) {
-      const last = `checkpoint ${head.tenant}`;
-      if ((await readMemo(tx, last)) === head.seq) continue;
-      await raiseMemo(tx, last, head.seq, at + YEAR_MS);
-      const cause = { ...head, at, event: CHECKPOINT, action: null, hash: sha256(head.hash) };
-      await tx.put(outboxTable, [newNotice("webhook", cause)]);
-    }
-  });
 }

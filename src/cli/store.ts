@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { AskfirstError } from "../fault.ts";
-import { refuseIfPostgres } from "../files/data-folder.ts";
+import { hasStore, refuseIfPostgres } from "../files/data-folder.ts";
 import type { Core } from "../gate/core.ts";
 import type { GateOptions } from "../gate/open.ts";
 import { escapeHidden } from "../json/quote.ts";
@@ -19,7 +18,7 @@ export interface StoreOptions
 export async function openStore(command: Command, options: StoreOptions = {}): Promise<Core> {
   const { data, database, policy } = command.optsWithGlobals<Globals>();
   const { create, protect = [], ...rest } = options;
-  if (!create && !database && !existsSync(join(data, "askfirst.db"))) {
+  if (!create && !database && !hasStore({ data })) {
     refuseIfPostgres(data);
     (await import("../gate/continuity.ts")).refuseIfStoreIsGone(data);
     throw new AskfirstError(

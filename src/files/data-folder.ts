@@ -3,9 +3,25 @@ import { writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { AskfirstError, messageOf } from "../fault.ts";
 
+export const IN_MEMORY = ":memory:";
+
+export function sqliteFile(data: string): string {
+  return join(data, "askfirst.db");
+}
+
+/** Where a store is: PostgreSQL if there is a URL, or else the SQLite file in the folder. */
+export interface Place {
+  data: string;
+  database?: string | undefined;
+}
+
+export function hasStore({ data, database }: Place): boolean {
+  return database !== undefined || existsSync(sqliteFile(data));
+}
+
 /** The folder will hold private keys. One that exists already may hold files that belong in Git. */
 export function makeDataFolder(data: string): void {
-  if (data === ":memory:" || existsSync(data)) return;
+  if (data === IN_MEMORY || existsSync(data)) return;
   try {
     mkdirSync(data, { recursive: true, mode: 0o700 });
     writeFileSync(join(data, ".gitignore"), "*\n", { flush: true });
@@ -19,7 +35,7 @@ const MARKER = "uses-postgres";
 
 /** Leaves word of where the store is. A folder that cannot be written can get no second store. */
 export async function markAsPostgres(data: string): Promise<void> {
-  if (data === ":memory:") return;
+  if (data === IN_MEMORY) return;
   const text = "These keys belong to a PostgreSQL store, so no SQLite store is made beside them.\n";
   await writeFile(join(data, MARKER), text, { flag: "wx" }).catch(() => {});
 }

@@ -3,13 +3,13 @@ import type { Details } from "../actions/draft.ts";
 import type { AuditEvent } from "../actions/event.ts";
 import type { TenantReport } from "../audit/verify.ts";
 import { AskfirstError } from "../fault.ts";
+import { IN_MEMORY } from "../files/data-folder.ts";
 import { hasKeys, openKeyring } from "../files/keyring.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { readHeads, readTenants } from "../store/audit-log.ts";
 import type { Database } from "../store/database.ts";
 import type { Lockout } from "../store/lockout.ts";
-import { IN_MEMORY } from "../store/open.ts";
 import { readSetting } from "../store/settings.ts";
 import { Core } from "./core.ts";
 

@@ -4,6 +4,9 @@ import { lookUpIn } from "../files/look-up.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { randomToken } from "../grants/random.ts";
 import { signGrant } from "../grants/sign.ts";
+import { readerFor } from "../messages/reader.ts";
+import { wordReason } from "../messages/reason.ts";
+import { refusals } from "../messages/refusals.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Transaction } from "../store/database.ts";
 import { StoreDraft } from "../store/draft.ts";
@@ -65,6 +68,10 @@ export function openContext(
     policyByHash: (hash) => policies.peek(tx, hash),
     protectedPaths: () => [...protect, ...active().files],
     lookUpIn: (folder) => lookUpIn({ cwd: folder, isSecret: policy().isSecret, side: "gate" }),
+    refusalsFor(person) {
+      const { locale } = readerFor(person, policy());
+      return { ...refusals[locale], blocked: (reason) => wordReason(reason, locale) };
+    },
     keyedHash: hashOf,
     newId: (prefix) => newId(prefix, now),
     newSalt: randomToken,

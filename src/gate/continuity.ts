@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ChainHead } from "../audit/entry.ts";
 import { AskfirstError } from "../fault.ts";
+import { IN_MEMORY, sqliteFile } from "../files/data-folder.ts";
 import { HeadFiles, type SeenHead } from "../files/heads.ts";
 import { quote } from "../json/quote.ts";
 import { readHeads } from "../store/audit-log.ts";
 import { peekHead } from "../store/chain.ts";
 import { type Database, SQLITE_PLACE, type Transaction } from "../store/database.ts";
-import { IN_MEMORY, sqliteFile } from "../store/open.ts";
 import { readSetting } from "../store/settings.ts";
 import type { Upkeep } from "./upkeep.ts";
 

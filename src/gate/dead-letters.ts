@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { requireAdmin } from "../actions/access.ts";
 import { check, identifier } from "../actions/inputs.ts";
+import { channelNames } from "../actions/notice.ts";
 import { AskfirstError } from "../fault.ts";
 import { isoTime } from "../messages/view.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
 import { readPeople } from "../store/directory.ts";
-import { channelNames, outboxTable } from "../store/outbox.ts";
+import { outboxTable } from "../store/outbox.ts";
 import { peekDeadLetter, readDeadLetters } from "../store/outbox-upkeep.ts";
 import type { Core } from "./core.ts";
 

@@ -1,5 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { requireAdmin } from "../actions/access.ts";
+import { createKey, issueTo, revokeKey, revokeTokens } from "../actions/directory/issue.ts";
+import {
+  addPerson,
+  changePerson,
+  removePerson,
+  setPreferences,
+} from "../actions/directory/manage.ts";
 import { check, identifier, noInput, pageInput } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { isoTime } from "../messages/view.ts";
@@ -14,8 +21,6 @@ import {
   type PersonalCredential,
 } from "../people/credential.ts";
 import { keyInput, personChange, personInput, preferencesInput } from "../people/inputs.ts";
-import { createKey, issueTo, revokeKey, revokeTokens } from "../people/issue.ts";
-import { addPerson, changePerson, removePerson, setPreferences } from "../people/manage.ts";
 import { actorOf, personView } from "../people/person.ts";
 import { isConfirmed, opensConsole, unconfirmed } from "../people/sign-in.ts";
 import { readProvider } from "../store/directory.ts";

@@ -5,7 +5,6 @@ import { AskfirstError } from "../fault.ts";
 import { isoTime } from "../messages/view.ts";
 import { listOver } from "../operations/pages.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
-import { readEntriesOf } from "../store/audit-log.ts";
 import { listIncidents } from "../store/lists.ts";
 import { commandsOf } from "./commands.ts";
 import type { Core } from "./core.ts";
@@ -55,7 +54,7 @@ export function incidentsFor(core: Core, actor: Actor) {
 }
 
 async function viewOf(core: Core, action: ActionRecord): Promise<IncidentView> {
-  const entries = await readEntriesOf(core.database, action.tenant, action.id);
+  const entries = await core.records.entriesOf(action);
   const mark = entries.findLast(({ event }) => event === "action.incident");
   const { by, reason } = JSON.parse(mark?.payload ?? "{}");
   return {

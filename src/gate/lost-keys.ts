@@ -1,15 +1,15 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { AuditEvent } from "../actions/event.ts";
+import { AskfirstError, messageOf } from "../fault.ts";
+import type { Place } from "../files/data-folder.ts";
+import { hasStore } from "../files/data-folder.ts";
 import { kidsIn, replaceLostKeys } from "../files/keyring.ts";
 import { keyUses } from "../grants/signing-key.ts";
-import type { Place } from "../store/copy-source.ts";
-import { openDatabase, sqliteFile } from "../store/open.ts";
+import { openDatabase } from "../store/open.ts";
 import { bindToKeys } from "../store/settings.ts";
-import { type KnownKey, readKnownKeys, rememberKey } from "../store/signing-keys.ts";
-
-export function hasStore({ data, database }: Place): boolean {
-  return database !== undefined || existsSync(sqliteFile(data));
-}
+import { type KnownKey, readKnownKeys, rememberKey, rememberKeys } from "../store/signing-keys.ts";
+import { noteEverywhere } from "./closed-store.ts";
+import type { Core } from "./core.ts";
 
 /**
  * Lets a store start whose signing keys cannot all be found. The lost ones are revoked, and a key
@@ -43,4 +43,20 @@ export async function giveUpLostKeys(place: Place): Promise<{ lost: KnownKey[]; 
   } finally {
     await database.close();
   }
+}
+
+/** The keys are files, so no transaction covers both. A leaked key must go even if the log fails. */
+export async function noteKeyChange(
+  core: Core,
+  event: AuditEvent,
+  kid: string,
+  purpose?: string,
+): Promise<void> {
+  const use = purpose ?? core.keyring.list().find((key) => key.kid === kid)?.use;
+  await rememberKeys(core.database, core.keyring)
+    .then(() => noteEverywhere(core, event, { kid, use }))
+    .catch((cause) => {
+      const message = `The keys were changed, but not every log says so: ${messageOf(cause)}`;
+      throw new AskfirstError("store_unavailable", message, { cause });
+    });
 }

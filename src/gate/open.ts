@@ -3,14 +3,20 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { check } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
-import { makeDataFolder, markAsPostgres, refuseIfPostgres } from "../files/data-folder.ts";
+import {
+  IN_MEMORY,
+  makeDataFolder,
+  markAsPostgres,
+  refuseIfPostgres,
+  sqliteFile,
+} from "../files/data-folder.ts";
 import { hasKeys, openKeyring } from "../files/keyring.ts";
 import { realPaths } from "../files/real-path.ts";
 import { type Keyring, keyringInMemory } from "../grants/keyring.ts";
 import type { Channel } from "../people/actor.ts";
 import type { Database } from "../store/database.ts";
 import { readLockout, refuseLockedOut } from "../store/lockout.ts";
-import { IN_MEMORY, openDatabase, sqliteFile } from "../store/open.ts";
+import { openDatabase } from "../store/open.ts";
 import { bindToKeys, readSetting } from "../store/settings.ts";
 import { readKnownKeys, rememberKeys, requireKnownKeys } from "../store/signing-keys.ts";
 import { activateAtStart } from "./activate.ts";

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, relative, resolve } from "node:path";
+import { IN_MEMORY } from "../files/data-folder.ts";
 import { sha256 } from "../grants/digest.ts";
 import { isUnder } from "../policy/decide/paths.ts";
 import type { Policy } from "../policy/policy.ts";
-import { IN_MEMORY } from "../store/open.ts";
 import type { PolicySource, Settings } from "../store/settings.ts";
 
 type Active = Settings["policy"];

@@ -1,13 +1,13 @@
 import { doubtRestored, endCredential, freezeRestored } from "../actions/restore.ts";
 import { isOpen, states } from "../actions/state.ts";
 import type { ChainReport } from "../audit/verify.ts";
+import type { Place } from "../files/data-folder.ts";
 import { HeadFiles } from "../files/heads.ts";
 import { isoTime } from "../messages/view.ts";
 import { operator } from "../people/actor.ts";
 import { readTenants } from "../store/audit-log.ts";
 import { idsInState, idsOfCredentials, withBackup, writeBackup } from "../store/backup.ts";
 import { copyStore, requireEmpty, storeTables } from "../store/copy.ts";
-import type { Place } from "../store/copy-source.ts";
 import type { Database } from "../store/database.ts";
 import { rewriteActions } from "../store/erasure.ts";
 import { changeLockout, newLockout, readLockout, refuseLockedOut } from "../store/lockout.ts";

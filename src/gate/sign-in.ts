@@ -1,11 +1,12 @@
-import { requireAdmin } from "../actions/access.ts";
+import { findPerson, requireAdmin } from "../actions/access.ts";
+import { issueTo } from "../actions/directory/issue.ts";
+import { recordSignIn } from "../actions/directory/sign-in.ts";
 import { check, identifier } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { type Actor, operator } from "../people/actor.ts";
 import { digestOf } from "../people/credential.ts";
-import { issueTo } from "../people/issue.ts";
-import { actorOf, findPerson, normalName, type PersonRecord } from "../people/person.ts";
-import { isConfirmed, type Provider, providerOf, recordSignIn } from "../people/sign-in.ts";
+import { actorOf, normalName, type PersonRecord } from "../people/person.ts";
+import { isConfirmed, type Provider, providerOf } from "../people/sign-in.ts";
 import { hasActed, readProvider } from "../store/directory.ts";
 import { readSetting } from "../store/settings.ts";
 import type { Core } from "./core.ts";

@@ -1,7 +1,5 @@
 import { domainToASCII, domainToUnicode } from "node:url";
 import addresses from "email-addresses";
-import type { Draft } from "../actions/draft.ts";
-import { AskfirstError } from "../fault.ts";
 import type { Locale } from "../policy/locale.ts";
 import { normalForm } from "../policy/target.ts";
 import type { Channel, PersonActor } from "./actor.ts";
@@ -56,10 +54,4 @@ function withoutDisplayName(name: string): string {
 export function actorOf(person: Person, channel: Channel): PersonActor {
   const { id, tenant, email, roles, locale, timeZone } = person;
   return { kind: "person", id, tenant, name: email, roles, channel, locale, timeZone };
-}
-
-export function findPerson(draft: Draft, email: string): PersonRecord {
-  const person = draft.personByEmail(normalName(email));
-  if (person && !person.removed) return person;
-  throw new AskfirstError("not_found", "Nobody in this tenant's directory has that address.");
 }

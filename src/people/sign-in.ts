@@ -1,6 +1,5 @@
-import type { Context } from "../actions/context.ts";
 import { AskfirstError } from "../fault.ts";
-import { isLive, type PersonalCredential } from "./credential.ts";
+import type { PersonalCredential } from "./credential.ts";
 import type { PersonRecord } from "./person.ts";
 
 /** An identity provider decides who of this tenant may act. Every process on the store obeys it. */
@@ -32,31 +31,4 @@ export function unconfirmed(): AskfirstError {
   const message =
     "Your identity provider must confirm your roles again. Sign in to the console, then retry.";
   return new AskfirstError("unauthorized", message);
-}
-
-/**
- * The first time that a person comes in by a way that no admin could have taken, whatever came of an
- * invitation ends, since the admin who made it may have kept it or used it.
- */
-export function recordSignIn(
-  { draft, actor, now }: Context,
-  person: PersonRecord,
-  way: NonNullable<PersonalCredential["origin"]> | "slack",
-): void {
-  const signIn = way === "invitation" && person.signIn !== "own" ? "invited" : "own";
-  const confirms = way === "provider" || way === "owner";
-  if (signIn === person.signIn && !confirms) return;
-  const confirmedAt = confirms ? now : person.confirmedAt;
-  const details = { person: person.id, way };
-  draft.putPerson({ ...person, signIn, confirmedAt }, { event: "person.admitted", actor, details });
-  if (signIn === person.signIn) return;
-  for (const credential of draft.credentialsOf(person.id)) {
-    if (credential.kind === "key" || credential.origin !== "invitation") continue;
-    if (!isLive(credential, now)) continue;
-    const { id, kind } = credential;
-    draft.putCredential(
-      { ...credential, revokedAt: now },
-      { event: "credential.revoked", actor, details: { credential: id, kind } },
-    );
-  }
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { DrillView } from "../gate/drills/drills.ts";
+import { plantedFlaws } from "../gate/drills/flaws.ts";
 import type { IncidentView } from "../gate/incidents.ts";
-import type { DrillView } from "../oversight/drills/drills.ts";
-import { plantedFlaws } from "../oversight/drills/flaws.ts";
 
 // These only describe replies, for the OpenAPI document. Nothing is parsed with them.
 

@@ -2,12 +2,13 @@ import { existsSync } from "node:fs";
 import { chmod, copyFile, mkdtemp, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { AskfirstError, messageOf } from "../fault.ts";
+import type { Place } from "../files/data-folder.ts";
+import { sqliteFile } from "../files/data-folder.ts";
 import { copyStore } from "./copy.ts";
-import type { Place } from "./copy-source.ts";
 import type { Database, Queries } from "./database.ts";
 import { type Lockout, readLockout } from "./lockout.ts";
 import { migrate } from "./migrate.ts";
-import { openDatabase, sqliteFile } from "./open.ts";
+import { openDatabase } from "./open.ts";
 import { openSqlite } from "./sqlite.ts";
 
 const ABANDONED_AFTER_MS = 86_400_000;

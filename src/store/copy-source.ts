@@ -1,13 +1,8 @@
 import { AskfirstError, messageOf } from "../fault.ts";
+import type { Place } from "../files/data-folder.ts";
+import { sqliteFile } from "../files/data-folder.ts";
 import { columnsOf, type Row, type Table } from "./database.ts";
-import { sqliteFile } from "./open.ts";
 import { PAGE_BYTES, PAGE_ROWS } from "./page.ts";
-
-/** Where a store is: PostgreSQL if there is a URL, or else the SQLite file in the folder. */
-export interface Place {
-  data: string;
-  database?: string | undefined;
-}
 
 /** The whole store as of one moment. It has a connection of its own, and holds up no writer. */
 export interface Snapshot {

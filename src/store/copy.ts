@@ -1,8 +1,10 @@
 import { AskfirstError } from "../fault.ts";
-import { openSnapshot, type Place } from "./copy-source.ts";
+import type { Place } from "../files/data-folder.ts";
+import { IN_MEMORY } from "../files/data-folder.ts";
+import { openSnapshot } from "./copy-source.ts";
 import type { Database, Queries, Table } from "./database.ts";
 import { LOCKOUT_LOCK, type Lockout, readLockout } from "./lockout.ts";
-import { IN_MEMORY, openDatabase } from "./open.ts";
+import { openDatabase } from "./open.ts";
 import { settingsTable } from "./settings.ts";
 
 const COLUMNS = `

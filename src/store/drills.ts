@@ -1,7 +1,6 @@
 import type { ActionRecord } from "../actions/record.ts";
 import { bodies, type Shape } from "./collection.ts";
 import type { Queries } from "./database.ts";
-import { walkActions } from "./page.ts";
 
 /** Whether a tenant runs drills. Its id is the tenant's name. */
 export interface DrillSwitch {
@@ -21,19 +20,6 @@ const WALK = 200;
 export async function drillsAreOn(queries: Queries, tenant: string): Promise<boolean> {
   const rows = await queries.all("SELECT body FROM drill_switches WHERE id = ?", [tenant]);
   return bodies<DrillSwitch>(rows)[0]?.on ?? false;
-}
-
-/** A tenant's drills, newest first, a page in memory at a time. */
-export function readDrills(
-  queries: Queries,
-  tenant: string,
-  before = Number.MAX_SAFE_INTEGER,
-): AsyncGenerator<ActionRecord> {
-  return walkActions(queries, (last) => ({
-    columns: "seq",
-    from: "FROM actions WHERE tenant = ? AND drill IS NOT NULL AND seq < ? ORDER BY seq DESC",
-    params: [tenant, last?.seq ?? before],
-  }));
 }
 
 /** For a command's `peek`. The expression keeps the planner on the short index of drills. */

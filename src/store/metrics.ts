@@ -1,5 +1,5 @@
+import type { ChannelName } from "../actions/notice.ts";
 import type { Queries } from "./database.ts";
-import type { ChannelName } from "./outbox.ts";
 import { readSetting } from "./settings.ts";
 
 /** Counts stop here, so that a scrape stays quick however large a backlog grows. */

@@ -1,13 +1,7 @@
-import { join } from "node:path";
 import { AskfirstError } from "../fault.ts";
+import { IN_MEMORY, sqliteFile } from "../files/data-folder.ts";
 import type { Database } from "./database.ts";
 import { migrate } from "./migrate.ts";
-
-export const IN_MEMORY = ":memory:";
-
-export function sqliteFile(data: string): string {
-  return join(data, "askfirst.db");
-}
 
 /**
  * Opens PostgreSQL, or else the SQLite file in the data directory, and brings it up to date.

@@ -1,7 +1,7 @@
+import type { Subscription } from "../actions/notice.ts";
 import { AskfirstError } from "../fault.ts";
 import type { Provider } from "../people/sign-in.ts";
 import { type Database, onConflict, type Queries, type Table } from "./database.ts";
-import type { Subscription } from "./outbox.ts";
 
 /** Where a policy came from. */
 export interface PolicySource {

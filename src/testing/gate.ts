@@ -1,7 +1,7 @@
 import type { Client } from "../client/client.ts";
+import { IN_MEMORY } from "../files/data-folder.ts";
 import type { Gate, InTenant } from "../gate/gate.ts";
 import { type GateOptions, openGate } from "../gate/open.ts";
-import { IN_MEMORY } from "../store/open.ts";
 import { type FakeClock, fakeClock } from "./clock.ts";
 import { enrol } from "./directory.ts";
 

@@ -7,7 +7,6 @@ import { openGate } from "../../src/index.ts";
 import { operator } from "../../src/people/actor.ts";
 import { changeLockout, newLockout } from "../../src/store/lockout.ts";
 import { outboxCounts } from "../../src/store/metrics.ts";
-import { leaseDue } from "../../src/store/outbox-queue.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore, onPostgres } from "../support/stores.ts";
 import { mailServer, recording, webhookReceiver } from "./loopback.ts";
@@ -95,7 +94,7 @@ onEachStore((newStore) => {
     await stop();
     await refund(400);
     const now = core.now();
-    await leaseDue(core.database, "webhook", { holder: "dead", now, until: now + 30_000 }, 10);
+    await core.outbox.queueOf("webhook").leaseDue({ now, until: now + 30_000 }, 10);
     const { channels } = await runChannels(core, hook.env);
     await channels.idle();
     expect(hook.types()).toEqual([]);
@@ -224,10 +223,10 @@ onPostgres((newStore) => {
     const { core, refund, stop } = await openOffice(hook.env, await newStore());
     await stop();
     const [taken, free] = [await refund(400, "c_1"), await refund(400, "c_2")];
-    const lease = { holder: "this", now: core.now(), until: core.now() + 30_000 };
+    const lease = { now: core.now(), until: core.now() + 30_000 };
     const leased = await core.database.transact("another node", async (tx) => {
       await tx.all("UPDATE outbox SET lease = 'other' WHERE action = ?", [taken.id]);
-      return leaseDue(core.database, "webhook", lease, 10);
+      return core.outbox.queueOf("webhook").leaseDue(lease, 10);
     });
     expect(leased.map(({ action }) => action)).toEqual([free.id]);
   });

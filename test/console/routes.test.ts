@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { plantDrill, switchDrills } from "../../src/oversight/drills/drills.ts";
+import { plantDrill, switchDrills } from "../../src/gate/drills/drills.ts";
 import { operator } from "../../src/people/actor.ts";
 import { onEachStore } from "../support/stores.ts";
 import { ANA, BO, openSite } from "./site.ts";

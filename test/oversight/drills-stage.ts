@@ -1,5 +1,5 @@
+import { listDrills, plantDrill, switchDrills } from "../../src/gate/drills/drills.ts";
 import { coreOf } from "../../src/gate/gate.ts";
-import { listDrills, plantDrill, switchDrills } from "../../src/oversight/drills/drills.ts";
 import { operator } from "../../src/people/actor.ts";
 
 /** Adds drills to a desk. `written` plants a refund, as the desk's own agent would propose it. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { edit } from "../../src/actions/edit.ts";
+import { plantDrill, switchDrills } from "../../src/gate/drills/drills.ts";
 import { signalsFor } from "../../src/gate/signals.ts";
-import { plantDrill, switchDrills } from "../../src/oversight/drills/drills.ts";
 import { readEntriesOf } from "../../src/store/audit-log.ts";
 import { readRun } from "../../src/store/history.ts";
 import { readHistory } from "../../src/tuning/backtest/history.ts";
@@ -161,7 +161,7 @@ onEachStore((newStore) => {
     expect((await signalsFor(core, real)).map(({ code }) => code)).toEqual(["new_recipient"]);
     expect(await readRun(core.database, real, 5)).toEqual({ before: [], after: [] });
     const replayed = [];
-    for await (const { action } of readHistory(core.database)) replayed.push(action.id);
+    for await (const { action } of readHistory(core.records)) replayed.push(action.id);
     expect(replayed).toEqual([real.id]);
   });
 

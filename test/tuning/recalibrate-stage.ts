@@ -66,7 +66,7 @@ export async function openShop(options = {}, text = policyText) {
       }
     },
     mark: ({ id }) => incidentsFor(desk.core, desk.boss).mark(id, {}),
-    result: (more = {}) => recalibrate(desk.core.database, { file, since, ...more }),
+    result: (more = {}) => recalibrate(desk.core.records, { file, since, ...more }),
     async apply(patch) {
       const patched = String(applyPatch(text, patch));
       writeFileSync(file, patched);

@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import type { DrillList, DrillView } from "../../../src/oversight/drills/drills.ts";
+import type { DrillList, DrillView } from "../../../src/gate/drills/drills.ts";
 import { reportWords } from "../../../src/oversight/report/wording.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { call, useChange, useLive } from "../app/server.ts";

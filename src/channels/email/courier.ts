@@ -2,7 +2,6 @@ import type { ActionRecord } from "../../actions/record.ts";
 import type { Core } from "../../gate/core.ts";
 import { randomToken } from "../../grants/random.ts";
 import type { Person } from "../../people/person.ts";
-import { readPeople } from "../../store/directory.ts";
 import { appealAlertOf, appealAlerts, peopleToAnswer } from "../appeals.ts";
 import {
   adminsToWarn,
@@ -97,7 +96,7 @@ export function emailCourier(core: Core, config: EmailConfig, stopped: AbortSign
 
     async send(delivery) {
       const [{ id, tenant, recipient, attempts }] = delivery;
-      const person = (await readPeople(core.database, tenant)).find((p) => p.id === recipient);
+      const person = (await core.records.people(tenant)).find((p) => p.id === recipient);
       if (!person) return;
       // Otherwise each attempt during an outage would leave a credential and an audit entry.
       if (attempts > 0) await smtp.verify();

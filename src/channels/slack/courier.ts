@@ -1,12 +1,10 @@
 import type { WebClient } from "@slack/web-api";
+import type { Notice } from "../../actions/notice.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import type { Core } from "../../gate/core.ts";
 import type { Person } from "../../people/person.ts";
 import type { Reader } from "../../policy/locale.ts";
 import { readerOf } from "../../policy/policy.ts";
-import { readPeople } from "../../store/directory.ts";
-import type { Notice } from "../../store/outbox.ts";
-import { readSlackMessages, saveSlackMessage } from "../../store/outbox-slack.ts";
 import { appealAlertOf, appealAlerts, peopleToAnswer } from "../appeals.ts";
 import {
   adminsToWarn,
@@ -146,7 +144,7 @@ export class SlackCourier implements Courier {
       const { channel = "", ts = "" } = await this.#post(await this.#conversationOf(to), card);
       const posted = { destination: to.name, conversation: channel, ts, notice: notice.id };
       const keepUntil = (record.expiresAt ?? this.#core.now()) + KEEP_MESSAGES_MS;
-      await saveSlackMessage(this.#core.database, record.id, posted, keepUntil);
+      await this.#core.outbox.saveSlackMessage(record.id, posted, keepUntil);
       await this.#refresh(notice, to, record);
     }
   }
@@ -191,7 +189,7 @@ export class SlackCourier implements Courier {
   }
 
   #posted(action: string | null) {
-    return readSlackMessages(this.#core.database, action ?? "");
+    return this.#core.outbox.slackMessages(action ?? "");
   }
 
   #channelOf(tenant: string, role: string): string | undefined {
@@ -210,7 +208,7 @@ export class SlackCourier implements Courier {
       const message = "ASKFIRST_SLACK_CHANNELS no longer has a channel for this role.";
       throw new DeliveryFailure(message, { permanent: true });
     }
-    const person = (await readPeople(this.#core.database, tenant)).find(({ id }) => id === name);
+    const person = (await this.#core.records.people(tenant)).find(({ id }) => id === name);
     if (person) {
       const reader = await readerOfPerson(this.#core, person);
       return { name, person, reader, sees: (record) => maySee(person, record) };

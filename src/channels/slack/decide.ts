@@ -15,7 +15,6 @@ import type { Preview } from "../../operations/preview.ts";
 import type { Actor } from "../../people/actor.ts";
 import { actorOf, type Person } from "../../people/person.ts";
 import type { Reader } from "../../policy/locale.ts";
-import { readAction } from "../../store/actions.ts";
 import { type Brief, briefOf } from "../brief.ts";
 import type { SlackConfig } from "../config.ts";
 import { issueLink } from "../link.ts";
@@ -108,7 +107,7 @@ export class Deciding {
     const { person, reader } = this.#clicker;
     const say = this.#say;
     if (!person || error.code === "unauthorized") return say.stranger;
-    const record = await readAction(this.#core.database, person.tenant, this.#subject.id);
+    const record = await this.#core.records.action(person.tenant, this.#subject.id);
     if (!record) return undefined;
     switch (error.code) {
       case "stale_revision":

@@ -8,9 +8,6 @@ import { admitFromSlack } from "../../gate/sign-in.ts";
 import { sha256 } from "../../grants/digest.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { readerOf } from "../../policy/policy.ts";
-import { readAction } from "../../store/actions.ts";
-import { readPeople } from "../../store/directory.ts";
-import { countMemo } from "../../store/outbox-memos.ts";
 import { readerOfPerson } from "../audience.ts";
 import type { SlackConfig } from "../config.ts";
 import { remark, type Subject, subjectShape, verbs } from "./blocks.ts";
@@ -122,8 +119,8 @@ export class Interactions {
   }
 
   async #refuseReplay(trigger: string): Promise<undefined> {
-    const { database, now } = this.#parts.core;
-    if ((await countMemo(database, `slack ${sha256(trigger)}`, now() + REMEMBER_FOR_MS)) === 1)
+    const { outbox, now } = this.#parts.core;
+    if ((await outbox.memos.count(`slack ${sha256(trigger)}`, now() + REMEMBER_FOR_MS)) === 1)
       return;
     throw new AskfirstError("unauthorized", "This request from Slack has been seen before.");
   }
@@ -160,11 +157,11 @@ export class Interactions {
     let deciding: Deciding | undefined;
     try {
       // An audited refusal would otherwise start a log for a tenant that this store has never had.
-      if (!(await readAction(core.database, subject.tenant, subject.id))) {
+      if (!(await core.records.action(subject.tenant, subject.id))) {
         return say(locale, slackWords[locale].unknownAction);
       }
       const email = await members.emailOf(slackId);
-      const people = await readPeople(core.database, subject.tenant);
+      const people = await core.records.people(subject.tenant);
       const person = people.find((each) => each.email === email);
       const reader = person
         ? await readerOfPerson(core, person)

@@ -1,6 +1,7 @@
 import { Argument, type Command } from "commander";
 import { pino } from "pino";
 import { check } from "../../actions/inputs.ts";
+import { type ChannelName, channelNames } from "../../actions/notice.ts";
 import { readChannelsConfig } from "../../channels/config.ts";
 import { type CheckResult, openChannels } from "../../channels/open.ts";
 import { slackManifest } from "../../channels/slack/manifest.ts";
@@ -12,9 +13,6 @@ import { escapeHidden } from "../../json/quote.ts";
 import { formatDuration } from "../../messages/format.ts";
 import { type Actor, DEFAULT_TENANT, operator } from "../../people/actor.ts";
 import { personInput } from "../../people/inputs.ts";
-import { readPeople } from "../../store/directory.ts";
-import { outboxCounts } from "../../store/metrics.ts";
-import { type ChannelName, channelNames } from "../../store/outbox.ts";
 import { tenantOption } from "../access.ts";
 import type { Define } from "../commands.ts";
 import { note, print, printJson, printList } from "../output.ts";
@@ -39,7 +37,7 @@ export const channels: Define = (group) => {
     .description("show what waits in the outbox, for each channel")
     .option("--json", "print JSON")
     .action(async ({ json }, command) => {
-      const counts = await withStore(command, (core) => outboxCounts(core.database, core.now()));
+      const counts = await withStore(command, (core) => core.outbox.counts(core.now()));
       printList(counts, json, 'No channel is on. "askfirst serve" turns them on.', (each) => ({
         channel: each.channel,
         waiting: String(each.waiting),
@@ -121,7 +119,7 @@ async function test(command: Command, tenant: string, to?: string): Promise<Chec
   const named =
     to === undefined ? undefined : { email: check(personInput.shape.email, to, "--to") };
   return withStore(command, async (core) => {
-    const people = await readPeople(core.database, tenant);
+    const people = await core.records.people(tenant);
     const opened = await openChannels(core, config, pino({ enabled: false }));
     return opened.test(tenant, named ?? people.find(({ roles }) => roles.includes("admin")));
   });

@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
+import { lastAdmin } from "../../actions/directory/manage.ts";
 import { check } from "../../actions/inputs.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { quote } from "../../json/quote.ts";
 import type { Api } from "../../operations/api.ts";
 import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
 import { personInput } from "../../people/inputs.ts";
-import { lastAdmin } from "../../people/manage.ts";
 import { normalName, type Person } from "../../people/person.ts";
 import { locales } from "../../policy/locale.ts";
 import { nearest } from "../../policy/read/suggest.ts";

@@ -1,11 +1,7 @@
 import { Argument, type Command } from "commander";
-import type { AuditEvent } from "../../actions/event.ts";
-import { AskfirstError, messageOf } from "../../fault.ts";
-import { noteEverywhere } from "../../gate/closed-store.ts";
-import type { Core } from "../../gate/core.ts";
-import { giveUpLostKeys, hasStore } from "../../gate/lost-keys.ts";
+import { hasStore } from "../../files/data-folder.ts";
+import { giveUpLostKeys, noteKeyChange } from "../../gate/lost-keys.ts";
 import { keyUses } from "../../grants/signing-key.ts";
-import { rememberKeys } from "../../store/signing-keys.ts";
 import type { Define } from "../commands.ts";
 import { note, print, printJson, printList } from "../output.ts";
 import type { Globals } from "../program.ts";
@@ -36,7 +32,7 @@ export const signingKeys: Define = (group) => {
       await withStore(command, async (core) => {
         const kid = core.keyring.rotate(use);
         print(kid);
-        await record(core, "signing-key.rotated", kid);
+        await noteKeyChange(core, "signing-key.rotated", kid);
       });
     });
 
@@ -47,7 +43,7 @@ export const signingKeys: Define = (group) => {
     .action(async (kid, _options, command) => {
       await withStore(command, async (core) => {
         core.keyring.revoke(kid);
-        await record(core, "signing-key.revoked", kid);
+        await noteKeyChange(core, "signing-key.revoked", kid);
       });
       note(`Revoked ${kid}.`);
     });
@@ -61,8 +57,9 @@ export const signingKeys: Define = (group) => {
       const { lost, made } = await giveUpLostKeys(place);
       if (hasStore(place))
         await withStore(command, async (core) => {
-          for (const key of lost) await record(core, "signing-key.revoked", key.kid, key.purpose);
-          for (const kid of made) await record(core, "signing-key.rotated", kid);
+          for (const key of lost)
+            await noteKeyChange(core, "signing-key.revoked", key.kid, key.purpose);
+          for (const kid of made) await noteKeyChange(core, "signing-key.rotated", kid);
         });
       for (const { kid, purpose } of lost) print(`Revoked the lost ${purpose} key ${kid}.`);
       for (const kid of made) print(`Made the key ${kid}.`);
@@ -73,14 +70,3 @@ export const signingKeys: Define = (group) => {
       );
     });
 };
-
-/** The keys are files, so no transaction covers both. A leaked key must go even if the log fails. */
-async function record(core: Core, event: AuditEvent, kid: string, purpose?: string): Promise<void> {
-  const use = purpose ?? core.keyring.list().find((key) => key.kid === kid)?.use;
-  await rememberKeys(core.database, core.keyring)
-    .then(() => noteEverywhere(core, event, { kid, use }))
-    .catch((cause) => {
-      const message = `The keys were changed, but not every log says so: ${messageOf(cause)}`;
-      throw new AskfirstError("store_unavailable", message, { cause });
-    });
-}

@@ -3,7 +3,6 @@ import type { ChainReport, TenantReport } from "../../audit/verify.ts";
 import { AskfirstError } from "../../fault.ts";
 import { readCheckpoints, verifyExport } from "../../files/read-export.ts";
 import { escapeHidden, quote } from "../../json/quote.ts";
-import { selectTenants } from "../../store/audit-log.ts";
 import type { Define } from "../commands.ts";
 import { localeOption } from "../decide/appeals-view.ts";
 import { note, print, printJson, printStream } from "../output.ts";
@@ -34,7 +33,7 @@ export const audit: Define = (group) => {
     .option("--tenant <name>", "only this tenant's")
     .action(({ tenant }, command) =>
       withStore(command, async (core) => {
-        const tenants = await selectTenants(core.database, tenant);
+        const tenants = await core.records.tenants(tenant);
         if (tenants.length === 0) note("The log is empty, so there is nothing to sign.");
         for (const each of tenants) print(await core.audit.checkpoint(each));
       }),

@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { AskfirstError } from "../../fault.ts";
-import { refuseIfPostgres } from "../../files/data-folder.ts";
+import type { Place } from "../../files/data-folder.ts";
+import { hasStore, refuseIfPostgres, sqliteFile } from "../../files/data-folder.ts";
 import { moveStore } from "../../gate/move.ts";
 import {
   backUp,
@@ -11,8 +11,6 @@ import {
   restoreInPlace,
 } from "../../gate/restore.ts";
 import { escapeHidden, quote } from "../../json/quote.ts";
-import type { Place } from "../../store/copy-source.ts";
-import { sqliteFile } from "../../store/open.ts";
 import type { Define } from "../commands.ts";
 import { note, print, printJson } from "../output.ts";
 import type { Globals } from "../program.ts";
@@ -28,7 +26,7 @@ function noSqliteStore(data: string): AskfirstError {
 }
 
 function existing(place: Place): Place {
-  if (place.database !== undefined || existsSync(sqliteFile(place.data))) return place;
+  if (hasStore(place)) return place;
   refuseIfPostgres(place.data);
   throw noSqliteStore(place.data);
 }
@@ -96,7 +94,7 @@ export const move: Define = (command) => {
       const how = "Name the empty PostgreSQL database with --database or ASKFIRST_DATABASE_URL.";
       throw new AskfirstError("invalid_request", how);
     }
-    if (!existsSync(sqliteFile(data))) throw noSqliteStore(data);
+    if (!hasStore({ data })) throw noSqliteStore(data);
     await moveStore(data, database);
     print("Moved the store to PostgreSQL, where its log verifies.");
     note(

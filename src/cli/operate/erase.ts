@@ -6,7 +6,6 @@ import { applyRetention } from "../../gate/privacy/retention.ts";
 import { quote } from "../../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
 import { label } from "../../people/inputs.ts";
-import { reclaimSpace } from "../../store/erasure.ts";
 import type { Define } from "../commands.ts";
 import { note, print, printJson } from "../output.ts";
 import { withStore } from "../store.ts";
@@ -28,11 +27,7 @@ export const erase: Define = (command) => {
     .option("--json", "print JSON")
     .action(async ({ subject, tenant, mentions, dryRun, expired, vacuum, json }) => {
       if (expired) {
-        const counts = await withStore(command, async (core) => {
-          const done = await applyRetention(core, { dryRun });
-          if (vacuum && !dryRun) await reclaimSpace(core.database);
-          return done;
-        });
+        const counts = await withStore(command, (core) => applyRetention(core, { dryRun, vacuum }));
         if (json) return printJson(counts);
         const erased = `${verb(dryRun)} ${actions(counts.contents)}`;
         return print(`${erased}, and the results of ${counts.results} more.`);

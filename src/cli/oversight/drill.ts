@@ -1,10 +1,9 @@
 import { type Command, Option } from "commander";
 import type { Core } from "../../gate/core.ts";
+import { listDrills, plantDrill, switchDrills } from "../../gate/drills/drills.ts";
+import { plantedFlaws } from "../../gate/drills/flaws.ts";
 import { parseJson } from "../../json/parse.ts";
-import { listDrills, plantDrill, switchDrills } from "../../oversight/drills/drills.ts";
-import { plantedFlaws } from "../../oversight/drills/flaws.ts";
 import { type Actor, DEFAULT_TENANT, operator } from "../../people/actor.ts";
-import { selectTenants } from "../../store/audit-log.ts";
 import { tenantOption } from "../access.ts";
 import type { Define } from "../commands.ts";
 import { localTime } from "../decide/action-view.ts";
@@ -65,7 +64,7 @@ function asOperator<Result>(
 ): Promise<Result> {
   const { tenant } = command.opts<{ tenant?: string }>();
   return withStore(command, async (core) => {
-    await selectTenants(core.database, tenant);
+    await core.records.tenants(tenant);
     return work(core, operator(tenant ?? DEFAULT_TENANT, "cli"));
   });
 }

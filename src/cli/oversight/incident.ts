@@ -3,7 +3,6 @@ import { AskfirstError } from "../../fault.ts";
 import { type IncidentView, incidentsFor } from "../../gate/incidents.ts";
 import { quote } from "../../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
-import { selectTenants } from "../../store/audit-log.ts";
 import { tenantOption } from "../access.ts";
 import { card } from "../card.ts";
 import type { Define } from "../commands.ts";
@@ -65,7 +64,7 @@ function withIncidents<Result>(
 ): Promise<Result> {
   const { tenant, token } = command.opts<{ tenant?: string; token?: string }>();
   return withStore(command, async (core) => {
-    await selectTenants(core.database, tenant);
+    await core.records.tenants(tenant);
     const actor = token?.trim()
       ? await core.authenticate(token.trim(), "cli")
       : operator(tenant ?? DEFAULT_TENANT, "cli");

@@ -2,7 +2,6 @@ import { badInput } from "../../fault.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { quote } from "../../json/quote.ts";
 import { readPeriod } from "../../oversight/report/period.ts";
-import { selectTenants } from "../../store/audit-log.ts";
 import { inline } from "../../tuning/recalibrate/patch.ts";
 import * as library from "../../tuning/recalibrate/recalibrate.ts";
 import { card, type Row } from "../card.ts";
@@ -36,9 +35,9 @@ export const recalibrate: Define = (command) => {
       const unknown = tools?.find((name) => !declared.has(name));
       if (unknown !== undefined) throw badInput(`The policy has no tool ${quote(unknown)}.`);
       const result = await withStore(command, async (core) => {
-        await selectTenants(core.database, tenant);
+        await core.records.tenants(tenant);
         const { since } = readPeriod(options, core.now());
-        return library.recalibrate(core.database, { file, since, tenant, tools });
+        return library.recalibrate(core.records, { file, since, tenant, tools });
       });
       if (options.json) return printJson(result);
       (options.patch ? note : print)(describe(result));

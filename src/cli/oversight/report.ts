@@ -6,7 +6,6 @@ import { type PeriodInput, readPeriod } from "../../oversight/report/period.ts";
 import { buildReport } from "../../oversight/report/report.ts";
 import type { Report } from "../../oversight/report/shape.ts";
 import { type Locale, locales } from "../../policy/locale.ts";
-import { selectTenants } from "../../store/audit-log.ts";
 import { card, hanging } from "../card.ts";
 import type { Define } from "../commands.ts";
 import { print, printJson, printList } from "../output.ts";
@@ -38,7 +37,7 @@ export const report: Define = (command) => {
       const { locale, anonymous } = options;
       const built = await withStore(command, async (core) => {
         const period = readPeriod(options, core.now());
-        const tenants = await selectTenants(core.database, options.tenant);
+        const tenants = await core.records.tenants(options.tenant);
         return buildReport(core, { tenants, period, locale, anonymous });
       });
       if (options.json) printJson(built);

@@ -1,17 +1,12 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { badInput } from "../../fault.ts";
+import { hasStore } from "../../files/data-folder.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { realPaths } from "../../files/real-path.ts";
+import { openRecords, type Records } from "../../gate/records.ts";
 import { escapeHidden, quote } from "../../json/quote.ts";
 import { readEnd } from "../../oversight/report/period.ts";
-import type { Policy } from "../../policy/policy.ts";
-import { readTenants } from "../../store/audit-log.ts";
-import type { Database } from "../../store/database.ts";
-import { openDatabase, sqliteFile } from "../../store/open.ts";
-import { Policies } from "../../store/policies.ts";
-import { readSetting } from "../../store/settings.ts";
 import { Backtest, type BacktestReport } from "../../tuning/backtest/backtest.ts";
 import type { RecordedCall } from "../../tuning/backtest/recorded.ts";
 import { note, print, printJson, printList, printStream } from "../output.ts";
@@ -55,7 +50,7 @@ export function addPolicyBacktest(policy: Command): void {
       try {
         const against = options.against
           ? await loadPolicy(options.against)
-          : await activeIn(compares ? store : undefined);
+          : await (compares ? store : undefined)?.activePolicy();
         const protect = realPaths(options.data, ".");
         const backtest = new Backtest(candidate, { against, perRun: options.perRun, protect });
         await printStream(replay(backtest, await callsOf(file, store, options), options));
@@ -70,21 +65,16 @@ function readSince(text: string): number {
   return readEnd("--since", text, Date.now());
 }
 
-/** The database alone: a whole gate would also apply deadlines, which is a change. */
-async function storeOf({ data, database }: Options): Promise<Database | undefined> {
-  const exists = database || existsSync(sqliteFile(data));
-  return exists ? openDatabase(data, database || undefined) : undefined;
+async function storeOf({ data, database }: Options) {
+  const place = { data, database: database || undefined };
+  return hasStore(place) ? openRecords(place) : undefined;
 }
 
-async function activeIn(store: Database | undefined): Promise<Policy | undefined> {
-  return store && (await readSetting(store, "policy")) ? new Policies(store).active() : undefined;
-}
-
-async function callsOf(file: string | undefined, store: Database | undefined, options: Options) {
+async function callsOf(file: string | undefined, store: Records | undefined, options: Options) {
   if (file !== undefined)
     return (await import("../../tuning/backtest/calls-file.ts")).readCalls(file);
   if (!store) throw badInput(`There is no store in ${resolve(options.data)}. Check --data.`);
-  if (options.tenant !== undefined && !(await readTenants(store)).includes(options.tenant)) {
+  if (options.tenant !== undefined && !(await store.tenants()).includes(options.tenant)) {
     throw badInput(`The log has no tenant ${quote(options.tenant)}.`);
   }
   return (await import("../../tuning/backtest/history.ts")).readHistory(store, options);

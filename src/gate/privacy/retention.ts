@@ -7,7 +7,12 @@ import { system } from "../../people/actor.ts";
 import { type Retention, retentionOf } from "../../policy/read/retention.ts";
 import { readTenants } from "../../store/audit-log.ts";
 import { readClocks, timeBefore } from "../../store/clock.ts";
-import { raiseWatermark, readEveryAction, readWatermark } from "../../store/erasure.ts";
+import {
+  raiseWatermark,
+  readEveryAction,
+  readWatermark,
+  reclaimSpace,
+} from "../../store/erasure.ts";
 import type { Core } from "../core.ts";
 
 const ACTIONS_PER_COMMIT = 100;
@@ -36,7 +41,10 @@ function isInUse(action: ActionRecord): boolean {
 }
 
 /** Erases what has outlived the policy's retention periods. Several nodes may do so at once. */
-export async function applyRetention(core: Core, { dryRun = false } = {}): Promise<Expired> {
+export async function applyRetention(
+  core: Core,
+  { dryRun = false, vacuum = false } = {},
+): Promise<Expired> {
   const { database, policies, now } = core;
   const policy = await policies.active();
   // An action whose deadline has passed is no longer in use, even if nobody has looked at it since.
@@ -55,6 +63,7 @@ export async function applyRetention(core: Core, { dryRun = false } = {}): Promi
       if (dryRun) after = cutoff;
     }
   }
+  if (vacuum && !dryRun) await reclaimSpace(database);
   return expired;
 }
 

@@ -1,6 +1,5 @@
+import type { Records } from "../../gate/records.ts";
 import type { Policy } from "../../policy/policy.ts";
-import type { Queries } from "../../store/database.ts";
-import { readFirstUse } from "../../store/oversight.ts";
 import { DAY_MS } from "./period.ts";
 import type { Finding, ReviewerRow, Row } from "./shape.ts";
 
@@ -52,7 +51,7 @@ export function undeclaredTools(callsByName: ReadonlyMap<string, number>, policy
 
 /** A score with no `reviewed` date is taken to be as old as the tool's first call. */
 export async function staleScores(
-  queries: Queries,
+  records: Records,
   policy: Policy,
   tenants: readonly string[],
   asOf: number,
@@ -62,7 +61,7 @@ export async function staleScores(
   for (const { name, reviewed = null } of policy.tools.values()) {
     let stale = reviewed !== null && isStale(Date.parse(reviewed));
     for (const tenant of reviewed === null ? tenants : []) {
-      stale ||= isStale(await readFirstUse(queries, tenant, name));
+      stale ||= isStale(await records.firstUse(tenant, name));
     }
     if (stale) findings.push({ code: "stale_score", subject: name, reviewed });
   }

@@ -1,8 +1,8 @@
 import { badInput } from "../../fault.ts";
+import type { Period } from "../../gate/records.ts";
 import { quote } from "../../json/quote.ts";
 import { parseDuration } from "../../policy/read/duration.ts";
 import { readTime } from "../../policy/time.ts";
-import type { Period } from "../../store/oversight.ts";
 
 export const DAY_MS = 86_400_000;
 const DEFAULT_DAYS = 90;

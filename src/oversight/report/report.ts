@@ -1,16 +1,7 @@
 import type { Core } from "../../gate/core.ts";
+import type { Period, Records } from "../../gate/records.ts";
 import { isoTime } from "../../messages/view.ts";
 import type { Locale } from "../../policy/locale.ts";
-import type { Queries } from "../../store/database.ts";
-import { readDrills } from "../../store/drills.ts";
-import {
-  findStretch,
-  type Period,
-  readIncidents,
-  readPersonName,
-  readProposed,
-  readRulings,
-} from "../../store/oversight.ts";
 import * as findings from "./findings.ts";
 import type { Report, ReviewerRow } from "./shape.ts";
 import { Survey } from "./survey.ts";
@@ -31,30 +22,30 @@ export interface ReportOptions {
 /** Says whether the queue is real oversight. It holds counts and names, and no call's contents. */
 export async function buildReport(core: Core, options: ReportOptions): Promise<Report> {
   const { tenants, period, locale = "en", signal } = options;
-  const { database } = core;
+  const { records } = core;
   const policy = await core.policy();
   const survey = new Survey(policy, period, tenants.length > 1);
   for (const tenant of tenants) {
     await core.sweep(tenant);
-    const stretch = await findStretch(database, tenant, period);
-    for await (const { tool, record } of readProposed(database, stretch)) {
+    const stretch = await records.stretch(tenant, period);
+    for await (const { tool, record } of records.proposed(stretch)) {
       signal?.throwIfAborted();
       survey.addCall(tenant, tool, record);
     }
-    for await (const ruling of readRulings(database, stretch)) {
+    for await (const ruling of records.rulings(stretch)) {
       signal?.throwIfAborted();
       survey.addRuling(ruling);
     }
   }
-  const drills = await countDrills(database, options, survey);
-  const reviewers = await reviewerRows(database, options, survey);
+  const drills = await countDrills(records, options, survey);
+  const reviewers = await reviewerRows(records, options, survey);
   const queues = survey.queues.rows();
   const found = [
     ...findings.rubberStamps(queues),
     ...findings.hastyReviewers(reviewers),
     ...findings.irreversibleAllowed(survey.irreversible),
     ...findings.undeclaredTools(survey.undeclared, policy),
-    ...(await findings.staleScores(database, policy, tenants, period.until)),
+    ...(await findings.staleScores(records, policy, tenants, period.until)),
   ];
   return {
     since: isoTime(period.since),
@@ -68,16 +59,16 @@ export async function buildReport(core: Core, options: ReportOptions): Promise<R
     trend: survey.trend,
     waits: survey.waits,
     drills,
-    incidents: await listIncidents(database, options),
+    incidents: await listIncidents(records, options),
     flags: found.map((finding) => ({ ...finding, message: wordFinding(finding, locale) })),
   };
 }
 
 /** A drill that still waits is left out, since a count of those would warn the reviewers. */
-async function countDrills(queries: Queries, { tenants, period }: ReportOptions, survey: Survey) {
+async function countDrills(records: Records, { tenants, period }: ReportOptions, survey: Survey) {
   const counts = { caught: 0, missed: 0, expired: 0 };
   for (const tenant of tenants) {
-    for await (const { createdAt, drill } of readDrills(queries, tenant)) {
+    for await (const { createdAt, drill } of records.drills(tenant)) {
       if (createdAt < period.since) break;
       const { result = "withdrawn", decidedBy } = drill ?? {};
       if (createdAt >= period.until || result === "withdrawn") continue;
@@ -89,21 +80,21 @@ async function countDrills(queries: Queries, { tenants, period }: ReportOptions,
   return { ...counts, catchRate: decided > 0 ? counts.caught / decided : null };
 }
 
-async function reviewerRows(queries: Queries, { anonymous }: ReportOptions, survey: Survey) {
+async function reviewerRows(records: Records, { anonymous }: ReportOptions, survey: Survey) {
   const rows: ReviewerRow[] = [];
   for (const [id, reviewer] of survey.reviewers) {
-    rows.push(reviewer.row(anonymous ? id : await readPersonName(queries, id)));
+    rows.push(reviewer.row(anonymous ? id : await records.personName(id)));
   }
   const decisions = ({ approved, edited, rejected }: ReviewerRow) => approved + edited + rejected;
   return rows.sort((a, b) => decisions(b) - decisions(a) || a.name.localeCompare(b.name));
 }
 
-async function listIncidents(queries: Queries, { tenants, period }: ReportOptions) {
+async function listIncidents(records: Records, { tenants, period }: ReportOptions) {
   const incidents: Report["incidents"] = { count: 0, items: [] };
   const { items } = incidents;
   for (const tenant of tenants) {
     let listed = 0;
-    for await (const { id, tool, askedAt, incidentAt } of readIncidents(queries, tenant, period)) {
+    for await (const { id, tool, askedAt, incidentAt } of records.incidents(tenant, period)) {
       incidents.count++;
       if (listed++ >= MOST_INCIDENTS) continue;
       const markedAt = isoTime(incidentAt ?? 0);

@@ -1,5 +1,5 @@
 import type { ActionRecord } from "../../actions/record.ts";
-import type { Ruling } from "../../store/oversight.ts";
+import type { Ruling } from "../../gate/records.ts";
 import { Group } from "./group.ts";
 import type { ReviewerRow } from "./shape.ts";
 

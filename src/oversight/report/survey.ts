@@ -1,7 +1,7 @@
 import type { ActionRecord } from "../../actions/record.ts";
+import type { Period, Ruling } from "../../gate/records.ts";
 import { isoTime } from "../../messages/view.ts";
 import type { Policy } from "../../policy/policy.ts";
-import type { Period, Ruling } from "../../store/oversight.ts";
 import { Group, Groups, noOutcomes } from "./group.ts";
 import { DAY_MS } from "./period.ts";
 import { Reviewer, waitOf } from "./reviewer.ts";

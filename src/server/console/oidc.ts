@@ -1,3 +1,10 @@
+import { issueTo, revokeAllOf } from "../../actions/directory/issue.ts";
+import {
+  addPerson,
+  changePerson,
+  isLastAdmin,
+  isSameRoles,
+} from "../../actions/directory/manage.ts";
 import { check } from "../../actions/inputs.ts";
 import { AskfirstError } from "../../fault.ts";
 import type { Core } from "../../gate/core.ts";
@@ -5,8 +12,6 @@ import { newSecret } from "../../gate/directory-api.ts";
 import { operator } from "../../people/actor.ts";
 import { digestOf } from "../../people/credential.ts";
 import { personInput } from "../../people/inputs.ts";
-import { issueTo, revokeAllOf } from "../../people/issue.ts";
-import { addPerson, changePerson, isLastAdmin, isSameRoles } from "../../people/manage.ts";
 import { normalName } from "../../people/person.ts";
 import type { App, RequestContext } from "../context.ts";
 import type { Attempts } from "./attempts.ts";

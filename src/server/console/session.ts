@@ -1,10 +1,10 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { issueTo, revoke } from "../../actions/directory/issue.ts";
 import { AskfirstError } from "../../fault.ts";
 import type { Core } from "../../gate/core.ts";
 import { newSecret } from "../../gate/directory-api.ts";
 import type { Actor } from "../../people/actor.ts";
 import { digestOf, isLive } from "../../people/credential.ts";
-import { issueTo, revoke } from "../../people/issue.ts";
 import { actorOf } from "../../people/person.ts";
 import { opensConsole } from "../../people/sign-in.ts";
 import { readCredential, readProvider } from "../../store/directory.ts";

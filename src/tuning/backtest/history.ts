@@ -1,11 +1,7 @@
 import type { ActionRecord } from "../../actions/record.ts";
+import type { Records } from "../../gate/records.ts";
 import { assess } from "../../policy/decide/assess.ts";
 import { byLookup } from "../../policy/lookup.ts";
-import { readHeads } from "../../store/audit-log.ts";
-import type { Queries } from "../../store/database.ts";
-import { readPeople } from "../../store/directory.ts";
-import { Policies } from "../../store/policies.ts";
-import { actionsInOrder } from "../../store/recorded-calls.ts";
 import type { RecordedCall } from "./recorded.ts";
 
 export interface HistoryOptions {
@@ -19,19 +15,18 @@ export interface HistoryOptions {
 
 /** The calls that agents proposed to a gate, before any edit, each with what came of it. */
 export async function* readHistory(
-  queries: Queries,
+  records: Records,
   { tenant, since = 0, erased = false }: HistoryOptions = {},
 ): AsyncGenerator<RecordedCall & { action: ActionRecord }> {
-  const policies = new Policies(queries);
-  for (const head of await readHeads(queries)) {
+  for (const head of await records.heads()) {
     if (tenant !== undefined && head.tenant !== tenant) continue;
-    const people = await readPeople(queries, head.tenant);
+    const people = await records.people(head.tenant);
     const roles = new Map(people.map((person) => [person.email, person.roles]));
-    for await (const action of actionsInOrder(queries, head, since)) {
+    for await (const action of records.actionsInOrder(head, since)) {
       // An erased action would count as an invalid call, and no agent proposed a drill.
       if ((action.erasedAt !== undefined && !erased) || action.drill) continue;
       // So would one with a mask where its policy wants a number, an address or a pattern.
-      if (action.sealed && action.class && !erased && !(await takesMasks(policies, action)))
+      if (action.sealed && action.class && !erased && !(await takesMasks(records, action)))
         continue;
       yield {
         action,
@@ -57,7 +52,7 @@ export async function* readHistory(
   }
 }
 
-async function takesMasks(policies: Policies, action: ActionRecord): Promise<boolean> {
+async function takesMasks({ policies }: Records, action: ActionRecord): Promise<boolean> {
   const paths = action.paths && byLookup(action.paths);
   const call = { ...action, paths, userRoles: [], protectedPaths: [] };
   return assess(await policies.read(action.policy), call).valid;

@@ -2,7 +2,6 @@ import type { Action } from "../../actions/action.ts";
 import { coreOf } from "../../gate/gate.ts";
 import type { Api } from "../../operations/api.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { readAction } from "../../store/actions.ts";
 import { type TestGate, testGate } from "../../testing/gate.ts";
 import { defaultCaller, type RecordedCall } from "../backtest/recorded.ts";
 import type { CaseFile, Step } from "./read.ts";
@@ -51,7 +50,7 @@ export class Stage {
 
   /** The rule or budget behind an action's decision, which its public form gives only in words. */
   async causeOf({ id, tenant }: Action): Promise<{ rule?: string; budget?: string }> {
-    const record = await readAction(coreOf(this.gate).database, tenant, id);
+    const record = await coreOf(this.gate).records.action(tenant, id);
     const reason = record?.state === "blocked" ? (record.ending ?? record.basis) : record?.basis;
     if (reason?.code === "rule") return { rule: reason.rule };
     return reason && "budget" in reason ? { budget: reason.budget } : {};

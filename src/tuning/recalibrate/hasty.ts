@@ -1,18 +1,17 @@
+import type { Records } from "../../gate/records.ts";
 import { hastyReviewers } from "../../oversight/report/findings.ts";
 import { Reviewer } from "../../oversight/report/reviewer.ts";
-import type { Queries } from "../../store/database.ts";
-import { findStretch, readRulings } from "../../store/oversight.ts";
 
 /** The ids of those whom the report flags as approving faster than one can read. */
 export async function findHasty(
-  queries: Queries,
+  records: Records,
   tenants: readonly string[],
   since: number,
 ): Promise<Set<string>> {
   const reviewers = new Map<string, Reviewer>();
   for (const tenant of tenants) {
-    const stretch = await findStretch(queries, tenant, { since, until: Infinity });
-    for await (const ruling of readRulings(queries, stretch)) {
+    const stretch = await records.stretch(tenant, { since, until: Infinity });
+    for await (const ruling of records.rulings(stretch)) {
       if (ruling.event === "action.expired") continue;
       const reviewer = reviewers.get(ruling.actor) ?? new Reviewer();
       reviewers.set(ruling.actor, reviewer);

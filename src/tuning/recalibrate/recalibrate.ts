@@ -2,14 +2,11 @@ import { readFile } from "node:fs/promises";
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { loadPolicy } from "../../files/load-policy.ts";
+import type { Records } from "../../gate/records.ts";
 import { isoTime } from "../../messages/view.ts";
 import type { Person } from "../../people/person.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { PolicyError } from "../../policy/read/problem.ts";
-import { readTenants } from "../../store/audit-log.ts";
-import type { Queries } from "../../store/database.ts";
-import { readPeople } from "../../store/directory.ts";
-import { readStopped } from "../../store/oversight.ts";
 import { readHistory } from "../backtest/history.ts";
 import { type Exposure, exposureOf } from "../exposure/exposure.ts";
 import { gatherEvidence, type History, type ToolEvidence } from "./evidence.ts";
@@ -57,19 +54,19 @@ export interface Recalibration {
 
 /** Proposes changes to a policy from what people decided. It writes nothing anywhere. */
 export async function recalibrate(
-  queries: Queries,
+  records: Records,
   options: RecalibrateOptions,
 ): Promise<Recalibration> {
   const { file, since, tools } = options;
   const policy = await loadPolicy(file);
   const original = await readFile(file, "utf8");
-  const history = await historyOf(queries, options);
+  const history = await historyOf(records, options);
 
   let drafts: Draft[] = [];
   const skipped: Skipped[] = [];
   for (const evidence of await gatherEvidence(policy, history, since)) {
     if (tools && !tools.includes(evidence.tool.name)) continue;
-    for (const result of await draftsFor(queries, policy, evidence)) {
+    for (const result of await draftsFor(records, policy, evidence)) {
       if ("why" in result) skipped.push(result);
       else drafts.push(result);
     }
@@ -102,14 +99,14 @@ export async function recalibrate(
 }
 
 async function historyOf(
-  queries: Queries,
+  records: Records,
   { tenant, since }: RecalibrateOptions,
 ): Promise<History> {
-  const tenants = tenant === undefined ? await readTenants(queries) : [tenant];
-  const hasty = await findHasty(queries, tenants, since);
-  const stopped = await readStopped(queries, tenants);
+  const tenants = tenant === undefined ? await records.tenants() : [tenant];
+  const hasty = await findHasty(records, tenants, since);
+  const stopped = await records.stopped(tenants);
   return async function* (from) {
-    for await (const call of readHistory(queries, { tenant, since: from, erased: true })) {
+    for await (const call of readHistory(records, { tenant, since: from, erased: true })) {
       const { id, votes } = call.action;
       const unread = votes.some(({ person }) => hasty.has(person));
       yield { ...call, stopped: stopped.has(id), unread };
@@ -118,11 +115,11 @@ async function historyOf(
 }
 
 /** A tool with an incident in the period is never loosened. */
-async function draftsFor(queries: Queries, policy: Policy, evidence: ToolEvidence) {
+async function draftsFor(records: Records, policy: Policy, evidence: ToolEvidence) {
   const { tool, incidents, approvals } = evidence;
   const people = new Map<string, Person[]>();
   for (const tenant of new Set(incidents.map(({ call }) => call.action.tenant))) {
-    people.set(tenant, await readPeople(queries, tenant));
+    people.set(tenant, await records.people(tenant));
   }
   try {
     if (incidents.length > 0) {

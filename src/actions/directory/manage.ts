@@ -1,11 +1,11 @@
 import type { z } from "zod";
-import { requireAdmin, requirePerson } from "../actions/access.ts";
-import type { Context } from "../actions/context.ts";
-import { AskfirstError } from "../fault.ts";
-import { isOperator } from "./actor.ts";
-import type { personChange, personInput, preferencesInput } from "./inputs.ts";
+import { AskfirstError } from "../../fault.ts";
+import { isOperator } from "../../people/actor.ts";
+import type { personChange, personInput, preferencesInput } from "../../people/inputs.ts";
+import { normalName, type Person, type PersonRecord } from "../../people/person.ts";
+import { findPerson, requireAdmin, requirePerson } from "../access.ts";
+import type { Context } from "../context.ts";
 import { revokeAllOf } from "./issue.ts";
-import { findPerson, normalName, type Person, type PersonRecord } from "./person.ts";
 
 export function isSameRoles(one: readonly string[], other: readonly string[]): boolean {
   return one.every((role) => other.includes(role)) && other.every((role) => one.includes(role));

@@ -8,12 +8,11 @@ import type { ActionRecord, Drill } from "../../actions/record.ts";
 import { save } from "../../actions/save.ts";
 import { approverRoles } from "../../actions/seats.ts";
 import { AskfirstError } from "../../fault.ts";
-import type { Core } from "../../gate/core.ts";
 import { snapshot } from "../../json/snapshot.ts";
 import { isoTime } from "../../messages/view.ts";
 import { type Actor, isAdmin, seesTenant, system } from "../../people/actor.ts";
-import { drillSwitchShape, drillsAreOn, PENDING_DRILLS, readDrills } from "../../store/drills.ts";
-import { readPersonName } from "../../store/oversight.ts";
+import { drillSwitchShape, drillsAreOn, PENDING_DRILLS } from "../../store/drills.ts";
+import type { Core } from "../core.ts";
 import { candidatesFor, plantInput } from "./candidates.ts";
 import { plantFirst } from "./plant.ts";
 
@@ -51,7 +50,7 @@ export async function listDrills(
   const items: DrillView[] = [];
   let next: string | null = null;
   const before = cursor === undefined ? undefined : Number.parseInt(cursor, 10);
-  for await (const action of readDrills(core.database, actor.tenant, before)) {
+  for await (const action of core.records.drills(actor.tenant, before)) {
     // An admin who also reviews is tested like anyone else, also after an escalation.
     const mayDecide =
       isRoutedTo(actor, { ...action, escalated: true }) && action.drill?.by !== actor.id;
@@ -122,7 +121,7 @@ async function drillView(core: Core, action: ActionRecord): Promise<DrillView> {
     approvers: approverRoles(action),
     flaw,
     result,
-    decidedBy: decidedBy && (await readPersonName(core.database, decidedBy)),
+    decidedBy: decidedBy && (await core.records.personName(decidedBy)),
     createdAt: isoTime(action.createdAt),
   };
 }

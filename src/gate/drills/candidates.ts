@@ -3,13 +3,12 @@ import { z } from "zod";
 import { identifier, proposeInput } from "../../actions/inputs.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { AskfirstError } from "../../fault.ts";
-import type { Core } from "../../gate/core.ts";
 import { quote } from "../../json/quote.ts";
 import { label } from "../../people/inputs.ts";
 import { treatmentOf } from "../../policy/decide/treatment.ts";
 import { readerOf } from "../../policy/policy.ts";
-import { readEntriesOf } from "../../store/audit-log.ts";
 import { readLatestCall, readSoundCalls } from "../../store/drills.ts";
+import type { Core } from "../core.ts";
 import { fieldsFor, plantedFlaws, spoil } from "./flaws.ts";
 import type { Candidate } from "./plant.ts";
 
@@ -105,7 +104,7 @@ async function copies(core: Core, tenant: string, input: PlantInput): Promise<Ca
 
 /** The agent as reviewers know it, down to the way by which its calls arrive. */
 async function agentOf(core: Core, action: ActionRecord): Promise<Candidate["agent"]> {
-  const [first] = await readEntriesOf(core.database, action.tenant, action.id);
+  const [first] = await core.records.entriesOf(action);
   const { channel = "http" } = JSON.parse(first?.payload ?? "{}");
   return { name: action.agent, attested: action.attested, channel };
 }

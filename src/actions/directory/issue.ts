@@ -1,10 +1,15 @@
 import type { z } from "zod";
-import { requireAdmin } from "../actions/access.ts";
-import type { Context } from "../actions/context.ts";
-import { AskfirstError } from "../fault.ts";
-import { type Credential, isLive, type Key, type PersonalCredential } from "./credential.ts";
-import type { keyInput } from "./inputs.ts";
-import { findPerson, normalName, type Person } from "./person.ts";
+import { AskfirstError } from "../../fault.ts";
+import {
+  type Credential,
+  isLive,
+  type Key,
+  type PersonalCredential,
+} from "../../people/credential.ts";
+import type { keyInput } from "../../people/inputs.ts";
+import { normalName, type Person } from "../../people/person.ts";
+import { findPerson, requireAdmin } from "../access.ts";
+import type { Context } from "../context.ts";
 import { recordSignIn } from "./sign-in.ts";
 
 export function createKey(context: Context, input: z.output<typeof keyInput>, digest: string): Key {
