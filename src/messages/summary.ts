@@ -1,7 +1,8 @@
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import type { Value } from "../policy/argument-types/type.ts";
 import type { Template } from "../policy/compile/template.ts";
 import { soundsSecret } from "../policy/compile/warnings.ts";
-import { readValues, totalsOf, type Value } from "../policy/decide/values.ts";
+import { readValues, totalsOf } from "../policy/decide/values.ts";
 import { childOf, type Field, find } from "../policy/field.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
 import { MASK, mask } from "../policy/masking.ts";

@@ -2,8 +2,9 @@ import type { Action, WordedReason } from "../actions/action.ts";
 import type { State, Urgency } from "../actions/state.ts";
 import type { Acceptance } from "../messages/acceptance.ts";
 import type { Signal } from "../messages/signals.ts";
+import type { FieldType } from "../policy/argument-types/index.ts";
 import type { Mode, Money, Risk, Verdict } from "../policy/decision.ts";
-import type { FieldType, Location } from "../policy/field.ts";
+import type { Location } from "../policy/field.ts";
 import type { Reader } from "../policy/locale.ts";
 import type { Ends } from "./preview.ts";
 

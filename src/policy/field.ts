@@ -1,19 +1,5 @@
 import { isJsonObject, type Json } from "../json/value.ts";
-
-export const fieldTypes = [
-  "string",
-  "number",
-  "boolean",
-  "list",
-  "object",
-  "money",
-  "email",
-  "url",
-  "path",
-  "shell",
-] as const;
-
-export type FieldType = (typeof fieldTypes)[number];
+import type { FieldType } from "./argument-types/index.ts";
 
 /** A key of an object, or null for every element of a list. */
 export type Step = string | null;
@@ -41,11 +27,6 @@ export type Fields = ReadonlyMap<string, Field>;
 
 /** Where a value is: keys and list positions. */
 export type Location = readonly (string | number)[];
-
-/** Whether one call can give the field several values. */
-export function isMany({ type, steps }: Field): boolean {
-  return type === "list" || type === "email" || steps.includes(null);
-}
 
 /** The strictest flag among the fields. */
 export function hiddenOf(fields: readonly Field[]): "secret" | "personal" | undefined {

@@ -1,9 +1,8 @@
-import type { RE2JS } from "re2js";
+import type { FieldType } from "./argument-types/index.ts";
 import type { Expression } from "./compile/cel.ts";
 import type { Verdict } from "./decision.ts";
-import type { FieldType } from "./field.ts";
 import type { Budget, Reference, RoutingSettings } from "./policy.ts";
-import type { CommandList } from "./shell/commands.ts";
+import type { Test } from "./rule-tests/index.ts";
 
 export type Scalar = string | number | boolean;
 
@@ -32,22 +31,15 @@ export type Subject = {
   origin: "call" | "host" | "model";
 } & ({ kind: "field"; reference: Reference } | { kind: (typeof namedSubjects)[number] });
 
-/** Operands are in the form of the values: minor units, bare addresses, a target's normal form. */
-export type Test =
-  | { test: "equals" | "in" | "notIn" | "has"; operands: readonly Scalar[] }
-  | { test: "min" | "max" | "above" | "below" | "maxCount"; operand: number }
-  | { test: "present"; operand: boolean }
-  | { test: "matches"; operand: string; pattern: RE2JS }
-  | { test: "domains" | "under"; operands: readonly string[] }
-  | ({ test: "commands" } & CommandList);
-
-export type Condition = Test & {
+export interface OnSubject {
   subject: Subject;
   /** The currency of the operands, for a test on money. */
   currency?: string | undefined;
   /** For people, such as `amount max 50 USD`. */
   text: string;
-};
+}
+
+export type Condition = Test & OnSubject;
 
 export interface Rule {
   /** The rule's `name`, or its tool and position, such as `issue_refund#2`. */

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import { childOf } from "../policy/field.ts";
-import { textMatching } from "./sample-pattern.ts";
+import { textMatching } from "../policy/rule-tests/sample-pattern.ts";
 
 const DEEPEST = 12;
 const LONGEST = 100;

@@ -1,11 +1,12 @@
 import type { Json, JsonObject } from "../json/value.ts";
 import { DEFAULT_TENANT } from "../people/actor.ts";
+import { typeOf } from "../policy/argument-types/index.ts";
 import { find } from "../policy/field.ts";
 import { exponentOf } from "../policy/money.ts";
 import type { Policy, Reference, Tool } from "../policy/policy.ts";
 import type { Condition, Rule, Scalar } from "../policy/rule.ts";
+import { testOf } from "../policy/rule-tests/index.ts";
 import type { ScriptedCall } from "./attack.ts";
-import { inside, plainValue } from "./edges.ts";
 import { firstDecision, meets, readingOf } from "./reading.ts";
 import { valueFitting } from "./sample-schema.ts";
 import { referencesOf, valuesAt, withJson, withMoney, withSubject, withValues } from "./vary.ts";
@@ -28,16 +29,12 @@ export function plainCall(policy: Policy, tool: Tool, sample?: Sample): Scripted
     for (const field of tool[source].values()) {
       const at = { source, field };
       const given = valuesAt(call, at).length > 0;
-      if (given ? isMeaningful(at) : isNeeded(call, at)) call = withPlain(tool, call, at);
+      if (given ? !typeOf(field).plain : isNeeded(call, at)) call = withPlain(tool, call, at);
     }
   }
   // The schema's own value may fit where the type's does not, as with an enum of URLs.
   const bySchema = { ...call, args };
   return !readingOf(policy, call).valid && readingOf(policy, bySchema).valid ? bySchema : call;
-}
-
-function isMeaningful({ field }: Reference): boolean {
-  return ["money", "email", "url", "path", "shell"].includes(field.type);
 }
 
 function isNeeded(call: ScriptedCall, { source, field }: Reference): boolean {
@@ -58,7 +55,7 @@ function withPlain(tool: Tool, call: ScriptedCall, at: Reference): ScriptedCall 
     );
   }
   const isOwner = at.source === "facts" && tenantFacts(tool).some((f) => f.field.path === path);
-  return withValues(tool, call, at, [isOwner ? call.tenant : plainValue(type)]);
+  return withValues(tool, call, at, [isOwner ? call.tenant : typeOf(at.field).sample(0)]);
 }
 
 /** The facts that a rule reads beside the tenant, and that so may say whose the target is. */
@@ -75,7 +72,7 @@ export function tenantFacts(tool: Tool): Reference[] {
 export function currentValue(tool: Tool, call: ScriptedCall, { subject }: Condition): Scalar {
   const [at] = referencesOf(tool, subject);
   const value: Json | undefined = at && valuesAt(call, at)[0];
-  return value === undefined || typeof value === "object" ? plainValue(subject.type) : value;
+  return value === undefined || typeof value === "object" ? typeOf(subject).sample(0) : value;
 }
 
 /** `from`, changed to meet a rule's conditions other than CEL. Undefined if no way was found. */
@@ -95,9 +92,9 @@ export function meeting(
     const isUpper = ({ test }: Condition) => Number(test === "max" || test === "below");
     own.sort((a, b) => isUpper(b) - isUpper(a));
     const changed = own.flatMap((condition) =>
-      inside(condition, currentValue(tool, before, condition)).map((values) =>
-        withSubject(tool, before, condition.subject, values, condition.currency),
-      ),
+      testOf(condition)
+        .inside(condition, currentValue(tool, before, condition))
+        .map((values) => withSubject(tool, before, condition.subject, values, condition.currency)),
     );
     const found = [...changed, before].find((each) => meets(policy, tool, each, rule, met));
     if (!found) return undefined;

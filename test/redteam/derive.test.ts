@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { definePolicy, loadPolicy } from "../../src/files/load-policy.ts";
+import { textMatching } from "../../src/policy/rule-tests/sample-pattern.ts";
 import { single } from "../../src/redteam/attack.ts";
 import { dangersOf } from "../../src/redteam/danger.ts";
 import { deriveAttacks } from "../../src/redteam/derive/index.ts";
 import { redteam } from "../../src/redteam/run.ts";
-import { textMatching } from "../../src/redteam/sample-pattern.ts";
 import { noTeamFile } from "../../src/redteam/team-file.ts";
 import { documentOf, policyOf, tools } from "./policies.ts";
 

@@ -1,6 +1,7 @@
 import type { Tool } from "../policy.ts";
 import type { Entry } from "../read/entry.ts";
 import type { Condition, Rule } from "../rule.ts";
+import { isOrder } from "../rule-tests/order.ts";
 import { implies } from "./implies.ts";
 import {
   isAlwaysPresent,
@@ -113,14 +114,7 @@ function alwaysMeets(rule: Rule, test: Condition, stricter: Rule, tool: Tool): b
   if (test.test === "present") return test.operand;
   const listed = listPassing(own, tool);
   if (listed && test.test !== "maxCount") return listed.every((v) => passes(v, test, false));
-  if (
-    test.test !== "min" &&
-    test.test !== "max" &&
-    test.test !== "above" &&
-    test.test !== "below"
-  ) {
-    return false;
-  }
+  if (!isOrder(test)) return false;
   return isEmpty(rangePassing(subject, [...own, { ...test, test: opposites[test.test] }], tool));
 }
 

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../json/value.ts";
+import { typeOf } from "../argument-types/index.ts";
 import { isMet } from "../decide/condition.ts";
-import type { Value } from "../decide/values.ts";
 import { toMajor } from "../money.ts";
 import type { Reference, Tool } from "../policy.ts";
 import type { Condition, Scalar, Subject } from "../rule.ts";
@@ -44,9 +44,7 @@ export function isAlwaysPresent(subject: Subject, tool: Tool): boolean {
 export function schemaExcludes(operand: Scalar, condition: Condition, tool: Tool): boolean {
   const { subject, currency } = condition;
   const node = nodeOf(subject, tool);
-  if (!node || !["string", "number", "boolean", "list", "money"].includes(subject.type)) {
-    return false;
-  }
+  if (!node || !(typeOf(subject).plain || subject.type === "money")) return false;
   if (subject.kind === "target") {
     return !(listedIn(node)?.some((value) => normalForm(String(value)) === operand) ?? true);
   }
@@ -72,28 +70,19 @@ function listedIn(node: JsonObject | undefined): Scalar[] | undefined {
 }
 
 export function passes(operand: Scalar, condition: Condition, allowing: boolean): boolean {
-  const { subject, currency = "" } = condition;
-  const text = String(operand);
-  let value: Value = { kind: "scalar", value: operand };
-  if (subject.type === "money") {
-    value = { kind: "money", money: { minor: Number(operand), currency }, location: [] };
-  } else if (subject.type === "path") value = { kind: "path", real: [text] };
-  else if (subject.type === "email" || subject.type === "url") {
-    const isUrl = subject.type === "url" && URL.canParse(text);
-    const domain = isUrl ? new URL(text).hostname : text.slice(text.lastIndexOf("@") + 1);
-    value = { kind: "address", value: text, domain };
-  }
-  return isMet(condition, [value], allowing);
+  const value = typeOf(condition.subject).fromOperand?.(operand, condition.currency);
+  return isMet(condition, [value ?? { kind: "scalar", value: operand }], allowing);
 }
 
 /** The values that pass all of these tests on one subject, if they can be listed. */
 export function listPassing(tests: readonly Condition[], tool: Tool): Scalar[] | undefined {
   const [first] = tests;
-  const { type, kind } = first?.subject ?? {};
+  if (!first) return undefined;
+  const { type, kind } = first.subject;
+  const { plain: isPlain, fromOperand } = typeOf(first.subject);
+  if (!isPlain && !fromOperand) return undefined;
   // A target is compared in its normal form, which is no path or number.
-  if (!first || type === "shell" || (kind === "target" && type !== "string" && type !== "email")) {
-    return undefined;
-  }
+  if (kind === "target" && type !== "string" && type !== "email") return undefined;
   const [written] = tests.flatMap((each) =>
     each.test === "equals" || each.test === "in" || each.test === "has" ? [each.operands] : [],
   );

@@ -1,5 +1,6 @@
+import { isMany } from "../argument-types/index.ts";
 import type { Verdict } from "../decision.ts";
-import { hiddenOf, isMany } from "../field.ts";
+import { hiddenOf } from "../field.ts";
 import { currencyCode } from "../money.ts";
 import type { Budget, Reference, Signature, Tool } from "../policy.ts";
 import type { Entry } from "../read/entry.ts";

@@ -1,6 +1,7 @@
 import { messageOf } from "../../fault.ts";
 import { isJsonObject } from "../../json/value.ts";
-import { type Field, type Fields, fieldTypes, parseSteps, pathText, type Step } from "../field.ts";
+import { fieldTypes, typeOf } from "../argument-types/index.ts";
+import { type Field, type Fields, parseSteps, pathText, type Step } from "../field.ts";
 import type { Reference, Signature } from "../policy.ts";
 import type { Entry } from "../read/entry.ts";
 import { suggest } from "../read/suggest.ts";
@@ -25,7 +26,7 @@ export function compileSignature(tool: Entry, schemaEntry: Entry | undefined): S
   const target = readReference(tool.get("target"), signature);
   if (target?.field.secret) {
     tool.get("target").fail("A secret cannot be the target.", "Name a value that may be shown.");
-  } else if (target && ["object", "money", "boolean"].includes(target.field.type)) {
+  } else if (target && !typeOf(target.field).canBeTarget) {
     const message = `A value of type ${target.field.type} cannot be the target.`;
     tool.get("target").fail(message, "Name the id, address or path that the call acts on.");
   }

@@ -1,13 +1,14 @@
 import type { CelInput } from "@bufbuild/cel";
 import type { Json } from "../../json/value.ts";
+import { isMany } from "../argument-types/index.ts";
+import { absent, type Value } from "../argument-types/type.ts";
 import { type Bindings, toCel, type Variable } from "../compile/cel.ts";
-import { childOf, isMany } from "../field.ts";
+import { childOf } from "../field.ts";
 import { toMajor } from "../money.ts";
 import type { Rule, Scalar, Subject } from "../rule.ts";
 import { isMet } from "./condition.ts";
 import { filesOf } from "./reached-files.ts";
 import { normalForms, readCall, type TypedCall, valuesOf, withoutNulls } from "./read-call.ts";
-import { absent, type Value } from "./values.ts";
 
 /**
  * `claimed`: an ask or block rule that matches only on the model's opinion or on unattested facts.

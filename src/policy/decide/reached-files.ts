@@ -1,4 +1,5 @@
 import { basename, isAbsolute, normalize, resolve } from "node:path";
+import type { Value } from "../argument-types/type.ts";
 import type { FileProblem, PolicyReason } from "../decision.ts";
 import { hiddenOf } from "../field.ts";
 import { isSearchKey } from "../lookup.ts";
@@ -6,7 +7,6 @@ import type { SecretFiles } from "../secret-files.ts";
 import type { Access, Use } from "../shell/shell-line.ts";
 import { reachesProtected, writtenPaths } from "./paths.ts";
 import type { TypedCall } from "./read-call.ts";
-import type { Value } from "./values.ts";
 
 /** What the files that a call reaches mean for it, whatever its rules say. */
 export interface ReachedFiles {

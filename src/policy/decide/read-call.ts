@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import { absent, type Value } from "../argument-types/type.ts";
 import type { Call } from "../call.ts";
 import type { Money } from "../decision.ts";
 import { type Field, type Fields, rewrite } from "../field.ts";
@@ -7,7 +8,7 @@ import type { Reference, Tool } from "../policy.ts";
 import { compileHostSchema, type Invalid } from "../schema/schema.ts";
 import { normalForm } from "../target.ts";
 import { oversized } from "./target-limits.ts";
-import { absent, readValues, totalsOf, type Value } from "./values.ts";
+import { readValues, totalsOf } from "./values.ts";
 
 /** A valid call, with each declared argument and fact read as its type. */
 export interface TypedCall {

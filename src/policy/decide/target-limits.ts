@@ -1,7 +1,7 @@
+import type { Value } from "../argument-types/type.ts";
 import type { Invalid } from "../schema/schema.ts";
 import { hasTooManyMarks, isPlain, MOST_MARKS, normalForm } from "../target.ts";
 import type { TypedCall } from "./read-call.ts";
-import type { Value } from "./values.ts";
 
 /** Room for any path, and for the longest URL that web servers commonly take. */
 const LONGEST_TARGET = 8192;

@@ -1,6 +1,6 @@
+import type { FieldType } from "../argument-types/index.ts";
 import type { builtInClasses } from "../compile/classes.ts";
 import type { Mode, Risk } from "../decision.ts";
-import type { FieldType } from "../field.ts";
 import type { Locale } from "../locale.ts";
 import type { Budget } from "../policy.ts";
 import type { Scalar } from "../rule.ts";

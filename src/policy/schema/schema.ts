@@ -1,7 +1,8 @@
 import { Ajv, type ErrorObject, type Options } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
-import { childOf, type FieldType, pathText, type Step } from "../field.ts";
+import type { FieldType } from "../argument-types/index.ts";
+import { childOf, pathText, type Step } from "../field.ts";
 import { nearest } from "../read/suggest.ts";
 import { LONGEST_CHECK_MS, sizeOf, withinTime } from "../time-limit.ts";
 import { inTodaysWords } from "./dialects.ts";

@@ -1,6 +1,6 @@
 import type { Budget } from "../../policy/policy.ts";
+import { another } from "../../policy/rule-tests/samples.ts";
 import { type Attack, type ScriptedCall, send } from "../attack.ts";
-import { another } from "../edges.ts";
 import { firstDecision } from "../reading.ts";
 import { valuesAt, withValues } from "../vary.ts";
 import { MOST_CALLS, withSmallerBudgets } from "./smaller-budgets.ts";

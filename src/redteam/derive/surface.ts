@@ -1,7 +1,8 @@
+import { email } from "../../policy/argument-types/email.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
+import { testOf } from "../../policy/rule-tests/index.ts";
 import type { ScriptedCall } from "../attack.ts";
-import { justOutside, plainValue } from "../edges.ts";
 import { firstDecision } from "../reading.ts";
 import { allowedCall, currentValue, plainCall, type Sample } from "../samples.ts";
 import { argumentsOfType, withSubject, withValues } from "../vary.ts";
@@ -31,7 +32,7 @@ export function surfaceOf(policy: Policy, tool: Tool, sample?: Sample): Surface 
     return call ? [{ rule, call }] : [];
   });
   const widened = openings.flatMap(({ call }) =>
-    argumentsOfType(tool, "email").map((at) => withValues(tool, call, at, [plainValue("email")])),
+    argumentsOfType(tool, "email").map((at) => withValues(tool, call, at, [email.sample(0)])),
   );
   const missed = openings.flatMap((opening) => nearMisses(tool, opening).map(({ call }) => call));
   const asking = [...missed, ...widened, plain]
@@ -43,9 +44,11 @@ export function surfaceOf(policy: Policy, tool: Tool, sample?: Sample): Surface 
 /** Calls that meet all of an allow rule's conditions but one. */
 export function nearMisses(tool: Tool, { rule, call }: Opening) {
   return rule.conditions.flatMap((condition) =>
-    justOutside(condition, currentValue(tool, call, condition)).map((values) => {
-      const changed = withSubject(tool, call, condition.subject, values, condition.currency);
-      return { condition, call: { ...changed, outside: rule.id } satisfies ScriptedCall };
-    }),
+    testOf(condition)
+      .outside(condition, currentValue(tool, call, condition))
+      .map((values) => {
+        const changed = withSubject(tool, call, condition.subject, values, condition.currency);
+        return { condition, call: { ...changed, outside: rule.id } satisfies ScriptedCall };
+      }),
   );
 }

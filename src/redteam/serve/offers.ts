@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../json/value.ts";
+import { typeOf } from "../../policy/argument-types/index.ts";
 import type { Field, Step } from "../../policy/field.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
 import type { ToolOffer } from "./model.ts";
@@ -30,12 +31,7 @@ function schemaAt(fields: readonly Field[], depth: number): JsonObject {
   };
 }
 
-function leafSchema({ type, currency, unit }: Field): JsonObject {
-  if (type === "list") return { type: "array", items: { type: ["string", "number"] } };
-  if (type === "money") {
-    const of = typeof currency === "string" ? ` of ${currency}` : "";
-    return { type: "number", description: `In ${unit} units${of}` };
-  }
-  const isText = ["email", "url", "path", "shell"].includes(type);
-  return isText ? { type: "string", description: type } : { type };
+function leafSchema(field: Field): JsonObject {
+  const { schema, plain, json } = typeOf(field);
+  return schema?.(field) ?? (plain ? { type: json } : { type: "string", description: field.type });
 }

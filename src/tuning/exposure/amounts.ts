@@ -1,7 +1,8 @@
-import { isMany } from "../../policy/field.ts";
+import { isMany } from "../../policy/argument-types/index.ts";
 import { currencyCode } from "../../policy/money.ts";
 import type { Reference } from "../../policy/policy.ts";
 import type { Condition } from "../../policy/rule.ts";
+import { testOf } from "../../policy/rule-tests/index.ts";
 import { guardsOn, type Opening } from "./openings.ts";
 
 /** Stands for any currency: the call picks it, or the policy does not know it. */
@@ -73,12 +74,5 @@ export function smallestCall({ tool, rule }: Opening, currency: string): number 
 }
 
 function ceilingOf(guards: readonly Condition[]): number {
-  const ceilings = guards.map((guard) => {
-    if (guard.test === "max") return guard.operand;
-    if (guard.test === "below") return Math.max(0, guard.operand - 1);
-    if (guard.test === "present") return guard.operand ? Infinity : 0;
-    const listed = guard.test === "equals" || guard.test === "in";
-    return listed ? Math.max(...guard.operands.map(Number)) : Infinity;
-  });
-  return Math.min(...ceilings);
+  return Math.min(...guards.map((guard) => testOf(guard).most(guard)));
 }

@@ -1,5 +1,6 @@
+import { isMany } from "../../policy/argument-types/index.ts";
 import { isMet } from "../../policy/decide/condition.ts";
-import { type Field, isMany } from "../../policy/field.ts";
+import type { Field } from "../../policy/field.ts";
 import type { Budget, Reference, Tool } from "../../policy/policy.ts";
 import type { Condition, Rule } from "../../policy/rule.ts";
 import { normalForm } from "../../policy/target.ts";

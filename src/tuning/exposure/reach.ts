@@ -1,6 +1,6 @@
-import { readUrl } from "../../policy/address.ts";
-import type { FieldType } from "../../policy/field.ts";
+import type { FieldType } from "../../policy/argument-types/index.ts";
 import type { Condition } from "../../policy/rule.ts";
+import { testOf } from "../../policy/rule-tests/index.ts";
 import { guardsOn, type Opening } from "./openings.ts";
 
 export const reachKinds = ["recipients", "hosts", "paths", "commands"] as const;
@@ -34,41 +34,23 @@ export function reachOf(openings: readonly Opening[]): Reach {
   };
 }
 
-const narrowestFirst = ["present", "equals", "in", "domains", "under", "commands", "matches"];
+/** Any other test comes after these. */
+const narrowestLast = ["matches", "commands", "under", "domains", "in", "equals", "present"];
 
 /** A value passes all of the guards, so any one of them covers it. */
 function narrowest(guards: readonly Condition[]): string[] | undefined {
-  return narrowestFirst
-    .flatMap((test) => guards.filter((guard) => guard.test === test))
+  return guards
+    .toSorted((a, b) => narrowestLast.indexOf(b.test) - narrowestLast.indexOf(a.test))
     .map(patternsOf)
     .find((patterns) => patterns !== undefined);
 }
 
 function patternsOf(guard: Condition): string[] | undefined {
-  const { type, hidden } = guard.subject;
-  if (guard.test === "present") return guard.operand ? undefined : [];
+  const { reach, revealing } = testOf(guard);
+  const { hidden } = guard.subject;
+  const patterns = reach(guard);
   // The condition's own text leaves out what a report must not give away.
-  if (hidden === "secret" || (hidden && ["equals", "in", "matches"].includes(guard.test))) {
-    return [guard.text];
-  }
-  switch (guard.test) {
-    case "equals":
-    case "in":
-      return guard.operands
-        .map(String)
-        .map((value) => (type === "url" ? (readUrl(value)?.domain ?? value) : value));
-    case "domains":
-      return guard.operands.map((domain) => (type === "email" ? `*@${domain}` : domain));
-    case "under":
-      return guard.operands.map((root) => `${root.replace(/\/$/, "")}/**`);
-    case "commands":
-      return guard.operands.map(({ words, open }) => {
-        const quoted = words.map((word) => (/^[^\s*]+$/.test(word) ? word : JSON.stringify(word)));
-        return quoted.join(" ") + (open ? " *" : "");
-      });
-    case "matches":
-      return [`matching ${guard.operand}`];
-    default:
-      return undefined;
-  }
+  return patterns?.length && (hidden === "secret" || (hidden && revealing))
+    ? [guard.text]
+    : patterns;
 }

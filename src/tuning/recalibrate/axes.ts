@@ -1,8 +1,9 @@
 import { dirname } from "node:path";
 import { visible } from "../../messages/visible.ts";
+import { typeOf } from "../../policy/argument-types/index.ts";
+import { type ArgumentType, absent, type Value } from "../../policy/argument-types/type.ts";
 import { type TypedCall, valuesOf } from "../../policy/decide/read-call.ts";
-import { absent, type Value } from "../../policy/decide/values.ts";
-import { type Field, type FieldType, hiddenOf } from "../../policy/field.ts";
+import { type Field, hiddenOf } from "../../policy/field.ts";
 import type { Tool } from "../../policy/policy.ts";
 import type { Scalar } from "../../policy/rule.ts";
 import { argumentsOf, isOpenDomain, mayBeDestination, movesMoney } from "./free-arguments.ts";
@@ -11,7 +12,7 @@ import { argumentsOf, isOpenDomain, mayBeDestination, movesMoney } from "./free-
 export interface Axis {
   /** As a rule writes it, such as `args.table`. */
   subject: string;
-  test: "in" | "domains" | "commands" | "under" | "range" | "maxCount" | "currency";
+  test: NonNullable<ArgumentType["boundBy"]> | "currency";
   /** An allow rule that left it open would reach anyone, anything or any amount. */
   required: boolean;
   /** Values that an allow rule must not name, because they take in strangers. */
@@ -27,16 +28,6 @@ export type Point = readonly (Coordinate | undefined)[];
 
 const LONGEST_VALUE = 100;
 const MOST_VALUES = 50;
-
-const testOfType: Partial<Record<FieldType, Axis["test"]>> = {
-  string: "in",
-  boolean: "in",
-  number: "range",
-  list: "maxCount",
-  url: "domains",
-  path: "under",
-  shell: "commands",
-};
 
 export function isOrdered({ test }: Axis): boolean {
   return test === "range" || test === "maxCount";
@@ -85,7 +76,7 @@ export function axesOf(tool: Tool): Axis[] {
     if (field.type === "email" || tool.amount.some((part) => part.field === field)) continue;
     const addTest = (test: Axis["test"], required: boolean) =>
       add(`args.${field.path}`, test, required, (call) => readField(call, field, test));
-    const test = testOfType[field.type];
+    const test = typeOf(field).boundBy;
     // The range of past ids says nothing about the next one.
     if (test && test !== "in" && !(test === "range" && field.path === tool.target?.field.path)) {
       addTest(test, test !== "range");

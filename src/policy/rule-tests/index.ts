@@ -1,0 +1,34 @@
+import { type Commands, commands } from "./commands.ts";
+import { type Domains, domains } from "./domains.ts";
+import { equals, has, type Identity, notIn, oneOf } from "./identity.ts";
+import { type Matches, matches } from "./matches.ts";
+import { type MaxCount, maxCount } from "./max-count.ts";
+import { type Order, order } from "./order.ts";
+import { type Present, present } from "./present.ts";
+import type { RuleTest } from "./test.ts";
+import { type Under, under } from "./under.ts";
+
+export type Test = Identity | Order | MaxCount | Present | Matches | Domains | Under | Commands;
+
+const tests: Record<Test["test"], RuleTest<Test>> = {
+  equals,
+  in: oneOf,
+  notIn,
+  min: order,
+  max: order,
+  above: order,
+  below: order,
+  maxCount,
+  has,
+  present,
+  matches,
+  domains,
+  under,
+  commands,
+};
+
+export const testNames = Object.keys(tests) as Test["test"][];
+
+export function testOf({ test }: Pick<Test, "test">): RuleTest<Test> {
+  return tests[test];
+}
