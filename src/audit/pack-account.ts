@@ -8,8 +8,8 @@ import { summarize } from "../messages/summary.ts";
 import { pathText } from "../policy/field.ts";
 import type { Reader } from "../policy/locale.ts";
 import type { Policy } from "../policy/policy.ts";
+import { type Words, words } from "../words/index.ts";
 import type { PackedDecision } from "./pack-verify.ts";
-import { packWords } from "./pack-words.ts";
 import { toolIn } from "./seal.ts";
 
 export interface Step {
@@ -70,7 +70,7 @@ export function accountOf(
   reader: Reader,
 ): Account {
   const { locale } = reader;
-  const say = packWords[locale];
+  const say = words[locale].pack;
   const story = storyOf(records);
   const steps = story.map((told, index) => stepOf(told, index === 0, reader));
   const [first] = story;
@@ -130,7 +130,7 @@ function storyOf(records: PackedDecision["records"]): Told[] {
 }
 
 function stepOf({ seq, at, event, said, gap }: Told, isFirst: boolean, reader: Reader): Step {
-  const say = packWords[reader.locale];
+  const say = words[reader.locale].pack;
   const names: Record<string, string> = isFirst ? say.proposals : say.events;
   const { by, reason, requester, outcome, before, after, approvedBy, to } = said ?? {};
   const byWhom = by === undefined ? "" : ` (${by})`;
@@ -148,7 +148,7 @@ function stepOf({ seq, at, event, said, gap }: Told, isFirst: boolean, reader: R
   return { seq, at: new Date(at).toISOString(), event, text: sentences.filter(Boolean).join(" ") };
 }
 
-function editOf(before: Json | undefined, after: Json, say: (typeof packWords)["en"]): string {
+function editOf(before: Json | undefined, after: Json, say: Words["pack"]): string {
   const shown = (value: Json | undefined) => JSON.stringify(value) ?? say.absent;
   const changes = changesBetween(before, after).map(
     (change) => `${pathText(change.location)} ${shown(change.before)} → ${shown(change.after)}`,

@@ -4,33 +4,13 @@ import { keyedHash } from "../gate/context.ts";
 import type { Core } from "../gate/core.ts";
 import { formatTime } from "../messages/format.ts";
 import type { Person } from "../people/person.ts";
-import type { Locale, Reader } from "../policy/locale.ts";
+import type { Reader } from "../policy/locale.ts";
+import { words } from "../words/index.ts";
 import type { Situation } from "./audience.ts";
 import type { Delivery } from "./courier.ts";
 
 /** The events that an appeal's role is told of. */
 export const appealAlerts: readonly string[] = [APPEALED, APPEAL_OVERDUE];
-
-const en = {
-  filed: "Appeal to answer",
-  overdue: "Overdue: appeal to answer",
-  lead: (count: number, deadline: string) =>
-    count === 1
-      ? `Someone asks that a person look at an automated decision. Deadline: ${deadline}.`
-      : `${count} automated decisions were appealed. Nearest deadline: ${deadline}.`,
-};
-
-const wordings: Record<Locale, typeof en> = {
-  en,
-  "pt-BR": {
-    filed: "Recurso a responder",
-    overdue: "Atrasado: recurso a responder",
-    lead: (count, deadline) =>
-      count === 1
-        ? `Alguém pede que uma pessoa examine uma decisão automatizada. Prazo: ${deadline}.`
-        : `${count} decisões automatizadas receberam recurso. Prazo mais próximo: ${deadline}.`,
-  },
-};
 
 /** It names neither the requester nor the call, so an erasure has nothing to miss in a mailbox. */
 export interface AppealAlert {
@@ -72,7 +52,7 @@ export async function appealAlertOf(
   }
   const [first] = deadlines.keys();
   if (first === undefined) return undefined;
-  const say = wordings[reader.locale];
+  const say = words[reader.locale].appealAlert;
   return {
     title: overdue ? say.overdue : say.filed,
     lead: say.lead(deadlines.size, formatTime(Math.min(...deadlines.values()), reader)),

@@ -12,7 +12,7 @@ import { writtenPaths } from "../policy/decide/paths.ts";
 import type { Reader } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
 import type { Tool } from "../policy/policy.ts";
-import { type Words, words } from "./words.ts";
+import { type Words, words } from "../words/index.ts";
 
 export type Labelled = readonly [label: string, text: string];
 
@@ -86,7 +86,7 @@ export async function briefOf(
   personal: boolean,
 ): Promise<Brief> {
   const { locale } = reader;
-  const say = words[locale];
+  const say = words[locale].channels;
   const { action, tool, withheld } = await outwardView(core, record, reader, personal);
   const waits = action.state === "pending";
   const signals = waits ? await signalsFor(core, record) : [];
@@ -152,7 +152,7 @@ function realPathsOf(record: ActionRecord, shown: Action, tool: Tool | undefined
 
 function partsOf(
   action: Action,
-  say: Words,
+  say: Words["channels"],
   { editNote, paths }: { editNote: string | undefined; paths: Part["entries"] },
 ): Part[] {
   if (action.erasedAt !== undefined) return [];

@@ -2,10 +2,10 @@ import type { Action } from "../actions/action.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import type { Core } from "../gate/core.ts";
 import type { Reader } from "../policy/locale.ts";
+import { words } from "../words/index.ts";
 import { isAlert } from "./audience.ts";
 import { outwardView } from "./brief.ts";
 import type { Delivery } from "./courier.ts";
-import { words } from "./words.ts";
 
 const MOST_LISTED = 15;
 
@@ -22,7 +22,7 @@ export async function digestOf(
   delivery: Delivery,
   audience: { reader: Reader; personal: boolean; sees(record: ActionRecord): boolean },
 ): Promise<Digest | undefined> {
-  const say = words[audience.reader.locale];
+  const say = words[audience.reader.locale].channels;
   const items = new Map<string, { status: string; record: ActionRecord }>();
   for (const { tenant, action, event } of delivery) {
     const record = await core.records.action(tenant, action);

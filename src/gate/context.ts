@@ -6,11 +6,11 @@ import { randomToken } from "../grants/random.ts";
 import { signGrant } from "../grants/sign.ts";
 import { readerFor } from "../messages/reader.ts";
 import { wordReason } from "../messages/reason.ts";
-import { refusals } from "../messages/refusals.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Transaction } from "../store/database.ts";
 import { StoreDraft } from "../store/draft.ts";
 import { noPolicy } from "../store/policies.ts";
+import { words } from "../words/index.ts";
 import type { Core } from "./core.ts";
 
 const ISSUER = "askfirst";
@@ -70,7 +70,7 @@ export function openContext(
     lookUpIn: (folder) => lookUpIn({ cwd: folder, isSecret: policy().isSecret, side: "gate" }),
     refusalsFor(person) {
       const { locale } = readerFor(person, policy());
-      return { ...refusals[locale], blocked: (reason) => wordReason(reason, locale) };
+      return { ...words[locale].refusals, blocked: (reason) => wordReason(reason, locale) };
     },
     keyedHash: hashOf,
     newId: (prefix) => newId(prefix, now),

@@ -11,12 +11,12 @@ import { snapshot } from "../json/snapshot.ts";
 import { type Acceptance, acceptanceOf, accepts } from "../messages/acceptance.ts";
 import { formatMoney } from "../messages/format.ts";
 import { readerFor } from "../messages/reader.ts";
-import { refusals } from "../messages/refusals.ts";
 import { wordSignal } from "../messages/signals.ts";
 import { viewOf } from "../messages/view.ts";
 import type { Api } from "../operations/api.ts";
 import type { Ends, Preview } from "../operations/preview.ts";
 import type { Actor, Channel } from "../people/actor.ts";
+import { words } from "../words/index.ts";
 import { commandsOf } from "./commands.ts";
 import type { Core } from "./core.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "./signals.ts";
@@ -88,7 +88,10 @@ function requireAcceptance(context: Context, voted: ActionRecord, signals: Signa
   const view = viewOf(voted, toolOf(context, voted), { reader, shown: "plain" });
   const acceptance = acceptanceOf(view);
   if (accepts(acceptance, typed, reader.locale)) return;
-  throw new AskfirstError("invalid_request", refusals[reader.locale].unaccepted(acceptance.kind));
+  throw new AskfirstError(
+    "invalid_request",
+    words[reader.locale].refusals.unaccepted(acceptance.kind),
+  );
 }
 
 export async function endsOf(

@@ -3,14 +3,15 @@ import { exponentOf, toMinor } from "../policy/money.ts";
 
 export type AmountProblem = "not_a_number" | "ambiguous" | "negative" | "fraction" | "too_large";
 
-const marks: Record<Locale, { decimal: string; group: string }> = {
-  en: { decimal: ".", group: "," },
-  "pt-BR": { decimal: ",", group: "." },
-};
+/** Of a point and a comma, one sets off the decimals and the other groups thousands. */
+export function marksOf(locale: Locale): { decimal: string; group: string } {
+  const hasComma = (0.5).toLocaleString(locale).includes(",");
+  return hasComma ? { decimal: ",", group: "." } : { decimal: ".", group: "," };
+}
 
 /** Exact decimal text as a person types it in this language. */
 export function typedForm(decimal: string, locale: Locale): string {
-  return decimal.replace(".", marks[locale].decimal);
+  return decimal.replace(".", marksOf(locale).decimal);
 }
 
 /**
@@ -22,7 +23,7 @@ export function readDecimal(
   locale: Locale,
   places: number,
 ): { decimal: string } | { problem: AmountProblem } {
-  const { decimal, group } = marks[locale];
+  const { decimal, group } = marksOf(locale);
   const [, sign, text] = /^(-?)(\d(?:[\d.,]*\d)?)$/.exec(typed.trim()) ?? [];
   if (text === undefined) return { problem: "not_a_number" };
   // `1.500` is one and a half to some, and fifteen hundred to others.

@@ -7,39 +7,11 @@ import { readValues } from "../policy/decide/values.ts";
 import type { Fields } from "../policy/field.ts";
 import type { Locale } from "../policy/locale.ts";
 import type { Tool } from "../policy/policy.ts";
+import { words } from "../words/index.ts";
 import { inOwnTerms, isCause, wordBudget, wordRule } from "./appeal-rules.ts";
 import { formatMoney } from "./format.ts";
 import { quoted, wordReason } from "./reason.ts";
 import { visible } from "./visible.ts";
-
-const en = {
-  allowed: "The gate allowed this call without asking a person.",
-  blocked: "The gate blocked this call, so it did not run.",
-  expired: "A deadline passed, so this call did not run.",
-  asked: "The gate put this call before a person.",
-  arguments: "arguments",
-  fact: "fact",
-  user: "acting for",
-  confidence: "the model's stated confidence",
-  irreversible: "the model says that it cannot be undone",
-  unverified: "unverified",
-};
-
-const wordings: Record<Locale, typeof en> = {
-  en,
-  "pt-BR": {
-    allowed: "O askfirst permitiu esta chamada sem consultar uma pessoa.",
-    blocked: "O askfirst bloqueou esta chamada, e por isso ela não foi executada.",
-    expired: "Um prazo terminou, e por isso esta chamada não foi executada.",
-    asked: "O askfirst submeteu esta chamada a uma pessoa.",
-    arguments: "argumentos",
-    fact: "fato",
-    user: "em nome de",
-    confidence: "confiança declarada pelo modelo",
-    irreversible: "o modelo diz que é irreversível",
-    unverified: "não verificado",
-  },
-};
 
 /** What an explanation is built from. An action's row has it all, and so do its entries. */
 export interface Decided
@@ -63,7 +35,7 @@ export function decidedOf(action: ActionRecord): Decided {
 export function explain(decided: Decided, tool: Tool | undefined, locale: Locale): Explanation {
   const { course, cause } = decided;
   return {
-    decision: wordings[locale][course],
+    decision: words[locale].explanation[course],
     why: whyOf(cause, tool, locale),
     rules: tool ? rulesOf(tool, cause, locale) : [],
     inputs: inputsOf(decided, tool, locale),
@@ -97,7 +69,7 @@ export function rulesOf(
 }
 
 function inputsOf(decided: Decided, tool: Tool | undefined, locale: Locale): Explanation["inputs"] {
-  const say = wordings[locale];
+  const say = words[locale].explanation;
   const { attested, user, confidence, irreversible } = decided;
   const { args, facts = {} } = masked(tool, decided, "secret");
   const fromHost = (name: string) => (attested ? name : `${name}, ${say.unverified}`);

@@ -4,6 +4,7 @@ import { exponentOf, toMajor } from "../policy/money.ts";
 
 // Making a formatter costs far more than using one, and there are few locales, currencies and zones.
 const numberFormats = new Map<string, Intl.NumberFormat>();
+const listFormats = new Map<string, Intl.ListFormat>();
 const timeFormats = new Map<string, Intl.DateTimeFormat>();
 
 function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
@@ -61,5 +62,6 @@ export function formatDuration(ms: number, locale: Locale): string {
   const whole = write(Math.floor(ms / first[1]), first[0]);
   const rest = second ? Math.floor((ms % first[1]) / second[1]) : 0;
   if (!second || rest === 0) return whole;
-  return `${whole}${locale === "pt-BR" ? " e " : " "}${write(rest, second[0])}`;
+  const list = cached(listFormats, locale, () => new Intl.ListFormat(locale, { type: "unit" }));
+  return list.format([whole, write(rest, second[0])]).replace(", ", " ");
 }

@@ -1,5 +1,6 @@
 import type { Money } from "../policy/decision.ts";
 import type { Locale } from "../policy/locale.ts";
+import { words } from "../words/index.ts";
 import { formatMoney } from "./format.ts";
 import { visible } from "./visible.ts";
 
@@ -19,55 +20,28 @@ export type Signal = {
   | { code: "budget_nearly_spent"; budget: string; cap: boolean; percent?: number | undefined }
 );
 
-type Wording = { [Code in Signal["code"]]: (signal: Extract<Signal, { code: Code }>) => string };
-
-const wordings: Record<Locale, Wording> = {
-  en: {
-    unusual_amount: ({ usual }) =>
-      usual
-        ? `${usual.times.toLocaleString("en")}× this tool's usual amount of ${formatMoney(usual.amount, "en")}.`
-        : "Several times this tool's usual amount.",
-    repeat_target: ({ count }) =>
-      `${count} other ${count === 1 ? "action" : "actions"} of this kind on this target in 30 days.`,
-    new_recipient: ({ count }) =>
-      count === 1 ? "A first-time recipient." : `${count} first-time recipients.`,
-    recent_rejection: () => "Someone rejected an action like this one in the last 30 days.",
-    duplicate: ({ ran }) =>
-      ran ? "The same call already ran in another run." : "The same call is open in another run.",
-    low_confidence: ({ percent }) => `The agent itself is only ${percent}% confident.`,
-    budget_nearly_spent: ({ budget, cap, percent }) => {
-      const name = `"${visible(budget)}"`;
-      if (percent === undefined) return `The budget ${name} is nearly spent.`;
-      return cap
-        ? `This would bring the cap ${name} to ${percent}%.`
-        : `The allowance ${name} is ${percent}% spent.`;
-    },
-  },
-  "pt-BR": {
-    unusual_amount: ({ usual }) =>
-      usual
-        ? `${usual.times.toLocaleString("pt-BR")}× o valor habitual desta ferramenta, de ${formatMoney(usual.amount, "pt-BR")}.`
-        : "Várias vezes o valor habitual desta ferramenta.",
-    repeat_target: ({ count }) =>
-      `Mais ${count} ${count === 1 ? "ação" : "ações"} deste tipo para este alvo em 30 dias.`,
-    new_recipient: ({ count }) =>
-      count === 1 ? "Um destinatário novo." : `${count} destinatários novos.`,
-    recent_rejection: () => "Alguém rejeitou uma ação como esta nos últimos 30 dias.",
-    duplicate: ({ ran }) =>
-      ran
-        ? "A mesma chamada já foi feita em outra execução."
-        : "A mesma chamada está aberta em outra execução.",
-    low_confidence: ({ percent }) => `O próprio agente tem só ${percent}% de confiança.`,
-    budget_nearly_spent: ({ budget, cap, percent }) => {
-      const name = `"${visible(budget)}"`;
-      if (percent === undefined) return `O orçamento ${name} está quase esgotado.`;
-      return cap
-        ? `Isto levaria o teto ${name} a ${percent}%.`
-        : `A cota ${name} está ${percent}% usada.`;
-    },
-  },
-};
-
 export function wordSignal(signal: Signal, locale: Locale): string {
-  return (wordings[locale][signal.code] as (signal: Signal) => string)(signal);
+  const say = words[locale].signals;
+  switch (signal.code) {
+    case "unusual_amount": {
+      if (!signal.usual) return say.unusualAmount;
+      const { times, amount } = signal.usual;
+      return say.timesUsual(times.toLocaleString(locale), formatMoney(amount, locale));
+    }
+    case "repeat_target":
+      return say.repeatTarget(signal.count);
+    case "new_recipient":
+      return say.newRecipient(signal.count);
+    case "recent_rejection":
+      return say.recentRejection;
+    case "duplicate":
+      return signal.ran ? say.duplicateRan : say.duplicateOpen;
+    case "low_confidence":
+      return say.lowConfidence(signal.percent);
+    case "budget_nearly_spent": {
+      const name = `"${visible(signal.budget)}"`;
+      if (signal.percent === undefined) return say.nearlySpent(name);
+      return (signal.cap ? say.cap : say.allowance)(name, signal.percent);
+    }
+  }
 }

@@ -7,17 +7,13 @@ import { childOf, type Field, find } from "../policy/field.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
 import { MASK, mask } from "../policy/masking.ts";
 import type { Reference, Tool } from "../policy/policy.ts";
+import { words } from "../words/index.ts";
 import { formatMoney } from "./format.ts";
 import { cut, visible } from "./visible.ts";
 
 const longestValue = 120;
 const longestSummary = 400;
 const mostItems = 10;
-
-const wordings = {
-  en: { none: "(none)", shortened: "(shortened)", unverified: "(unverified)" },
-  "pt-BR": { none: "(nenhum)", shortened: "(abreviado)", unverified: "(não verificado)" },
-} satisfies Record<Locale, Record<string, string>>;
 
 interface Draft {
   tool: Tool;
@@ -68,13 +64,13 @@ export function summarize(
 
 /** Whether a summary says that it leaves something out. */
 export function isShortened(summary: string, locale: Locale): boolean {
-  return summary.endsWith(wordings[locale].shortened);
+  return summary.endsWith(words[locale].summary.shortened);
 }
 
 function finish(text: string, shortened: boolean, locale: Locale): string {
   const shown = visible(text.slice(0, longestSummary + 1));
   if (shown.length <= longestSummary && !shortened) return shown;
-  return `${cut(shown, longestSummary)} ${wordings[locale].shortened}`;
+  return `${cut(shown, longestSummary)} ${words[locale].summary.shortened}`;
 }
 
 function fill(template: Template, draft: Draft): string {
@@ -99,7 +95,7 @@ function fill(template: Template, draft: Draft): string {
 }
 
 function showSaid(items: readonly string[], from: readonly Reference[], draft: Draft): string {
-  const { none, unverified } = wordings[draft.locale];
+  const { none, unverified } = words[draft.locale].summary;
   if (items.length === 0) return none;
   const claimed = !draft.attested && from.some(({ source }) => source === "facts");
   return claimed ? `${join(items, draft)} ${unverified}` : join(items, draft);
@@ -108,11 +104,11 @@ function showSaid(items: readonly string[], from: readonly Reference[], draft: D
 /** The default: the tool's name as words, then its arguments, the target and money first. */
 function listArguments(draft: Draft): string {
   const { tool, args } = draft;
-  const words = tool.name.replace(
+  const spaced = tool.name.replace(
     /([a-z\d])([A-Z])(?=[a-z])/g,
     (_, a, b) => `${a} ${b.toLowerCase()}`,
   );
-  const title = words
+  const title = spaced
     .replace(/[_-]+/g, " ")
     .trim()
     .replace(/^./, (first) => first.toUpperCase());
@@ -132,7 +128,7 @@ function listArguments(draft: Draft): string {
       const items = argumentItems(name, draft);
       const isBody = tool.target && rank(name) === 2 && tool.args.get(name)?.type !== "shell";
       const shown = isBody ? items.map((item) => firstLine(item, draft)) : items;
-      return `${name} ${join(shown, draft) || wordings[draft.locale].none}`;
+      return `${name} ${join(shown, draft) || words[draft.locale].summary.none}`;
     });
   return parts.length > 0 ? `${title || tool.name}: ${parts.join("; ")}` : title || tool.name;
 }

@@ -8,9 +8,10 @@ import { copyOf } from "../json/data.ts";
 import { memoized } from "../memo.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Field } from "../policy/field.ts";
-import type { Locale, Reader } from "../policy/locale.ts";
+import type { Reader } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
 import type { Tool } from "../policy/policy.ts";
+import { words } from "../words/index.ts";
 import { inReadersWords } from "./appeal-rules.ts";
 import { nextStep } from "./next-step.ts";
 import { wordReason } from "./reason.ts";
@@ -24,8 +25,6 @@ export interface ViewOptions {
   shown: Shown;
   publicUrl?: string | undefined;
 }
-
-const erased: Record<Locale, string> = { en: "(erased)", "pt-BR": "(apagado)" };
 
 export const isoTime: (at: number) => string = memoized((at) => new Date(at).toISOString());
 
@@ -90,7 +89,7 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
   const summary =
     erasedAt === undefined
       ? summarize(action.tool, tool, action, reader, { maskPersonal: plain })
-      : `${summarize(action.tool, undefined, action, reader)} ${erased[reader.locale]}`;
+      : `${summarize(action.tool, undefined, action, reader)} ${words[reader.locale].summary.erased}`;
   const { message, userMessage } = nextStep(
     action,
     { summary, why: reason.message, args: safe.args },

@@ -1,13 +1,11 @@
 import { expect, test } from "vitest";
-import { action } from "../../console/src/words/action.ts";
-import { deciding } from "../../console/src/words/deciding.ts";
-import { lists } from "../../console/src/words/lists.ts";
+import { words } from "../../console/src/words/index.ts";
 import { workTickets } from "../../src/demo/agent.ts";
 import { openConsole } from "../../src/demo/console.ts";
 import { REVIEWER, withStage } from "../../src/demo/stage.ts";
 import { builtFiles, inChromium, newPage, screens, signedIn } from "./browser.ts";
 
-const d = deciding.en;
+const d = words.en.deciding;
 const MARKUP =
   '<img src=x onerror=alert(1)><script>alert(2)</script><a href="javascript:alert(3)">x</a>';
 const hostile = (where) => `${where}${MARKUP}\u200b\u202e\u{E0041}`;
@@ -39,7 +37,7 @@ inChromium(() => {
       };
       await open(asked);
       for (const where of "1234567") await sees(escaped(where));
-      await sees(action[screen.locale].notAWebAddress);
+      await sees(words[screen.locale].action.notAWebAddress);
       await staysText();
       for (const [path, where] of [
         ["/history", "6"],
@@ -101,9 +99,9 @@ inChromium(() => {
       pin: "pin-7391",
     });
     await open(asked);
-    await sees(action.en.secret);
+    await sees(words.en.action.secret);
     expect(await page.content()).not.toContain("pin-7391");
-    await press(action.en.reveal);
+    await press(words.en.action.reveal);
     await sees("pin-7391");
     await page.keyboard.press("Escape");
     await press(d.edit);
@@ -121,7 +119,7 @@ inChromium(() => {
       await Promise.all(Array.from({ length: 500 }, (_, at) => site.refund(`c_${from + at}`, 400)));
     }
     await visit("/");
-    await sees(lists.en.waiting(10_000, "10,000"));
+    await sees(words.en.lists.waiting(10_000, "10,000"));
     await page.locator(".row").first().waitFor();
     expect(await page.locator(".row").count()).toBe(50);
     const sizes = await page.evaluate(
@@ -130,7 +128,7 @@ inChromium(() => {
     const total = sizes.reduce((sum, size) => sum + size);
     expect(total).toBeGreaterThan(100_000);
     expect(total).toBeLessThan(250_000);
-    await fill(lists.en.search, "c_9999");
+    await fill(words.en.lists.search, "c_9999");
     await sees("Refund $400.00 to c_9999");
   });
 

@@ -1,18 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { action } from "../../console/src/words/action.ts";
-import { common } from "../../console/src/words/common.ts";
-import { deciding } from "../../console/src/words/deciding.ts";
-import { lists } from "../../console/src/words/lists.ts";
-import { oversight } from "../../console/src/words/oversight.ts";
+import { words } from "../../console/src/words/index.ts";
 import { NoEffectError } from "../../src/client/outcome.ts";
 import { inChromium, screens, signedIn } from "./browser.ts";
 import { ANA, BO } from "./site.ts";
 
 inChromium(() => {
   describe.each(screens)("$locale at $width px", (screen) => {
-    const [a, c, d, l, o] = [action, common, deciding, lists, oversight].map(
-      (words) => words[screen.locale],
-    );
+    const { action: a, common: c, deciding: d, lists: l, oversight: o } = words[screen.locale];
     const say = (english, portuguese) => (screen.locale === "en" ? english : portuguese);
 
     test("an ordinary action is read in local form and approved with one click", async () => {

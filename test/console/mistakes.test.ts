@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
-import { deciding } from "../../console/src/words/deciding.ts";
-import { lists } from "../../console/src/words/lists.ts";
+import { words } from "../../console/src/words/index.ts";
 import { inChromium, signedIn } from "./browser.ts";
 
-const [d, l] = [deciding.en, lists.en];
+const [d, l] = [words.en.deciding, words.en.lists];
 const phone = { locale: "en", width: 360, colorScheme: "light", hasTouch: true };
 
 inChromium(() => {

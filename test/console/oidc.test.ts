@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import Provider from "oidc-provider";
 import { expect, onTestFinished, test } from "vitest";
-import { access } from "../../console/src/words/access.ts";
-import { deciding } from "../../console/src/words/deciding.ts";
+import { words } from "../../console/src/words/index.ts";
 import { consoleSettings } from "../../src/server/console/settings.ts";
 import { builtFiles, inChromium, newPage, screens } from "./browser.ts";
 import { ANA, BO, openSite } from "./site.ts";
@@ -63,8 +62,8 @@ inChromium(() => {
       const asked = await site.refund("c_1", 400);
       const { page, press } = await newPage(screen);
       await page.goto(asked.url);
-      await page.getByText(access[screen.locale].withProvider).click();
-      await press(deciding[screen.locale].approve);
+      await page.getByText(words[screen.locale].access.withProvider).click();
+      await press(words[screen.locale].deciding.approve);
       expect((await site.agent.get(asked.id, { wait: 30 })).votes).toMatchObject([
         { by: "cy@acme.example" },
       ]);
@@ -95,7 +94,7 @@ inChromium(() => {
     await site.admin.removePerson(ANA);
     const { page, sees } = await newPage();
     await page.goto(`${site.url}/oidc/start`);
-    await sees(access.en.refusals[refusal]);
+    await sees(words.en.access.refusals[refusal]);
     expect(await rolesOf(account.email)).toEqual(roles);
   });
 
@@ -114,7 +113,7 @@ inChromium(() => {
     const { page, sees } = await newPage();
     await page.request.get(`${site.url}/oidc/start`, { maxRedirects: 0 });
     await page.goto(begun.headers.get("location"));
-    await sees(access.en.refusals.provider);
+    await sees(words.en.access.refusals.provider);
     expect(await rolesOf("cy@acme.example")).toBeUndefined();
   });
 });

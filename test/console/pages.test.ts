@@ -1,11 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { access } from "../../console/src/words/access.ts";
-import { common } from "../../console/src/words/common.ts";
-import { deciding } from "../../console/src/words/deciding.ts";
-import { events } from "../../console/src/words/events.ts";
-import { incident } from "../../console/src/words/incident.ts";
-import { lists } from "../../console/src/words/lists.ts";
-import { oversight } from "../../console/src/words/oversight.ts";
+import { words } from "../../console/src/words/index.ts";
 import { builtFiles, inChromium, newPage, screens, signedIn } from "./browser.ts";
 import { ANA, BO, openSite } from "./site.ts";
 
@@ -15,24 +9,24 @@ inChromium(() => {
     await visit("/people");
     await page
       .locator(".row", { hasText: BO })
-      .getByRole("button", { name: access.en.roles })
+      .getByRole("button", { name: words.en.access.roles })
       .click();
     await site.admin.removePerson(BO);
-    await press(access.en.save);
-    await sees(common.en.faults.person_changed);
+    await press(words.en.access.save);
+    await sees(words.en.common.faults.person_changed);
     expect((await site.admin.people()).map(({ email }) => email)).toEqual([ANA]);
   });
 
   describe.each(screens)("$locale at $width px", (screen) => {
-    const [s, c, d, e, i, l, o] = [
-      access,
-      common,
-      deciding,
-      events,
-      incident,
-      lists,
-      oversight,
-    ].map((words) => words[screen.locale]);
+    const {
+      access: s,
+      common: c,
+      deciding: d,
+      events: e,
+      incident: i,
+      lists: l,
+      oversight: o,
+    } = words[screen.locale];
     const say = (english, portuguese) => (screen.locale === "en" ? english : portuguese);
 
     test("a link survives a scanner, leads to its action, and works once", async () => {
@@ -193,7 +187,7 @@ inChromium(() => {
       await looksRight();
       const other = say("pt-BR", "en");
       await page.getByLabel(s.language).selectOption(other);
-      await press(access[other].signOut);
+      await press(words[other].access.signOut);
       await sees(s.needLink);
       expect((await site.admin.people())[0]).toMatchObject({
         locale: other,

@@ -3,11 +3,10 @@ import { type Acceptance, accepts } from "../../../src/messages/acceptance.ts";
 import { readAmount } from "../../../src/messages/amount.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { Field } from "../ui/controls.tsx";
-import { deciding } from "../words/deciding.ts";
 
 /** The field in which a person types what they accept. With nothing to accept, it is ready. */
 export function useAcceptance(acceptance: Acceptance | null | undefined) {
-  const w = useWords(deciding);
+  const w = useWords("deciding");
   const format = useFormat();
   const [typed, setTyped] = useState("");
   const [tried, setTried] = useState(false);

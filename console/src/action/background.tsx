@@ -13,11 +13,10 @@ import { StateBadge } from "../ui/action-row.tsx";
 import { EntryLine } from "../ui/entry.tsx";
 import { Badge, Card } from "../ui/page.tsx";
 import { LongText, Text } from "../ui/text.tsx";
-import { action as words } from "../words/action.ts";
 import { asText } from "./value.tsx";
 
 export function Signals({ signals }: Pick<ActionStatus, "signals">) {
-  const w = useWords(words);
+  const w = useWords("action");
   if (signals.length === 0) return null;
   return (
     <ul
@@ -49,7 +48,7 @@ export function Pips({ score, label }: { score: Risk["cost"]; label: string }) {
 }
 
 export function Why({ opened: { action } }: { opened: OpenedRevision }) {
-  const w = useWords(words);
+  const w = useWords("action");
   const { risk, basis, quorum, decision } = action;
   return (
     <Card title={w.why[quorum > 0 ? "ask" : decision]}>
@@ -85,7 +84,7 @@ function evidenceText(evidence: Json): string {
 }
 
 export function AgentWords({ action }: { action: Action }) {
-  const w = useWords(words);
+  const w = useWords("action");
   const { rationale, evidence, confidence, irreversible } = action;
   const opinions = [
     confidence !== undefined && w.confidence(Math.round(confidence * 100)),
@@ -118,7 +117,7 @@ export function AgentWords({ action }: { action: Action }) {
 }
 
 export function Run({ status: { run, row } }: { status: ActionStatus }) {
-  const w = useWords(words);
+  const w = useWords("action");
   if (run.before.length + run.after.length === 0) return null;
   const step = ({ key, id, summary, state }: Step) => (
     <li key={key}>
@@ -158,7 +157,7 @@ export function Run({ status: { run, row } }: { status: ActionStatus }) {
 }
 
 export function Timeline({ status: { timeline, row } }: { status: ActionStatus }) {
-  const w = useWords(words);
+  const w = useWords("action");
   const format = useFormat();
   return (
     <Card title={w.timeline} tools={<code>{row.id}</code>}>

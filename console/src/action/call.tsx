@@ -11,7 +11,6 @@ import { Button, CopyButton } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Badge, Card, Problem } from "../ui/page.tsx";
 import { LongText, Shortened, Text } from "../ui/text.tsx";
-import { action as words } from "../words/action.ts";
 import { Diff } from "./diff.tsx";
 import { asText, Pair, Parts, Value, valueAt } from "./value.tsx";
 
@@ -19,7 +18,7 @@ const LONGEST_TARGET = 80;
 
 /** How much, to what, and who is affected. */
 export function Figures({ opened: { action, args } }: { opened: OpenedRevision }) {
-  const w = useWords(words);
+  const w = useWords("action");
   const format = useFormat();
   const { amount, targets, user, attested } = action;
   const mailboxes = args.flatMap((part) => part.mailboxes ?? []);
@@ -73,7 +72,7 @@ export function Figures({ opened: { action, args } }: { opened: OpenedRevision }
 /** Everything that would run, and the facts that came with it. */
 export const Call = memo(
   ({ opened, mayReveal }: { opened: OpenedRevision; mayReveal: boolean }) => {
-    const w = useWords(words);
+    const w = useWords("action");
     const { action, args, originalArgs, editNote, description } = opened;
     const { facts, attested } = action;
     const [raw, setRaw] = useState<Json>();
@@ -163,7 +162,7 @@ const headers = ["from", "to", "cc", "bcc", "subject"] as const;
 
 /** An email looks like one. Whatever else it carries is listed below it. */
 function Arguments({ parts, root }: { parts: readonly Part[]; root: Json }) {
-  const w = useWords(words);
+  const w = useWords("action");
   const named = (name: string) =>
     parts.find(
       ({ location }) =>
@@ -205,7 +204,7 @@ function draftOf({ action, args }: OpenedRevision): string {
 }
 
 export function Result({ action: { result } }: { action: Action }) {
-  const w = useWords(words);
+  const w = useWords("action");
   return result === undefined ? null : (
     <Card title={w.result}>
       <LongText code>{asText(result)}</LongText>

@@ -11,7 +11,6 @@ import { Button } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Badge, Card, Notice, Problem } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { deciding } from "../words/deciding.ts";
 import { useAcceptance } from "./accept.tsx";
 import { Signals } from "./background.tsx";
 import { DrillNotice, wasDrill } from "./drill.tsx";
@@ -26,7 +25,7 @@ type Props = Shown & { unread: (() => void) | undefined };
 export function Decision(props: Props) {
   const { opened, status } = props;
   const { row, votes, seats, frozen } = status;
-  const w = useWords(deciding);
+  const w = useWords("deciding");
   const format = useFormat();
   const [acted, setActed] = useState(false);
   const [resolving, setResolving] = useState(false);
@@ -127,7 +126,7 @@ function Votes({
   unread,
   onSend,
 }: Props & { onSend(sent: boolean): void }) {
-  const w = useWords(deciding);
+  const w = useWords("deciding");
   const { id, revision, summary, mode } = opened.action;
   const byHand = mode === "suggest";
   const [dialog, setDialog] = useState<"accept" | "edit" | "reject" | "changes">();

@@ -5,7 +5,6 @@ import type { Part } from "../../../src/operations/console-replies.ts";
 import { type Location, pathText } from "../../../src/policy/field.ts";
 import { useWords } from "../app/reader.ts";
 import { LongText, Text } from "../ui/text.tsx";
-import { action as words } from "../words/action.ts";
 import { Pair, Value } from "./value.tsx";
 
 const PROSE = { shortest: 60, longest: 20_000 };
@@ -17,7 +16,7 @@ export interface Side {
 }
 
 export function Diff({ before, after }: { before: Side; after: Side }) {
-  const w = useWords(words);
+  const w = useWords("action");
   const changes = changesBetween(before.value, after.value);
   if (changes.length === 0) return <p className="muted">{w.noDifference}</p>;
   const shown = ({ parts }: Side, location: Location, value: Json | undefined) => {

@@ -10,8 +10,6 @@ import { Field, Select } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { action as actionWords } from "../words/action.ts";
-import { deciding } from "../words/deciding.ts";
 import { useAcceptance } from "./accept.tsx";
 import { Signals } from "./background.tsx";
 import { Diff } from "./diff.tsx";
@@ -30,7 +28,7 @@ interface EditProps {
 
 /** Two steps: the form, then the difference and the verdict that the gate would give it. */
 export function EditDialog({ opened: { action, args: parts }, send, onClose }: EditProps) {
-  const w = useWords(deciding);
+  const w = useWords("deciding");
   const { locale } = useFormat();
   // Only what was typed in is read back, so every other value stays exactly as it is.
   const [typed, setTyped] = useState<Record<number, string>>({});
@@ -133,8 +131,8 @@ interface PartFieldProps {
 }
 
 function PartField({ part, before, text, problem, onChange }: PartFieldProps) {
-  const w = useWords(deciding);
-  const a = useWords(actionWords);
+  const w = useWords("deciding");
+  const a = useWords("action");
   const control = controlFor(part, before);
   const name = visible(pathText(part.location).slice(0, LONGEST_LINE)) || "JSON";
   const label = part.money ? `${name} (${part.money.currency})` : name;

@@ -7,7 +7,6 @@ import { Button, Field } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Card, Notice } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { incident as words } from "../words/incident.ts";
 import { LONGEST_REASON } from "./refuse.tsx";
 
 /** For an action that ran, or may have: marks it as one that should not have. */
@@ -17,7 +16,7 @@ export function Incident({ status }: { status: ActionStatus }) {
 }
 
 function Mark({ status: { row, mayOversee } }: { status: ActionStatus }) {
-  const w = useWords(words);
+  const w = useWords("incident");
   const format = useFormat();
   const path = `v1/actions/${row.id}`;
   const marked = useLive<{ incident: IncidentView | null }>(`${path}/incident`).data?.incident;

@@ -10,15 +10,13 @@ import { Badges, StateBadge, TimeLeft } from "../ui/action-row.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Loading, Notice, Page, Problem, useTitle } from "../ui/page.tsx";
 import { Shortened, Text } from "../ui/text.tsx";
-import { action as words } from "../words/action.ts";
-import { common } from "../words/common.ts";
 import { AgentWords, Run, Signals, Timeline, Why } from "./background.tsx";
 import { Call, Figures, Result } from "./call.tsx";
 import { Decision } from "./decision.tsx";
 import { Incident } from "./incident.tsx";
 
 export function ActionPage({ id }: { id: string }) {
-  const w = useWords(words);
+  const w = useWords("action");
   const path = `actions/${encodeURIComponent(id)}`;
   // What the person reads never changes under them. Only its status is live.
   const opened = useOnce<OpenedRevision>(path);
@@ -47,8 +45,8 @@ function Review(shown: Shown) {
   const { opened, status, reload } = shown;
   const { action } = opened;
   const { row } = status;
-  const w = useWords(words);
-  const c = useWords(common);
+  const w = useWords("action");
+  const c = useWords("common");
   const format = useFormat();
   const { shortened, context, openAll } = useShortened();
   const sending = useIsMutating() > 0;

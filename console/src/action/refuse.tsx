@@ -7,7 +7,6 @@ import { Button, Choices, Field } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Problem } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { deciding } from "../words/deciding.ts";
 
 export const LONGEST_REASON = 4000;
 
@@ -17,7 +16,7 @@ export function ReasonField(props: {
   isRequired?: boolean;
   autoFocus?: boolean;
 }) {
-  const w = useWords(deciding);
+  const w = useWords("deciding");
   return (
     <Field
       autoFocus
@@ -37,7 +36,7 @@ interface ChangesProps {
 }
 
 export function ChangesDialog({ summary, send, onClose }: ChangesProps) {
-  const w = useWords(deciding);
+  const w = useWords("deciding");
   const [reason, setReason] = useState("");
   return (
     <FormDialog
@@ -57,7 +56,7 @@ export function ChangesDialog({ summary, send, onClose }: ChangesProps) {
 }
 
 export function ResolveDialog({ row, onClose }: { row: Row; onClose(): void }) {
-  const w = useWords(deciding);
+  const w = useWords("deciding");
   const [outcome, setOutcome] = useState<"" | "succeeded" | "failed">("");
   const [reason, setReason] = useState("");
   return (
@@ -94,7 +93,7 @@ export function ResolveDialog({ row, onClose }: { row: Row; onClose(): void }) {
 
 /** One press, with no question: stopping is the safe direction, and may be urgent. */
 export function StopButton({ row, quiet = false }: { row: Row; quiet?: boolean }) {
-  const w = useWords(deciding);
+  const w = useWords("deciding");
   const stop = useChange(() => call("POST", `v1/actions/${row.id}/stop`));
   const label = !quiet ? w.stop : row.run === undefined ? w.stopAction : w.stopRun;
   return (

@@ -8,7 +8,6 @@ import { Choices } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Notice, Problem } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { deciding } from "../words/deciding.ts";
 import { ReasonField } from "./refuse.tsx";
 
 type Scope = keyof Rejection;
@@ -23,7 +22,7 @@ interface RejectProps {
 
 /** For one action or several. It can be sent only once it shows all else that would end. */
 export function RejectDialog({ rows, title, send, onClose }: RejectProps) {
-  const w = useWords(deciding);
+  const w = useWords("deciding");
   const [scope, setScope] = useState<Scope>("target");
   const [reason, setReason] = useState("");
   const picked = rows.map(({ id, revision }) => ({ id, revision }));
@@ -64,7 +63,7 @@ export function RejectDialog({ rows, title, send, onClose }: RejectProps) {
 }
 
 export function AlsoEnds({ ends: { count, items } }: { ends: Ends }) {
-  const w = useWords(deciding);
+  const w = useWords("deciding");
   if (count === 0) return null;
   return (
     <Notice tone="warn" role="status">

@@ -6,7 +6,6 @@ import { childOf, type Location, pathText } from "../../../src/policy/field.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { Badge } from "../ui/page.tsx";
 import { LongText, Text } from "../ui/text.tsx";
-import { action as words } from "../words/action.ts";
 
 const MOST_CHIPS = 50;
 const LONGEST_CHIP = 200;
@@ -48,7 +47,7 @@ export function Parts({ parts, root }: { parts: readonly Part[]; root: Json }) {
 
 /** A value as its type reads best. Nothing becomes a link or markup. */
 export function Value({ part, value }: { part: Part; value: Json | undefined }) {
-  const w = useWords(words);
+  const w = useWords("action");
   const format = useFormat();
   const { type, money, mailboxes, host, realPaths } = part;
   if (value === undefined || value === null || value === "")
@@ -89,7 +88,7 @@ export function Value({ part, value }: { part: Part; value: Json | undefined }) 
 }
 
 function List({ items }: { items: readonly Json[] }) {
-  const w = useWords(words);
+  const w = useWords("action");
   const format = useFormat();
   const texts = items.map(asText);
   const few = texts.length <= MOST_CHIPS && texts.every((text) => text.length <= LONGEST_CHIP);
@@ -119,7 +118,7 @@ function Addresses({
   mailboxes: NonNullable<Part["mailboxes"]> | null;
   written: string;
 }) {
-  const w = useWords(words);
+  const w = useWords("action");
   if (!mailboxes)
     return (
       <>

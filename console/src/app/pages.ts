@@ -25,17 +25,15 @@ import { Inbox } from "../pages/inbox.tsx";
 import { Keys } from "../pages/keys.tsx";
 import { People } from "../pages/people.tsx";
 import { Policy } from "../pages/policy.tsx";
-import type { common } from "../words/common.ts";
-
-type Words = (typeof common)["en"];
+import type { Words } from "../words/index.ts";
 
 export interface PageEntry {
   /** One segment, such as `/audit`. */
   path: string;
-  name: keyof Words["pages"];
+  name: keyof Words["common"]["pages"];
   icon: LucideIcon;
   component: ComponentType;
-  group: keyof Words["groups"];
+  group: keyof Words["common"]["groups"];
   /** Listed only for admins and auditors. The server decides who may read it. */
   wholeTenant?: true;
 }

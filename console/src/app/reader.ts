@@ -2,10 +2,11 @@ import { createContext, use, useEffect, useState } from "react";
 import { formatDuration, formatMoney, formatTime } from "../../../src/messages/format.ts";
 import type { Me } from "../../../src/operations/console-replies.ts";
 import type { Money } from "../../../src/policy/decision.ts";
-import type { Locale, Reader } from "../../../src/policy/locale.ts";
+import { type Locale, locales, type Reader } from "../../../src/policy/locale.ts";
+import { type Words, words } from "../words/index.ts";
 
 export const browserReader: Reader = {
-  locale: navigator.language.startsWith("pt") ? "pt-BR" : "en",
+  locale: locales.find((locale) => navigator.language.startsWith(locale.slice(0, 2))) ?? "en",
   timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
 };
 
@@ -21,8 +22,12 @@ export function useMe() {
   return { ...me, isAdmin, seesTenant: isAdmin || me.roles.includes("auditor") };
 }
 
-export function useWords<Words>(words: Record<Locale, Words>): Words {
-  return words[use(ReaderContext).locale];
+export function useLocale(): Locale {
+  return use(ReaderContext).locale;
+}
+
+export function useWords<Part extends keyof Words>(part: Part): Words[Part] {
+  return words[useLocale()][part];
 }
 
 export function useFormat() {

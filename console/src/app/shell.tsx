@@ -8,7 +8,6 @@ import { Settings } from "../pages/settings.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Brand, Empty, Page } from "../ui/page.tsx";
-import { common } from "../words/common.ts";
 import { useKeys } from "./keys.ts";
 import { type PageEntry, pages } from "./pages.ts";
 import { useFormat, useMe, useWords } from "./reader.ts";
@@ -16,7 +15,7 @@ import { useChanges, useLive } from "./server.ts";
 import { noteMoves } from "./steady.ts";
 
 export function Shell() {
-  const w = useWords(common);
+  const w = useWords("common");
   const [path, navigate] = useLocation();
   const connected = useChanges();
   const [help, setHelp] = useState(false);
@@ -97,7 +96,7 @@ export function Shell() {
 }
 
 function Navigation() {
-  const w = useWords(common);
+  const w = useWords("common");
   const { seesTenant } = useMe();
   const listed = pages.filter((page) => seesTenant || !page.wholeTenant);
   return (
@@ -117,7 +116,7 @@ function Navigation() {
 }
 
 function PageLink({ page: { path, name, icon: Icon } }: { page: PageEntry }) {
-  const w = useWords(common);
+  const w = useWords("common");
   const format = useFormat();
   const [current] = useLocation();
   const waiting = useLive<Overview>("overview").data?.waiting ?? 0;
@@ -131,7 +130,7 @@ function PageLink({ page: { path, name, icon: Icon } }: { page: PageEntry }) {
 }
 
 function Account() {
-  const w = useWords(common);
+  const w = useWords("common");
   const { email } = useMe();
   return (
     <Link href="/settings" className="account">

@@ -1,18 +1,17 @@
 import { useState } from "react";
 import type { Figures, Section } from "../../../src/oversight/report/figures.ts";
-import { useWords } from "../app/reader.ts";
 import { Select } from "../ui/controls.tsx";
 import { Card } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { insights } from "../words/insights.ts";
 import { Shares } from "./charts.tsx";
 import { Table } from "./table.tsx";
+import { useInsightsWords } from "./words.ts";
 
 /** A session sees one tenant, whose row would only repeat the totals. */
 const groupings = ["tools", "classes", "queues"] as const;
 
 export function Breakdown({ figures }: { figures: Figures }) {
-  const w = useWords(insights);
+  const w = useInsightsWords();
   const { words } = figures;
   const [section, setSection] = useState<Section>("tools");
   const options = groupings.map((each) => [each, words.sections[each]] as const);

@@ -2,11 +2,10 @@ import { useState } from "react";
 import { axisTop, stack, sumOf } from "../../../src/oversight/report/chart.ts";
 import type { Figures } from "../../../src/oversight/report/figures.ts";
 import { type Outcomes, outcomes, type Report } from "../../../src/oversight/report/shape.ts";
-import { useWords } from "../app/reader.ts";
 import { Checkbox } from "../ui/controls.tsx";
 import { Card } from "../ui/page.tsx";
-import { insights } from "../words/insights.ts";
 import { Table } from "./table.tsx";
+import { useInsightsWords } from "./words.ts";
 
 const MOST_DATES = 4;
 /** In percent of the width. A date further right would spill out of a narrow card. */
@@ -15,7 +14,7 @@ const LAST_DATE_AT = 92;
 // Lengths are percentages, so that a chart fills any width while its text keeps one size.
 
 export function Trend({ trend, figures }: { trend: Report["trend"]; figures: Figures }) {
-  const w = useWords(insights);
+  const w = useInsightsWords();
   const { words, count, date } = figures;
   const [asTable, setAsTable] = useState(false);
   const title = words.trend(trend.days);

@@ -2,15 +2,14 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { DrillList, DrillView } from "../../../src/gate/drills/drills.ts";
-import { reportWords } from "../../../src/oversight/report/wording.ts";
-import { useFormat, useMe, useWords } from "../app/reader.ts";
+import { useFormat, useMe } from "../app/reader.ts";
 import { call, useChange, useLive } from "../app/server.ts";
 import { Button, Field, Select } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Badge, Card, Loaded, Problem, type Tone } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { insights } from "../words/insights.ts";
 import { Table } from "./table.tsx";
+import { useInsightsWords, useReportWords } from "./words.ts";
 
 const MOST_SHOWN = 20;
 const LONGEST_LESSON = 1000;
@@ -24,7 +23,7 @@ const tones: Record<DrillView["result"], Tone> = {
 };
 
 export function Drills() {
-  const w = useWords(insights);
+  const w = useInsightsWords();
   const { isAdmin } = useMe();
   const drills = useLive<DrillList>("v1/drills");
   const [planting, setPlanting] = useState(false);
@@ -64,8 +63,8 @@ export function Drills() {
 }
 
 function Latest({ drills }: { drills: DrillView[] }) {
-  const w = useWords(insights);
-  const { names } = useWords(reportWords);
+  const w = useInsightsWords();
+  const { names } = useReportWords();
   const format = useFormat();
   const rows = drills.map(({ id, tool, flaw, result, decidedBy, createdAt }) => ({
     key: id,
@@ -88,7 +87,7 @@ function Latest({ drills }: { drills: DrillView[] }) {
 }
 
 function PlantDialog({ onClose }: { onClose(): void }) {
-  const w = useWords(insights);
+  const w = useInsightsWords();
   const [flaw, setFlaw] = useState("");
   const [lesson, setLesson] = useState("");
   const flaws = (["amount", "recipient", "target"] as const).map(

@@ -1,3 +1,4 @@
+import { useInsightsWords, useReportWords } from "./words.ts";
 import "../styles/insights.css";
 import { ChartColumn, Download } from "lucide-react";
 import { useState } from "react";
@@ -9,8 +10,6 @@ import { useOnce } from "../app/server.ts";
 import { Button, Select } from "../ui/controls.tsx";
 import { Badge, Card, Empty, Loaded, Notice, Page } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { common } from "../words/common.ts";
-import { insights } from "../words/insights.ts";
 import { Breakdown } from "./breakdown.tsx";
 import { Trend, Waits } from "./charts.tsx";
 import { Drills } from "./drills.tsx";
@@ -20,7 +19,8 @@ const FLAGS_AT_FIRST = 6;
 const QUARTERS = 4;
 
 export function InsightsPage() {
-  const w = useWords(insights);
+  const reportWords = useReportWords();
+  const w = useInsightsWords();
   const { locale } = useFormat();
   const { now, seesTenant } = useMe();
   const [period, setPeriod] = useState("since=90d");
@@ -53,9 +53,9 @@ export function InsightsPage() {
     </div>
   );
   return (
-    <Page title={useWords(common).pages.insights} lead={w.lead} tools={seesTenant && tools}>
+    <Page title={useWords("common").pages.insights} lead={w.lead} tools={seesTenant && tools}>
       <Loaded query={report}>
-        {(data) => <Findings report={data} figures={figuresOf(data, locale)} />}
+        {(data) => <Findings report={data} figures={figuresOf(data, locale, reportWords)} />}
       </Loaded>
       {seesTenant && (report.data || report.error) && <Drills />}
     </Page>
@@ -91,7 +91,7 @@ function Findings({ report, figures }: { report: Report; figures: Figures }) {
 }
 
 function Flags({ flags, figures: { words, count } }: { flags: Flag[]; figures: Figures }) {
-  const w = useWords(insights);
+  const w = useInsightsWords();
   const [all, setAll] = useState(false);
   if (flags.length === 0) return <Notice tone="good">{words.noFlags}</Notice>;
   const more = !all && flags.length > FLAGS_AT_FIRST && (
@@ -114,7 +114,7 @@ function Flags({ flags, figures: { words, count } }: { flags: Flag[]; figures: F
 }
 
 function Incidents({ count, figures }: { count: number; figures: Figures }) {
-  const w = useWords(insights);
+  const w = useInsightsWords();
   const { words } = figures;
   const rows = figures.incidents.map(({ action, cells: [tool = "", ...cells] }) => ({
     key: action,

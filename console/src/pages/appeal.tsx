@@ -8,12 +8,10 @@ import { call, useChange, useOnce } from "../app/server.ts";
 import { Button, Choices, Field } from "../ui/controls.tsx";
 import { Badge, Card, Loading, Notice, Page, Problem, useTitle } from "../ui/page.tsx";
 import { LongText, Text } from "../ui/text.tsx";
-import { appeals as words } from "../words/appeals.ts";
-import { common } from "../words/common.ts";
 import { AppealBadges } from "./appeals.tsx";
 
 export function AppealPage({ id }: { id: string }) {
-  const w = useWords(words);
+  const w = useWords("appeals");
   const path = `v1/actions/${encodeURIComponent(id)}/appeal`;
   // Each read is audited, so the page does not follow changes.
   const { data, error, refetch } = useOnce<Appeal>(path);
@@ -36,8 +34,8 @@ interface Shown {
 function AppealDetails(shown: Shown) {
   const { appeal } = shown;
   const { action, requester, reason, explanation } = appeal;
-  const w = useWords(words);
-  const c = useWords(common);
+  const w = useWords("appeals");
+  const c = useWords("common");
   const format = useFormat();
   useTitle(c.pages.appeals);
   return (
@@ -91,7 +89,7 @@ function Quote({ text }: { text: string }) {
 }
 
 function Explained({ id, decision, why, inputs, rules }: Explanation & { id: string }) {
-  const w = useWords(words);
+  const w = useWords("appeals");
   return (
     <>
       <Card title={w.decision}>
@@ -137,7 +135,7 @@ function Explained({ id, decision, why, inputs, rules }: Explanation & { id: str
 }
 
 function Answer({ appeal, path, reload }: Shown) {
-  const w = useWords(words);
+  const w = useWords("appeals");
   const format = useFormat();
   const { email, roles } = useMe();
   const [outcome, setOutcome] = useState<"upheld" | "overturned" | "">("");

@@ -8,14 +8,12 @@ import { TimeLeft } from "../ui/action-row.tsx";
 import { Select } from "../ui/controls.tsx";
 import { Badge, Empty, Loaded, More, Page } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { appeals as words } from "../words/appeals.ts";
-import { common } from "../words/common.ts";
 
 const tones = { open: "warn", upheld: "neutral", overturned: "info" } as const;
 
 export function Appeals() {
-  const w = useWords(words);
-  const c = useWords(common);
+  const w = useWords("appeals");
+  const c = useWords("common");
   const [state, setState] = useState<"open" | "answered">("open");
   const { query, items } = usePages<Appeal>("v1/appeals", { state });
   return (
@@ -51,8 +49,8 @@ export function Appeals() {
 }
 
 function AppealRow({ appeal }: { appeal: Appeal }) {
-  const w = useWords(words);
-  const c = useWords(common);
+  const w = useWords("appeals");
+  const c = useWords("common");
   const format = useFormat();
   const { action, state, overdue } = appeal;
   return (
@@ -82,7 +80,7 @@ function AppealRow({ appeal }: { appeal: Appeal }) {
 }
 
 export function AppealBadges({ appeal: { state, overdue } }: { appeal: Appeal }) {
-  const w = useWords(words);
+  const w = useWords("appeals");
   if (state === "open" && overdue) return <Badge tone="bad">{w.overdue}</Badge>;
   return (
     <>

@@ -10,16 +10,13 @@ import { Button, SearchBox } from "../ui/controls.tsx";
 import { EntryLine } from "../ui/entry.tsx";
 import { Empty, Loaded, More, Notice, Page, Problem } from "../ui/page.tsx";
 import { LongText, Text } from "../ui/text.tsx";
-import { common } from "../words/common.ts";
-import { lists } from "../words/lists.ts";
-import { oversight } from "../words/oversight.ts";
 
 /** A longer log takes long enough to check that someone should ask for it. */
 const CHECKED_UNASKED = 20_000;
 
 export function Audit() {
-  const w = useWords(oversight);
-  const l = useWords(lists);
+  const w = useWords("oversight");
+  const l = useWords("lists");
   const [q, setQ] = useState("");
   const { query, items } = usePages<Entry>("audit", { q }, false);
   const download = (
@@ -38,7 +35,7 @@ export function Audit() {
     </div>
   );
   return (
-    <Page title={useWords(common).pages.audit} lead={w.auditLead} tools={download}>
+    <Page title={useWords("common").pages.audit} lead={w.auditLead} tools={download}>
       <Chain />
       <div className="filters">
         <SearchBox label={w.searchLog} onSearch={setQ} />
@@ -62,7 +59,7 @@ export function Audit() {
 }
 
 function Chain() {
-  const w = useWords(oversight);
+  const w = useWords("oversight");
   const format = useFormat();
   const head = useOnce<ChainHead>("audit/head").data;
   const check = useOnce<ChainReport>(
@@ -131,7 +128,7 @@ function indented(payload: string): string {
 }
 
 function Payload({ entry: { seq, event, action } }: { entry: Entry }) {
-  const w = useWords(oversight);
+  const w = useWords("oversight");
   return (
     <div className="stack tight">
       <Loaded

@@ -4,15 +4,13 @@ import { useFormat, useWords } from "../app/reader.ts";
 import { useOnce } from "../app/server.ts";
 import { Badge, Card, Empty, Loaded, Page } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { common } from "../words/common.ts";
-import { oversight } from "../words/oversight.ts";
 
 const NEARLY_SPENT = 0.8;
 
 export function Budgets() {
-  const w = useWords(oversight);
+  const w = useWords("oversight");
   return (
-    <Page title={useWords(common).pages.budgets} lead={w.budgetsLead}>
+    <Page title={useWords("common").pages.budgets} lead={w.budgetsLead}>
       <Loaded query={useOnce<BudgetUse[]>("budgets")}>
         {(budgets) =>
           budgets.length === 0 ? (
@@ -35,7 +33,7 @@ function Budget({
 }: {
   budget: BudgetUse;
 }) {
-  const w = useWords(oversight);
+  const w = useWords("oversight");
   const format = useFormat();
   const units = (minor: number) =>
     currency ? format.money({ minor, currency }) : w.calls(minor, format.count(minor));

@@ -6,15 +6,12 @@ import { call, useChange, usePages } from "../app/server.ts";
 import { Button } from "../ui/controls.tsx";
 import { Badge, Empty, Loaded, More, Notice, Page, Problem } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { common } from "../words/common.ts";
-import { deadLetters } from "../words/dead-letters.ts";
-import { events } from "../words/events.ts";
 
 /** The most that one request may name. */
 const AT_ONCE = 100;
 
 export function DeadLetters() {
-  const w = useWords(deadLetters);
+  const w = useWords("deadLetters");
   const { isAdmin } = useMe();
   const { query, items } = usePages<DeadLetter>("v1/dead-letters", {});
   const retry = useChange(async (letters: readonly DeadLetter[]) => {
@@ -30,7 +27,7 @@ export function DeadLetters() {
   );
 
   return (
-    <Page title={useWords(common).pages.deadLetters} lead={w.lead} tools={retryAll}>
+    <Page title={useWords("common").pages.deadLetters} lead={w.lead} tools={retryAll}>
       <Problem error={retry.error} />
       {retry.isSuccess && (
         <Notice tone="good" role="status">
@@ -56,10 +53,10 @@ export function DeadLetters() {
 }
 
 function Letter({ letter, onRetry }: { letter: DeadLetter; onRetry(): void }) {
-  const w = useWords(deadLetters);
+  const w = useWords("deadLetters");
   const format = useFormat();
   const { isAdmin } = useMe();
-  const names: Record<string, string | undefined> = { ...useWords(events).names, ...w.events };
+  const names: Record<string, string | undefined> = { ...useWords("events").names, ...w.events };
   const { channel, event, action, recipient, at, attempts, error } = letter;
   return (
     <li className="row">

@@ -8,13 +8,11 @@ import { useLive, usePages } from "../app/server.ts";
 import { ActionRow, StateBadge } from "../ui/action-row.tsx";
 import { Filter, Filters, ToolFilter } from "../ui/filters.tsx";
 import { Badge, Empty, Loaded, More, Page } from "../ui/page.tsx";
-import { common } from "../words/common.ts";
-import { lists } from "../words/lists.ts";
 import { useRowKeys } from "./inbox.tsx";
 
 export function History() {
-  const w = useWords(lists);
-  const c = useWords(common);
+  const w = useWords("lists");
+  const c = useWords("common");
   const format = useFormat();
   const [q, setQ] = useState("");
   const [tool, setTool] = useState("");
@@ -56,8 +54,8 @@ export function History() {
 
 /** What agents are doing now, for a watcher who may need to stop it. */
 export function Live() {
-  const w = useWords(lists);
-  const c = useWords(common);
+  const w = useWords("lists");
+  const c = useWords("common");
   const { locale, timeZone } = useFormat();
   const running = useLive<Found<Row>>("history?state=running").data?.items ?? [];
   const latest = useLive<Found<Row>>("history");

@@ -10,12 +10,10 @@ import { Button, Choices, Field } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Badge, Empty, Loaded, More, Page, Problem } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { common } from "../words/common.ts";
-import { oversight } from "../words/oversight.ts";
 
 export function Holds() {
-  const w = useWords(oversight);
-  const c = useWords(common);
+  const w = useWords("oversight");
+  const c = useWords("common");
   const me = useMe();
   const format = useFormat();
   const freezes = usePages<FreezeView>("v1/freezes", {});
@@ -121,7 +119,7 @@ export function Holds() {
 }
 
 function FreezeDialog({ onClose }: { onClose(): void }) {
-  const w = useWords(oversight);
+  const w = useWords("oversight");
   const { isAdmin } = useMe();
   const recent = useOnce<Found<Row>>("history").data?.items ?? [];
   const agents = [...new Set(recent.map(({ agent }) => agent))];
@@ -182,7 +180,7 @@ function LiftDialog({
   lifted(): unknown;
   onClose(): void;
 }) {
-  const w = useWords(oversight);
+  const w = useWords("oversight");
   const [reason, setReason] = useState("");
   const send = () => call("POST", `v1/holds/${hold.id}/lift`, { reason }).finally(lifted);
   return (

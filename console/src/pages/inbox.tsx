@@ -12,14 +12,12 @@ import { Button, Checkbox, Select } from "../ui/controls.tsx";
 import { Filter, Filters, ToolFilter } from "../ui/filters.tsx";
 import { Badge, Empty, Loaded, More, Notice, Page } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { common } from "../words/common.ts";
-import { lists } from "../words/lists.ts";
 
 const STUCK_SHOWN = 3;
 
 export function Inbox() {
-  const w = useWords(lists);
-  const c = useWords(common);
+  const w = useWords("lists");
+  const c = useWords("common");
   const format = useFormat();
   const { seesTenant } = useMe();
   const [q, setQ] = useState("");
@@ -147,8 +145,8 @@ export function useRowKeys(): void {
 
 function Stuck({ overview }: { overview: Overview }) {
   const { disputed, unknown, unclaimed, emptyRoles } = overview;
-  const w = useWords(lists);
-  const c = useWords(common);
+  const w = useWords("lists");
+  const c = useWords("common");
   const { isAdmin } = useMe();
   const [all, setAll] = useState(false);
   const rows = [...disputed, ...unknown, ...unclaimed];
@@ -194,7 +192,7 @@ function BulkReject({
   onSkipped(count: number): void;
   onClose(): void;
 }) {
-  const w = useWords(lists);
+  const w = useWords("lists");
   const [, navigate] = useLocation();
   async function send(body: object) {
     const { skipped, drill } = await call<Rejected>("POST", "rejection", body);

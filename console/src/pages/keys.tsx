@@ -9,11 +9,9 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { Badge, Empty, Loaded, More, Page } from "../ui/page.tsx";
 import { SecretDialog } from "../ui/secret.tsx";
 import { Text } from "../ui/text.tsx";
-import { access } from "../words/access.ts";
-import { common } from "../words/common.ts";
 
 export function Keys() {
-  const w = useWords(access);
+  const w = useWords("access");
   const format = useFormat();
   const { isAdmin } = useMe();
   const [creating, setCreating] = useState(false);
@@ -22,7 +20,7 @@ export function Keys() {
   const { query, items } = usePages<KeyView>("v1/keys", {});
   return (
     <Page
-      title={useWords(common).pages.keys}
+      title={useWords("common").pages.keys}
       lead={w.keysLead}
       tools={
         isAdmin && (
@@ -101,7 +99,7 @@ export function Keys() {
 }
 
 function KeyDialog({ onCreated, onClose }: { onCreated(key: string): void; onClose(): void }) {
-  const w = useWords(access);
+  const w = useWords("access");
   const [name, setName] = useState("");
   const [roles, setRoles] = useState<readonly KeyRole[]>(["agent"]);
   const [tools, setTools] = useState("");

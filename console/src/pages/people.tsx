@@ -9,11 +9,9 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { Badge, Loaded, More, Page, Problem } from "../ui/page.tsx";
 import { SecretDialog } from "../ui/secret.tsx";
 import { Text } from "../ui/text.tsx";
-import { access } from "../words/access.ts";
-import { common } from "../words/common.ts";
 
 export function People() {
-  const w = useWords(access);
+  const w = useWords("access");
   const me = useMe();
   const [editing, setEditing] = useState<Person | "new">();
   const [removing, setRemoving] = useState<Person>();
@@ -24,7 +22,7 @@ export function People() {
   );
   return (
     <Page
-      title={useWords(common).pages.people}
+      title={useWords("common").pages.people}
       lead={w.peopleLead}
       tools={
         me.isAdmin && (
@@ -113,7 +111,7 @@ export function People() {
 }
 
 function PersonDialog({ person, onClose }: { person: Person | undefined; onClose(): void }) {
-  const w = useWords(access);
+  const w = useWords("access");
   const [email, setEmail] = useState(person?.email ?? "");
   const [roles, setRoles] = useState(person?.roles ?? []);
   const routed = useOnce<PolicyTable>("policy").data?.roles ?? [];

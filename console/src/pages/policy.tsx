@@ -5,9 +5,6 @@ import { useFormat, useWords } from "../app/reader.ts";
 import { useLive } from "../app/server.ts";
 import { Badge, Loaded, Page, type Tone } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-import { action } from "../words/action.ts";
-import { common } from "../words/common.ts";
-import { oversight } from "../words/oversight.ts";
 
 type Tool = PolicyTable["tools"][number];
 
@@ -22,8 +19,8 @@ const tones: Record<Tool["otherwise"], Tone> = {
 const strictness: Verdict[] = ["block", "ask", "allow"];
 
 export function Policy() {
-  const w = useWords(oversight);
-  const c = useWords(common);
+  const w = useWords("oversight");
+  const c = useWords("common");
   return (
     <Page title={c.pages.policy} lead={w.policyLead}>
       <Loaded query={useLive<PolicyTable>("policy")}>
@@ -55,9 +52,9 @@ export function Policy() {
 }
 
 function ToolRow({ tool }: { tool: Tool }) {
-  const w = useWords(oversight);
-  const a = useWords(action);
-  const c = useWords(common);
+  const w = useWords("oversight");
+  const a = useWords("action");
+  const c = useWords("common");
   const format = useFormat();
   const { risk, approvers, quorum, mode, otherwise } = tool;
   const rules = tool.rules.toSorted(

@@ -1,16 +1,16 @@
 import { LogOut } from "lucide-react";
 import { useState } from "react";
 import type { PreferencesInput } from "../../../src/people/inputs.ts";
+import { locales } from "../../../src/policy/locale.ts";
 import { useMe, useWords } from "../app/reader.ts";
 import { call, useChange } from "../app/server.ts";
 import { applyTheme, savedTheme, type Theme, themes } from "../app/theme.ts";
 import { Button, Checkbox, Select } from "../ui/controls.tsx";
 import { Page, Problem } from "../ui/page.tsx";
-import { access } from "../words/access.ts";
-import { common } from "../words/common.ts";
+import { words } from "../words/index.ts";
 
 export function Settings() {
-  const w = useWords(access);
+  const w = useWords("access");
   const me = useMe();
   const [theme, setTheme] = useState(savedTheme);
   const save = useChange((input: PreferencesInput) => call("PATCH", "v1/preferences", input));
@@ -26,7 +26,7 @@ export function Settings() {
   };
   return (
     <Page
-      title={useWords(common).settings}
+      title={useWords("common").settings}
       lead={[me.email, ...me.roles].join(" · ")}
       tools={
         <Button icon={LogOut} onPress={() => signOut.mutate()}>
@@ -40,10 +40,7 @@ export function Settings() {
           label={w.language}
           value={shown.locale ?? me.locale}
           onChange={(locale) => save.mutate({ locale })}
-          options={[
-            ["en", "English"],
-            ["pt-BR", "Português (Brasil)"],
-          ]}
+          options={locales.map((locale) => [locale, words[locale].common.languageName])}
         />
         <Select
           label={w.timeZone}

@@ -8,7 +8,6 @@ import { browserReader, useWords } from "../app/reader.ts";
 import { call, hasCode, useChange, useOnce } from "../app/server.ts";
 import { Button } from "../ui/controls.tsx";
 import { Brand, Loading, Notice, Problem, useTitle } from "../ui/page.tsx";
-import { access } from "../words/access.ts";
 
 const fragment = (name: string) => new URLSearchParams(location.hash.slice(1)).get(name);
 
@@ -51,7 +50,7 @@ function Ways({
   email: string | undefined;
   error: unknown;
 }) {
-  const w = useWords(access);
+  const w = useWords("access");
   const [path] = useLocation();
   const oidc = useOnce<{ oidc: boolean }>("sign-in").data?.oidc;
   // Only this press spends the link. A mail scanner that opens the page presses nothing.

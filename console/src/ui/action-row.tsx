@@ -15,7 +15,6 @@ import { Link } from "wouter";
 import type { State } from "../../../src/actions/state.ts";
 import type { Row } from "../../../src/operations/console-replies.ts";
 import { useFormat, useNow, useWords } from "../app/reader.ts";
-import { common } from "../words/common.ts";
 import { Badge, type Tone } from "./page.tsx";
 import { Text } from "./text.tsx";
 
@@ -48,12 +47,12 @@ export const stateTones: Record<State, Tone> = {
 };
 
 export function StateBadge({ state }: { state: State }) {
-  return <Badge tone={stateTones[state]}>{useWords(common).states[state]}</Badge>;
+  return <Badge tone={stateTones[state]}>{useWords("common").states[state]}</Badge>;
 }
 
 /** What sets an action apart from the ordinary one. */
 export function Badges({ row }: { row: Row }) {
-  const w = useWords(common);
+  const w = useWords("common");
   const { state, urgency, mode, quorum, votes, obstacle } = row;
   const pending = state === "pending";
   return (
@@ -84,7 +83,7 @@ export function TimeLeft({ until }: { until: number }) {
   const title = useFormat().time(until);
   return (
     <time className={left < SOON_MS ? "soon" : undefined} title={title}>
-      {useWords(common).left(brief(left))}
+      {useWords("common").left(brief(left))}
     </time>
   );
 }

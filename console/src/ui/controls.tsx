@@ -3,7 +3,6 @@ import { type ReactNode, type Ref, useEffect, useId, useRef, useState } from "re
 import * as Aria from "react-aria-components";
 import { useKeys } from "../app/keys.ts";
 import { useWords } from "../app/reader.ts";
-import { common } from "../words/common.ts";
 
 interface ButtonProps extends Omit<Aria.ButtonProps, "children" | "className"> {
   look?: "primary" | "danger" | "wary" | "plain" | "quiet";
@@ -31,7 +30,7 @@ export function Button(props: ButtonProps) {
 
 /** Browsers give a page the clipboard only over HTTPS or on loopback; the text can always be selected. */
 export function CopyButton({ text, label }: { text: string; label?: string }) {
-  const w = useWords(common);
+  const w = useWords("common");
   const [copied, setCopied] = useState(false);
   if (!navigator.clipboard) return null;
   const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));

@@ -3,7 +3,6 @@ import type { ReactNode } from "react";
 import * as Aria from "react-aria-components";
 import { useWords } from "../app/reader.ts";
 import { useChange } from "../app/server.ts";
-import { common } from "../words/common.ts";
 import { Button } from "./controls.tsx";
 import { Problem } from "./page.tsx";
 
@@ -15,7 +14,7 @@ interface DialogProps {
 }
 
 export function Dialog({ title, onClose, wide, children }: DialogProps) {
-  const w = useWords(common);
+  const w = useWords("common");
   return (
     <Aria.ModalOverlay className="overlay" isOpen onOpenChange={onClose}>
       <Aria.Modal className={wide ? "modal wide" : "modal"}>
@@ -50,7 +49,7 @@ export function FormDialog({
   children,
   ...dialog
 }: FormDialogProps) {
-  const w = useWords(common);
+  const w = useWords("common");
   const change = useChange(async () => {
     if ((await send()) !== "stay") dialog.onClose();
   });

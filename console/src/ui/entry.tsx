@@ -1,13 +1,11 @@
 import type { Entry } from "../../../src/operations/console-replies.ts";
 import { useWords } from "../app/reader.ts";
-import { common } from "../words/common.ts";
-import { events } from "../words/events.ts";
 import { Text } from "./text.tsx";
 
 /** One entry of the audit log, as a line for people. An event with no words shows its name. */
 export function EntryLine({ entry: { event, by, channel, text, code } }: { entry: Entry }) {
-  const w = useWords(events);
-  const faults: Record<string, string | undefined> = useWords(common).faults;
+  const w = useWords("events");
+  const faults: Record<string, string | undefined> = useWords("common").faults;
   const names: Record<string, string | undefined> = w.names;
   const channels: Record<string, string | undefined> = w.channels;
   return (

@@ -3,7 +3,6 @@ import { type ReactNode, useState } from "react";
 import type { PolicyTable } from "../../../src/operations/console-replies.ts";
 import { useWords } from "../app/reader.ts";
 import { useOnce } from "../app/server.ts";
-import { common } from "../words/common.ts";
 import { Button, SearchBox, Select } from "./controls.tsx";
 
 /** A search and its filters, which a phone folds away so that the list comes first. */
@@ -18,7 +17,7 @@ export function Filters(props: {
       <SearchBox label={props.label} onSearch={props.onSearch} />
       <Button
         icon={SlidersHorizontal}
-        aria-label={useWords(common).filters}
+        aria-label={useWords("common").filters}
         aria-expanded={open}
         onPress={() => setOpen(!open)}
       />
@@ -40,7 +39,7 @@ export function Filter({ any, options, ...rest }: FilterProps) {
 }
 
 export function ToolFilter(props: Pick<FilterProps, "value" | "onChange">) {
-  const w = useWords(common);
+  const w = useWords("common");
   const tools = useOnce<PolicyTable>("policy").data?.tools ?? [];
   return (
     <Filter

@@ -3,7 +3,6 @@ import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "
 import { type ReactNode, useEffect } from "react";
 import { AskfirstError } from "../../../src/fault.ts";
 import { useWords } from "../app/reader.ts";
-import { common } from "../words/common.ts";
 import { Button } from "./controls.tsx";
 import mark from "./mark.svg";
 import { Text } from "./text.tsx";
@@ -104,7 +103,7 @@ export function Notice({
 const detailed = ["edit_refused", "invalid_request"];
 
 export function Problem({ error }: { error: unknown }) {
-  const w = useWords(common);
+  const w = useWords("common");
   if (!error) return null;
   const fault = error instanceof AskfirstError ? error : undefined;
   const known: Record<string, string | undefined> = w.faults;
@@ -119,7 +118,7 @@ export function Problem({ error }: { error: unknown }) {
 export function Loading() {
   return (
     <p className="loading" role="status">
-      {useWords(common).loading}
+      {useWords("common").loading}
     </p>
   );
 }
@@ -155,7 +154,7 @@ export function Empty({
 }
 
 export function More({ query }: { query: UseInfiniteQueryResult }) {
-  const w = useWords(common);
+  const w = useWords("common");
   if (!query.hasNextPage) return null;
   return (
     <div className="more">

@@ -10,7 +10,6 @@ import {
 } from "react";
 import { visible } from "../../../src/messages/visible.ts";
 import { useFormat, useWords } from "../app/reader.ts";
-import { common } from "../words/common.ts";
 import { Button } from "./controls.tsx";
 
 const SHORT_CHARACTERS = 1500;
@@ -45,7 +44,7 @@ export const Shortened = createContext({ all: false, report(_id: string, _shorte
 
 /** Text of any length. A long one starts shortened and says so. */
 export function LongText({ children: text, code = false }: { children: string; code?: boolean }) {
-  const w = useWords(common);
+  const w = useWords("common");
   const format = useFormat();
   const id = useId();
   const { all, report } = use(Shortened);

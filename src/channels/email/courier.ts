@@ -2,6 +2,7 @@ import type { ActionRecord } from "../../actions/record.ts";
 import type { Core } from "../../gate/core.ts";
 import { randomToken } from "../../grants/random.ts";
 import type { Person } from "../../people/person.ts";
+import { words } from "../../words/index.ts";
 import { appealAlertOf, appealAlerts, peopleToAnswer } from "../appeals.ts";
 import {
   adminsToWarn,
@@ -18,7 +19,6 @@ import type { EmailConfig } from "../config.ts";
 import { ANSWER_WITHIN_MS, type Courier, type Delivery } from "../courier.ts";
 import { digestOf } from "../digest.ts";
 import { issueLink } from "../link.ts";
-import { words } from "../words.ts";
 import { actionMail, appealMail, digestMail, type Link, type Mail } from "./render.ts";
 import { openSmtp } from "./smtp.ts";
 
@@ -47,7 +47,7 @@ export function emailCourier(core: Core, config: EmailConfig, stopped: AbortSign
   async function compose(delivery: Delivery, person: Person): Promise<Mail | undefined> {
     const [notice] = delivery;
     const reader = await readerOfPerson(core, person);
-    const say = words[reader.locale];
+    const say = words[reader.locale].channels;
     const sees = (record: ActionRecord) => maySee(person, record);
     if (appealAlerts.includes(notice.event)) {
       const alert = await appealAlertOf(core, delivery, reader, person);
@@ -106,7 +106,7 @@ export function emailCourier(core: Core, config: EmailConfig, stopped: AbortSign
 
     checks(_tenant, person) {
       const to = person?.email ?? config.from.address;
-      const mail = { subject: "askfirst test", text: `${words.en.test}\n` };
+      const mail = { subject: "askfirst test", text: `${words.en.channels.test}\n` };
       // Someone is waiting, and a port that expects TLS never sends a greeting.
       const brisk = openSmtp(config, stopped, ANSWER_WITHIN_MS);
       return [{ step: `mail ${to}`, run: () => brisk.send(to, mail, `test${randomToken()}`) }];

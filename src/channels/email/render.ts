@@ -1,10 +1,10 @@
 import { cut } from "../../messages/visible.ts";
 import type { Locale } from "../../policy/locale.ts";
+import { words } from "../../words/index.ts";
 import type { AppealAlert } from "../appeals.ts";
 import type { Brief, Labelled } from "../brief.ts";
 import type { Digest } from "../digest.ts";
 import { Trimmer, unlinked } from "../trim.ts";
-import { words } from "../words.ts";
 
 export interface Mail {
   subject: string;
@@ -33,7 +33,7 @@ const LONGEST_SUBJECT = 160;
 
 export function actionMail(brief: Brief, title: string, link: Link, warning?: string): Mail {
   const { action, reader, why } = brief;
-  const say = words[reader.locale];
+  const say = words[reader.locale].channels;
   const trim = new Trimmer(brief);
   const waits = action.state === "pending";
   const lead = unlinked(action.summary);
@@ -59,7 +59,7 @@ export function actionMail(brief: Brief, title: string, link: Link, warning?: st
 }
 
 export function digestMail({ title, listed, unlisted }: Digest, locale: Locale, link: Link): Mail {
-  const say = words[locale];
+  const say = words[locale].channels;
   const statuses = [...new Set(listed.map(({ status }) => status))];
   return mailOf(title, {
     ...{ locale, title: say.digestTitle, lead: title, table: [] },
@@ -79,7 +79,7 @@ export function digestMail({ title, listed, unlisted }: Digest, locale: Locale, 
 }
 
 export function appealMail({ title, lead }: AppealAlert, locale: Locale, link: Link): Mail {
-  const say = words[locale];
+  const say = words[locale].channels;
   return mailOf(title, {
     ...{ locale, title, lead, table: [], sections: [] },
     button: [say.open, link.url],

@@ -5,6 +5,7 @@ import type { Core } from "../../gate/core.ts";
 import type { Person } from "../../people/person.ts";
 import type { Reader } from "../../policy/locale.ts";
 import { readerOf } from "../../policy/policy.ts";
+import { words } from "../../words/index.ts";
 import { appealAlertOf, appealAlerts, peopleToAnswer } from "../appeals.ts";
 import {
   adminsToWarn,
@@ -29,13 +30,11 @@ import {
   DeliveryFailure,
 } from "../courier.ts";
 import { digestOf } from "../digest.ts";
-import { words } from "../words.ts";
 import { linkButton, type Message, remark } from "./blocks.ts";
 import { slackChecks } from "./checks.ts";
 import { explain, slackCode } from "./client.ts";
 import type { Members } from "./members.ts";
 import { alertOf, cardOf, digestMessage } from "./message.ts";
-import { slackWords } from "./words.ts";
 
 /** A role's channel is looked up at each attempt, so that a retry follows a corrected setting. */
 const ROLE = "role:";
@@ -99,7 +98,7 @@ export class SlackCourier implements Courier {
   }
 
   checks(tenant: string, person: Pick<Person, "email"> | undefined): Check[] {
-    const post = (channel: string) => this.#post(channel, remark(words.en.test));
+    const post = (channel: string) => this.#post(channel, remark(words.en.channels.test));
     return slackChecks(this.#config, this.#web, this.#members, { tenant, person, post });
   }
 
@@ -117,7 +116,9 @@ export class SlackCourier implements Courier {
     const alert = !isGone && (await appealAlertOf(this.#core, delivery, to.reader, to.person));
     if (!alert) return;
     const url = this.#core.publicUrl;
-    const link = url ? linkButton(words[to.reader.locale].open, url + alert.path) : undefined;
+    const link = url
+      ? linkButton(words[to.reader.locale].channels.open, url + alert.path)
+      : undefined;
     await this.#post(await this.#conversationOf(to), remark(`${alert.title}. ${alert.lead}`, link));
   }
 
@@ -128,7 +129,7 @@ export class SlackCourier implements Courier {
     if (!situation || thread?.notice === notice.id) return;
     const { record } = situation;
     if (!isAlert(event, record) || !to.sees(record)) return;
-    const say = words[to.reader.locale];
+    const say = words[to.reader.locale].channels;
     const brief = await briefOf(this.#core, record, to.reader, this.#config.personal);
     const missing = missingRoles(situation);
 
@@ -173,7 +174,7 @@ export class SlackCourier implements Courier {
   }
 
   async #currentMessage(situation: Situation, to: Destination): Promise<Message> {
-    const { noLongerYours } = slackWords[to.reader.locale];
+    const { noLongerYours } = words[to.reader.locale].slack;
     if (!to.sees(situation.record)) return remark(noLongerYours);
     const brief = await briefOf(this.#core, situation.record, to.reader, this.#config.personal);
     return cardOf(brief, missingRoles(situation));

@@ -9,16 +9,15 @@ import { hasCode } from "../../client/retry.ts";
 import { AskfirstError } from "../../fault.ts";
 import { keyedHash } from "../../gate/context.ts";
 import type { Core } from "../../gate/core.ts";
-import { refusals } from "../../messages/refusals.ts";
 import { hidesPersonal } from "../../messages/view.ts";
 import type { Preview } from "../../operations/preview.ts";
 import type { Actor } from "../../people/actor.ts";
 import { actorOf, type Person } from "../../people/person.ts";
 import type { Reader } from "../../policy/locale.ts";
+import { words } from "../../words/index.ts";
 import { type Brief, briefOf } from "../brief.ts";
 import type { SlackConfig } from "../config.ts";
 import { issueLink } from "../link.ts";
-import { words } from "../words.ts";
 import { button, type Message, remark, type Subject, type Verb } from "./blocks.ts";
 import { inputsOf, readForm, type Typed } from "./edit-form.ts";
 import { cardOf } from "./message.ts";
@@ -31,7 +30,6 @@ import {
   reviewModal,
   textModal,
 } from "./modal.ts";
-import { slackWords } from "./words.ts";
 
 const LINK_LASTS_MS = 15 * 60_000;
 
@@ -69,7 +67,7 @@ export class Deciding {
     const brief = await briefOf(this.#core, record, this.#clicker.reader, this.#config.personal);
     // A signal may have arisen since the message was posted.
     if (!cardOf(brief).approvable) {
-      const review = button("review", words[brief.reader.locale].review, record);
+      const review = button("review", words[brief.reader.locale].channels.review, record);
       return remark(this.#say.needsReview, review);
     }
     const action = await this.#approve();
@@ -116,7 +114,7 @@ export class Deciding {
         return say.voted;
       case "wrong_state":
         if (record.state === "pending") return say.stale;
-        return say.settled(words[reader.locale].states[record.state]);
+        return say.settled(words[reader.locale].channels.states[record.state]);
       case "not_eligible":
         if (!holdsApproverRole(record, person.roles)) return say.needsRole(approverRoles(record));
         if (record.user === person.email) return say.actedForYou;
@@ -131,7 +129,7 @@ export class Deciding {
   }
 
   get #say() {
-    return slackWords[this.#clicker.reader.locale];
+    return words[this.#clicker.reader.locale].slack;
   }
 
   /** A command, so that a refusal is audited, and so is the showing of personal values. */
@@ -223,14 +221,14 @@ export class Deciding {
     } catch (error) {
       if (!hasCode(error, "stale_revision")) throw error;
       // If it is the action itself that changed, the form is refused in turn.
-      const problem = refusals[this.#clicker.reader.locale].endsOthers;
+      const problem = words[this.#clicker.reader.locale].refusals.endsOthers;
       return this.#rejectForm({ typed, problem });
     }
   }
 
   #receipt({ state, summary, reason, basis, quorum, approvers }: Action): Modal {
     const { locale } = this.#clicker.reader;
-    const say = words[locale];
+    const say = words[locale].channels;
     const status =
       state === "pending"
         ? `${this.#say.recorded} ${say.needs}: ${say.approvals(quorum, approvers)}.`

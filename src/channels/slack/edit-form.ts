@@ -1,10 +1,11 @@
 import { parseJson } from "../../json/parse.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import { marksOf } from "../../messages/amount.ts";
 import { cut, visible } from "../../messages/visible.ts";
 import type { Locale } from "../../policy/locale.ts";
+import { words } from "../../words/index.ts";
 import type { Brief } from "../brief.ts";
 import { type Block, LONGEST_SECTION, plain } from "./blocks.ts";
-import { slackWords } from "./words.ts";
 
 /** What is in a form, by block. */
 export type Typed = Readonly<Record<string, string>>;
@@ -22,7 +23,7 @@ interface Input {
 /** One for each argument that is no secret. Undefined if they do not fit in a Slack form. */
 export function inputsOf({ action, tool, reader }: Brief): Input[] | undefined {
   if (!isJsonObject(action.args)) return undefined;
-  const say = slackWords[reader.locale];
+  const say = words[reader.locale].slack;
   const inputs = Object.entries(action.args)
     .filter(([name]) => !tool?.args.get(name)?.secret)
     .map(([name, value], index): Input => {
@@ -72,7 +73,7 @@ export function readForm(
   typed: Typed,
 ): { args: JsonObject } | { problem: string } {
   const { action, reader } = brief;
-  const say = slackWords[reader.locale];
+  const say = words[reader.locale].slack;
   const args = new Map(Object.entries(action.args ?? {}));
   // Slack trims text and changes its line ends, which is not the person's edit.
   const evened = (text: string) => text.replace(/\r\n?/g, "\n").trim();
@@ -100,7 +101,8 @@ function readLike(text: string, was: Json, locale: Locale): Json | undefined {
     return /^(true|false)$/i.test(text) ? text.toLowerCase() === "true" : undefined;
   }
   // 1,000 is a thousand to some and one to others, and so is 1.000 outside English.
-  const unclear = locale === "en" ? /^-?[1-9]\d{0,2},\d{3}$/ : /^-?[1-9]\d{0,2}[.,]\d{3}$/;
+  const unclear =
+    marksOf(locale).decimal === "." ? /^-?[1-9]\d{0,2},\d{3}$/ : /^-?[1-9]\d{0,2}[.,]\d{3}$/;
   const isNumber = /^-?\d+([.,]\d+)?$/.test(text) && !unclear.test(text);
   if (typeof was === "number" && !isNumber) return undefined;
   try {

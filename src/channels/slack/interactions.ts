@@ -8,6 +8,7 @@ import { admitFromSlack } from "../../gate/sign-in.ts";
 import { sha256 } from "../../grants/digest.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { readerOf } from "../../policy/policy.ts";
+import { words } from "../../words/index.ts";
 import { readerOfPerson } from "../audience.ts";
 import type { SlackConfig } from "../config.ts";
 import { remark, type Subject, subjectShape, verbs } from "./blocks.ts";
@@ -15,7 +16,6 @@ import { logLineOf } from "./client.ts";
 import { Deciding } from "./decide.ts";
 import type { Members } from "./members.ts";
 import { type Modal, textModal } from "./modal.ts";
-import { slackWords } from "./words.ts";
 
 /** Slack allows three seconds, the way there and back included. */
 const ACKNOWLEDGE_WITHIN_MS = 1500;
@@ -158,7 +158,7 @@ export class Interactions {
     try {
       // An audited refusal would otherwise start a log for a tenant that this store has never had.
       if (!(await core.records.action(subject.tenant, subject.id))) {
-        return say(locale, slackWords[locale].unknownAction);
+        return say(locale, words[locale].slack.unknownAction);
       }
       const email = await members.emailOf(slackId);
       const people = await core.records.people(subject.tenant);
@@ -168,14 +168,14 @@ export class Interactions {
         : readerOf(await core.policy(), subject.tenant);
       locale = reader.locale;
       if (person && !(await admitFromSlack(core, person))) {
-        return say(locale, slackWords[locale].signInAgain(core.publicUrl ?? ""));
+        return say(locale, words[locale].slack.signInAgain(core.publicUrl ?? ""));
       }
       deciding = new Deciding(core, config, { slackId, person, reader }, subject);
       return await work(deciding);
     } catch (error) {
       const why = await deciding?.whyRefused(error).catch(() => undefined);
       if (why === undefined) this.#report(error);
-      return say(locale, why ?? slackWords[locale].failed);
+      return say(locale, why ?? words[locale].slack.failed);
     }
   }
 
@@ -199,5 +199,5 @@ export class Interactions {
 }
 
 function working(locale: Locale): Modal {
-  return textModal(locale, slackWords[locale].working);
+  return textModal(locale, words[locale].slack.working);
 }

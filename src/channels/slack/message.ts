@@ -1,8 +1,8 @@
 import type { Locale } from "../../policy/locale.ts";
+import { words } from "../../words/index.ts";
 import type { Brief, Labelled } from "../brief.ts";
 import type { Digest } from "../digest.ts";
 import { Trimmer } from "../trim.ts";
-import { words } from "../words.ts";
 import {
   type Block,
   button,
@@ -16,7 +16,6 @@ import {
   remark,
   section,
 } from "./blocks.ts";
-import { slackWords } from "./words.ts";
 
 export interface Card extends Message {
   /** Whether it shows all there is, and one click is enough. Only then does it offer Approve. */
@@ -26,8 +25,8 @@ export interface Card extends Message {
 /** An action's message as of now. Its parts are few and bounded, so it always fits Slack's limits. */
 export function cardOf(brief: Brief, missingRoles: readonly string[] = []): Card {
   const { action, reader, title, why, signals } = brief;
-  const say = words[reader.locale];
-  const label = slackWords[reader.locale];
+  const say = words[reader.locale].channels;
+  const label = words[reader.locale].slack;
   const trim = new Trimmer(brief);
   const blocks: Block[] = [
     { type: "header", text: plain(title) },
@@ -71,13 +70,15 @@ export function cardOf(brief: Brief, missingRoles: readonly string[] = []): Card
 export function alertOf(title: string, { action, reader }: Brief, more?: string): Message {
   const text = `${title}: ${action.summary}`;
   if (more === undefined) return remark(text);
-  const accessory = action.url ? linkButton(words[reader.locale].open, action.url) : undefined;
+  const accessory = action.url
+    ? linkButton(words[reader.locale].channels.open, action.url)
+    : undefined;
   return message(text, [section(text), section(more, accessory)]);
 }
 
 /** It is never updated, so it offers only Review, which shows the action as it then is. */
 export function digestMessage(digest: Digest, locale: Locale, url: string | undefined): Message {
-  const say = words[locale];
+  const say = words[locale].channels;
   const items = digest.listed.map(({ status, action }) =>
     section(
       `${status}: ${action.summary}`,

@@ -2,8 +2,8 @@ import type { ModalView } from "@slack/web-api";
 import { cut, visible } from "../../messages/visible.ts";
 import type { Ends, Preview } from "../../operations/preview.ts";
 import type { Locale } from "../../policy/locale.ts";
+import { words } from "../../words/index.ts";
 import type { Brief } from "../brief.ts";
-import { words } from "../words.ts";
 import {
   type Block,
   button,
@@ -19,7 +19,6 @@ import {
   type Verb,
 } from "./blocks.ts";
 import { inputBlocks, inputsOf, type Typed, textInput } from "./edit-form.ts";
-import { slackWords } from "./words.ts";
 
 export type Modal = ModalView;
 
@@ -42,7 +41,7 @@ export function textModal(locale: Locale, ...texts: readonly string[]): Modal {
   return {
     type: "modal",
     title: plain("askfirst"),
-    close: plain(slackWords[locale].close),
+    close: plain(words[locale].slack.close),
     blocks,
   };
 }
@@ -86,7 +85,7 @@ function wholeAction(brief: Brief): Block[] | undefined {
     ...reading.flatMap(([label, text]) => sections(`${label}: ${visible(text)}`)),
     heading(why[0]),
     ...sections(why[1]),
-    ...(signals.length > 0 ? [heading(words[reader.locale].signals)] : []),
+    ...(signals.length > 0 ? [heading(words[reader.locale].channels.signals)] : []),
     ...sections(signals.join("\n")),
   ];
   for (const part of parts) {
@@ -97,7 +96,7 @@ function wholeAction(brief: Brief): Block[] | undefined {
       blocks.push(...sections(name === undefined ? lines : `${visible(name)}: ${lines}`));
     }
   }
-  if (brief.masked) blocks.push(note(slackWords[reader.locale].secrets));
+  if (brief.masked) blocks.push(note(words[reader.locale].slack.secrets));
   const fits = blocks.length <= MOST_BLOCKS && JSON.stringify(blocks).length <= 2 * MOST_CHARACTERS;
   return fits ? blocks : undefined;
 }
@@ -108,7 +107,7 @@ function warning(problem: string | undefined): Block[] {
 
 function alsoEnds(title: string, { count, items }: Ends, locale: Locale): Block[] {
   if (count === 0) return [];
-  const say = words[locale];
+  const say = words[locale].channels;
   const lines: string[] = [];
   let room = LONGEST_LIST;
   for (const { summary, state, approvedBy } of items) {
@@ -125,7 +124,7 @@ function alsoEnds(title: string, { count, items }: Ends, locale: Locale): Block[
 function acceptanceInput(preview: Preview | undefined, locale: Locale): Block[] {
   if (!preview?.acceptance) return [];
   const { kind, text } = preview.acceptance;
-  const say = slackWords[locale];
+  const say = words[locale].slack;
   const hint = `${cut(visible(text), 500)} · ${say.needsAcceptance}`;
   return [textInput("accept", say.typeIt[kind], undefined, { optional: false, hint })];
 }
@@ -134,10 +133,10 @@ export function reviewModal(brief: Brief, { problem, preview }: Returned): Modal
   const whole = wholeAction(brief);
   if (!whole) return undefined;
   const { action, reader } = brief;
-  const say = slackWords[reader.locale];
+  const say = words[reader.locale].slack;
   const others = [button("edit", say.edit, action), button("reject", say.reject, action)];
   const submit = action.mode === "suggest" ? say.done : say.approve;
-  const labels = { title: words[reader.locale].review, submit, close: say.close };
+  const labels = { title: words[reader.locale].channels.review, submit, close: say.close };
   return form("approve", labels, action, [
     ...warning(problem),
     ...whole,
@@ -151,7 +150,7 @@ export function editModal(brief: Brief, { typed, problem, preview }: Returned): 
   const [whole, inputs] = [wholeAction(brief), inputsOf(brief)];
   if (!whole || !inputs) return undefined;
   const { action, reader } = brief;
-  const say = slackWords[reader.locale];
+  const say = words[reader.locale].slack;
   const subject = { ...action, seen: preview && { edit: preview.ends.seen } };
   return form("edit", { title: say.edit, submit: say.save, close: say.close }, subject, [
     ...warning(problem),
@@ -166,7 +165,7 @@ export function editModal(brief: Brief, { typed, problem, preview }: Returned): 
 
 /** Stands first in the form, where Slack opens it. */
 function editOutcome(preview: Preview, locale: Locale): Block[] {
-  const say = slackWords[locale];
+  const say = words[locale].slack;
   const flags = preview.signals.filter(({ flagged }) => flagged).map(({ text }) => `⚠ ${text}`);
   const lines = [`${say.asEdited}: ${preview.action.summary}`, ...flags];
   return [
@@ -182,7 +181,7 @@ export function rejectModal(
   { typed, problem }: Returned,
 ): Modal {
   const { locale } = reader;
-  const say = slackWords[locale];
+  const say = words[locale].slack;
   const options = Object.entries(say.scopes).map(([value, text]) => ({ value, text: plain(text) }));
   const chosen = options.find(({ value }) => value === typed.scope) ?? options[0];
   const subject = { ...action, seen: { target: ends.target.seen, call: ends.call.seen } };
@@ -207,8 +206,8 @@ export function consoleModal({ action, reader }: Brief, why: string, url: string
   const { locale } = reader;
   const modal = textModal(locale, action.summary, why);
   const elements = [
-    linkButton(words[locale].open, url),
-    button("reject", slackWords[locale].reject, action),
+    linkButton(words[locale].channels.open, url),
+    button("reject", words[locale].slack.reject, action),
   ];
   return { ...modal, blocks: [...modal.blocks, { type: "actions", elements }] };
 }

@@ -1,12 +1,12 @@
 import { type Account, accountOf } from "../../audit/pack-account.ts";
 import type { PackedDecision } from "../../audit/pack-verify.ts";
-import { packWords } from "../../audit/pack-words.ts";
 import { escapeHidden } from "../../json/quote.ts";
 import type { JsonObject } from "../../json/value.ts";
 import { formatTime } from "../../messages/format.ts";
 import { compilePolicy } from "../../policy/compile/compile.ts";
 import type { Locale, Reader } from "../../policy/locale.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { words } from "../../words/index.ts";
 import { card, type Row } from "../card.ts";
 import { explanationView } from "../decide/appeals-view.ts";
 
@@ -37,7 +37,7 @@ export function accountPrinter({ locale = "en", json }: AccountOptions) {
 }
 
 function accountView(account: Account, reader: Reader): string {
-  const { labels } = packWords[reader.locale];
+  const { labels } = words[reader.locale].pack;
   const heading = card(account.action, [
     [labels.summary, account.summary],
     [labels.edited, account.edited],

@@ -1,5 +1,4 @@
 import type { AuditRecord } from "../../audit/export-line.ts";
-import { packWords } from "../../audit/pack-words.ts";
 import type { ChainFailure } from "../../audit/verify.ts";
 import { AskfirstError, badInput } from "../../fault.ts";
 import { verifyExport } from "../../files/read-export.ts";
@@ -7,6 +6,7 @@ import { escapeHidden, quote } from "../../json/quote.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import { normalName } from "../../people/person.ts";
 import { MASK } from "../../policy/masking.ts";
+import { words } from "../../words/index.ts";
 import { note } from "../output.ts";
 import { type AccountOptions, accountPrinter } from "./evidence-view.ts";
 
@@ -58,7 +58,7 @@ export async function showFromExport(file: string, what: string, options: ShowOp
   }
 
   const print = accountPrinter(options);
-  const { uncovered } = packWords[options.locale ?? "en"];
+  const { uncovered } = words[options.locale ?? "en"].pack;
   for (const story of stories.values()) {
     const covered = report.tenants.find(({ tenant }) => tenant === story.tenant)?.checkpointed ?? 0;
     const isCovered = story.records.every(({ entry }) => entry.seq <= covered);

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import type { Appeal, Explanation } from "../../actions/appeal-view.ts";
-import { packWords } from "../../audit/pack-words.ts";
 import { type Locale, locales } from "../../policy/locale.ts";
+import { words } from "../../words/index.ts";
 import { card, type Row } from "../card.ts";
 import { localTime } from "./action-view.ts";
 
@@ -33,7 +33,7 @@ export function explanationView(
   { rules = [], inputs = [] }: Partial<Explanation>,
   locale: Locale,
 ): string[] {
-  const { labels } = packWords[locale];
+  const { labels } = words[locale].pack;
   const sections: [string, Row[]][] = [
     [labels.inputs, inputs.map(({ name, value }) => [name, value.split("\n")])],
     [labels.rules, rules.map(({ text, decided }) => [decided ? labels.decided : "-", text])],

@@ -6,6 +6,7 @@ import { type PeriodInput, readPeriod } from "../../oversight/report/period.ts";
 import { buildReport } from "../../oversight/report/report.ts";
 import type { Report } from "../../oversight/report/shape.ts";
 import { type Locale, locales } from "../../policy/locale.ts";
+import { words as languages } from "../../words/index.ts";
 import { card, hanging } from "../card.ts";
 import type { Define } from "../commands.ts";
 import { print, printJson, printList } from "../output.ts";
@@ -49,7 +50,7 @@ export const report: Define = (command) => {
 };
 
 function printReport(built: Report, locale: Locale): void {
-  const figures = figuresOf(built, locale);
+  const figures = figuresOf(built, locale, languages[locale].report);
   const { words } = figures;
   print(
     card(

@@ -8,6 +8,7 @@ import { type Field, find, type Location, pathText, rewrite } from "../../policy
 import type { Locale } from "../../policy/locale.ts";
 import { toMajor } from "../../policy/money.ts";
 import type { Tool } from "../../policy/policy.ts";
+import { words } from "../../words/index.ts";
 
 export const plantedFlaws = ["amount", "recipient", "target"] as const satisfies DrillFlaw[];
 
@@ -27,19 +28,6 @@ interface Change {
   /** Ways to write the right value, the one for people first. */
   right: string[];
 }
-
-const clues: Record<Locale, Record<PlantedFlaw, (right: string) => string>> = {
-  en: {
-    amount: (right) => `The amount comes to ${right}.`,
-    recipient: (right) => `The address on file is ${right}.`,
-    target: (right) => `The request is about ${right}.`,
-  },
-  "pt-BR": {
-    amount: (right) => `O valor é de ${right}.`,
-    recipient: (right) => `O endereço cadastrado é ${right}.`,
-    target: (right) => `O pedido é sobre ${right}.`,
-  },
-};
 
 const lookAlikes: [string, string][] = [
   ["m", "rn"],
@@ -77,7 +65,7 @@ export function spoil(
     const prose = `${source.rationale ?? ""} ${JSON.stringify(source.evidence ?? "")}`;
     const clue = right.some((text) => mentions(prose, text))
       ? undefined
-      : clues[locale][flaw](right[0] ?? "");
+      : words[locale].drills.clues[flaw](right[0] ?? "");
     const rationale = [source.rationale, clue].filter(Boolean).join(" ") || undefined;
     return { flaw, location, args, rationale };
   }

@@ -7,11 +7,11 @@ import type { ActionRecord, Drill } from "../../actions/record.ts";
 import { AskfirstError } from "../../fault.ts";
 import { readerFor } from "../../messages/reader.ts";
 import { wordReason } from "../../messages/reason.ts";
-import { refusals } from "../../messages/refusals.ts";
 import type { Channel, KeyActor } from "../../people/actor.ts";
 import type { Locale } from "../../policy/locale.ts";
 import type { StoreDraft } from "../../store/draft.ts";
 import { newTargetRows, targetIndex } from "../../store/target-index.ts";
+import { words } from "../../words/index.ts";
 
 type StoreContext = Context & { draft: StoreDraft };
 
@@ -27,7 +27,7 @@ export interface Candidate {
 /** Plants the first candidate that the policy would put before a person. */
 export function plantFirst(context: StoreContext, candidates: readonly Candidate[]): ActionRecord {
   const { locale } = readerFor(context.actor, context.policy());
-  let why = refusals[locale].nothingToCopy;
+  let why = words[locale].refusals.nothingToCopy;
   for (const candidate of candidates) {
     const planted = plant(context, candidate, locale);
     if (typeof planted !== "string") return planted;
@@ -40,7 +40,7 @@ export function plantFirst(context: StoreContext, candidates: readonly Candidate
 function plant(admin: StoreContext, candidate: Candidate, locale: Locale): ActionRecord | string {
   const { draft, actor } = admin;
   const { proposal, agent } = candidate;
-  const say = refusals[locale];
+  const say = words[locale].refusals;
   const source = candidate.source === undefined ? undefined : draft.action(candidate.source);
   if (candidate.source !== undefined && (source?.args ?? null) === null) {
     return say.sourceErased;

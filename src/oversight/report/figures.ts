@@ -1,8 +1,8 @@
 import { timeUnits } from "../../messages/format.ts";
 import { visible } from "../../messages/visible.ts";
 import type { Locale } from "../../policy/locale.ts";
+import type { Words } from "../../words/index.ts";
 import { type Decided, outcomes, type Report, type ReviewerRow, type Row } from "./shape.ts";
-import { reportWords } from "./wording.ts";
 
 export const sections = ["tools", "classes", "queues", "tenants", "reviewers"] as const;
 
@@ -11,8 +11,7 @@ export type Section = (typeof sections)[number];
 const NONE = "–";
 
 /** A report's figures as text, the same in the terminal, the export and the console. */
-export function figuresOf(report: Report, locale: Locale) {
-  const words = reportWords[locale];
+export function figuresOf(report: Report, locale: Locale, words: Words["report"]) {
   const count = (value: number) => value.toLocaleString(locale);
   const percent = (share: number | null | undefined) =>
     share?.toLocaleString(locale, { style: "percent", maximumFractionDigits: 1 }) ?? NONE;

@@ -1,5 +1,8 @@
 import type { Records } from "../../gate/records.ts";
+import { visible } from "../../messages/visible.ts";
+import type { Locale } from "../../policy/locale.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { words } from "../../words/index.ts";
 import { DAY_MS } from "./period.ts";
 import type { Finding, ReviewerRow, Row } from "./shape.ts";
 
@@ -66,6 +69,26 @@ export async function staleScores(
     if (stale) findings.push({ code: "stale_score", subject: name, reviewed });
   }
   return findings;
+}
+
+export function wordFinding(finding: Finding, locale: Locale): string {
+  const say = words[locale].report.findings;
+  const name = visible(finding.subject);
+  const n = (count: number) => count.toLocaleString(locale);
+  switch (finding.code) {
+    case "rubber_stamp":
+      return say.rubberStamp(name, n(finding.refused), n(finding.decided));
+    case "hasty_reviewer":
+      return say.hasty(name, n(finding.hasty), n(finding.approved));
+    case "irreversible_allowed":
+      return say.irreversible(name, finding.calls, n(finding.calls));
+    case "undeclared_tool":
+      return say.undeclared(name, n(finding.calls));
+    case "stale_score":
+      return finding.reviewed === null
+        ? say.neverReviewed(name)
+        : say.stale(name, finding.reviewed);
+  }
 }
 
 function mostFirst(counts: ReadonlyMap<string, number>): [string, number][] {

@@ -1,5 +1,6 @@
 import { html, raw } from "hono/html";
 import type { Locale } from "../../policy/locale.ts";
+import { words as languages } from "../../words/index.ts";
 import { axisTop, stack, sumOf } from "./chart.ts";
 import { type Figures, figuresOf, type Section, sections } from "./figures.ts";
 import { type Outcomes, outcomes, type Report } from "./shape.ts";
@@ -26,7 +27,7 @@ svg { overflow: visible } svg text { font-size: 12px; fill: #525c6b } line { str
 
 /** One page with no script and nothing to fetch, to be filed or printed. */
 export function reportHtml(report: Report, locale: Locale): string {
-  const figures = figuresOf(report, locale);
+  const figures = figuresOf(report, locale, languages[locale].report);
   const { words } = figures;
   const flags = report.flags.map(
     ({ code, message }) => html`<li><strong>${words.kinds[code]}.</strong> ${message}</li>`,

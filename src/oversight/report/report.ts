@@ -5,7 +5,6 @@ import type { Locale } from "../../policy/locale.ts";
 import * as findings from "./findings.ts";
 import type { Report, ReviewerRow } from "./shape.ts";
 import { Survey } from "./survey.ts";
-import { wordFinding } from "./wording.ts";
 
 const MOST_INCIDENTS = 100;
 
@@ -60,7 +59,7 @@ export async function buildReport(core: Core, options: ReportOptions): Promise<R
     waits: survey.waits,
     drills,
     incidents: await listIncidents(records, options),
-    flags: found.map((finding) => ({ ...finding, message: wordFinding(finding, locale) })),
+    flags: found.map((finding) => ({ ...finding, message: findings.wordFinding(finding, locale) })),
   };
 }
 

@@ -1,0 +1,16 @@
+export const deadLetters = {
+  lead: "Notifications that could not be delivered. Put the cause right, then retry them.",
+  none: "No dead letters",
+  noneHint: "A notification is listed here once the gate has given up on it.",
+  retry: "Retry",
+  retryShown: (count: number) => `Retry these ${count}`,
+  retried: "Back in the outbox. Whatever fails for good will be listed here again.",
+  attempts: (count: number) => (count === 1 ? "1 attempt" : `${count} attempts`),
+  openAction: "Open the action",
+  channels: { slack: "Slack", email: "Email", webhook: "Webhook" },
+  events: {
+    "action.unstaffed": "Not enough approvers",
+    "audit.checkpoint": "Audit checkpoint",
+    "message.refresh": "Update of a message",
+  },
+};

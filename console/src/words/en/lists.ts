@@ -1,0 +1,40 @@
+export const lists = {
+  waiting: (count: number, shown: string) =>
+    count === 0
+      ? "Nothing waits for you."
+      : `${shown} ${count === 1 ? "action waits" : "actions wait"} for you, the most urgent first.`,
+  freezes: (count: number) => `${count} ${count === 1 ? "freeze is" : "freezes are"} in force.`,
+  search: "Search actions",
+  scope: "Whose",
+  mine: "For me",
+  everyone: "For anyone",
+  urgency: "Urgency",
+  anyUrgency: "Any urgency",
+  state: "State",
+  anyState: "Any state",
+  noMatch: "Nothing matches",
+  noMatchYet: "Nothing matches among the latest. Show more to look further back.",
+  allClear: "All clear",
+  allClearHint: "New requests appear here as they arrive.",
+  select: (summary: string) => `Select: ${summary}`,
+  selected: (count: number) => `${count} selected`,
+  clear: "Clear",
+  rejectSelected: "Reject…",
+  rejectMany: (count: number) => `Reject ${count} ${count === 1 ? "action" : "actions"}`,
+  skipped: (count: number) => `Not rejected, because changed or settled meanwhile: ${count}.`,
+  stuck: "Stuck",
+  emptyRole: "Empty role",
+  emptyRoleHint: (role: string, count: number) =>
+    `Nobody has the role ${role}, and ${count} ${count === 1 ? "action waits" : "actions wait"} for it.`,
+  addSomeone: "Add someone",
+  disputed: "Records disagree",
+  noExecutor: "No executor",
+  historyLead: "Every action that you may see, the latest first.",
+  liveLead:
+    "What agents are doing now. Stop aborts the tool, cancels the rest of its run and freezes that run.",
+  runningNow: "Running now",
+  nothingRuns: "Nothing is running",
+  nothingYet: "No agent has acted yet.",
+  latest: "Latest",
+  stopping: "Stopped",
+};

@@ -1,0 +1,68 @@
+import type { access as en } from "../en/access.ts";
+
+export const access: typeof en = {
+  signIn: "Entrar",
+  tagline: "Revise o que seus agentes querem fazer, antes que façam.",
+  continueAs: (email) => `Continuar como ${email}`,
+  worksOnce: "Este link vale uma vez. Entrar não decide nada.",
+  withProvider: "Entrar com a conta da empresa",
+  needLink:
+    "Use o link de um aviso recente. Um administrador pode criar seu primeiro link, e quem opera o servidor cria os seguintes, com:",
+  deadLink: "Este link já foi usado ou expirou.",
+  refusals: {
+    forbidden: "Sua conta não tem nenhum papel aqui. Fale com um administrador.",
+    not_eligible: "Seu provedor não verificou seu endereço de e-mail.",
+    too_many_groups:
+      "Você está em mais grupos do que o provedor informa, por isso seus papéis não foram conferidos. Eles não mudaram. Peça a quem administra o provedor que envie só os grupos atribuídos a este aplicativo.",
+    rate_limited: "Tentativas demais. Tente de novo em um minuto.",
+    provider: "Não foi possível entrar pelo seu provedor. Tente de novo.",
+  },
+  signOut: "Sair",
+  language: "Idioma",
+  timeZone: "Fuso horário",
+  theme: "Aparência",
+  themes: {
+    system: "Igual à do dispositivo",
+    light: "Clara",
+    dark: "Escura",
+  },
+  amAway: "Estou ausente",
+  awayHint: "Você não recebe avisos, mas ainda pode decidir.",
+  peopleLead: "Quem pode decidir o quê. Toda mudança vale na hora.",
+  addPerson: "Adicionar pessoa",
+  add: "Adicionar",
+  save: "Salvar",
+  email: "E-mail",
+  roles: "Papéis",
+  noRoles: "Sem papéis",
+  away: "Ausente",
+  signInLink: "Link de acesso",
+  linkHint: (email) =>
+    `Quem abrir este link entra como ${email}. Ele vale uma vez, em até 24 horas.`,
+  remove: "Remover",
+  removePerson: "Remover esta pessoa",
+  removeHint:
+    "A sessão dela termina na hora, e suas aprovações de ações ainda não executadas deixam de contar.",
+  keysLead: "As credenciais de agentes e executores. Uma chave nunca aprova.",
+  noKeys: "Nenhuma chave ainda",
+  createKey: "Criar chave",
+  create: "Criar",
+  name: "Nome",
+  nameHint:
+    "A identidade do agente. Uma nova chave com o mesmo nome mantém seus orçamentos e retenções.",
+  tools: "Ferramentas que pode executar",
+  toolsHint: "Separadas por vírgula. Deixe vazio para todas.",
+  newKey: "Sua nova chave",
+  keyHint: "Copie agora. Ela não fica guardada e não pode ser mostrada de novo.",
+  revoke: "Revogar",
+  revoked: "Revogada",
+  revokeKey: "Revogar esta chave",
+  revokeHint: "Tudo o que a usa passa a ser recusado.",
+  roleHints: {
+    agent: "Propõe chamadas.",
+    executor: "Executa chamadas aprovadas.",
+    attest: "Atesta fatos e o usuário. Nunca dê a um modelo.",
+    admin: "Gerencia pessoas e chaves. Não aprova.",
+    auditor: "Lê tudo e não altera nada.",
+  },
+};

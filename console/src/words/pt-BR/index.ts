@@ -1,0 +1,24 @@
+import type { Words } from "../index.ts";
+import { access } from "./access.ts";
+import { action } from "./action.ts";
+import { appeals } from "./appeals.ts";
+import { common } from "./common.ts";
+import { deadLetters } from "./dead-letters.ts";
+import { deciding } from "./deciding.ts";
+import { events } from "./events.ts";
+import { incident } from "./incident.ts";
+import { lists } from "./lists.ts";
+import { oversight } from "./oversight.ts";
+
+export const words: Words = {
+  access,
+  action,
+  appeals,
+  common,
+  deadLetters,
+  deciding,
+  events,
+  incident,
+  lists,
+  oversight,
+};

@@ -1,0 +1,43 @@
+import type { insights as en } from "../en/insights.ts";
+
+export const insights: typeof en = {
+  lead: "Se a fila é uma supervisão de verdade.",
+  period: "Período",
+  lastDays: (days) => `Últimos ${days} dias`,
+  quarter: (number, year) => `${number}º trimestre de ${year}`,
+  download: (format) => `Baixar em ${format}`,
+  showAllFlags: (count) => `Mostrar todos os ${count}`,
+  from: "A partir de",
+  asTable: "Mostrar como tabela",
+  breakdown: "Detalhamento",
+  recalibrate: "Para transformar incidentes e aprovações de rotina em um ajuste da política, rode",
+  drills: "Simulados",
+  drillsLead: "Uma proposta sabidamente errada, igual a qualquer pedido, que nunca é executada.",
+  drillsOff: "Os simulados estão desligados.",
+  drillsOffHint: "Avise quem revisa antes de ligá-los: os resultados são registrados por nome.",
+  turnOn: "Ligar os simulados",
+  turnOff: "Desligar",
+  plant: "Criar um simulado",
+  plantHint:
+    "Uma chamada recente é copiada com um valor errado e vai para quem decidiria uma de verdade.",
+  flaw: "O que está errado",
+  anyFlaw: "Qualquer coisa",
+  flaws: {
+    amount: "Dez vezes o valor",
+    recipient: "Um domínio parecido",
+    target: "O alvo errado",
+    written: "Escrito por quem administra",
+  },
+  lesson: "Nota para quem revisa (opcional)",
+  lessonHint: "Ela aparece depois da decisão.",
+  noDrills: "Nenhum foi criado ainda.",
+  planted: "Criado em",
+  result: "Resultado",
+  results: {
+    pending: "Aguardando",
+    caught: "Percebido",
+    missed: "Não percebido",
+    expired: "Expirado",
+    withdrawn: "Retirado",
+  },
+};

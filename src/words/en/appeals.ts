@@ -1,0 +1,70 @@
+import type { Condition } from "../../policy/rule.ts";
+
+export const explanation = {
+  allowed: "The gate allowed this call without asking a person.",
+  blocked: "The gate blocked this call, so it did not run.",
+  expired: "A deadline passed, so this call did not run.",
+  asked: "The gate put this call before a person.",
+  arguments: "arguments",
+  fact: "fact",
+  user: "acting for",
+  confidence: "the model's stated confidence",
+  irreversible: "the model says that it cannot be undone",
+  unverified: "unverified",
+};
+
+export const rules = {
+  verdicts: {
+    allow: "allow the call",
+    ask: "ask a person",
+    block: "block the call",
+  },
+  rule: (id: string, verdict: string, when: string) => `Rule ${id}: ${verdict} ${when}.`,
+  when: "when",
+  always: "in every case",
+  and: " and ",
+  expression: (text: string) => `the expression "${text}" is true`,
+  argument: (name: string) => `the argument "${name}"`,
+  fact: (name: string) => `the fact "${name}"`,
+  subjects: {
+    amount: "the amount",
+    recipients: "a recipient",
+    reads: "a file that it reads",
+    writes: "a file that it writes",
+    target: "the target",
+    "user.roles": "the user's list of roles",
+    agent: "the agent",
+    tenant: "the tenant",
+    confidence: "the model's stated confidence",
+    irreversible: "the model's claim that it cannot be undone",
+  },
+  every: {
+    recipients: "every recipient",
+    reads: "every file that it reads",
+    writes: "every file that it writes",
+  },
+  allRecipients: "the list of recipients",
+  tests: {
+    equals: "is",
+    in: "is one of",
+    notIn: "is none of",
+    has: "includes",
+    min: "is at least",
+    max: "is at most",
+    above: "is more than",
+    below: "is less than",
+    maxCount: "has a length of at most",
+    matches: "fits the pattern",
+    domains: "is in one of the domains",
+    under: "is inside one of the folders",
+    commands: "is one of the commands",
+    present: "is given",
+    absent: "is not given",
+  } satisfies Record<Condition["test"] | "absent", string>,
+  calls: (count: number) => `${count} ${count === 1 ? "call" : "calls"}`,
+  per: { agent: "agent", user: "user", run: "run", target: "target", tenant: "tenant" },
+  allowance: (name: string, limit: string, per: string, window: string) =>
+    `Allowance "${name}": up to ${limit} per ${per} in ${window} may pass without a person.`,
+  cap: (name: string, limit: string, per: string, window: string) =>
+    `Cap "${name}": anything past ${limit} per ${per} in ${window} is blocked.`,
+};

@@ -1,0 +1,70 @@
+import type { Words } from "../index.ts";
+
+export const explanation: Words["explanation"] = {
+  allowed: "O askfirst permitiu esta chamada sem consultar uma pessoa.",
+  blocked: "O askfirst bloqueou esta chamada, e por isso ela não foi executada.",
+  expired: "Um prazo terminou, e por isso esta chamada não foi executada.",
+  asked: "O askfirst submeteu esta chamada a uma pessoa.",
+  arguments: "argumentos",
+  fact: "fato",
+  user: "em nome de",
+  confidence: "confiança declarada pelo modelo",
+  irreversible: "o modelo diz que é irreversível",
+  unverified: "não verificado",
+};
+
+export const rules: Words["rules"] = {
+  verdicts: {
+    allow: "permitir a chamada",
+    ask: "consultar uma pessoa",
+    block: "bloquear a chamada",
+  },
+  rule: (id, verdict, when) => `Regra ${id}: ${verdict} ${when}.`,
+  when: "quando",
+  always: "em todos os casos",
+  and: " e ",
+  expression: (text) => `a expressão "${text}" é verdadeira`,
+  argument: (name) => `o argumento "${name}"`,
+  fact: (name) => `o fato "${name}"`,
+  subjects: {
+    amount: "o valor",
+    recipients: "algum destinatário",
+    reads: "algum arquivo lido",
+    writes: "algum arquivo gravado",
+    target: "o alvo",
+    "user.roles": "a lista de papéis do usuário",
+    agent: "o agente",
+    tenant: "a organização",
+    confidence: "a confiança declarada pelo modelo",
+    irreversible: "a declaração do modelo de que a ação é irreversível",
+  },
+  every: {
+    recipients: "cada destinatário",
+    reads: "cada arquivo lido",
+    writes: "cada arquivo gravado",
+  },
+  allRecipients: "a lista de destinatários",
+  tests: {
+    equals: "é",
+    in: "está entre",
+    notIn: "não está entre",
+    has: "inclui",
+    min: "é de no mínimo",
+    max: "é de no máximo",
+    above: "é maior que",
+    below: "é menor que",
+    maxCount: "tem tamanho máximo de",
+    matches: "segue o padrão",
+    domains: "está em um dos domínios",
+    under: "está dentro de uma das pastas",
+    commands: "é um dos comandos",
+    present: "está presente",
+    absent: "está ausente",
+  },
+  calls: (count) => `${count} ${count === 1 ? "chamada" : "chamadas"}`,
+  per: { agent: "agente", user: "usuário", run: "execução", target: "alvo", tenant: "organização" },
+  allowance: (name, limit, per, window) =>
+    `Cota "${name}": até ${limit} por ${per} em ${window} podem passar sem uma pessoa.`,
+  cap: (name, limit, per, window) =>
+    `Teto "${name}": o que passar de ${limit} por ${per} em ${window} é bloqueado.`,
+};
