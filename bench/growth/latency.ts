@@ -22,11 +22,11 @@ async function operationsOn(gate: Gate): Promise<Record<string, (n: number) => P
       if (decision !== "allow") throw new Error(`The timed call got ${decision}.`);
     },
     async inbox() {
-      const viewer = await viewerOf(core, reviewer);
-      await Promise.all([inbox(viewer, {}), overview(viewer)]);
+      const viewer = await viewerOf({ core, actor: reviewer });
+      await Promise.all([inbox(viewer, { q: "", scope: "mine" }), overview(viewer)]);
     },
     async "an action's page"(n) {
-      const [viewer, id] = [await viewerOf(core, reviewer), ids[n % PENDING] ?? ""];
+      const [viewer, id] = [await viewerOf({ core, actor: reviewer }), ids[n % PENDING] ?? ""];
       await Promise.all([opened(viewer, id), status(viewer, id)]);
     },
   };

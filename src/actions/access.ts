@@ -6,7 +6,7 @@ import type { Context } from "./context.ts";
 import type { Draft } from "./draft.ts";
 import { seesDrills } from "./drill.ts";
 import type { ActionRecord } from "./record.ts";
-import { approverRoles, holdsApproverRole } from "./seats.ts";
+import { approverRoles, holdsApproverRole, ineligibility } from "./seats.ts";
 
 export function isProposer(actor: Actor, action: ActionRecord): boolean {
   return keyHas(actor, "agent") && actor.name === action.agent;
@@ -69,12 +69,13 @@ export function requireAdmin(actor: Actor): void {
 /** Someone who holds one of the action's roles, and for whom the agent was not acting. */
 export function requireEligible(actor: Actor, action: ActionRecord): PersonActor {
   const person = requirePerson(actor);
-  if (!holdsApproverRole(action, person.roles)) {
+  const obstacle = ineligibility(person, action);
+  if (obstacle === "no_role") {
     const roles = approverRoles(action).join(" or ");
     const message = roles ? `This needs the role ${roles}.` : "This action has no approvers.";
     throw new AskfirstError("not_eligible", message);
   }
-  if (action.user === person.name) {
+  if (obstacle) {
     throw new AskfirstError(
       "not_eligible",
       "The agent acted for you, so someone else must decide.",

@@ -1,3 +1,5 @@
+import type { Actor } from "../people/actor.ts";
+import type { Person } from "../people/person.ts";
 import type { Routing, Seat } from "../policy/decision.ts";
 import type { ActionRecord } from "./record.ts";
 
@@ -41,6 +43,38 @@ export function emptySeats(action: Seating, voters: readonly (readonly string[])
     });
   for (const roles of voters) place(roles, new Set());
   return seats.filter((_, index) => !seated.has(index));
+}
+
+/** The roles that each voter has now. */
+export function rolesOfVoters({ votes }: ActionRecord, people: readonly Person[]): string[][] {
+  return votes.map((vote) => people.find(({ id }) => id === vote.person)?.roles ?? []);
+}
+
+/** Why a person cannot approve a pending action. */
+export type Obstacle = "no_role" | "acted_for" | "voted" | "barred" | "seat_taken";
+
+type Voter = Pick<Actor, "id" | "name" | "roles">;
+
+/** What keeps a person from deciding an action in any way. */
+export function ineligibility(person: Voter, action: ActionRecord): Obstacle | undefined {
+  if (!holdsApproverRole(action, person.roles)) return "no_role";
+  return action.user === person.name ? "acted_for" : undefined;
+}
+
+/** The one rule of who may approve: the vote enforces it, and the console and channels word it. */
+export function obstacleTo(
+  person: Voter,
+  action: ActionRecord,
+  voters: readonly (readonly string[])[],
+): Obstacle | undefined {
+  const ineligible = ineligibility(person, action);
+  if (ineligible) return ineligible;
+  // A change of roles can fill the last seat. Any eligible person, voter or not, then confirms it.
+  const empty = emptySeats(action, voters).length;
+  if (empty > 0 && action.votes.some((vote) => vote.person === person.id)) return "voted";
+  if (action.barred?.includes(person.id)) return "barred";
+  const fills = emptySeats(action, [...voters, person.roles]).length < empty;
+  return empty === 0 || fills ? undefined : "seat_taken";
 }
 
 /**

@@ -8,7 +8,7 @@ import type { VoteInput } from "./inputs.ts";
 import type { ActionRecord, Reservation } from "./record.ts";
 import { redecide, voterRoles } from "./redecide.ts";
 import { save } from "./save.ts";
-import { emptySeats } from "./seats.ts";
+import { emptySeats, obstacleTo } from "./seats.ts";
 import { scrubbedReason } from "./secrets.ts";
 
 /** Checks that the actor may decide this action, and that it is still what they saw. */
@@ -79,20 +79,20 @@ function vote(context: Context, id: string, input: VoteInput, byHand: boolean): 
       : "This is a suggestion, which no agent may run. Do it by hand and mark it done.";
     throw new AskfirstError("wrong_state", message);
   }
-  // A change of roles can fill the last seat. Any eligible person, voter or not, then confirms it.
-  const empty = emptySeats(action, voterRoles(context, action));
-  const votes = action.votes.filter((cast) => cast.person !== person.id);
-  if (empty.length > 0 && votes.length < action.votes.length) {
+  const voters = voterRoles(context, action);
+  const obstacle = obstacleTo(person, action, voters);
+  if (obstacle === "voted") {
     throw new AskfirstError("already_voted", "You have voted already; it needs another person.");
   }
-  if (action.barred?.includes(person.id)) {
+  if (obstacle === "barred") {
     const message = "You raised the amount or changed who gets it, so others must approve.";
     throw new AskfirstError("not_eligible", message);
   }
-  if (empty.length > 0 && !fillsASeat(context, action)) {
-    const roles = new Set(empty.map(({ role }) => role));
+  if (obstacle) {
+    const roles = new Set(emptySeats(action, voters).map(({ role }) => role));
     throw new AskfirstError("not_eligible", `It now needs the role ${[...roles].join(" and ")}.`);
   }
+  const votes = action.votes.filter((cast) => cast.person !== person.id);
   const reason = scrubbedReason(context, action, input.reason);
   return castVote(context, amended(action, { votes }), caps, reason);
 }

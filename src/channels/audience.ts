@@ -1,6 +1,12 @@
 import type { Notice } from "../actions/notice.ts";
 import type { ActionRecord } from "../actions/record.ts";
-import { approverRoles, emptySeats, holdsApproverRole } from "../actions/seats.ts";
+import {
+  approverRoles,
+  emptySeats,
+  holdsApproverRole,
+  obstacleTo,
+  rolesOfVoters,
+} from "../actions/seats.ts";
 import type { Core } from "../gate/core.ts";
 import { readerFor } from "../messages/reader.ts";
 import { actorOf, type Person } from "../people/person.ts";
@@ -50,13 +56,10 @@ export async function readerOfPerson(core: Core, person: Person): Promise<Reader
   return readerFor(actorOf(person, "system"), await core.policy());
 }
 
-function voterRoles({ record, people }: Situation): string[][] {
-  return record.votes.map((vote) => people.find(({ id }) => id === vote.person)?.roles ?? []);
-}
-
-function mayStillVote({ record }: Situation, { id, email, away }: Person): boolean {
-  const hasVoted = record.votes.some((vote) => vote.person === id);
-  return !away && !hasVoted && email !== record.user && !record.barred?.includes(id);
+/** Someone whose seat is taken counts, since a voter with two roles may move over. */
+function mayStillVote({ record, people }: Situation, person: Person): boolean {
+  const obstacle = obstacleTo(actorOf(person, "system"), record, rolesOfVoters(record, people));
+  return !person.away && (obstacle === undefined || obstacle === "seat_taken");
 }
 
 /** The roles that an event alerts: while it waits, those that can fill an empty seat. */
@@ -66,7 +69,7 @@ export function rolesToAlert(situation: Situation, event: string): string[] {
   // An admin may have recorded the outcome, and the tool may have no approvers.
   if (event === CONTRADICTED) return [...approverRoles(record), "admin"];
   if (record.state !== "pending") return approverRoles(record);
-  const voters = voterRoles(situation);
+  const voters = rolesOfVoters(record, situation.people);
   const empty = emptySeats(record, voters).length;
   return approverRoles(record)
     .filter((role) => emptySeats(record, [...voters, [role]]).length < empty)
@@ -86,10 +89,11 @@ export function peopleToAlert(situation: Situation, roles: readonly string[]): P
 export function missingRoles(situation: Situation): string[] {
   const { record, people } = situation;
   if (record.state !== "pending") return [];
-  const present = people.filter(
-    (person) => holdsApproverRole(record, person.roles) && mayStillVote(situation, person),
-  );
-  const empty = emptySeats(record, [...voterRoles(situation), ...present.map((p) => p.roles)]);
+  const present = people.filter((person) => mayStillVote(situation, person));
+  const empty = emptySeats(record, [
+    ...rolesOfVoters(record, people),
+    ...present.map((p) => p.roles),
+  ]);
   return [...new Set(empty.map(({ role }) => role))];
 }
 

@@ -6,7 +6,6 @@ import { messageOf } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import type { Person } from "../people/person.ts";
 import type { Extension } from "../server/app.ts";
-import { deadLetterOperations } from "../server/dead-letter-operations.ts";
 import { CHECKPOINT, type ChannelsConfig } from "./config.ts";
 import type { Courier } from "./courier.ts";
 import { Sender } from "./sender.ts";
@@ -74,7 +73,7 @@ export class Channels {
     this.#parts = parts;
     this.#hasPublicUrl = parts.core.publicUrl !== undefined;
     this.#staffing = new Staffing(parts.core);
-    this.extension = { outer: parts.slack?.mount, operations: deadLetterOperations(parts.core) };
+    this.extension = { outer: parts.slack?.mount };
   }
 
   /**

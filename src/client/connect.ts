@@ -4,12 +4,11 @@ import { isOpen } from "../actions/state.ts";
 import { AskfirstError } from "../fault.ts";
 import { snapshot } from "../json/snapshot.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
-import type { Api, WaitOptions } from "../operations/api.ts";
-import { listOver } from "../operations/pages.ts";
-import type { ToolView } from "../operations/tool-view.ts";
+import type { WaitOptions } from "../operations/api.ts";
+import { apiOver, type Parts, requestOf } from "../operations/methods.ts";
+import { type Method, rows } from "../operations/table.ts";
 import { type Client, clientOver } from "./client.ts";
 import { isTransient, pause, retryAfterOf, retrying, wasTurnedAway } from "./retry.ts";
-import { PARAMETER, type Route, routes } from "./routes.ts";
 import { type Exchange, exchange } from "./transport.ts";
 import { timerMs, waitMs } from "./wait.ts";
 
@@ -30,12 +29,7 @@ export interface ConnectOptions {
   agent?: Agent | undefined;
 }
 
-interface Parts {
-  /** Fills the route's parameter. */
-  id?: string;
-  query?: object;
-  body?: unknown;
-  headers?: Record<string, string>;
+interface Held extends Parts {
   /** How long the gate is asked to hold the request. */
   holdMs?: number;
   signal?: AbortSignal | undefined;
@@ -48,7 +42,7 @@ const isGranted = (grant: Json | undefined, action: Json | undefined) =>
   typeof grant === "string" && isJsonObject(action) && action.state === "running";
 
 /** A handler runs on these replies, so a mere success from something else must not pass for one. */
-const shapes: Partial<Record<keyof Api, Exchange["fits"]>> = {
+const shapes: Partial<Record<Method, Exchange["fits"]>> = {
   whoami: (reply) => Array.isArray(reply.roles),
   propose: (reply) => isAction(reply) && (!("grant" in reply) || isGranted(reply.grant, reply)),
   get: isAction,
@@ -56,7 +50,7 @@ const shapes: Partial<Record<keyof Api, Exchange["fits"]>> = {
   report: isAction,
 };
 
-type Call = <Reply>(name: keyof Api, parts?: Parts) => Promise<Reply>;
+type Call = <Reply>(name: Method, parts: Held) => Promise<Reply>;
 
 /**
  * A client of a remote gate, with the same interface as an embedded one. It opens no connection
@@ -67,49 +61,7 @@ type Call = <Reply>(name: keyof Api, parts?: Parts) => Promise<Reply>;
  */
 export function connect(options: ConnectOptions): Client {
   const call = callerOf(options);
-  const on =
-    <Reply>(name: keyof Api) =>
-    (id: string, body?: unknown) =>
-      call<Reply>(name, { id, body });
-
-  return clientOver({
-    whoami: () => call("whoami"),
-    tools: async () => (await call<{ items: ToolView[] }>("tools")).items,
-    propose: async (body, key) => call("propose", { body, headers: idempotencyHeader(key) }),
-    get: (id, wait) => longPoll(call, id, wait),
-    list: (query) => call("list", { query }),
-    cancel: on("cancel"),
-    preview: on("preview"),
-    approve: on("approve"),
-    reject: on("reject"),
-    requestChanges: on("requestChanges"),
-    edit: on("edit"),
-    markDone: on("markDone"),
-    resolve: on("resolve"),
-    stop: on("stop"),
-    reveal: (id) => call("reveal", { id }),
-    claim: on("claim"),
-    heartbeat: on("heartbeat"),
-    report: on("report"),
-    fileAppeal: on("fileAppeal"),
-    getAppeal: (id, query) => call("getAppeal", { id, query }),
-    appeals: (query) => call("appeals", { query }),
-    answerAppeal: on("answerAppeal"),
-    holds: listOver((query) => call("holds", { query })),
-    liftHold: on("liftHold"),
-    freezes: listOver((query) => call("freezes", { query })),
-    freeze: (body) => call("freeze", { body }),
-    unfreeze: (id) => call("unfreeze", { id }),
-    people: listOver((query) => call("people", { query })),
-    addPerson: (body) => call("addPerson", { body }),
-    changePerson: (id, body) => call("changePerson", { id, body }),
-    removePerson: (id) => call("removePerson", { id }),
-    revokeTokens: (id) => call("revokeTokens", { id }),
-    setPreferences: (body) => call("setPreferences", { body }),
-    keys: listOver((query) => call("keys", { query })),
-    createKey: (body) => call("createKey", { body }),
-    revokeKey: (id) => call("revokeKey", { id }),
-  });
+  return clientOver({ ...apiOver(call), get: (id, wait) => longPoll(call, id, wait) });
 }
 
 function callerOf(options: ConnectOptions): Call {
@@ -126,13 +78,14 @@ function callerOf(options: ConnectOptions): Call {
   const retryMs = waitMs(options.retryFor ?? 2, "retryFor");
   const common = { authorization: `Bearer ${key}`, "content-type": "application/json" };
 
-  return async <Reply>(name: keyof Api, parts: Parts = {}) => {
-    const route: Route = routes[name];
-    const { body, signal } = parts;
+  return async <Reply>(name: Method, parts: Held) => {
+    const { keyed, repeatable } = rows[name];
+    const { method, path, body } = requestOf(name, parts);
+    const { signal } = parts;
     const request = {
-      method: route.method,
-      path: route.path.replace(PARAMETER, () => segment(parts.id)) + search(parts.query),
-      headers: { ...common, ...parts.headers },
+      method,
+      path,
+      headers: { ...common, ...(keyed && idempotencyHeader(parts.key)) },
       body: body === undefined ? undefined : Buffer.from(JSON.stringify(snapshot(body))),
       timeoutMs: timeoutMs + (parts.holdMs ?? 0),
       agent: options.agent,
@@ -141,7 +94,7 @@ function callerOf(options: ConnectOptions): Call {
     };
     return (await retrying(() => exchange(gate, request), {
       forMs: retryMs,
-      when: route.repeatable ? isTransient : wasTurnedAway,
+      when: repeatable || method === "GET" ? isTransient : wasTurnedAway,
       signal,
     })) as Reply;
   };
@@ -157,9 +110,9 @@ async function longPoll(call: Call, id: string, options: WaitOptions = {}): Prom
 
   for (;;) {
     const holdMs = Math.min(left(), LONG_POLL_MS);
-    const query = { wait: holdMs / 1000 || undefined, until };
+    const input = { wait: holdMs / 1000 || undefined, until };
     try {
-      const action = await call<Action>("get", { id, query, holdMs, signal });
+      const action = await call<Action>("get", { id, input, holdMs, signal });
       if (!waiting(action) || left() === 0) return action;
     } catch (error) {
       if (signal?.aborted) return call("get", { id });
@@ -170,26 +123,7 @@ async function longPoll(call: Call, id: string, options: WaitOptions = {}): Prom
   }
 }
 
-function segment(id: unknown): string {
-  if (typeof id !== "string" || id === "") {
-    throw new AskfirstError("invalid_request", "id: must be text that is not empty");
-  }
-  // A URL drops these segments, which would send the request to another route.
-  if (id === "." || id === "..") throw new AskfirstError("not_found", "Nothing has that id.");
-  return encodeURIComponent(id.toWellFormed());
-}
-
-function search(query: object = {}): string {
-  const params = new URLSearchParams();
-  for (const [name, value] of Object.entries(query)) {
-    // An empty list is sent as an empty value, which is refused; left out, it would match all.
-    const values = Array.isArray(value) && value.length > 0 ? value : [value];
-    for (const one of values) if (one !== undefined) params.append(name, String(one));
-  }
-  return params.size > 0 ? `?${params}` : "";
-}
-
-function idempotencyHeader(key: string): Record<string, string> {
+function idempotencyHeader(key: unknown): Record<string, string> {
   // HTTP drops the spaces around a value, which would make two keys one.
   if (typeof key !== "string" || /\p{Cc}|^ | $/u.test(key)) {
     const problem = "must be text with no control characters and no space at either end";

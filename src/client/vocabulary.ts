@@ -7,6 +7,7 @@ export type {
   ListAppealsInput,
 } from "../actions/appeal-inputs.ts";
 export type { Appeal } from "../actions/appeal-view.ts";
+export type { DrillInput } from "../actions/drill-inputs.ts";
 export type {
   ApproveInput,
   ClaimInput,
@@ -27,10 +28,13 @@ export type { Jwks } from "../grants/signing-key.ts";
 export type { Json, JsonObject } from "../json/value.ts";
 export type {
   Claimed,
+  DrillList,
+  DrillView,
   Edit,
   FreezeView,
   HoldView,
   Identity,
+  IncidentView,
   KeyView,
   List,
   Page,

@@ -1,127 +1,132 @@
-import type { z } from "zod";
 import { cancel } from "../actions/cancel.ts";
 import { claim, type Granted } from "../actions/claim.ts";
-import type { Context } from "../actions/context.ts";
 import type { Freeze } from "../actions/draft.ts";
 import { freeze, unfreeze } from "../actions/freeze.ts";
 import { liftHold } from "../actions/holds.ts";
-import * as inputs from "../actions/inputs.ts";
+import { check, identifier } from "../actions/inputs.ts";
 import { propose } from "../actions/propose.ts";
-import type { ActionRecord } from "../actions/record.ts";
 import { requestChanges } from "../actions/reject.ts";
 import { heartbeat, report, resolve } from "../actions/report.ts";
 import { revealPersonal, revealSecrets } from "../actions/reveal.ts";
 import { stop } from "../actions/stop.ts";
 import { AskfirstError } from "../fault.ts";
 import { hidesPersonal, isoTime, shownTo } from "../messages/view.ts";
-import type { Api, FreezeView, HoldView } from "../operations/api.ts";
-import { listOver } from "../operations/pages.ts";
+import type { Api, FreezeView, HoldView, WaitOptions } from "../operations/api.ts";
+import { apiOver } from "../operations/methods.ts";
+import type { Method } from "../operations/table.ts";
 import type { Actor } from "../people/actor.ts";
 import { listActions } from "../store/actions.ts";
 import { listFreezes, listHolds } from "../store/lists.ts";
-import { commandsOf } from "./commands.ts";
+import { Call, type Handlers } from "./call.ts";
 import type { Core } from "./core.ts";
-import { directoryApi } from "./directory-api.ts";
-import { appealsApi } from "./privacy/appeals.ts";
+import { directoryHandlers } from "./directory-api.ts";
+import { incidentHandlers } from "./incidents.ts";
+import { appealHandlers } from "./privacy/appeals.ts";
 import { toolViews } from "./tools.ts";
-import { votesApi } from "./votes.ts";
+import { voteHandlers } from "./votes.ts";
 import { waitFor } from "./wait.ts";
 
-/** Everything that one actor can do. Each method checks its input, then runs one command or read. */
+/** Loaded at first use, so that a process which only proposes starts sooner. */
+const drills = () => import("./drills/drills.ts");
+
+/** What each method does: one command or one read. The server calls these too. */
+export const handlers: Handlers<Method> = {
+  ...directoryHandlers,
+  ...appealHandlers,
+  ...voteHandlers,
+  ...incidentHandlers,
+
+  tools: async ({ core, actor }) => ({ items: toolViews(await core.policy(), actor.tenant) }),
+
+  async propose(call) {
+    const granted = await call.command((context, input) =>
+      propose(context, input, check(identifier, call.given.key, "idempotency key")),
+    );
+    if (!granted.claim) return call.view(granted.action);
+    return { ...(await call.view(granted.action, "secrets")), grant: grantOf(granted) };
+  },
+
+  async get(call) {
+    const { core, actor, given } = call;
+    // These options hold a signal, so they are not the route's query, from which the server makes them.
+    const action = await waitFor(core, actor, call.id(), (given.input ?? {}) as WaitOptions);
+    if (shownTo(actor, action) === "personal") return call.view(action);
+    const tool = (await core.policies.read(action.policy)).tools.get(action.tool);
+    if (!hidesPersonal(action, tool)) return call.view(action);
+    return call.view(await call.write(revealPersonal), "personal");
+  },
+
+  async list(call) {
+    const { core, actor } = call;
+    const query = call.input();
+    await core.sweep(actor.tenant);
+    const { items, next } = await listActions(core.database, actor, query);
+    return { items: await Promise.all(items.map((action) => call.view(action))), next };
+  },
+
+  cancel: async (call) => call.view(await call.commandOn(cancel)),
+  requestChanges: async (call) => call.view(await call.commandOn(requestChanges)),
+  resolve: async (call) => call.view(await call.commandOn(resolve)),
+  report: async (call) => call.view(await call.commandOn(report)),
+  reveal: (call) => call.commandOn(revealSecrets),
+
+  async claim(call) {
+    const granted = await call.commandOn(claim);
+    return { grant: grantOf(granted), action: await call.view(granted.action, "secrets") };
+  },
+
+  async heartbeat(call) {
+    const { stop, expiresAt } = await call.commandOn(heartbeat);
+    return { stop, expiresAt: expiresAt === undefined ? null : isoTime(expiresAt) };
+  },
+
+  async holds(call) {
+    const { core, actor } = call;
+    const query = call.input();
+    await core.sweep(actor.tenant);
+    const { items, next } = await listHolds(core.database, actor, core.now(), query);
+    const shown = items.map(async ({ hold, action }): Promise<HoldView> => {
+      const { id, effect, covers, expiresAt } = hold;
+      return { id, effect, covers, action: await call.view(action), expiresAt: isoTime(expiresAt) };
+    });
+    return { items: await Promise.all(shown), next };
+  },
+
+  liftHold: (call) => call.commandOn(liftHold),
+
+  async freezes(call) {
+    const { items, next } = await listFreezes(call.core.database, call.actor, call.input());
+    return { items: items.map(freezeView), next };
+  },
+
+  freeze: (call) => call.command(freeze).then(freezeView),
+  unfreeze: (call) => call.commandOn(unfreeze),
+
+  async stop(call) {
+    const { action, freeze, reason, withdrawn } = await call.commandOn(stop);
+    const createdAt = isoTime(action.stoppedAt ?? call.core.now());
+    const shown = freeze
+      ? freezeView(freeze)
+      : { id: action.id, reason, by: call.actor.name, createdAt };
+    return { ...shown, frozen: freeze !== undefined, withdrawn, action: await call.view(action) };
+  },
+
+  drills: async ({ core, actor, given }) => (await drills()).listDrills(core, actor, given.input),
+
+  async switchDrills(call) {
+    const input = call.input();
+    return (await drills()).switchDrills(call.core, call.actor, input);
+  },
+
+  async plantDrill(call) {
+    const input = call.input();
+    return (await drills()).plantDrill(call.core, call.actor, input);
+  },
+};
+
+/** Everything that one actor can do. */
 export function apiFor(core: Core, actor: Actor): Api {
-  const { database, now, policies } = core;
-  const { command, commandOn } = commandsOf(core, actor);
-  const view = (action: ActionRecord) => core.view(actor, action);
-  const changes =
-    <Schema extends z.ZodType>(
-      name: string,
-      schema: Schema,
-      run: (context: Context, id: string, input: z.output<Schema>) => ActionRecord,
-    ) =>
-    (id: string, input?: unknown) =>
-      commandOn(name, id, schema, input, run).then(view);
-
-  return {
-    ...directoryApi(core, actor),
-    ...appealsApi(core, actor),
-    ...votesApi(core, actor),
-
-    tools: async () => toolViews(await policies.active(), actor.tenant),
-
-    async propose(proposal, key) {
-      const granted = await command("propose", inputs.proposeInput, proposal, (context, input) =>
-        propose(context, input, inputs.check(inputs.identifier, key, "idempotency key")),
-      );
-      if (!granted.claim) return view(granted.action);
-      return { ...(await core.view(actor, granted.action, "secrets")), grant: grantOf(granted) };
-    },
-
-    async get(given, options = {}) {
-      const id = inputs.check(inputs.identifier, given, "id");
-      const action = await waitFor(core, actor, id, options);
-      if (shownTo(actor, action) === "personal") return view(action);
-      const tool = (await policies.read(action.policy)).tools.get(action.tool);
-      if (!hidesPersonal(action, tool)) return view(action);
-      const revealed = await commandOn("get", id, inputs.noInput, {}, revealPersonal);
-      return core.view(actor, revealed, "personal");
-    },
-
-    async list(query = {}) {
-      const checked = inputs.check(inputs.listInput, query);
-      await core.sweep(actor.tenant);
-      const { items, next } = await listActions(database, actor, checked);
-      return { items: await Promise.all(items.map(view)), next };
-    },
-
-    cancel: changes("cancel", inputs.reasonInput, cancel),
-    requestChanges: changes("request-changes", inputs.voteInput, requestChanges),
-    resolve: changes("resolve", inputs.resolveInput, resolve),
-    report: changes("report", inputs.reportInput, report),
-    reveal: (id) => commandOn("reveal", id, inputs.noInput, {}, revealSecrets),
-
-    async claim(id, input) {
-      const granted = await commandOn("claim", id, inputs.claimInput, input, claim);
-      const action = await core.view(actor, granted.action, "secrets");
-      return { grant: grantOf(granted), action };
-    },
-
-    async heartbeat(id, input) {
-      const pulse = await commandOn("heartbeat", id, inputs.heartbeatInput, input, heartbeat);
-      const { expiresAt } = pulse;
-      return { stop: pulse.stop, expiresAt: expiresAt === undefined ? null : isoTime(expiresAt) };
-    },
-
-    holds: listOver(async (query) => {
-      const checked = inputs.check(inputs.holdsInput, query);
-      await core.sweep(actor.tenant);
-      const { items, next } = await listHolds(database, actor, now(), checked);
-      const shown = items.map(async ({ hold, action }): Promise<HoldView> => {
-        const { id, effect, covers, expiresAt } = hold;
-        return { id, effect, covers, action: await view(action), expiresAt: isoTime(expiresAt) };
-      });
-      return { items: await Promise.all(shown), next };
-    }),
-
-    liftHold: (id, input) => commandOn("lift-hold", id, inputs.reasonInput, input, liftHold),
-
-    freezes: listOver(async (query) => {
-      const checked = inputs.check(inputs.pageInput, query);
-      const { items, next } = await listFreezes(database, actor, checked);
-      return { items: items.map(freezeView), next };
-    }),
-
-    freeze: (input) => command("freeze", inputs.freezeInput, input, freeze).then(freezeView),
-
-    async stop(id, input) {
-      const done = await commandOn("stop", id, inputs.reasonInput, input, stop);
-      const { freeze, reason, withdrawn } = done;
-      const createdAt = isoTime(done.action.stoppedAt ?? now());
-      const shown = freeze ? freezeView(freeze) : { id, reason, by: actor.name, createdAt };
-      return { ...shown, frozen: freeze !== undefined, withdrawn, action: await view(done.action) };
-    },
-
-    unfreeze: (id) => commandOn("unfreeze", id, inputs.noInput, {}, unfreeze),
-  };
+  return apiOver((name, parts) => handlers[name](new Call<never>(core, actor, name, parts)));
 }
 
 function grantOf({ claim }: Granted): string {

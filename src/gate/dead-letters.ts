@@ -1,39 +1,23 @@
-import { z } from "zod";
 import { requireAdmin } from "../actions/access.ts";
-import { check, identifier } from "../actions/inputs.ts";
-import { channelNames } from "../actions/notice.ts";
+import { check } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { isoTime } from "../messages/view.ts";
+import { DEAD_LETTERS_A_PAGE as PAGE, retryInput } from "../operations/inputs.ts";
+import type { ReplyOf } from "../operations/table.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
 import { readPeople } from "../store/directory.ts";
 import { outboxTable } from "../store/outbox.ts";
 import { peekDeadLetter, readDeadLetters } from "../store/outbox-upkeep.ts";
 import type { Core } from "./core.ts";
 
-const PAGE = 100;
-
-const deadLetter = z.object({
-  id: z.string(),
-  channel: z.enum(channelNames),
-  event: z.string(),
-  action: z.string().nullable(),
-  recipient: z.string().nullable().describe("A person's address, a role or a Slack channel."),
-  at: z.iso.datetime().describe("When the event happened."),
-  attempts: z.int(),
-  error: z.string(),
-});
-export const deadLetterPage = z.object({ items: z.array(deadLetter), next: z.string().nullable() });
-export const pageQuery = z.object({ cursor: identifier.optional() });
-export const retryInput = z.strictObject({ ids: z.array(identifier).min(1).max(PAGE) });
-
-export type DeadLetter = z.output<typeof deadLetter>;
+export type DeadLetter = ReplyOf<"listDeadLetters">["items"][number];
 
 /** The notices of the actor's tenant that were given up, newest first. */
 export async function listDeadLetters(
   core: Core,
   actor: Actor,
   cursor?: string,
-): Promise<z.output<typeof deadLetterPage>> {
+): Promise<ReplyOf<"listDeadLetters">> {
   if (!seesTenant(actor)) requireAdmin(actor);
   const rows = await readDeadLetters(core.database, actor.tenant, { cursor, limit: PAGE + 1 });
   const people = await readPeople(core.database, actor.tenant);

@@ -7,11 +7,10 @@ import {
   removePerson,
   setPreferences,
 } from "../actions/directory/manage.ts";
-import { check, identifier, noInput, pageInput } from "../actions/inputs.ts";
+import { check, identifier } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { isoTime } from "../messages/view.ts";
-import type { Api, KeyView } from "../operations/api.ts";
-import { listOver } from "../operations/pages.ts";
+import type { KeyView } from "../operations/api.ts";
 import { type Actor, type Channel, isOperator, seesTenant } from "../people/actor.ts";
 import {
   type Credential,
@@ -20,58 +19,44 @@ import {
   type Key,
   type PersonalCredential,
 } from "../people/credential.ts";
-import { keyInput, personChange, personInput, preferencesInput } from "../people/inputs.ts";
 import { actorOf, personView } from "../people/person.ts";
 import { isConfirmed, opensConsole, unconfirmed } from "../people/sign-in.ts";
 import { readProvider } from "../store/directory.ts";
 import { listKeys, listPeople } from "../store/lists.ts";
-import { commandsOf } from "./commands.ts";
+import type { Handlers } from "./call.ts";
 import type { Core } from "./core.ts";
-
-type PeopleMethods =
-  "people" | "addPerson" | "changePerson" | "removePerson" | "revokeTokens" | "setPreferences";
 
 /** The prefix lets a person, and a secret scanner, tell what a leaked credential is. */
 export function newSecret(kind: Credential["kind"]): string {
   return `af${kind[0]}_${randomBytes(32).toString("hex")}`;
 }
 
-export function directoryApi(
-  core: Core,
-  actor: Actor,
-): Pick<Api, "whoami" | PeopleMethods | "keys" | "createKey" | "revokeKey"> {
-  const { database } = core;
-  const { command, commandOn } = commandsOf(core, actor);
-  const { kind, tenant, name, roles } = actor;
-  return {
-    whoami: async () => ({ kind, tenant, name, roles }),
-    people: listOver(async (query) => {
-      if (!seesTenant(actor)) requireAdmin(actor);
-      const { items, next } = await listPeople(database, actor, check(pageInput, query));
-      return { items: items.map(personView), next };
-    }),
-    addPerson: (input) => command("add-person", personInput, input, addPerson).then(personView),
-    changePerson: (email, input) =>
-      commandOn("change-person", email, personChange, input, changePerson).then(personView),
-    removePerson: (email) => commandOn("remove-person", email, noInput, {}, removePerson),
-    revokeTokens: (email) => commandOn("revoke-tokens", email, noInput, {}, revokeTokens),
-    setPreferences: (input) =>
-      command("set-preferences", preferencesInput, input, setPreferences).then(personView),
-    keys: listOver(async (query) => {
-      if (!seesTenant(actor)) requireAdmin(actor);
-      const { items, next } = await listKeys(database, actor, check(pageInput, query));
-      return { items: items.map(keyView), next };
-    }),
-    async createKey(given) {
-      const key = newSecret("key");
-      const created = await command("create-key", keyInput, given, (context, input) =>
-        createKey(context, input, digestOf(key)),
-      );
-      return { ...keyView(created), key };
-    },
-    revokeKey: (id) => commandOn("revoke-key", id, noInput, {}, revokeKey),
-  };
-}
+export const directoryHandlers = {
+  whoami: async ({ actor: { kind, tenant, name, roles } }) => ({ kind, tenant, name, roles }),
+  async people(call) {
+    if (!seesTenant(call.actor)) requireAdmin(call.actor);
+    const { items, next } = await listPeople(call.core.database, call.actor, call.input());
+    return { items: items.map(personView), next };
+  },
+  addPerson: (call) => call.command(addPerson).then(personView),
+  changePerson: (call) => call.commandOn(changePerson).then(personView),
+  removePerson: (call) => call.commandOn(removePerson),
+  revokeTokens: (call) => call.commandOn(revokeTokens),
+  setPreferences: (call) => call.command(setPreferences).then(personView),
+  async keys(call) {
+    if (!seesTenant(call.actor)) requireAdmin(call.actor);
+    const { items, next } = await listKeys(call.core.database, call.actor, call.input());
+    return { items: items.map(keyView), next };
+  },
+  async createKey(call) {
+    const key = newSecret("key");
+    const created = await call.command((context, input) =>
+      createKey(context, input, digestOf(key)),
+    );
+    return { ...keyView(created), key };
+  },
+  revokeKey: (call) => call.commandOn(revokeKey),
+} satisfies Partial<Handlers>;
 
 function keyView({ id, name, roles, tools, createdAt, revokedAt }: Key): KeyView {
   const revoked = revokedAt === undefined ? undefined : isoTime(revokedAt);

@@ -1,16 +1,19 @@
 import { findPerson, requireAdmin } from "../actions/access.ts";
-import { issueTo } from "../actions/directory/issue.ts";
+import { issueTo, revoke } from "../actions/directory/issue.ts";
 import { recordSignIn } from "../actions/directory/sign-in.ts";
 import { check, identifier } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
-import { type Actor, operator } from "../people/actor.ts";
-import { digestOf } from "../people/credential.ts";
+import { type Actor, DEFAULT_TENANT, operator } from "../people/actor.ts";
+import { digestOf, isLive } from "../people/credential.ts";
 import { actorOf, normalName, type PersonRecord } from "../people/person.ts";
-import { isConfirmed, type Provider, providerOf } from "../people/sign-in.ts";
-import { hasActed, readProvider } from "../store/directory.ts";
+import { isConfirmed, opensConsole, type Provider, providerOf } from "../people/sign-in.ts";
+import { hasActed, readCredential, readPeople, readProvider } from "../store/directory.ts";
+import { consoleWasOpened } from "../store/inbox.ts";
 import { readSetting } from "../store/settings.ts";
 import type { Core } from "./core.ts";
 import { newSecret } from "./directory-api.ts";
+
+const SESSION_MS = 7 * 86_400_000;
 
 /** Says which provider decides, if any. Resolves to whether one that did decide no longer does. */
 export async function declareProvider(core: Core, provider?: Provider): Promise<boolean> {
@@ -73,4 +76,59 @@ export async function admitFromSlack(core: Core, person: PersonRecord): Promise<
     run: (context) => recordSignIn(context, findPerson(context.draft, person.email), "slack"),
   });
   return true;
+}
+
+function deadLink(): AskfirstError {
+  return new AskfirstError("unauthorized", "This link has been used, has expired or is not valid.");
+}
+
+/** Whose link it is. Changes nothing. */
+export async function readLink(core: Core, token: string) {
+  const { credential, person } = (await readCredential(core.database, digestOf(token))) ?? {};
+  if (credential?.kind !== "link" || !isLive(credential, core.now())) throw deadLink();
+  if (!person || person.removed) throw deadLink();
+  const provider = await readProvider(core.database, person.tenant);
+  if (!opensConsole(credential, provider)) throw deadLink();
+  // A link that does not say who made it may be an admin's.
+  const { id, origin = "invitation" } = credential;
+  return { id, origin, person, lifetime: provider?.recheckMs ?? SESSION_MS };
+}
+
+/** Spends the link and starts the session in one commit, so two presses cannot both succeed. */
+export async function redeemLink(core: Core, token: string) {
+  const { id, origin, person, lifetime } = await readLink(core, token);
+  const secret = newSecret("session");
+  await core.write({
+    actor: actorOf(person, "console"),
+    name: "sign-in",
+    run(context) {
+      const link = context.draft.credential(id);
+      if (!link || !isLive(link, context.now)) throw deadLink();
+      revoke(context, link);
+      const digest = digestOf(secret);
+      issueTo(context, person.email, { kind: "session", digest, lifetime, origin });
+    },
+  });
+  return { secret, lifetime };
+}
+
+export async function endSession(core: Core, actor: Actor, secret: string): Promise<void> {
+  const found = await readCredential(core.database, digestOf(secret));
+  await core.write({
+    actor,
+    name: "sign-out",
+    run(context) {
+      const session = found && context.draft.credential(found.credential.id);
+      if (session) revoke(context, session);
+    },
+  });
+}
+
+/** The default tenant's earliest admin, and whether anyone there has been in the console yet. */
+export async function firstAdmin({ database }: Core) {
+  const people = await readPeople(database, DEFAULT_TENANT);
+  const admins = people.filter(({ roles }) => roles.includes("admin"));
+  // Ids start with the time at which they were made.
+  const [first] = admins.sort((a, b) => (a.id < b.id ? -1 : 1));
+  return { first, wasOpened: await consoleWasOpened(database, DEFAULT_TENANT) };
 }

@@ -1,24 +1,22 @@
 import { canSee } from "../actions/access.ts";
 import type { Context } from "../actions/context.ts";
 import { edit } from "../actions/edit.ts";
-import * as inputs from "../actions/inputs.ts";
+import type { EditInput, PreviewInput } from "../actions/inputs.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { type Decided, reject, seenOf } from "../actions/reject.ts";
 import { toolOf } from "../actions/secrets.ts";
 import { approve, markDone } from "../actions/vote.ts";
 import { AskfirstError } from "../fault.ts";
-import { snapshot } from "../json/snapshot.ts";
 import { type Acceptance, acceptanceOf, accepts } from "../messages/acceptance.ts";
 import { formatMoney } from "../messages/format.ts";
 import { readerFor } from "../messages/reader.ts";
 import { wordSignal } from "../messages/signals.ts";
 import { viewOf } from "../messages/view.ts";
-import type { Api } from "../operations/api.ts";
-import type { Ends, Preview } from "../operations/preview.ts";
+import type { Ends } from "../operations/preview.ts";
+import { rows } from "../operations/table.ts";
 import type { Actor, Channel } from "../people/actor.ts";
 import { words } from "../words/index.ts";
-import { commandsOf } from "./commands.ts";
-import type { Core } from "./core.ts";
+import type { Call, Handlers } from "./call.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "./signals.ts";
 
 /** Where a person is certainly the one who votes. Elsewhere a program opts in by sending `accept`. */
@@ -26,9 +24,7 @@ const forPeople: readonly Channel[] = ["console", "slack", "cli"];
 
 const MOST_SHOWN = 200;
 
-const commandNames = { approve: "approve", markDone: "done", reject: "reject", edit: "edit" };
-
-type Cast = inputs.PreviewInput & Pick<inputs.EditInput, "reason" | "accept" | "seen">;
+type Cast = PreviewInput & Pick<EditInput, "reason" | "accept" | "seen">;
 
 export interface DryRun extends Decided {
   signals: Signal[];
@@ -49,13 +45,9 @@ function cast(context: Context, id: string, input: Cast): Decided {
 }
 
 /** Casts a vote and keeps nothing of it. */
-export async function dryRunVote(
-  core: Core,
-  actor: Actor,
-  id: string,
-  input: Cast,
-): Promise<DryRun> {
-  const name = commandNames[input.vote];
+export async function dryRunVote(call: Call, input: Cast): Promise<DryRun> {
+  const { core, actor } = call;
+  const [id, name] = [call.id(), rows[input.vote].logged];
   const run = (context: Context) => {
     const decided = cast(context, id, input);
     return { ...decided, seen: seenOf(context, decided.ended) };
@@ -63,16 +55,10 @@ export async function dryRunVote(
   const tried = await core
     .write({ actor, name, action: id, dryRun: true, run })
     // "The edit changes nothing" confirms a guess at a secret, so the log must hear of a refusal.
-    .catch((error: unknown) => refuse(core, actor, name, id, error));
+    .catch((error: unknown) => call.refuse(error, id, name));
   // The dry run reserved nothing, so the budgets still have this call to come.
   const asked = { ...tried.action, state: "pending" } as const;
   return { ...tried, signals: input.vote === "reject" ? [] : await signalsFor(core, asked) };
-}
-
-function refuse(core: Core, actor: Actor, name: string, id: string, error: unknown) {
-  return commandsOf(core, actor).commandOn(name, id, inputs.noInput, {}, (): never => {
-    throw error;
-  });
 }
 
 /** Whether the actor's vote counts towards a call that takes more than a click. */
@@ -95,8 +81,7 @@ function requireAcceptance(context: Context, voted: ActionRecord, signals: Signa
 }
 
 export async function endsOf(
-  core: Core,
-  actor: Actor,
+  { core, actor }: Call,
   { ended, seen }: Pick<DryRun, "ended" | "seen">,
 ): Promise<Ends> {
   const shown = ended.toSorted((a, b) => b.votes.length - a.votes.length || a.seq - b.seq);
@@ -109,83 +94,50 @@ export async function endsOf(
   return { count: ended.length, items: await Promise.all(items), seen };
 }
 
-type VotesApi = Pick<Api, "preview" | "approve" | "markDone" | "edit" | "reject">;
-
-export function votesApi(core: Core, actor: Actor): VotesApi {
-  const { commandOn } = commandsOf(core, actor);
-
-  /** Input is copied at once, and a malformed attempt goes to the log, as for any command. */
-  async function checked<Input>(name: string, id: string, read: () => Input): Promise<Input> {
-    try {
-      inputs.check(inputs.identifier, id, "id");
-      return read();
-    } catch (error) {
-      return refuse(core, actor, name, id, error);
-    }
+/** Signals come from reads that no command can make, so a vote that may be typed has a dry run. */
+async function approving<Input>(call: Call<Input>, castOf: (input: Input) => Cast) {
+  const { actor, given } = call;
+  if (!forPeople.includes(actor.channel) && typeof Object(given.input).accept !== "string") {
+    const { action } = await call.commandOn((context, id, input) =>
+      cast(context, id, castOf(input)),
+    );
+    return call.view(action);
   }
-
-  /** Signals come from reads that no command can make, so the vote has a dry run first. */
-  async function accepted(vote: "approve" | "markDone" | "edit", id: string, given: unknown) {
-    const name = commandNames[vote];
-    const input = await checked(name, id, (): Cast => {
-      const copy = snapshot(given ?? {});
-      if (vote === "edit") return { vote, ...inputs.check(inputs.editInput, copy) };
-      return { vote, ...inputs.check(inputs.approveInput, copy) };
-    });
-    const { signals } = await dryRunVote(core, actor, id, input);
-    return commandOn(name, id, inputs.noInput, {}, (context) => {
-      const { action } = cast(context, id, input);
-      requireAcceptance(context, action, signals, input.accept);
-      return action;
-    });
-  }
-
-  const approving =
-    (vote: "approve" | "markDone" | "edit") => (id: string, given: inputs.ApproveInput) => {
-      const isTyped = forPeople.includes(actor.channel) || typeof given?.accept === "string";
-      const voting = isTyped ? accepted(vote, id, given) : unchecked[vote](id, given);
-      return voting.then((action) => core.view(actor, action));
-    };
-
-  const unchecked = {
-    approve: (id: string, given: unknown) =>
-      commandOn("approve", id, inputs.approveInput, given, approve),
-    markDone: (id: string, given: unknown) =>
-      commandOn("done", id, inputs.approveInput, given, markDone),
-    edit: (id: string, given: unknown) =>
-      commandOn("edit", id, inputs.editInput, given, edit).then(({ action }) => action),
-  };
-
-  return {
-    approve: approving("approve"),
-    markDone: approving("markDone"),
-    edit: approving("edit"),
-
-    async reject(id, given) {
-      const { action } = await commandOn("reject", id, inputs.rejectInput, given, reject);
-      return core.view(actor, action);
-    },
-
-    async preview(id, given): Promise<Preview> {
-      const read = () => inputs.check(inputs.previewInput, snapshot(given ?? {}));
-      const input = await checked("preview", id, read);
-      const tried = await dryRunVote(core, actor, id, input);
-      const { locale } = readerFor(actor, await core.policies.active());
-      const action = await core.view(actor, tried.action, "plain");
-      const toType = (acceptance: Acceptance) =>
-        acceptance.kind === "amount"
-          ? { kind: acceptance.kind, text: formatMoney(acceptance.amount, locale) }
-          : acceptance;
-      const types = input.vote !== "reject" && mustAccept(actor, tried.action, tried.signals);
-      return {
-        action,
-        signals: tried.signals.map((signal) => {
-          const { code, flagged } = signal;
-          return { code, flagged, text: wordSignal(signal, locale) };
-        }),
-        acceptance: types ? toType(acceptanceOf(action)) : null,
-        ends: await endsOf(core, actor, tried),
-      };
-    },
-  };
+  const input = await call.attempt(async (_, input) => castOf(input));
+  const { signals } = await dryRunVote(call, input);
+  const voted = await call.write((context, id) => {
+    const { action } = cast(context, id, input);
+    requireAcceptance(context, action, signals, input.accept);
+    return action;
+  });
+  return call.view(voted);
 }
+
+export const voteHandlers = {
+  approve: (call) => approving(call, (input) => ({ vote: "approve", ...input })),
+  markDone: (call) => approving(call, (input) => ({ vote: "markDone", ...input })),
+  edit: (call) => approving(call, (input) => ({ vote: "edit", ...input })),
+  reject: async (call) => call.view((await call.commandOn(reject)).action),
+
+  async preview(call) {
+    const { core, actor } = call;
+    const input = await call.attempt(async (_, input) => input);
+    const tried = await dryRunVote(call, input);
+    const { locale } = readerFor(actor, await core.policy());
+    const action = await call.view(tried.action, "plain");
+    const toType = (acceptance: Acceptance) =>
+      acceptance.kind === "amount"
+        ? { kind: acceptance.kind, text: formatMoney(acceptance.amount, locale) }
+        : acceptance;
+    const types = input.vote !== "reject" && mustAccept(actor, tried.action, tried.signals);
+    return {
+      action,
+      signals: tried.signals.map((signal) => {
+        const { code, flagged } = signal;
+        return { code, flagged, text: wordSignal(signal, locale) };
+      }),
+      acceptance: types ? toType(acceptanceOf(action)) : null,
+      ends: await endsOf(call, tried),
+    };
+  },
+} satisfies Partial<Handlers>;

@@ -1,8 +1,10 @@
 import { canSee } from "../actions/access.ts";
 import type { Action } from "../actions/action.ts";
-import type { Actor } from "../people/actor.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import { type Actor, seesTenant } from "../people/actor.ts";
 import { readAction } from "../store/actions.ts";
 import type { Core } from "./core.ts";
+import type { Change } from "./feed.ts";
 import { callerOf } from "./turns.ts";
 
 export interface ActionChange {
@@ -56,4 +58,21 @@ export async function watch(
     stopped = true;
     unfollow();
   };
+}
+
+/** Calls back when something has changed that the actor's console may show. */
+export function watchConsole(core: Core, actor: Actor, listener: () => void): Promise<() => void> {
+  return core.feed.follow(actor.tenant, null, (change, action) => {
+    if (concerns(actor, change, action)) listener();
+  });
+}
+
+/** Events after which someone who saw the action may see it no more. */
+const MAY_HIDE = /^action\.(edited|redecided|updated|erased|appeal_answered)$/;
+/** Entries that change nothing, and show only in the log. */
+const ONLY_LOGGED = /^(command\.refused|action\.(replayed|joined|revealed|details))$/;
+
+function concerns(actor: Actor, { event }: Change, changed: ActionRecord | undefined): boolean {
+  if (!changed) return seesTenant(actor) || !ONLY_LOGGED.test(event);
+  return canSee(actor, changed) || changed.revision > 1 || MAY_HIDE.test(event);
 }

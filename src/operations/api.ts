@@ -6,6 +6,7 @@ import type {
   ListAppealsInput,
 } from "../actions/appeal-inputs.ts";
 import type { Appeal } from "../actions/appeal-view.ts";
+import type { DrillInput } from "../actions/drill-inputs.ts";
 import type {
   ApproveInput,
   ClaimInput,
@@ -23,6 +24,7 @@ import type {
   ResolveInput,
   VoteInput,
 } from "../actions/inputs.ts";
+import type { DrillFlaw } from "../actions/reason.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 import type { KeyRole } from "../people/actor.ts";
 import type { KeyInput, PersonChange, PersonInput, PreferencesInput } from "../people/inputs.ts";
@@ -115,6 +117,34 @@ export interface Identity {
   roles: readonly string[];
 }
 
+export interface IncidentView {
+  action: string;
+  tool: string;
+  agent: string;
+  /** It ran without anyone being asked. */
+  unattended: boolean;
+  markedAt: string;
+  /** Both are absent once the action has been erased. */
+  markedBy?: string | undefined;
+  reason?: string | undefined;
+}
+
+export interface DrillView {
+  /** The action's id. */
+  id: string;
+  tool: string;
+  agent: string;
+  approvers: string[];
+  flaw: DrillFlaw;
+  result: "pending" | "caught" | "missed" | "expired" | "withdrawn";
+  decidedBy?: string | undefined;
+  createdAt: string;
+}
+
+export interface DrillList extends Page<DrillView> {
+  on: boolean;
+}
+
 /**
  * Everything that one credential can do, the same embedded and over HTTP. A decision comes back
  * as an action; a fault is thrown as an `AskfirstError`.
@@ -178,4 +208,18 @@ export interface Api {
   /** The only time that the key itself is shown. */
   createKey(input: KeyInput): Promise<KeyView & { key: string }>;
   revokeKey(id: string): Promise<void>;
+
+  /** Whether drills are on, and a page of them, the latest first. */
+  drills(query?: PageInput): Promise<DrillList>;
+  /** Turning drills off withdraws those that still wait. */
+  switchDrills(input: { on: boolean }): Promise<void>;
+  /** Puts a known-bad proposal, which can never run, before those who would decide a real one. */
+  plantDrill(input?: DrillInput): Promise<DrillView>;
+  /** The actions that should not have run, the latest first. */
+  incidents: List<IncidentView>;
+  /** The action's mark as an incident, if it has one. */
+  incident(id: string): Promise<IncidentView | null>;
+  /** Records that an action should not have run. It changes no decision. */
+  markIncident(id: string, input?: ReasonInput): Promise<IncidentView>;
+  clearIncident(id: string, input?: ReasonInput): Promise<void>;
 }

@@ -1,11 +1,15 @@
 import type { Action, WordedReason } from "../actions/action.ts";
+import type { Obstacle } from "../actions/seats.ts";
 import type { State, Urgency } from "../actions/state.ts";
+import type { ChainHead } from "../audit/entry.ts";
+import type { ChainReport } from "../audit/verify.ts";
 import type { Acceptance } from "../messages/acceptance.ts";
 import type { Signal } from "../messages/signals.ts";
 import type { FieldType } from "../policy/argument-types/index.ts";
 import type { Mode, Money, Risk, Verdict } from "../policy/decision.ts";
 import type { Location } from "../policy/field.ts";
-import type { Reader } from "../policy/locale.ts";
+import type { Locale, Reader } from "../policy/locale.ts";
+import type { Page } from "./api.ts";
 import type { Ends } from "./preview.ts";
 
 // What the console's own routes answer. The page imports these, so the two cannot drift apart.
@@ -21,9 +25,6 @@ export interface Me extends Reader {
   /** The gate's clock, by which deadlines pass. */
   now: number;
 }
-
-/** Why a person who sees a pending action cannot vote on it. */
-export type Obstacle = "no_role" | "acted_for" | "voted" | "barred" | "seat_taken";
 
 export interface Row {
   id: string;
@@ -47,12 +48,6 @@ export interface Row {
   /** A late report contradicts the outcome that a person recorded. */
   disputed: boolean;
   hasTarget: boolean;
-}
-
-/** A page may be short, or empty, and still have a `next`: each request reads a bounded stretch. */
-export interface Found<Item> {
-  items: Item[];
-  next: string | null;
 }
 
 export interface Overview {
@@ -198,4 +193,29 @@ export interface BudgetUse {
   hidden: boolean;
   /** The fullest counters among recent calls. */
   counters: { holder: string; used: number }[];
+}
+
+/** The reply of each route that only the console's page calls. */
+export interface ConsoleReplies {
+  signInMethods: { oidc: boolean };
+  lookAtLink: { email: string; locale?: Locale | undefined };
+  signIn: unknown;
+  signOut: unknown;
+  invite: { link: string };
+  changes: unknown;
+  me: Me;
+  overview: Overview;
+  inbox: Page<Row>;
+  history: Page<Row>;
+  revision: OpenedRevision;
+  status: ActionStatus;
+  previewEdit: EditPreview;
+  previewRejection: Rejection;
+  rejectMany: Rejected;
+  policy: PolicyTable;
+  budgets: BudgetUse[];
+  searchLog: Page<Entry>;
+  logHead: ChainHead;
+  verifyLog: ChainReport;
+  logEntry: { hash: string; payload?: string; absent?: "erased" | "withheld" };
 }

@@ -2,19 +2,18 @@ import { setMaxListeners } from "node:events";
 import { Hono, type MiddlewareHandler } from "hono";
 import type { Logger } from "pino";
 import type { Core } from "../gate/core.ts";
-import { apiOperations } from "./api-operations.ts";
-import { auditOperations } from "./audit-operations.ts";
+import type { operations } from "../operations/table.ts";
 import type { App, AppEnv, RequestContext } from "./context.ts";
-import { eventsOperation } from "./events.ts";
+import { actionEvents } from "./events.ts";
 import { type Identify, identifyByBearer } from "./identify.ts";
 import { logRequests, stderrLog } from "./log.ts";
 import { metricsOf } from "./metrics.ts";
-import { METRICS, mount, type Operation, PRIVATE } from "./operation.ts";
-import { oversightOperations } from "./oversight-operations.ts";
+import { METRICS, mount, PRIVATE, type Routes } from "./mount.ts";
+import { openApiDocument } from "./openapi.ts";
 import { problem, problemOf, problemResponse, publicProblemOf } from "./problem.ts";
-import { publicOperations } from "./public-operations.ts";
 import { DEFAULT_RATE, limitRate } from "./rate-limit.ts";
-import { readinessOperation } from "./readiness.ts";
+import { probes } from "./readiness.ts";
+import { routes } from "./routes.ts";
 import { Shares } from "./shares.ts";
 import { Strangers } from "./strangers.ts";
 
@@ -24,8 +23,6 @@ export interface Extension {
   outer?: ((app: App) => void) | undefined;
   /** Runs before the API's routes, and under `/v1/` has `c.var.actor`. */
   inner?: ((app: App) => void) | undefined;
-  /** More routes, which the OpenAPI document lists too. */
-  operations?: readonly Operation[] | undefined;
   /** Its settings say that a proxy in front names each caller in `X-Forwarded-For`. */
   behindProxy?: boolean | undefined;
 }
@@ -47,7 +44,7 @@ export interface AppOptions {
 }
 
 export function createApp(core: Core, options: AppOptions = {}): App {
-  const { identify = identifyByBearer, extensions = [], keepAliveMs = 15_000 } = options;
+  const { identify = identifyByBearer, extensions = [], keepAliveMs } = options;
   const { closing = new AbortController().signal, log = stderrLog() } = options;
   const { leaving = closing, rateLimit = DEFAULT_RATE } = options;
   // Every long poll and stream listens to it.
@@ -84,16 +81,18 @@ export function createApp(core: Core, options: AppOptions = {}): App {
   for (const path of [`${PRIVATE}*`, METRICS]) app.use(path, identified, limit);
   for (const { inner } of extensions) inner?.(app);
 
-  const operations = [
-    ...apiOperations(core),
-    eventsOperation(core, keepAliveMs),
-    ...auditOperations(core),
-    ...oversightOperations(core),
-    metrics.operation,
-    readinessOperation(core, () => leaving.aborted || closing.aborted),
-    ...extensions.flatMap((extension) => extension.operations ?? []),
-  ];
-  mount(app, [...operations, ...publicOperations(core, operations)]);
+  let document: object | undefined;
+  mount(app, core, {
+    ...routes,
+    ...probes(core, () => leaving.aborted || closing.aborted),
+    events: (_, c) => actionEvents(c, core, keepAliveMs),
+    metrics: (_, c) => metrics.scrape(c),
+    jwks: async (_, c) => c.json(core.keyring.jwks()),
+    async openApi(_, c) {
+      document ??= openApiDocument();
+      return c.json(document);
+    },
+  } satisfies Routes<keyof typeof operations>);
 
   app.notFound((c) => noRoute(app, c));
   app.onError((error, c) =>

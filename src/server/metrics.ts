@@ -1,20 +1,15 @@
 import type { MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import { z } from "zod";
 import type { ActionRecord } from "../actions/record.ts";
 import type { AuditEntry } from "../audit/entry.ts";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
+import { backlogsOf } from "../gate/monitoring.ts";
 import { jobs } from "../gate/upkeep.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
-import { readFreezes } from "../store/actions.ts";
-import { actionBacklog, outboxCounts } from "../store/metrics.ts";
-import type { AppEnv } from "./context.ts";
-import { METRICS, type Operation } from "./operation.ts";
+import type { AppEnv, RequestContext } from "./context.ts";
 
-const MEDIA = "text/plain";
-const waitingStates = ["pending", "approved", "running", "unknown"] as const;
 /** From a second to three days. */
 const DECIDE_BUCKETS = [1, 5, 15, 60, 300, 900, 3600, 14_400, 86_400, 259_200];
 
@@ -78,7 +73,7 @@ class Tally {
 export function metricsOf(
   core: Core,
   closing: AbortSignal,
-): { countRequests: MiddlewareHandler<AppEnv>; operation: Operation } {
+): { countRequests: MiddlewareHandler<AppEnv>; scrape(c: RequestContext): Promise<Response> } {
   const tallies = new Map<string, Tally>();
   function tallyOf(tenant: string): Tally {
     const tally = tallies.get(tenant) ?? new Tally();
@@ -97,27 +92,18 @@ export function metricsOf(
       if (!actor) return;
       tallyOf(actor.tenant).requests.inc({ route: routePath(c, -1), status: c.res.status });
     },
-    operation: {
-      name: "metrics",
-      method: "GET",
-      path: METRICS,
-      summary: "The tenant's figures, for Prometheus",
-      who: "An admin or an auditor, for their own tenant",
-      reply: z.string().describe("Prometheus's text format."),
-      media: MEDIA,
-      async handle(c) {
-        const { actor } = c.var;
-        if (!seesTenant(actor)) {
-          throw new AskfirstError("forbidden", "Metrics need the admin or auditor role.");
-        }
-        const registries = [
-          tallyOf(actor.tenant).registry,
-          upkeepOf(core),
-          await stored(core, actor.tenant),
-        ];
-        const texts = await Promise.all(registries.map((registry) => registry.metrics()));
-        return c.body(texts.join("\n"), 200, { "content-type": Registry.PROMETHEUS_CONTENT_TYPE });
-      },
+    async scrape(c) {
+      const { actor } = c.var;
+      if (!seesTenant(actor)) {
+        throw new AskfirstError("forbidden", "Metrics need the admin or auditor role.");
+      }
+      const registries = [
+        tallyOf(actor.tenant).registry,
+        upkeepOf(core),
+        await stored(core, actor.tenant),
+      ];
+      const texts = await Promise.all(registries.map((registry) => registry.metrics()));
+      return c.body(texts.join("\n"), 200, { "content-type": Registry.PROMETHEUS_CONTENT_TYPE });
     },
   };
 }
@@ -146,7 +132,7 @@ function upkeepOf({ upkeep }: Core): Registry {
 
 /** Read from the store at each scrape, and so the same on every node. */
 async function stored(core: Core, tenant: string): Promise<Registry> {
-  const { database } = core;
+  const backlogs = await backlogsOf(core, tenant);
   const registry = new Registry();
   const gauge = (name: string, help: string, ...labelNames: string[]) =>
     new Gauge({ name: `askfirst_${name}`, help, labelNames, registers: [registry] });
@@ -155,8 +141,7 @@ async function stored(core: Core, tenant: string): Promise<Registry> {
 
   const actions = gauge("actions", "Actions in a state that waits for someone.", "state");
   const oldest = gauge("queue_age_seconds", "Since the oldest of them was proposed.", "state");
-  for (const state of waitingStates) {
-    const backlog = await actionBacklog(database, tenant, state);
+  for (const { state, ...backlog } of backlogs.actions) {
     actions.set({ state }, backlog.count);
     oldest.set({ state }, age(backlog.oldest));
   }
@@ -164,12 +149,12 @@ async function stored(core: Core, tenant: string): Promise<Registry> {
   const waiting = gauge("outbox_waiting", "Notices not yet sent.", "channel");
   const lag = gauge("outbox_lag_seconds", "The age of the oldest of them.", "channel");
   const dead = gauge("outbox_dead_letters", "Notices that were given up.", "channel");
-  for (const { channel, ...counts } of await outboxCounts(database, core.now(), tenant)) {
+  for (const { channel, ...counts } of backlogs.outbox) {
     waiting.set({ channel }, counts.waiting);
     lag.set({ channel }, counts.lagMs / 1000);
     dead.set({ channel }, counts.dead);
   }
 
-  gauge("freezes", "Freezes in force.").set((await readFreezes(database, tenant)).length);
+  gauge("freezes", "Freezes in force.").set(backlogs.freezes);
   return registry;
 }

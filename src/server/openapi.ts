@@ -1,18 +1,31 @@
 import { z } from "zod";
-import { PARAMETER } from "../client/routes.ts";
-import { METRICS, type Operation, PRIVATE } from "./operation.ts";
-import { PROBLEM_TYPE } from "./problem.ts";
-import { named } from "./schemas.ts";
+import * as inputs from "../operations/inputs.ts";
+import * as replies from "../operations/replies.ts";
+import { type Name, operations, PARAMETER, rows } from "../operations/table.ts";
+import { METRICS, PRIVATE } from "./mount.ts";
+import { PROBLEM_TYPE, type Problem, type ProblemCode, problemStatus } from "./problem.ts";
 
 const JSON_TYPE = "application/json";
 const SCHEMAS = "#/components/schemas/";
 
-/** The OpenAPI 3.1 document of exactly the operations that the app serves. */
-export function openApiDocument(operations: readonly Operation[]): object {
+const problem = replies.objectOf<Problem>({
+  type: z.literal("about:blank"),
+  title: z.string(),
+  status: z.int(),
+  code: z.enum(Object.keys(problemStatus) as ProblemCode[]),
+  detail: z.string(),
+});
+
+const named: Record<string, z.ZodType> = { ...replies.named, Problem: problem };
+const [inputSchemas, replySchemas] = [{ ...inputs }, { ...replies }];
+const keyHeader = z.object({ "Idempotency-Key": inputs.identifier });
+
+/** The OpenAPI 3.1 document of the table of operations. */
+export function openApiDocument(): object {
   const paths: Record<string, Record<string, object>> = {};
-  for (const operation of operations) {
-    const method = operation.method.toLowerCase();
-    paths[operation.path] = { ...paths[operation.path], [method]: describe(operation) };
+  for (const name of Object.keys(operations) as Name[]) {
+    const { method, path } = rows[name];
+    paths[path] = { ...paths[path], [method.toLowerCase()]: describe(name) };
   }
   const schemas = Object.entries(named).map(([name, schema]) => [name, jsonSchema(schema, schema)]);
   return {
@@ -40,12 +53,12 @@ export function openApiDocument(operations: readonly Operation[]): object {
   };
 }
 
-function describe(operation: Operation): object {
-  const { name, path, summary, who, body, reply, media = JSON_TYPE } = operation;
-  const inPath = [...path.matchAll(new RegExp(PARAMETER, "g"))].map(([, name]) => [
-    name,
-    z.string(),
-  ]);
+function describe(name: Name): object {
+  const { method, path, summary, who, keyed, media = JSON_TYPE, ...row } = rows[name];
+  const input = row.input && inputSchemas[row.input];
+  const reply = row.reply && replySchemas[row.reply];
+  const [query, body] = method === "GET" ? [input] : [undefined, input];
+  const [, inPath] = PARAMETER.exec(path) ?? [];
   const success = reply
     ? { 200: { description: "Done.", content: { [media]: { schema: jsonSchema(reply) } } } }
     : { 204: { description: "Done." } };
@@ -55,9 +68,9 @@ function describe(operation: Operation): object {
     description: `Who may call it: ${who}.`,
     security: path.startsWith(PRIVATE) || path === METRICS ? undefined : [],
     parameters: [
-      ...parameters("path", z.object(Object.fromEntries(inPath))),
-      ...parameters("query", operation.query),
-      ...parameters("header", operation.headers),
+      ...parameters("path", inPath && z.object({ [inPath]: z.string() })),
+      ...parameters("query", query),
+      ...parameters("header", keyed && keyHeader),
     ],
     requestBody: body && {
       required: !body.safeParse({}).success,
@@ -67,8 +80,8 @@ function describe(operation: Operation): object {
   };
 }
 
-function parameters(place: string, fields: z.ZodObject | undefined): object[] {
-  return Object.entries(fields?.shape ?? {}).map(([name, field]) => ({
+function parameters(place: string, fields: unknown): object[] {
+  return Object.entries(fields instanceof z.ZodObject ? fields.shape : {}).map(([name, field]) => ({
     name,
     in: place,
     required: !field.safeParse(undefined).success,

@@ -2,8 +2,8 @@ import type { MiddlewareHandler } from "hono";
 import { identifier } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
+import { isRunning } from "../gate/monitoring.ts";
 import type { Actor } from "../people/actor.ts";
-import { readAction } from "../store/actions.ts";
 import { Buckets } from "./buckets.ts";
 import type { AppEnv } from "./context.ts";
 
@@ -24,10 +24,7 @@ export function limitRate(core: Core, rate: number): MiddlewareHandler<AppEnv> {
     if (id === undefined) return buckets.take(actor.id);
     if (buckets.take(`${actor.id} runs`)) return true;
     if (!identifier.safeParse(id).success) return false;
-    const action = await readAction(core.database, actor.tenant, id);
-    const awaitsReport = action?.state === "running" || action?.state === "unknown";
-    if (!awaitsReport || action.claim?.by !== actor.name) return false;
-    return buckets.take(`${actor.id} ${step} ${id}`);
+    return (await isRunning(core, actor, id)) && buckets.take(`${actor.id} ${step} ${id}`);
   }
 
   return async (c, next) => {

@@ -1,36 +1,20 @@
-import { z } from "zod";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import { requireReady } from "../gate/health.ts";
-import { jobs } from "../gate/upkeep.ts";
-import type { Operation } from "./operation.ts";
+import type { Routes } from "./mount.ts";
 import { problem, problemResponse } from "./problem.ts";
 
 const ANSWER_WITHIN_MS = 2000;
 
-export const failingJobs = z
-  .array(z.enum(jobs))
-  .optional()
-  .describe("The background jobs whose last run failed, if any.");
-
-/** A job that fails is no reason to restart a node or to route around it, so the status stays 200. */
-export function failingIn({ upkeep }: Core): { failing?: string[] } {
-  const failing = upkeep.failing();
-  return failing.length > 0 ? { failing } : {};
-}
-
-/** Says whether a load balancer should send this node requests. */
-export function readinessOperation(core: Core, leaving: () => boolean): Operation {
+/** Whether the process lives, and whether a load balancer should send it requests. */
+export function probes(core: Core, leaving: () => boolean): Routes<"health" | "ready"> {
+  // A job that fails is no reason to restart a node or to route around it, so the status stays 200.
+  const failing = () => (core.upkeep.failing().length > 0 ? core.upkeep.failing() : undefined);
   // Anyone may ask, so all who ask at once share one look at the store.
   let look: Promise<void> | undefined;
   return {
-    name: "ready",
-    method: "GET",
-    path: "/readyz",
-    summary: "Say that this node can decide calls now; 503 if not",
-    who: "Anyone",
-    reply: z.object({ status: z.literal("ready"), failing: failingJobs }),
-    async handle(c) {
+    health: async () => ({ status: failing() ? "degraded" : "ok", failing: failing() }),
+    async ready(_, c) {
       if (leaving())
         return problemResponse(problem("store_unavailable", "This node is shutting down."));
       look ??= inTime(requireReady(core)).finally(() => {
@@ -43,7 +27,7 @@ export function readinessOperation(core: Core, leaving: () => boolean): Operatio
         const full = problem(error.code, error.message);
         return problemResponse({ ...full, status: 503, title: "Service Unavailable" });
       }
-      return c.json({ status: "ready", ...failingIn(core) }, 200, { "cache-control": "no-store" });
+      return c.json({ status: "ready", failing: failing() }, 200, { "cache-control": "no-store" });
     },
   };
 }

@@ -23,10 +23,10 @@ test.each([
     const { refund, refused } = await openShop(locale);
     const { id, args } = await refund(9000);
     const edit = (amount) =>
-      refused(`actions/${id}/edit`, { revision: 1, args: { ...args, amount } });
+      refused(`v1/actions/${id}/edit`, { revision: 1, args: { ...args, amount } });
     expect(await edit(9000)).toBe(unchanged);
     expect(await edit(30_000)).toMatch(capped);
-    expect(await refused(`actions/${id}/approve`, { revision: 1 })).toMatch(unaccepted);
+    expect(await refused(`v1/actions/${id}/approve`, { revision: 1 })).toMatch(unaccepted);
   },
 );
 

@@ -79,7 +79,7 @@ test("only the console's own page can use a session, and nothing can frame it", 
     { "sec-fetch-site": "same-site" },
     { "sec-fetch-site": "cross-site" },
   ]) {
-    expect((await bo(`actions/${id}/approve`, { revision: 1 }, forged)).status).toBe(403);
+    expect((await bo(`v1/actions/${id}/approve`, { revision: 1 }, forged)).status).toBe(403);
   }
   expect((await site.agent.get(id)).state).toBe("pending");
   const policy = (await bo("me")).headers.get("content-security-policy");
@@ -104,7 +104,7 @@ test("losing a role, signing out and time each take effect on the next request",
   const late = await site.token(BO);
   const { id } = await site.refund("c_1", 400);
   await site.admin.changePerson(BO, { roles: [] });
-  expect((await first(`actions/${id}/approve`, { revision: 1 })).status).toBe(403);
+  expect((await first(`v1/actions/${id}/approve`, { revision: 1 })).status).toBe(403);
   await first("sign-out", {});
   expect([(await first("me")).status, (await second("me")).status]).toEqual([401, 200]);
   site.advance(7 * 86_400_000);
@@ -140,30 +140,29 @@ test("no route lets a session vote on a flagged action without accepting it", as
   const draft = await site.propose("file_report", { text: "x" }, { confidence: 0.1 });
   const args = { customer: "c_1", amount: 399 };
   for (const [path, body, status] of [
-    [`actions/${id}/approve`, {}, 400],
-    [`actions/${id}/approve`, { accept: "40" }, 400],
-    [`actions/${id}/edit`, { args, accept: "400" }, 400],
-    [`actions/${pair.id}/approve`, {}, 400],
-    [`actions/${draft.id}/done`, {}, 400],
-    [`v1/actions/${id}/approve`, {}, 404],
-    [`v1/actions/${id}/edit`, { args }, 404],
-    [`v1/actions/${draft.id}/mark-done`, {}, 404],
+    [`v1/actions/${id}/approve`, {}, 400],
+    [`v1/actions/${id}/approve`, { accept: "40" }, 400],
+    [`v1/actions/${id}/edit`, { args, accept: "400" }, 400],
+    [`v1/actions/${pair.id}/approve`, {}, 400],
+    [`v1/actions/${draft.id}/mark-done`, {}, 400],
+    [`v1/actions/${id}/edit`, { args }, 400],
+    [`v1/actions/${id}/claim`, {}, 404],
   ]) {
     expect([path, (await bo(path, { revision: 1, ...body })).status]).toEqual([path, status]);
   }
   expect((await site.agent.list()).items).toMatchObject(
     Array(3).fill({ state: "pending", revision: 1, votes: [] }),
   );
-  await bo(`actions/${id}/edit`, { revision: 1, args, accept: "399" });
-  await bo(`actions/${draft.id}/done`, { revision: 1, accept: "file_report" });
+  await bo(`v1/actions/${id}/edit`, { revision: 1, args, accept: "399" });
+  await bo(`v1/actions/${draft.id}/mark-done`, { revision: 1, accept: "file_report" });
   expect((await site.agent.list()).items.map(({ state }) => state)).toEqual([
     "handled",
     "pending",
     "approved",
   ]);
-  expect((await bo(`actions/${pair.id}/approve`, { revision: 2, accept: "6000" })).body.code).toBe(
-    "stale_revision",
-  );
+  expect(
+    (await bo(`v1/actions/${pair.id}/approve`, { revision: 2, accept: "6000" })).body.code,
+  ).toBe("stale_revision");
 });
 
 test("personal values appear only on the action's page, which is audited once", async () => {

@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
 import { coreOf } from "../../src/gate/gate.ts";
-import { incidentsFor } from "../../src/gate/incidents.ts";
 import { operator } from "../../src/people/actor.ts";
 import { openDesk, refusal } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
@@ -45,16 +44,16 @@ onEachStore((newStore) => {
 
   it("pages people, keys and incidents", async () => {
     const { gate, admin, refund, claim } = await open();
-    const incidents = incidentsFor(coreOf(gate), operator("default", "cli"));
+    const api = coreOf(gate).api(operator("default", "cli"));
     for (const name of ["cy", "di", "ed"]) {
       await admin.addPerson({ email: `${name}@example.com`, roles: ["ops"] });
       await admin.createKey({ name, roles: ["agent"] });
-      await incidents.mark((await claim(await refund(5, name))).action.id, {});
+      await api.markIncident((await claim(await refund(5, name))).action.id, {});
     }
     await admin.removePerson("cy@example.com");
     const people = await pagesOf(admin.people, { limit: 2 });
     expect(people.map((page) => page.map(({ email }) => email[0]).join(""))).toEqual(["ab", "de"]);
     expect(sizes(await pagesOf(admin.keys, { limit: 2 }))).toEqual([2, 1]);
-    expect(sizes(await pagesOf(incidents.list, { limit: 2 }))).toEqual([2, 1]);
+    expect(sizes(await pagesOf(api.incidents, { limit: 2 }))).toEqual([2, 1]);
   });
 });

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { incidentsFor } from "../../src/gate/incidents.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 import { withDrills } from "./drills-stage.ts";
@@ -7,7 +6,7 @@ import { withDrills } from "./drills-stage.ts";
 onEachStore((newStore) => {
   async function open() {
     const desk = await withDrills(await openDesk(await newStore()), { on: false });
-    const as = async (email) => incidentsFor(desk.core, await desk.actorOf(email));
+    const as = async (email) => desk.core.api(await desk.actorOf(email));
     return { ...desk, as };
   }
 
@@ -15,21 +14,21 @@ onEachStore((newStore) => {
     const { run, refund, as, gate, stateOf } = await open();
     const ran = await run(refund(50));
     const ben = await as("ben@example.com");
-    const marked = await ben.mark(ran.id, { reason: "Not our customer." });
+    const marked = await ben.markIncident(ran.id, { reason: "Not our customer." });
     expect(marked).toMatchObject({
       action: ran.id,
       unattended: true,
       markedBy: "ben@example.com",
       reason: "Not our customer.",
     });
-    expect([await ben.list(), await ben.get(ran.id)]).toEqual([[marked], marked]);
-    expect(await refusal(ben.mark(ran.id, {}))).toBe("wrong_state");
+    expect([await ben.incidents(), await ben.incident(ran.id)]).toEqual([[marked], marked]);
+    expect(await refusal(ben.markIncident(ran.id, {}))).toBe("wrong_state");
     expect(await stateOf(ran)).toBe("succeeded");
     expect((await refund(1)).reason.code).toBe("allowance_exceeded");
 
-    await ben.clear(ran.id, {});
-    expect([await ben.list(), await ben.get(ran.id)]).toEqual([[], null]);
-    expect(await refusal(ben.clear(ran.id, {}))).toBe("wrong_state");
+    await ben.clearIncident(ran.id, {});
+    expect([await ben.incidents(), await ben.incident(ran.id)]).toEqual([[], null]);
+    expect(await refusal(ben.clearIncident(ran.id, {}))).toBe("wrong_state");
     const events = (await logOf(gate)).map(({ event }) => event);
     expect(events).toEqual(expect.arrayContaining(["action.incident", "action.incident_cleared"]));
   });
@@ -38,24 +37,24 @@ onEachStore((newStore) => {
     const { core, boss, admin, run, refund, propose, as } = await open();
     const mail = await run(propose("email", { to: "a@b.example", body: "x" }));
     const { key } = await admin.createKey({ name: "bot", roles: ["agent"] });
-    const agent = incidentsFor(core, await core.authenticate(key, "http"));
-    const stranger = incidentsFor(core, { ...boss, tenant: "loja" });
+    const agent = core.api(await core.authenticate(key, "http"));
+    const stranger = core.api({ ...boss, tenant: "loja" });
     const ben = await as("ben@example.com");
-    expect(await refusal(agent.mark(mail.id, {}))).toBe("forbidden");
-    expect(await refusal(stranger.mark(mail.id, {}))).toBe("not_found");
-    expect(await refusal(ben.mark(mail.id, {}))).toBe("not_found");
-    expect(await refusal(ben.mark((await refund(400)).id, {}))).toBe("wrong_state");
+    expect(await refusal(agent.markIncident(mail.id, {}))).toBe("forbidden");
+    expect(await refusal(stranger.markIncident(mail.id, {}))).toBe("not_found");
+    expect(await refusal(ben.markIncident(mail.id, {}))).toBe("not_found");
+    expect(await refusal(ben.markIncident((await refund(400)).id, {}))).toBe("wrong_state");
 
-    expect(await incidentsFor(core, boss).mark(mail.id, {})).toMatchObject({ unattended: false });
-    expect([await ben.list(), await stranger.list()]).toEqual([[], []]);
-    expect(await refusal(agent.list())).toBe("forbidden");
-    expect(await refusal(agent.clear(mail.id, {}))).toBe("forbidden");
+    expect(await core.api(boss).markIncident(mail.id, {})).toMatchObject({ unattended: false });
+    expect([await ben.incidents(), await stranger.incidents()]).toEqual([[], []]);
+    expect(await refusal(agent.incidents())).toBe("forbidden");
+    expect(await refusal(agent.clearIncident(mail.id, {}))).toBe("forbidden");
   });
 
   test("a secret that the reason repeats is not kept", async () => {
     const { core, boss, run, propose } = await open();
     const ran = await run(propose("set_password", { account: "u_1", password: "hunter22" }));
-    const { reason } = await incidentsFor(core, boss).mark(ran.id, { reason: "hunter22 leaked" });
+    const { reason } = await core.api(boss).markIncident(ran.id, { reason: "hunter22 leaked" });
     expect(reason).toBe("[hidden] leaked");
   });
 });

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { incidentsFor } from "../../src/gate/incidents.ts";
 import { reportCsv } from "../../src/oversight/report/csv.ts";
 import { reportHtml } from "../../src/oversight/report/html.ts";
 import { readPeriod } from "../../src/oversight/report/period.ts";
@@ -109,7 +108,7 @@ onEachStore((newStore) => {
     expect(await flags("stale_score")).toEqual([]);
     clock.advance("100d");
     const { id } = await desk.run(desk.refund(400));
-    await incidentsFor(core, boss).mark(id, {});
+    await core.api(boss).markIncident(id, {});
     await desk.gate.erase({ subject: "c_1", vacuum: false });
 
     expect(await report()).toMatchObject({

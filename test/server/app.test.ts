@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { getCookie } from "hono/cookie";
 import { expect, it } from "vitest";
-import { z } from "zod";
 import { operator } from "../../src/people/actor.ts";
 import { identifyByBearer } from "../../src/server/identify.ts";
 import { large, propose, signal, stage } from "./stage.ts";
@@ -31,33 +30,16 @@ it("lets another step say who is calling", async () => {
   ]);
 });
 
-it("mounts more routes before and behind the credential, and documents operations", async () => {
+it("mounts more routes before and behind the credential", async () => {
   const extension = {
     outer: (app) => app.post("/callback", (c) => c.text("heard")),
     inner: (app) => app.get("/v1/name", (c) => c.text(c.var.actor.name)),
-    operations: [
-      {
-        name: "echo",
-        method: "GET",
-        path: "/v1/echo/{word}",
-        summary: "Repeat a word",
-        who: "Any credential",
-        reply: z.string(),
-        handle: (c) => c.json(c.req.param("word")),
-      },
-    ],
   };
   const at = await stage({ server: { extensions: [extension] } });
   const agent = await at.program(["agent"]);
   expect((await at.send("POST", "/callback")).body).toBe("heard");
-  for (const [path, body] of [
-    ["/v1/name", "bot"],
-    ["/v1/echo/hello", "hello"],
-  ]) {
-    expect((await at.send("GET", path)).status).toBe(401);
-    expect((await at.send("GET", path, agent)).body).toBe(body);
-  }
-  expect((await at.send("GET", "/openapi.json")).body.paths).toHaveProperty(["/v1/echo/{word}"]);
+  expect((await at.send("GET", "/v1/name")).status).toBe(401);
+  expect((await at.send("GET", "/v1/name", agent)).body).toBe("bot");
 });
 
 it("keeps an unexpected error's message out of the reply and the log", async () => {

@@ -2,8 +2,8 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { expect, it } from "vitest";
-import { routes } from "../../src/client/routes.ts";
 import { verifyExport } from "../../src/files/read-export.ts";
+import { operations as table } from "../../src/operations/table.ts";
 import { createApp } from "../../src/server/app.ts";
 import { saved } from "../audit/sample-log.ts";
 import { propose, stage } from "./stage.ts";
@@ -109,6 +109,7 @@ const cases = {
   revokeKey: [["admin"], someKey],
   exportAudit: [["admin", "auditor"], none],
   checkpoint: [["admin", "auditor"], none],
+  listDeadLetters: [["admin", "auditor"], none],
   metrics: [["admin", "auditor"], none],
   oversight: [["admin", "auditor"], none],
   oversightHtml: [["admin", "auditor"], none],
@@ -192,10 +193,11 @@ it("publishes a valid OpenAPI 3.1 document of every route that it serves", async
     served.map(({ method, path }) => `${method} ${path.replace(/:(\w+)/, "{$1}")}`).sort(),
   );
   const names = operations.map(({ operationId }) => operationId);
-  expect(names).toEqual(expect.arrayContaining(Object.keys(routes)));
+  expect(names.toSorted()).toEqual(Object.keys(table).sort());
   expect(names.filter((name) => !cases[name])).toEqual([
     "events",
     "ready",
+    "retryDeadLetters",
     "jwks",
     "health",
     "openApi",

@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch } from "diff";
-import { incidentsFor } from "../../src/gate/incidents.ts";
 import { loadPolicy } from "../../src/index.ts";
 import { fakeClock } from "../../src/testing/index.ts";
 import { recalibrate } from "../../src/tuning/recalibrate/recalibrate.ts";
@@ -65,7 +64,7 @@ export async function openShop(options = {}, text = policyText) {
         clock.advance(gap);
       }
     },
-    mark: ({ id }) => incidentsFor(desk.core, desk.boss).mark(id, {}),
+    mark: ({ id }) => desk.core.api(desk.boss).markIncident(id, {}),
     result: (more = {}) => recalibrate(desk.core.records, { file, since, ...more }),
     async apply(patch) {
       const patched = String(applyPatch(text, patch));

@@ -76,9 +76,7 @@ export const Call = memo(
     const { action, args, originalArgs, editNote, description } = opened;
     const { facts, attested } = action;
     const [raw, setRaw] = useState<Json>();
-    const reveal = useChange(async () =>
-      setRaw(await call<Json>("POST", `v1/actions/${action.id}/reveal`)),
-    );
+    const reveal = useChange(async () => setRaw(await call("reveal", action.id)));
     const compares = facts?.before !== undefined && facts.after !== undefined;
     const within = (name: string): Part[] =>
       opened.facts

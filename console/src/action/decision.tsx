@@ -1,7 +1,6 @@
 import { ArrowRight, Check, CircleDashed, Pencil, UnfoldVertical } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
-import type { Found, Row } from "../../../src/operations/console-replies.ts";
 import { useKeys } from "../app/keys.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { call, useChange } from "../app/server.ts";
@@ -33,7 +32,7 @@ export function Decision(props: Props) {
   const pending = row.state === "pending";
   const mayVote = pending && !row.obstacle && row.revision === opened.action.revision;
   const next = useChange(async () => {
-    const { items } = await call<Found<Row>>("GET", "inbox");
+    const { items } = await call("inbox");
     const open = items.filter(({ id, obstacle }) => !obstacle || id === row.id);
     const found = open[open.findIndex(({ id }) => id === row.id) + 1] ?? open[0];
     navigate(found && found.id !== row.id ? `/actions/${found.id}` : "/");
@@ -135,15 +134,17 @@ function Votes({
   const acceptance = useAcceptance(status.acceptance);
 
   /** Every vote names the revision on the screen, so the gate refuses it if that is no longer true. */
-  async function send(path: string, body: object) {
+  async function send(
+    vote: "approve" | "markDone" | "edit" | "reject" | "requestChanges",
+    body: object,
+  ) {
     onSend(true);
-    await call("POST", path, { ...body, revision }).catch((error) => {
+    await call(vote, id, { ...body, revision }).catch((error) => {
       onSend(false);
       throw error;
     });
   }
-  const approve = () =>
-    send(`actions/${id}/${byHand ? "done" : "approve"}`, { accept: acceptance.typed });
+  const approve = () => send(byHand ? "markDone" : "approve", { accept: acceptance.typed });
   const quick = useChange(approve);
   // No single key approves: this one only moves to the button.
   useKeys({
@@ -206,14 +207,14 @@ function Votes({
         <EditDialog
           opened={opened}
           onClose={close}
-          send={(body) => send(`actions/${id}/edit`, body).then(reload)}
+          send={(body) => send("edit", body).then(reload)}
         />
       )}
       {dialog === "changes" && (
         <ChangesDialog
           summary={summary}
           onClose={close}
-          send={(body) => send(`v1/actions/${id}/request-changes`, body)}
+          send={(body) => send("requestChanges", body)}
         />
       )}
       {dialog === "reject" && (
@@ -221,7 +222,7 @@ function Votes({
           rows={[status.row]}
           title={byHand ? w.decline : w.reject}
           onClose={close}
-          send={({ picked: _, ...body }) => send(`v1/actions/${id}/reject`, body)}
+          send={({ picked: _, ...body }) => send("reject", body)}
         />
       )}
     </>

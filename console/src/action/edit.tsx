@@ -97,7 +97,7 @@ export function EditDialog({ opened: { action, args: parts }, send, onClose }: E
   async function preview() {
     setTried(true);
     const body = { revision: action.revision, args };
-    if (valid) setVerdict(await call<EditPreview>("POST", `actions/${action.id}/preview`, body));
+    if (valid) setVerdict(await call("previewEdit", action.id, body));
     return "stay";
   }
   return (

@@ -1,5 +1,4 @@
 import { useState } from "react";
-import type { IncidentView } from "../../../src/gate/incidents.ts";
 import type { ActionStatus } from "../../../src/operations/console-replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { call, useLive } from "../app/server.ts";
@@ -18,15 +17,14 @@ export function Incident({ status }: { status: ActionStatus }) {
 function Mark({ status: { row, mayOversee } }: { status: ActionStatus }) {
   const w = useWords("incident");
   const format = useFormat();
-  const path = `v1/actions/${row.id}`;
-  const marked = useLive<{ incident: IncidentView | null }>(`${path}/incident`).data?.incident;
-  const [command, setCommand] = useState<"incident" | "clear-incident">();
+  const marked = useLive("incident", row.id).data?.incident;
+  const [command, setCommand] = useState<"markIncident" | "clearIncident">();
   const [reason, setReason] = useState("");
   if (!marked && !mayOversee) return null;
-  const marks = command === "incident";
+  const marks = command === "markIncident";
   const begin = () => {
     setReason("");
-    setCommand(marked ? "clear-incident" : "incident");
+    setCommand(marked ? "clearIncident" : "markIncident");
   };
   return (
     <Card title={w.title} lead={marked ? undefined : w.lead}>
@@ -51,7 +49,7 @@ function Mark({ status: { row, mayOversee } }: { status: ActionStatus }) {
           title={marks ? w.mark : w.clear}
           submit={marks ? w.mark : w.clear}
           onClose={() => setCommand(undefined)}
-          send={() => call("POST", `${path}/${command}`, { reason })}
+          send={() => call(command, row.id, { reason })}
         >
           {marks && <p className="muted">{w.hint}</p>}
           <Field

@@ -17,10 +17,9 @@ import { Incident } from "./incident.tsx";
 
 export function ActionPage({ id }: { id: string }) {
   const w = useWords("action");
-  const path = `actions/${encodeURIComponent(id)}`;
   // What the person reads never changes under them. Only its status is live.
-  const opened = useOnce<OpenedRevision>(path);
-  const status = useLive<ActionStatus>(`${path}/status`);
+  const opened = useOnce("revision", id);
+  const status = useLive("status", id);
   const error = opened.error ?? status.error;
   if (opened.data && status.data && !hasCode(error, "not_found")) {
     const key = opened.data.action.revision;

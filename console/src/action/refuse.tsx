@@ -65,7 +65,7 @@ export function ResolveDialog({ row, onClose }: { row: Row; onClose(): void }) {
       submit={w.record}
       ready={outcome !== ""}
       onClose={onClose}
-      send={() => call("POST", `v1/actions/${row.id}/resolve`, { outcome, reason })}
+      send={() => call("resolve", row.id, { outcome, reason })}
     >
       <p className="restated">
         <Text>{row.summary}</Text>
@@ -94,7 +94,7 @@ export function ResolveDialog({ row, onClose }: { row: Row; onClose(): void }) {
 /** One press, with no question: stopping is the safe direction, and may be urgent. */
 export function StopButton({ row, quiet = false }: { row: Row; quiet?: boolean }) {
   const w = useWords("deciding");
-  const stop = useChange(() => call("POST", `v1/actions/${row.id}/stop`));
+  const stop = useChange(() => call("stop", row.id));
   const label = !quiet ? w.stop : row.run === undefined ? w.stopAction : w.stopRun;
   return (
     <>

@@ -26,7 +26,7 @@ export function RejectDialog({ rows, title, send, onClose }: RejectProps) {
   const [scope, setScope] = useState<Scope>("target");
   const [reason, setReason] = useState("");
   const picked = rows.map(({ id, revision }) => ({ id, revision }));
-  const preview = useLive<Rejection>("rejection/preview", { picked });
+  const preview = useLive("previewRejection", { picked });
   const ends = preview.data?.[scope];
   const several = rows.length > 1;
   return (

@@ -1,6 +1,5 @@
 import { useEffect, useMemo, useState } from "react";
 import { Redirect, useLocation } from "wouter";
-import type { Me } from "../../../src/operations/console-replies.ts";
 import { nextOfLink, SignIn } from "../pages/sign-in.tsx";
 import { Loading, Problem } from "../ui/page.tsx";
 import { InLanguage } from "./language.tsx";
@@ -10,7 +9,7 @@ import { Shell } from "./shell.tsx";
 
 export function App() {
   const [path] = useLocation();
-  const { data, error, dataUpdatedAt } = useLive<Me>("me");
+  const { data, error, dataUpdatedAt } = useLive("me");
   const me = useMemo(
     () => data && { ...data, skew: data.now - dataUpdatedAt },
     [data, dataUpdatedAt],
@@ -23,7 +22,7 @@ export function App() {
     if (!unchosen) return;
     const own = Object.entries(browserReader).filter(([name]) => unchosen.includes(name));
     // If this is refused, the gate's default holds.
-    call("PATCH", "v1/preferences", Object.fromEntries(own))
+    call("setPreferences", Object.fromEntries(own))
       .then(refresh)
       .catch(() => {})
       .then(() => setSuggested(true));

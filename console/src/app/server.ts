@@ -7,7 +7,9 @@ import {
 } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { AskfirstError } from "../../../src/fault.ts";
-import type { Found } from "../../../src/operations/console-replies.ts";
+import type { Page } from "../../../src/operations/api.ts";
+import { partsOf, requestOf } from "../../../src/operations/methods.ts";
+import type { ConsoleName, ReplyOf, Table } from "../../../src/operations/table.ts";
 
 /** Queries whose key starts with this are read again whenever the gate reports a change. */
 const LIVE = "live";
@@ -25,15 +27,25 @@ export function hasCode(error: unknown, code: AskfirstError["code"]): boolean {
   return error instanceof AskfirstError && error.code === code;
 }
 
-export async function call<Reply>(method: string, path: string, body?: object): Promise<Reply> {
-  const response = await fetch(`console/${path}`, {
+/** The route's parameter if it has one, and then the query or the body. */
+type Args<N extends ConsoleName> = Table[N]["route"] extends `${string}{${string}`
+  ? [id: string, input?: object]
+  : [input?: object];
+
+export function urlOf<N extends ConsoleName>(name: N, ...args: Args<N>): string {
+  return `console${requestOf(name, partsOf(name, args)).path}`;
+}
+
+export async function call<N extends ConsoleName>(name: N, ...args: Args<N>): Promise<ReplyOf<N>> {
+  const { method, path, body } = requestOf(name, partsOf(name, args));
+  const response = await fetch(`console${path}`, {
     method,
     headers: { "x-askfirst-console": "1", "content-type": "application/json" },
-    body: body && JSON.stringify(body),
+    body: JSON.stringify(body),
   }).catch(() => undefined);
   const reply = await response?.json().catch(() => undefined);
   if (response?.ok) return reply;
-  if (response?.status === 401 && path !== "me")
+  if (response?.status === 401 && name !== "me")
     void queries.refetchQueries({ queryKey: [LIVE, "me"] });
   throw new AskfirstError(reply?.code ?? "unreachable", reply?.detail ?? "");
 }
@@ -42,27 +54,30 @@ export function refresh(): Promise<void> {
   return queries.invalidateQueries({ queryKey: [LIVE] });
 }
 
-/** With a `body`, it asks a question that is too large for an address. */
-export function useLive<Reply>(path: string, body?: object) {
-  const queryFn = () => call<Reply>(body ? "POST" : "GET", path, body);
-  return useQuery({ queryKey: [LIVE, path, body], queryFn, gcTime: 0 });
+export function useLive<N extends ConsoleName>(name: N, ...args: Args<N>) {
+  const queryFn = () => call(name, ...args);
+  return useQuery({ queryKey: [LIVE, name, ...args], queryFn, gcTime: 0 });
 }
 
 /** For what is costly or audited to read: once each time a page opens. */
-export function useOnce<Reply>(path: string, enabled = true) {
-  const queryFn = () => call<Reply>("GET", path);
-  return useQuery({ queryKey: [path], queryFn, enabled, staleTime: Infinity, gcTime: 0 });
+export function once<N extends ConsoleName>(name: N, ...args: Args<N>) {
+  const queryFn = () => call(name, ...args);
+  return { queryKey: [name, ...args], queryFn, staleTime: Infinity, gcTime: 0 };
 }
 
-export function usePages<Item>(path: string, filters: Record<string, string>, live = true) {
+export function useOnce<N extends ConsoleName>(name: N, ...args: Args<N>) {
+  return useQuery(once(name, ...args));
+}
+
+type Listing = { [N in ConsoleName]: ReplyOf<N> extends Page<unknown> ? N : never }[ConsoleName];
+
+export function usePages<N extends Listing>(name: N, filters: Record<string, string>, live = true) {
   const given = Object.entries(filters).filter(([, value]) => value !== "");
   const query = useInfiniteQuery({
-    queryKey: [live ? LIVE : "pages", path, given],
+    queryKey: [live ? LIVE : "pages", name, given],
     initialPageParam: "",
-    queryFn: ({ pageParam }) => {
-      const search = new URLSearchParams(pageParam ? [...given, ["cursor", pageParam]] : given);
-      return call<Found<Item>>("GET", `${path}?${search}`);
-    },
+    queryFn: ({ pageParam }): Promise<Page<ReplyOf<N>["items"][number]>> =>
+      call<Listing>(name, { ...Object.fromEntries(given), cursor: pageParam || undefined }),
     getNextPageParam: (page) => page.next,
     placeholderData: keepPreviousData,
     gcTime: 0,
@@ -99,7 +114,7 @@ export function useChanges(): boolean {
       clearTimeout(retry);
       // A browser has six connections to a host, and tabs in the background must not hold them.
       if (document.hidden) return;
-      source = new EventSource("console/changes");
+      source = new EventSource(urlOf("changes"));
       source.onmessage = () => {
         setConnected(true);
         void catchUp();

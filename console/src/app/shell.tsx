@@ -1,7 +1,6 @@
 import { Keyboard, Menu, SearchX } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
-import type { Overview } from "../../../src/operations/console-replies.ts";
 import { ActionPage } from "../action/page.tsx";
 import { AppealPage } from "../pages/appeal.tsx";
 import { Settings } from "../pages/settings.tsx";
@@ -119,7 +118,7 @@ function PageLink({ page: { path, name, icon: Icon } }: { page: PageEntry }) {
   const w = useWords("common");
   const format = useFormat();
   const [current] = useLocation();
-  const waiting = useLive<Overview>("overview").data?.waiting ?? 0;
+  const waiting = useLive("overview").data?.waiting ?? 0;
   return (
     <Link href={path} aria-current={current === path ? "page" : undefined}>
       <Icon />

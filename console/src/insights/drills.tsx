@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import type { DrillList, DrillView } from "../../../src/gate/drills/drills.ts";
+import type { DrillView } from "../../../src/operations/api.ts";
 import { useFormat, useMe } from "../app/reader.ts";
 import { call, useChange, useLive } from "../app/server.ts";
 import { Button, Field, Select } from "../ui/controls.tsx";
@@ -25,9 +25,9 @@ const tones: Record<DrillView["result"], Tone> = {
 export function Drills() {
   const w = useInsightsWords();
   const { isAdmin } = useMe();
-  const drills = useLive<DrillList>("v1/drills");
+  const drills = useLive("drills");
   const [planting, setPlanting] = useState(false);
-  const turn = useChange((on: boolean) => call("PATCH", "v1/drills", { on }));
+  const turn = useChange((on: boolean) => call("switchDrills", { on }));
   const on = drills.data?.on;
   const tools = isAdmin && on !== undefined && (
     <div className="insight-tools">
@@ -99,7 +99,7 @@ function PlantDialog({ onClose }: { onClose(): void }) {
       title={w.plant}
       submit={w.plant}
       onClose={onClose}
-      send={() => call("POST", "v1/drills", input)}
+      send={() => call("plantDrill", input)}
     >
       <p className="muted">{w.plantHint}</p>
       <Select

@@ -1,3 +1,5 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { urlOf } from "../app/server.ts";
 import { useInsightsWords, useReportWords } from "./words.ts";
 import "../styles/insights.css";
 import { ChartColumn, Download } from "lucide-react";
@@ -24,8 +26,9 @@ export function InsightsPage() {
   const { locale } = useFormat();
   const { now, seesTenant } = useMe();
   const [period, setPeriod] = useState("since=90d");
-  const query = `${period}&locale=${locale}`;
-  const report = useOnce<Report>(`v1/report?${query}`);
+  const query = { ...Object.fromEntries(new URLSearchParams(period)), locale };
+  // The OpenAPI document leaves a flag's own fields open.
+  const report = useOnce("oversight", query) as UseQueryResult<Report>;
   const today = new Date(now);
   const latest = today.getUTCFullYear() * 4 + Math.floor(today.getUTCMonth() / 3);
   const options = [
@@ -42,7 +45,7 @@ export function InsightsPage() {
         <a
           key={format}
           className="button plain"
-          href={`console/v1/report.${format.toLowerCase()}?${query}`}
+          href={urlOf(format === "HTML" ? "oversightHtml" : "oversightCsv", query)}
           aria-label={w.download(format)}
           download
         >

@@ -12,10 +12,9 @@ import { AppealBadges } from "./appeals.tsx";
 
 export function AppealPage({ id }: { id: string }) {
   const w = useWords("appeals");
-  const path = `v1/actions/${encodeURIComponent(id)}/appeal`;
   // Each read is audited, so the page does not follow changes.
-  const { data, error, refetch } = useOnce<Appeal>(path);
-  if (data) return <AppealDetails appeal={data} path={path} reload={refetch} />;
+  const { data, error, refetch } = useOnce("getAppeal", id);
+  if (data) return <AppealDetails appeal={data} reload={refetch} />;
   return error ? (
     <Page title={w.cannotOpen}>
       <Problem error={error} />
@@ -27,7 +26,6 @@ export function AppealPage({ id }: { id: string }) {
 
 interface Shown {
   appeal: Appeal;
-  path: string;
   reload(): Promise<unknown>;
 }
 
@@ -134,13 +132,15 @@ function Explained({ id, decision, why, inputs, rules }: Explanation & { id: str
   );
 }
 
-function Answer({ appeal, path, reload }: Shown) {
+function Answer({ appeal, reload }: Shown) {
   const w = useWords("appeals");
   const format = useFormat();
   const { email, roles } = useMe();
   const [outcome, setOutcome] = useState<"upheld" | "overturned" | "">("");
   const [reason, setReason] = useState("");
-  const send = useChange(() => call("POST", `${path}/answer`, { outcome, reason }).finally(reload));
+  const send = useChange(() =>
+    call("answerAppeal", appeal.action.id, { outcome, reason }).finally(reload),
+  );
   const { answer, state, role, requester, action } = appeal;
 
   if (answer) {

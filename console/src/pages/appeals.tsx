@@ -15,7 +15,7 @@ export function Appeals() {
   const w = useWords("appeals");
   const c = useWords("common");
   const [state, setState] = useState<"open" | "answered">("open");
-  const { query, items } = usePages<Appeal>("v1/appeals", { state });
+  const { query, items } = usePages("appeals", { state });
   return (
     <Page title={c.pages.appeals} lead={w.lead}>
       <div className="filters">

@@ -1,11 +1,10 @@
+import { useQuery } from "@tanstack/react-query";
 import { Download, SearchX } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import type { ChainHead } from "../../../src/audit/entry.ts";
-import type { ChainReport } from "../../../src/audit/verify.ts";
 import type { Entry } from "../../../src/operations/console-replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
-import { useOnce, usePages } from "../app/server.ts";
+import { once, urlOf, useOnce, usePages } from "../app/server.ts";
 import { Button, SearchBox } from "../ui/controls.tsx";
 import { EntryLine } from "../ui/entry.tsx";
 import { Empty, Loaded, More, Notice, Page, Problem } from "../ui/page.tsx";
@@ -18,16 +17,16 @@ export function Audit() {
   const w = useWords("oversight");
   const l = useWords("lists");
   const [q, setQ] = useState("");
-  const { query, items } = usePages<Entry>("audit", { q }, false);
+  const { query, items } = usePages("searchLog", { q }, false);
   const download = (
     <div className="buttons">
-      <a className="button plain" href="console/v1/audit/export" download="askfirst-audit.jsonl">
+      <a className="button plain" href={urlOf("exportAudit")} download="askfirst-audit.jsonl">
         <Download />
         {w.export}
       </a>
       <a
         className="button plain"
-        href="console/v1/audit/export?personal=true"
+        href={urlOf("exportAudit", { personal: true })}
         download="askfirst-audit-personal.jsonl"
       >
         {w.exportPersonal}
@@ -61,11 +60,11 @@ export function Audit() {
 function Chain() {
   const w = useWords("oversight");
   const format = useFormat();
-  const head = useOnce<ChainHead>("audit/head").data;
-  const check = useOnce<ChainReport>(
-    "audit/verify",
-    head !== undefined && head.seq <= CHECKED_UNASKED,
-  );
+  const head = useOnce("logHead").data;
+  const check = useQuery({
+    ...once("verifyLog"),
+    enabled: head !== undefined && head.seq <= CHECKED_UNASKED,
+  });
   const report = check.data;
   const again = (
     <Button isPending={check.isFetching} onPress={() => check.refetch()}>
@@ -131,11 +130,7 @@ function Payload({ entry: { seq, event, action } }: { entry: Entry }) {
   const w = useWords("oversight");
   return (
     <div className="stack tight">
-      <Loaded
-        query={useOnce<{ hash: string; payload?: string; absent?: "erased" | "withheld" }>(
-          `audit/${seq}`,
-        )}
-      >
+      <Loaded query={useOnce("logEntry", String(seq))}>
         {({ hash, payload, absent }) => (
           <>
             <p className="meta">

@@ -11,7 +11,7 @@ export function Budgets() {
   const w = useWords("oversight");
   return (
     <Page title={useWords("common").pages.budgets} lead={w.budgetsLead}>
-      <Loaded query={useOnce<BudgetUse[]>("budgets")}>
+      <Loaded query={useOnce("budgets")}>
         {(budgets) =>
           budgets.length === 0 ? (
             <Empty icon={Gauge} title={w.noBudgets} />

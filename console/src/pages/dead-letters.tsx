@@ -13,11 +13,11 @@ const AT_ONCE = 100;
 export function DeadLetters() {
   const w = useWords("deadLetters");
   const { isAdmin } = useMe();
-  const { query, items } = usePages<DeadLetter>("v1/dead-letters", {});
+  const { query, items } = usePages("listDeadLetters", {});
   const retry = useChange(async (letters: readonly DeadLetter[]) => {
     for (let from = 0; from < letters.length; from += AT_ONCE) {
       const ids = letters.slice(from, from + AT_ONCE).map(({ id }) => id);
-      await call("POST", "v1/dead-letters/retry", { ids });
+      await call("retryDeadLetters", { ids });
     }
   });
   const retryAll = isAdmin && items.length > 1 && (

@@ -1,7 +1,7 @@
 import { Radio, SearchX } from "lucide-react";
 import { useState } from "react";
 import { states } from "../../../src/actions/state.ts";
-import type { Found, Row } from "../../../src/operations/console-replies.ts";
+import type { Row } from "../../../src/operations/console-replies.ts";
 import { StopButton } from "../action/refuse.tsx";
 import { useFormat, useWords } from "../app/reader.ts";
 import { useLive, usePages } from "../app/server.ts";
@@ -17,7 +17,7 @@ export function History() {
   const [q, setQ] = useState("");
   const [tool, setTool] = useState("");
   const [state, setState] = useState("");
-  const { query, items } = usePages<Row>("history", { q, tool, state }, false);
+  const { query, items } = usePages("history", { q, tool, state }, false);
   useRowKeys();
   return (
     <Page title={c.pages.history} lead={w.historyLead}>
@@ -57,8 +57,8 @@ export function Live() {
   const w = useWords("lists");
   const c = useWords("common");
   const { locale, timeZone } = useFormat();
-  const running = useLive<Found<Row>>("history?state=running").data?.items ?? [];
-  const latest = useLive<Found<Row>>("history");
+  const running = useLive("history", { state: "running" }).data?.items ?? [];
+  const latest = useLive("history");
   const clock = new Intl.DateTimeFormat(locale, {
     timeZone,
     month: "short",

@@ -1,8 +1,7 @@
 import { Hand, Snowflake } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import type { FreezeView, HoldView } from "../../../src/operations/api.ts";
-import type { Found, Row } from "../../../src/operations/console-replies.ts";
+import type { HoldView } from "../../../src/operations/api.ts";
 import { LONGEST_REASON, ReasonField } from "../action/refuse.tsx";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { call, useChange, useOnce, usePages } from "../app/server.ts";
@@ -16,11 +15,11 @@ export function Holds() {
   const c = useWords("common");
   const me = useMe();
   const format = useFormat();
-  const freezes = usePages<FreezeView>("v1/freezes", {});
-  const holds = usePages<HoldView>("v1/holds", { order: "newest", limit: "50" }, false);
+  const freezes = usePages("freezes", {});
+  const holds = usePages("holds", { order: "newest", limit: "50" }, false);
   const [freezing, setFreezing] = useState(false);
   const [lifting, setLifting] = useState<HoldView>();
-  const unfreeze = useChange((id: string) => call("DELETE", `v1/freezes/${id}`));
+  const unfreeze = useChange((id: string) => call("unfreeze", id));
   const acts = me.roles.some((role) => role !== "auditor");
 
   return (
@@ -121,13 +120,13 @@ export function Holds() {
 function FreezeDialog({ onClose }: { onClose(): void }) {
   const w = useWords("oversight");
   const { isAdmin } = useMe();
-  const recent = useOnce<Found<Row>>("history").data?.items ?? [];
+  const recent = useOnce("history").data?.items ?? [];
   const agents = [...new Set(recent.map(({ agent }) => agent))];
   const [scope, setScope] = useState<"agent" | "tenant">("agent");
   const [agent, setAgent] = useState("");
   const [reason, setReason] = useState("");
   const send = () =>
-    call("POST", "v1/freezes", { agent: scope === "agent" ? agent.trim() : undefined, reason });
+    call("freeze", { agent: scope === "agent" ? agent.trim() : undefined, reason });
   return (
     <FormDialog
       danger
@@ -182,7 +181,7 @@ function LiftDialog({
 }) {
   const w = useWords("oversight");
   const [reason, setReason] = useState("");
-  const send = () => call("POST", `v1/holds/${hold.id}/lift`, { reason }).finally(lifted);
+  const send = () => call("liftHold", hold.id, { reason }).finally(lifted);
   return (
     <FormDialog title={w.liftHold} submit={w.lift} {...{ send, onClose }}>
       <p className="restated">

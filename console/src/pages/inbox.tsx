@@ -2,7 +2,7 @@ import { CheckCheck, SearchX } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { urgencies } from "../../../src/actions/state.ts";
-import type { Overview, Rejected, Row } from "../../../src/operations/console-replies.ts";
+import type { Overview, Row } from "../../../src/operations/console-replies.ts";
 import { RejectDialog } from "../action/reject.tsx";
 import { useKeys } from "../app/keys.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
@@ -24,8 +24,8 @@ export function Inbox() {
   const [tool, setTool] = useState("");
   const [urgency, setUrgency] = useState("");
   const [scope, setScope] = useState<"mine" | "all">("mine");
-  const overview = useLive<Overview>("overview").data;
-  const { query, items } = usePages<Row>("inbox", { q, tool, urgency, scope });
+  const overview = useLive("overview").data;
+  const { query, items } = usePages("inbox", { q, tool, urgency, scope });
   // Each is kept as it was when picked, so that a bulk rejection binds to the revision that was seen.
   const [picked, setPicked] = useState<readonly Row[]>([]);
   const [rejecting, setRejecting] = useState<readonly Row[]>();
@@ -195,7 +195,7 @@ function BulkReject({
   const w = useWords("lists");
   const [, navigate] = useLocation();
   async function send(body: object) {
-    const { skipped, drill } = await call<Rejected>("POST", "rejection", body);
+    const { skipped, drill } = await call("rejectMany", body);
     onSkipped(skipped);
     // Whoever decides a drill is told, on its own page.
     if (drill) navigate(`/actions/${drill}`);

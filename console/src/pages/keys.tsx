@@ -17,7 +17,7 @@ export function Keys() {
   const [creating, setCreating] = useState(false);
   const [created, setCreated] = useState<string>();
   const [revoking, setRevoking] = useState<KeyView>();
-  const { query, items } = usePages<KeyView>("v1/keys", {});
+  const { query, items } = usePages("keys", {});
   return (
     <Page
       title={useWords("common").pages.keys}
@@ -86,7 +86,7 @@ export function Keys() {
           title={w.revokeKey}
           submit={w.revoke}
           onClose={() => setRevoking(undefined)}
-          send={() => call("DELETE", `v1/keys/${revoking.id}`)}
+          send={() => call("revokeKey", revoking.id)}
         >
           <p className="restated">
             <Text>{revoking.name}</Text>
@@ -107,7 +107,7 @@ function KeyDialog({ onCreated, onClose }: { onCreated(key: string): void; onClo
   async function send() {
     const named = executes ? tools.split(/[\s,]+/).filter(Boolean) : [];
     const body = { name, roles, tools: named.length > 0 ? named : undefined };
-    onCreated((await call<{ key: string }>("POST", "v1/keys", body)).key);
+    onCreated((await call("createKey", body)).key);
   }
   return (
     <FormDialog

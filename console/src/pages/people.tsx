@@ -1,6 +1,5 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import type { PolicyTable } from "../../../src/operations/console-replies.ts";
 import type { Person } from "../../../src/people/person.ts";
 import { useMe, useWords } from "../app/reader.ts";
 import { call, useChange, useOnce, usePages } from "../app/server.ts";
@@ -15,11 +14,9 @@ export function People() {
   const me = useMe();
   const [editing, setEditing] = useState<Person | "new">();
   const [removing, setRemoving] = useState<Person>();
-  const hasProvider = useOnce<{ oidc: boolean }>("sign-in").data?.oidc;
-  const people = usePages<Person>("v1/people", {});
-  const link = useChange((email: string) =>
-    call<{ link: string }>("POST", `people/${encodeURIComponent(email)}/link`),
-  );
+  const hasProvider = useOnce("signInMethods").data?.oidc;
+  const people = usePages("people", {});
+  const link = useChange((email: string) => call("invite", email));
   return (
     <Page
       title={useWords("common").pages.people}
@@ -90,7 +87,7 @@ export function People() {
           title={w.removePerson}
           submit={w.remove}
           onClose={() => setRemoving(undefined)}
-          send={() => call("DELETE", `v1/people/${encodeURIComponent(removing.email)}`)}
+          send={() => call("removePerson", removing.email)}
         >
           <p className="restated">
             <Text>{removing.email}</Text>
@@ -114,7 +111,7 @@ function PersonDialog({ person, onClose }: { person: Person | undefined; onClose
   const w = useWords("access");
   const [email, setEmail] = useState(person?.email ?? "");
   const [roles, setRoles] = useState(person?.roles ?? []);
-  const routed = useOnce<PolicyTable>("policy").data?.roles ?? [];
+  const routed = useOnce("policy").data?.roles ?? [];
   const offered = [...new Set([...routed, ...(person?.roles ?? []), "admin", "auditor"])];
   const hint = (role: string) =>
     role === "admin" || role === "auditor" ? w.roleHints[role] : undefined;
@@ -125,11 +122,11 @@ function PersonDialog({ person, onClose }: { person: Person | undefined; onClose
       onClose={onClose}
       send={() =>
         person
-          ? call("PATCH", `v1/people/${encodeURIComponent(email)}`, {
+          ? call("changePerson", email, {
               roles,
               ifRoles: person.roles,
             })
-          : call("POST", "v1/people", { email, roles })
+          : call("addPerson", { email, roles })
       }
     >
       {person ? (

@@ -23,7 +23,7 @@ export function Policy() {
   const c = useWords("common");
   return (
     <Page title={c.pages.policy} lead={w.policyLead}>
-      <Loaded query={useLive<PolicyTable>("policy")}>
+      <Loaded query={useLive("policy")}>
         {({ tools, hash }) => (
           <>
             <table className="card policy">

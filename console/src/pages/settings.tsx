@@ -13,11 +13,9 @@ export function Settings() {
   const w = useWords("access");
   const me = useMe();
   const [theme, setTheme] = useState(savedTheme);
-  const save = useChange((input: PreferencesInput) => call("PATCH", "v1/preferences", input));
+  const save = useChange((input: PreferencesInput) => call("setPreferences", input));
   // Loading the page afresh leaves nothing that the person saw in memory.
-  const signOut = useChange(() =>
-    call("POST", "sign-out").then(() => location.assign(document.baseURI)),
-  );
+  const signOut = useChange(() => call("signOut").then(() => location.assign(document.baseURI)));
   const shown = { ...me, ...(save.isPending ? save.variables : {}) };
   const zones = [...new Set([me.timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();
   const choose = (next: Theme) => {

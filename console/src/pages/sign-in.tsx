@@ -1,7 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useSyncExternalStore } from "react";
 import { useLocation } from "wouter";
-import type { Locale } from "../../../src/policy/locale.ts";
 import { safeNext } from "../../../src/server/console/link.ts";
 import { InLanguage } from "../app/language.tsx";
 import { browserReader, useWords } from "../app/reader.ts";
@@ -23,7 +22,7 @@ export function SignIn() {
   const token = useSyncExternalStore(onNewFragment, () => fragment("token"));
   const link = useQuery({
     queryKey: ["link", token],
-    queryFn: () => call<{ email: string; locale?: Locale }>("POST", "sign-in/look", { token }),
+    queryFn: () => call("lookAtLink", { token }),
     enabled: Boolean(token),
     staleTime: Infinity,
     gcTime: 0,
@@ -52,9 +51,9 @@ function Ways({
 }) {
   const w = useWords("access");
   const [path] = useLocation();
-  const oidc = useOnce<{ oidc: boolean }>("sign-in").data?.oidc;
+  const oidc = useOnce("signInMethods").data?.oidc;
   // Only this press spends the link. A mail scanner that opens the page presses nothing.
-  const enter = useChange(() => call("POST", "sign-in", { token }));
+  const enter = useChange(() => call("signIn", { token }));
   const fault = error ?? enter.error;
   const problem = fragment("problem");
   const refusals: Record<string, string | undefined> = w.refusals;

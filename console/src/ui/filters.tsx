@@ -1,6 +1,5 @@
 import { SlidersHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { PolicyTable } from "../../../src/operations/console-replies.ts";
 import { useWords } from "../app/reader.ts";
 import { useOnce } from "../app/server.ts";
 import { Button, SearchBox, Select } from "./controls.tsx";
@@ -40,7 +39,7 @@ export function Filter({ any, options, ...rest }: FilterProps) {
 
 export function ToolFilter(props: Pick<FilterProps, "value" | "onChange">) {
   const w = useWords("common");
-  const tools = useOnce<PolicyTable>("policy").data?.tools ?? [];
+  const tools = useOnce("policy").data?.tools ?? [];
   return (
     <Filter
       label={w.tool}

@@ -2,7 +2,7 @@ import { findInTenant } from "../../actions/access.ts";
 import type { Action } from "../../actions/action.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { revealPersonal } from "../../actions/reveal.ts";
-import { approverRoles, holdsApproverRole } from "../../actions/seats.ts";
+import { approverRoles, obstacleTo } from "../../actions/seats.ts";
 import { toolOf } from "../../actions/secrets.ts";
 import { requireVoter } from "../../actions/vote.ts";
 import { hasCode } from "../../client/retry.ts";
@@ -115,10 +115,12 @@ export class Deciding {
       case "wrong_state":
         if (record.state === "pending") return say.stale;
         return say.settled(words[reader.locale].channels.states[record.state]);
-      case "not_eligible":
-        if (!holdsApproverRole(record, person.roles)) return say.needsRole(approverRoles(record));
-        if (record.user === person.email) return say.actedForYou;
-        return record.barred?.includes(person.id) ? say.raised : say.otherRole;
+      case "not_eligible": {
+        const obstacle = obstacleTo(this.#actor, record, []);
+        if (obstacle === "no_role") return say.needsRole(approverRoles(record));
+        if (obstacle === "acted_for") return say.actedForYou;
+        return obstacle === "barred" ? say.raised : say.otherRole;
+      }
       default:
         return undefined;
     }

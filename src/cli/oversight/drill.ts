@@ -1,9 +1,8 @@
 import { type Command, Option } from "commander";
-import type { Core } from "../../gate/core.ts";
-import { listDrills, plantDrill, switchDrills } from "../../gate/drills/drills.ts";
-import { plantedFlaws } from "../../gate/drills/flaws.ts";
+import { plantedFlaws } from "../../actions/drill-inputs.ts";
 import { parseJson } from "../../json/parse.ts";
-import { type Actor, DEFAULT_TENANT, operator } from "../../people/actor.ts";
+import type { Api } from "../../operations/api.ts";
+import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
 import { tenantOption } from "../access.ts";
 import type { Define } from "../commands.ts";
 import { localTime } from "../decide/action-view.ts";
@@ -20,7 +19,7 @@ export const drill: Define = (group) => {
   subcommand("list", "list the latest drills, and how each went")
     .option("--json", "print JSON")
     .action(async ({ json }, command) => {
-      const list = await asOperator(command, listDrills);
+      const list = await asOperator(command, (api) => api.drills());
       if (json) return printJson(list);
       note(list.on ? "Drills are on." : 'Drills are off. "askfirst drill on" turns them on.');
       printList(list.items, false, "None has been planted.", (each) => ({
@@ -34,12 +33,12 @@ export const drill: Define = (group) => {
     });
 
   subcommand("on", "let admins plant drills in this tenant").action(async (_options, command) => {
-    await asOperator(command, (core, actor) => switchDrills(core, actor, { on: true }));
+    await asOperator(command, (api) => api.switchDrills({ on: true }));
     note('Drills are on. Tell the reviewers so, then run "askfirst drill plant".');
   });
 
   subcommand("off", "stop drills, and withdraw any that wait").action(async (_options, command) => {
-    await asOperator(command, (core, actor) => switchDrills(core, actor, { on: false }));
+    await asOperator(command, (api) => api.switchDrills({ on: false }));
     note("Drills are off.");
   });
 
@@ -52,7 +51,7 @@ export const drill: Define = (group) => {
     .option("--json", "print JSON")
     .action(async ({ json, tool, flaw, proposal, agent, lesson }, command) => {
       const input = { tool, flaw, proposal, agent, lesson };
-      const planted = await asOperator(command, (core, actor) => plantDrill(core, actor, input));
+      const planted = await asOperator(command, (api) => api.plantDrill(input));
       if (json) printJson(planted);
       else print(planted.id);
     });
@@ -60,11 +59,11 @@ export const drill: Define = (group) => {
 
 function asOperator<Result>(
   command: Command,
-  work: (core: Core, actor: Actor) => Promise<Result>,
+  work: (api: Api) => Promise<Result>,
 ): Promise<Result> {
   const { tenant } = command.opts<{ tenant?: string }>();
   return withStore(command, async (core) => {
     await core.records.tenants(tenant);
-    return work(core, operator(tenant ?? DEFAULT_TENANT, "cli"));
+    return work(core.api(operator(tenant ?? DEFAULT_TENANT, "cli")));
   });
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { AskfirstError } from "../../fault.ts";
-import { type IncidentView, incidentsFor } from "../../gate/incidents.ts";
 import { quote } from "../../json/quote.ts";
+import type { Api, IncidentView } from "../../operations/api.ts";
 import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
 import { tenantOption } from "../access.ts";
 import { card } from "../card.ts";
@@ -21,7 +21,7 @@ export const incident: Define = (group) => {
   subcommand("list", "list the latest incidents")
     .option("--json", "print JSON")
     .action(async ({ json }, command) => {
-      const all = await withIncidents(command, (incidents) => incidents.list());
+      const all = await withIncidents(command, (api) => api.incidents());
       if (json) printJson(all);
       else if (all.length > 0) print(all.map(incidentCard).join("\n\n"));
       else note("No action is marked as an incident.");
@@ -32,7 +32,7 @@ export const incident: Define = (group) => {
     .option("--reason <text>", "what went wrong")
     .option("--json", "print JSON")
     .action(async (id, { reason, json }, command) => {
-      const marked = await withIncidents(command, (incidents) => incidents.mark(id, { reason }));
+      const marked = await withIncidents(command, (api) => api.markIncident(id, { reason }));
       if (json) return printJson(marked);
       print(incidentCard(marked));
       note('The policy is unchanged. "askfirst recalibrate" proposes a stricter one.');
@@ -42,7 +42,7 @@ export const incident: Define = (group) => {
     .argument("<id>")
     .option("--reason <text>", "why")
     .action(async (id, { reason }, command) => {
-      await withIncidents(command, (incidents) => incidents.clear(id, { reason }));
+      await withIncidents(command, (api) => api.clearIncident(id, { reason }));
       note("It is no longer marked as an incident.");
     });
 };
@@ -60,7 +60,7 @@ function incidentCard({ action, tool, agent, unattended, ...mark }: IncidentView
 /** As the token's holder or, without one, as the store's operator. */
 function withIncidents<Result>(
   command: Command,
-  work: (incidents: ReturnType<typeof incidentsFor>) => Promise<Result>,
+  work: (api: Api) => Promise<Result>,
 ): Promise<Result> {
   const { tenant, token } = command.opts<{ tenant?: string; token?: string }>();
   return withStore(command, async (core) => {
@@ -68,7 +68,7 @@ function withIncidents<Result>(
     const actor = token?.trim()
       ? await core.authenticate(token.trim(), "cli")
       : operator(tenant ?? DEFAULT_TENANT, "cli");
-    if (tenant === undefined || actor.tenant === tenant) return work(incidentsFor(core, actor));
+    if (tenant === undefined || actor.tenant === tenant) return work(core.api(actor));
     throw new AskfirstError("invalid_request", `The token is not of tenant ${quote(tenant)}.`);
   });
 }

@@ -1,6 +1,6 @@
-import { canSee, isRoutedTo } from "../../actions/access.ts";
+import { canSee } from "../../actions/access.ts";
 import type { ActionRecord } from "../../actions/record.ts";
-import { emptySeats, rolesFor } from "../../actions/seats.ts";
+import { emptySeats, ineligibility, rolesFor, rolesOfVoters } from "../../actions/seats.ts";
 import { acceptanceOf } from "../../messages/acceptance.ts";
 import { readerFor } from "../../messages/reader.ts";
 import { wordSignal } from "../../messages/signals.ts";
@@ -13,7 +13,7 @@ import { keyedHash } from "../context.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "../signals.ts";
 import { entryOf } from "./audit.ts";
 import { insiders, partsOf } from "./parts.ts";
-import { rowOf, type Viewer, voterRoles } from "./rows.ts";
+import { rowOf, type Viewer } from "./rows.ts";
 
 const STEPS_EACH_SIDE = 20;
 
@@ -46,7 +46,7 @@ export async function status(viewer: Viewer, id: string): Promise<ActionStatus> 
   const view = await core.view(actor, record);
   const pending = record.state === "pending";
   const signals = pending ? await signalsFor(core, record) : [];
-  const seats = pending ? emptySeats(record, voterRoles(viewer, record)) : [];
+  const seats = pending ? emptySeats(record, rolesOfVoters(record, people)) : [];
   const freezes = await readFreezes(core.database, actor.tenant);
   const ownRunHash =
     record.runMark ?? keyedHash(core.keyring, actor.tenant, ["run", record.run ?? ""]);
@@ -66,7 +66,7 @@ export async function status(viewer: Viewer, id: string): Promise<ActionStatus> 
     }),
     signals: worded(signals, readerFor(actor, await core.policy()).locale),
     acceptance: pending && needsActiveAcceptance(record, signals) ? acceptanceOf(view) : null,
-    mayOversee: isAdmin(actor) || (isRoutedTo(actor, record) && record.user !== actor.name),
+    mayOversee: isAdmin(actor) || !ineligibility(actor, record),
     frozen: freezes.some(
       ({ agent = record.agent, run = record.run, runMark }) =>
         agent === record.agent &&

@@ -1,12 +1,14 @@
 import { check } from "../../actions/inputs.ts";
 import { AskfirstError } from "../../fault.ts";
-import type { Entry, Found } from "../../operations/console-replies.ts";
+import type { Page } from "../../operations/api.ts";
+import type { Entry } from "../../operations/console-replies.ts";
+import { searchQuery } from "../../operations/inputs.ts";
 import { type Actor, seesTenant } from "../../people/actor.ts";
 import type { StoredEntry } from "../../store/audit-log.ts";
 import { readEntriesBefore } from "../../store/history.ts";
 import type { Core } from "../core.ts";
 import { disclosureOf } from "../privacy/disclosure.ts";
-import { matcher, scan, searchInput } from "./scan.ts";
+import { matcher, scan } from "./scan.ts";
 
 export function requireAuditor(actor: Actor): void {
   if (!seesTenant(actor))
@@ -37,9 +39,9 @@ export function entryOf(entry: StoredEntry): Entry {
   return { seq, at, event, action, ...said };
 }
 
-export function searchLog(core: Core, actor: Actor, given: unknown): Promise<Found<Entry>> {
+export function searchLog(core: Core, actor: Actor, given: unknown): Promise<Page<Entry>> {
   requireAuditor(actor);
-  const { q, cursor } = check(searchInput, given);
+  const { q, cursor } = check(searchQuery, given);
   const action = /^\s*(act_\w+)\s*$/.exec(q)?.[1];
   const matches = matcher(q);
   return scan(

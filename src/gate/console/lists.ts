@@ -1,9 +1,8 @@
-import { z } from "zod";
 import { canSee } from "../../actions/access.ts";
-import { check, identifier } from "../../actions/inputs.ts";
 import type { ActionRecord } from "../../actions/record.ts";
-import { states, urgencies } from "../../actions/state.ts";
-import type { Found, Overview, Row } from "../../operations/console-replies.ts";
+import type { Page } from "../../operations/api.ts";
+import type { Overview, Row } from "../../operations/console-replies.ts";
+import type { InputOf } from "../../operations/table.ts";
 import { readFreezes } from "../../store/actions.ts";
 import {
   countByRoles,
@@ -14,21 +13,15 @@ import {
   readLatest,
 } from "../../store/inbox.ts";
 import { rowOf, type Viewer } from "./rows.ts";
-import { matcher, scan, searchInput } from "./scan.ts";
+import { matcher, scan } from "./scan.ts";
 
 /** An executor looks for work every second or so. After this long, none is looking. */
 const UNCLAIMED_AFTER_MS = 60_000;
 const MOST_STUCK = 20;
 
-const filters = searchInput.extend({
-  scope: z.enum(["mine", "all"]).default("mine"),
-  state: z.enum(states).optional(),
-  urgency: z.enum(urgencies).optional(),
-  tool: identifier.optional(),
-  agent: identifier.optional(),
-});
+type Filters = InputOf<"inbox">;
 
-function filterBy(viewer: Viewer, query: z.output<typeof filters>) {
+function filterBy(viewer: Viewer, query: Filters) {
   const matches = matcher(query.q);
   const exact = ["state", "urgency", "tool", "agent"] as const;
   return async ({ record }: { record: ActionRecord }): Promise<Row | undefined> => {
@@ -39,9 +32,8 @@ function filterBy(viewer: Viewer, query: z.output<typeof filters>) {
   };
 }
 
-export async function inbox(viewer: Viewer, given: unknown): Promise<Found<Row>> {
+export async function inbox(viewer: Viewer, query: Filters): Promise<Page<Row>> {
   const { core, actor } = viewer;
-  const query = check(filters, given);
   await core.sweep(actor.tenant);
   const where = inboxOf(actor, query.scope);
   const read = (after: readonly number[], limit: number) =>
@@ -49,9 +41,8 @@ export async function inbox(viewer: Viewer, given: unknown): Promise<Found<Row>>
   return scan(query.cursor, read, filterBy(viewer, query));
 }
 
-export async function history(viewer: Viewer, given: unknown): Promise<Found<Row>> {
+export async function history(viewer: Viewer, query: Filters): Promise<Page<Row>> {
   const { core, actor } = viewer;
-  const query = check(filters, given);
   await core.sweep(actor.tenant);
   const read = (after: readonly number[], limit: number) =>
     readLatest(core.database, actor.tenant, query, after, limit);

@@ -1,25 +1,19 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { z } from "zod";
-import type { Found } from "../../operations/console-replies.ts";
-import type { Page } from "../../store/page.ts";
+import type { Page } from "../../operations/api.ts";
+import type { Page as Stretch } from "../../store/page.ts";
 
 const PAGE = 50;
 const MOST_READ = 5000;
 
-export const searchInput = z.object({
-  q: z.string().max(200).default(""),
-  cursor: z
-    .string()
-    .regex(/^\d{1,16}(?:-\d{1,16})?$/, "must be the `next` of an earlier page")
-    .optional(),
-});
-
-/** Fills one page with what `keep` makes of the rows, and never reads or holds the process for long. */
+/**
+ * Fills one page with what `keep` makes of the rows. It never reads or holds the process for long,
+ * so a page may be short, or empty, and still have a `next`.
+ */
 export async function scan<Read extends { place: readonly number[] }, Item>(
   cursor: string | undefined,
-  read: (after: readonly number[], limit: number) => Promise<Page<Read>>,
+  read: (after: readonly number[], limit: number) => Promise<Stretch<Read>>,
   keep: (row: Read) => Promise<Item | undefined> | Item | undefined,
-): Promise<Found<Item>> {
+): Promise<Page<Item>> {
   const items: Item[] = [];
   let after: readonly number[] = cursor?.split("-").map(Number) ?? [];
   for (let count = 0; count < MOST_READ; await nextTurn()) {

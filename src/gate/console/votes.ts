@@ -1,35 +1,20 @@
-import { z } from "zod";
 import { findVisible } from "../../actions/access.ts";
 import type { Context } from "../../actions/context.ts";
-import { check, editInput, identifier, rejectInput } from "../../actions/inputs.ts";
+import type { EditInput } from "../../actions/inputs.ts";
 import { rejectEach, seenOf } from "../../actions/reject.ts";
 import { acceptanceOf } from "../../messages/acceptance.ts";
 import { readerFor } from "../../messages/reader.ts";
 import type { EditPreview, Rejected, Rejection } from "../../operations/console-replies.ts";
-import type { Actor } from "../../people/actor.ts";
-import { commandsOf } from "../commands.ts";
-import type { Core } from "../core.ts";
+import type { InputOf } from "../../operations/table.ts";
+import type { Call } from "../call.ts";
 import { dryRunVote, endsOf, mustAccept } from "../votes.ts";
 import { worded } from "./action.ts";
 
-const MOST_PICKED = 1000;
+type RejectionInput = InputOf<"rejectMany">;
 
-const rejectionInput = rejectInput.omit({ revision: true }).extend({
-  picked: z
-    .array(z.strictObject({ id: identifier, revision: rejectInput.shape.revision }))
-    .min(1)
-    .max(MOST_PICKED),
-});
-
-type RejectionInput = z.output<typeof rejectionInput>;
-
-export async function previewEdit(
-  core: Core,
-  actor: Actor,
-  id: string,
-  given: unknown,
-): Promise<EditPreview> {
-  const tried = await dryRunVote(core, actor, id, { vote: "edit", ...check(editInput, given) });
+export async function previewEdit(call: Call<EditInput>): Promise<EditPreview> {
+  const { core, actor } = call;
+  const tried = await dryRunVote(call, { vote: "edit", ...call.input() });
   const { action: record, signals } = tried;
   const view = await core.view(actor, record);
   const counted = record.votes.length > 0;
@@ -41,7 +26,7 @@ export async function previewEdit(
     factsDropped: record.factsDropped ?? false,
     signals: worded(signals, readerFor(actor, await core.policy()).locale),
     acceptance: mustAccept(actor, record, signals) ? acceptanceOf(view) : null,
-    ends: await endsOf(core, actor, tried),
+    ends: await endsOf(call, tried),
   };
 }
 
@@ -55,25 +40,22 @@ function rejectPicked(context: Context, { picked, ...input }: RejectionInput) {
 }
 
 /** What else would end with the picked actions, under each scope. */
-export async function previewRejection(
-  core: Core,
-  actor: Actor,
-  given: unknown,
-): Promise<Rejection> {
-  const { picked } = check(rejectionInput, given);
+export async function previewRejection(call: Call<RejectionInput>): Promise<Rejection> {
+  const { core, actor } = call;
+  const { picked } = call.input();
   const under = async (scope: "target" | "call") => {
     const run = (context: Context) => {
       const { ended } = rejectPicked(context, { picked, scope });
       return { ended, seen: seenOf(context, ended) };
     };
-    return endsOf(core, actor, await core.write({ actor, name: "reject", dryRun: true, run }));
+    return endsOf(call, await core.write({ actor, name: "reject", dryRun: true, run }));
   };
-  const [target, call] = await Promise.all([under("target"), under("call")]);
-  return { target, call };
+  const [target, same] = await Promise.all([under("target"), under("call")]);
+  return { target, call: same };
 }
 
-export function rejectMany(core: Core, actor: Actor, given: unknown): Promise<Rejected> {
-  return commandsOf(core, actor).command("reject", rejectionInput, given, (context, input) => {
+export function rejectMany(call: Call<RejectionInput>): Promise<Rejected> {
+  return call.command((context, input) => {
     const { rejected } = rejectPicked(context, input);
     const drill = rejected.find((action) => action.drill)?.id;
     return { skipped: input.picked.length - rejected.length, drill };

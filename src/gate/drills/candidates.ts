@@ -1,44 +1,17 @@
 import { randomInt } from "node:crypto";
-import { z } from "zod";
-import { identifier, proposeInput } from "../../actions/inputs.ts";
+import { type PlantInput, plantedFlaws } from "../../actions/drill-inputs.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { AskfirstError } from "../../fault.ts";
 import { quote } from "../../json/quote.ts";
-import { label } from "../../people/inputs.ts";
 import { treatmentOf } from "../../policy/decide/treatment.ts";
 import { readerOf } from "../../policy/policy.ts";
 import { readLatestCall, readSoundCalls } from "../../store/drills.ts";
 import type { Core } from "../core.ts";
-import { fieldsFor, plantedFlaws, spoil } from "./flaws.ts";
+import { fieldsFor, spoil } from "./flaws.ts";
 import type { Candidate } from "./plant.ts";
 
 const MOST_TOOLS = 10;
 const CALLS_PER_TOOL = 5;
-
-export const plantInput = z
-  .strictObject({
-    /** With no `proposal`, a recent call is copied and spoilt. These two narrow the choice. */
-    tool: identifier.optional(),
-    flaw: z.enum(plantedFlaws).optional(),
-    proposal: proposeInput.omit({ claim: true, protect: true }).optional(),
-    agent: label.optional(),
-    /** What was wrong with it. The reviewer reads this after deciding. */
-    lesson: z.string().trim().min(1).max(1000).optional(),
-  })
-  .refine(({ proposal, lesson }) => !proposal || lesson, {
-    path: ["lesson"],
-    error: "a written drill needs one, to tell the reviewer what was wrong",
-  })
-  .refine(({ proposal, tool, flaw }) => !proposal || (tool ?? flaw) === undefined, {
-    path: ["proposal"],
-    error: "cannot be combined with tool or flaw",
-  })
-  .refine(({ proposal, agent }) => proposal || agent === undefined, {
-    path: ["agent"],
-    error: "goes with a written proposal; a copy keeps its own agent",
-  });
-
-export type PlantInput = z.output<typeof plantInput>;
 
 /** What could be planted, in the order in which to try it. */
 export async function candidatesFor(

@@ -1,41 +1,20 @@
-import { z } from "zod";
 import { isRoutedTo, requireAdmin } from "../../actions/access.ts";
 import { amended } from "../../actions/copy.ts";
 import { seesDrills } from "../../actions/drill.ts";
+import { plantInput, switchInput } from "../../actions/drill-inputs.ts";
 import { check, numberedPageInput } from "../../actions/inputs.ts";
-import type { DrillFlaw } from "../../actions/reason.ts";
-import type { ActionRecord, Drill } from "../../actions/record.ts";
+import type { ActionRecord } from "../../actions/record.ts";
 import { save } from "../../actions/save.ts";
 import { approverRoles } from "../../actions/seats.ts";
 import { AskfirstError } from "../../fault.ts";
 import { snapshot } from "../../json/snapshot.ts";
 import { isoTime } from "../../messages/view.ts";
+import type { DrillList, DrillView } from "../../operations/api.ts";
 import { type Actor, isAdmin, seesTenant, system } from "../../people/actor.ts";
 import { drillSwitchShape, drillsAreOn, PENDING_DRILLS } from "../../store/drills.ts";
 import type { Core } from "../core.ts";
-import { candidatesFor, plantInput } from "./candidates.ts";
+import { candidatesFor } from "./candidates.ts";
 import { plantFirst } from "./plant.ts";
-
-export const switchInput = z.strictObject({ on: z.boolean() });
-
-export interface DrillView {
-  /** The action's id. */
-  id: string;
-  tool: string;
-  agent: string;
-  approvers: string[];
-  flaw: DrillFlaw;
-  result: NonNullable<Drill["result"]> | "pending";
-  decidedBy?: string | undefined;
-  createdAt: string;
-}
-
-export interface DrillList {
-  on: boolean;
-  /** The latest first. */
-  items: DrillView[];
-  next: string | null;
-}
 
 export async function listDrills(
   core: Core,

@@ -1,4 +1,4 @@
-import type { DrillFlaw } from "../../actions/reason.ts";
+import type { plantedFlaws } from "../../actions/drill-inputs.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import type { Json } from "../../json/value.ts";
 import { formatMoney } from "../../messages/format.ts";
@@ -9,8 +9,6 @@ import type { Locale } from "../../policy/locale.ts";
 import { toMajor } from "../../policy/money.ts";
 import type { Tool } from "../../policy/policy.ts";
 import { words } from "../../words/index.ts";
-
-export const plantedFlaws = ["amount", "recipient", "target"] as const satisfies DrillFlaw[];
 
 type PlantedFlaw = (typeof plantedFlaws)[number];
 

@@ -1,7 +1,6 @@
 import type { Core } from "../../gate/core.ts";
+import { firstAdmin } from "../../gate/sign-in.ts";
 import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
-import { readPeople } from "../../store/directory.ts";
-import { consoleWasOpened } from "../../store/inbox.ts";
 import { LINK_LIFETIME_MS, signInLink } from "./link.ts";
 
 /** What a starting server says about the console. */
@@ -18,17 +17,13 @@ export async function consoleGreeting(
 
 /** Only the very first start prints a secret. */
 async function welcome(core: Core, url: string): Promise<string[]> {
-  const admins = (await readPeople(core.database, DEFAULT_TENANT)).filter(({ roles }) =>
-    roles.includes("admin"),
-  );
-  // Ids start with the time at which they were made.
-  const [first] = admins.sort((a, b) => (a.id < b.id ? -1 : 1));
+  const { first, wasOpened } = await firstAdmin(core);
   if (!first) {
     return [
       'To enter the console, run "askfirst people add EMAIL --roles admin", then "askfirst people link EMAIL".',
     ];
   }
-  if (await consoleWasOpened(core.database, DEFAULT_TENANT)) return [];
+  if (wasOpened) return [];
   const secret = await core.issue(
     operator(DEFAULT_TENANT, "cli"),
     first.email,
