@@ -11,7 +11,7 @@ import type { Jwks } from "../grants/signing-key.ts";
 import { quote } from "../json/quote.ts";
 import { type Actor, DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { findDisagreement } from "../store/agreement.ts";
-import { readEntries, readHead, readTenants, selectTenants } from "../store/audit-log.ts";
+import { readEntries, readHead, readTenants } from "../store/audit-log.ts";
 import type { Core } from "./core.ts";
 import { disclosureOf, wholeOf } from "./privacy/disclosure.ts";
 
@@ -104,7 +104,7 @@ export function auditOf(core: Core): CoreAudit {
 
     async *export({ tenant, personal = false } = {}, by) {
       const audience = { personal, oneTenant: tenant !== undefined };
-      for (const name of await selectTenants(database, tenant)) {
+      for (const name of await core.records.tenants(tenant)) {
         if (personal) await noteDisclosure(by ?? operator(name, core.settings.channel));
         for await (const entry of readEntries(database, name)) {
           yield exportLine(entry, await disclosureOf(policies, entry, audience));
@@ -121,10 +121,7 @@ export function auditOf(core: Core): CoreAudit {
       // A tenant that a checkpoint names is checked even if all trace of it is gone.
       const signed = checkpoints.map((checkpoint) => checkpoint.tenant);
       const isSigned = tenant !== undefined && signed.includes(tenant);
-      const names = new Set([
-        ...(isSigned ? [] : await selectTenants(database, tenant)),
-        ...signed,
-      ]);
+      const names = new Set([...(isSigned ? [] : await core.records.tenants(tenant)), ...signed]);
       const tenants: TenantReport[] = [];
       for (const name of names) {
         const report = await verifyTenant(name, checkpoints);

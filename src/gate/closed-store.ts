@@ -7,7 +7,7 @@ import { IN_MEMORY } from "../files/data-folder.ts";
 import { hasKeys, openKeyring } from "../files/keyring.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
-import { readHeads, readTenants } from "../store/audit-log.ts";
+import { readHeads } from "../store/audit-log.ts";
 import type { Database } from "../store/database.ts";
 import type { Lockout } from "../store/lockout.ts";
 import { readSetting } from "../store/settings.ts";
@@ -70,7 +70,7 @@ export async function noteEverywhere(
   event: AuditEvent,
   details: Details,
 ): Promise<void> {
-  const tenants = await readTenants(core.database);
+  const tenants = await core.records.tenants();
   for (const tenant of new Set([DEFAULT_TENANT, ...tenants])) {
     await core.write({
       actor: operator(tenant, "cli"),

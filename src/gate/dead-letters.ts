@@ -1,14 +1,15 @@
 import { requireAdmin } from "../actions/access.ts";
 import { check } from "../actions/inputs.ts";
+import type { Notice } from "../actions/notice.ts";
 import { AskfirstError } from "../fault.ts";
 import { isoTime } from "../messages/view.ts";
 import { DEAD_LETTERS_A_PAGE as PAGE, retryInput } from "../operations/inputs.ts";
 import type { ReplyOf } from "../operations/table.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
-import { readPeople } from "../store/directory.ts";
 import { outboxTable } from "../store/outbox.ts";
-import { peekDeadLetter, readDeadLetters } from "../store/outbox-upkeep.ts";
 import type { Core } from "./core.ts";
+
+const DEAD = "SELECT * FROM outbox WHERE tenant = ? AND due_at IS NULL";
 
 export type DeadLetter = ReplyOf<"listDeadLetters">["items"][number];
 
@@ -19,8 +20,10 @@ export async function listDeadLetters(
   cursor?: string,
 ): Promise<ReplyOf<"listDeadLetters">> {
   if (!seesTenant(actor)) requireAdmin(actor);
-  const rows = await readDeadLetters(core.database, actor.tenant, { cursor, limit: PAGE + 1 });
-  const people = await readPeople(core.database, actor.tenant);
+  const before = cursor === undefined ? [] : [cursor];
+  const sql = `${DEAD} ${before.length > 0 ? "AND id < ?" : ""} ORDER BY id DESC LIMIT ?`;
+  const rows = await core.database.all<Notice>(sql, [actor.tenant, ...before, PAGE + 1]);
+  const people = await core.records.people(actor.tenant);
   const emails = new Map(people.map(({ id, email }) => [id, email]));
   const items = rows.slice(0, PAGE).map(({ id, channel, event, action, attempts, ...row }) => ({
     ...{ id, channel, event, action, attempts },
@@ -39,7 +42,9 @@ export function retryDeadLetters(core: Core, actor: Actor, input: unknown): Prom
     run({ draft, actor, now }) {
       requireAdmin(actor);
       const ids = new Set(check(retryInput, input).ids);
-      const dead = [...ids].flatMap((id) => peekDeadLetter(draft.tx, actor.tenant, id));
+      const dead = [...ids].flatMap((id) =>
+        draft.tx.peek<Notice>(`${DEAD} AND id = ?`, [actor.tenant, id]),
+      );
       if (dead.length === 0) {
         throw new AskfirstError(
           "not_found",

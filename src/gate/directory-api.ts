@@ -21,7 +21,6 @@ import {
 } from "../people/credential.ts";
 import { actorOf, personView } from "../people/person.ts";
 import { isConfirmed, opensConsole, unconfirmed } from "../people/sign-in.ts";
-import { readProvider } from "../store/directory.ts";
 import { listKeys, listPeople } from "../store/lists.ts";
 import type { Handlers } from "./call.ts";
 import type { Core } from "./core.ts";
@@ -92,7 +91,7 @@ export async function issue(
 
 /** A session counts only in the console, which takes nothing else. A link is no credential yet. */
 export async function authenticate(core: Core, secret: string, channel: Channel): Promise<Actor> {
-  const { database, now } = core;
+  const { now } = core;
   const { credential, person } = (await core.credential(digestOf(secret.trim()))) ?? {};
   const accepted = channel === "console" ? ["session"] : ["key", "token"];
   if (credential && accepted.includes(credential.kind) && isLive(credential, now())) {
@@ -101,7 +100,7 @@ export async function authenticate(core: Core, secret: string, channel: Channel)
       return { kind: "key", id, tenant, name, roles, tools, channel };
     }
     if (person && !person.removed) {
-      const provider = await readProvider(database, person.tenant);
+      const provider = await core.records.provider(person.tenant);
       const isAdmitted = credential.kind === "token" || opensConsole(credential, provider);
       if (!isAdmitted || !isConfirmed(person, provider, now())) throw unconfirmed();
       return actorOf(person, channel);

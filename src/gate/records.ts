@@ -1,13 +1,15 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ActionRecord } from "../actions/record.ts";
+import { AskfirstError } from "../fault.ts";
 import type { Place } from "../files/data-folder.ts";
-import type { Person } from "../people/person.ts";
+import { quote } from "../json/quote.ts";
+import type { PersonRecord } from "../people/person.ts";
+import { providerOf } from "../people/sign-in.ts";
 import type { Policy } from "../policy/policy.ts";
 import { readAction } from "../store/actions.ts";
-import { readEntriesOf, readHead, readHeads, selectTenants } from "../store/audit-log.ts";
+import { readHead, readHeads, readTenants, type StoredEntry } from "../store/audit-log.ts";
 import { bodies } from "../store/collection.ts";
 import type { Queries } from "../store/database.ts";
-import { readPeople, readProvider } from "../store/directory.ts";
 import { openDatabase } from "../store/open.ts";
 import { walk, walkActions } from "../store/page.ts";
 import { Policies } from "../store/policies.ts";
@@ -64,9 +66,12 @@ export class Records {
     this.policies = new Policies(queries);
   }
 
-  /** Every tenant, or the one wanted, which must exist. */
-  tenants(wanted?: string): Promise<string[]> {
-    return selectTenants(this.#queries, wanted);
+  /** Every tenant, or the one wanted. Work on a mistyped one would seem to succeed, so it throws. */
+  async tenants(wanted?: string): Promise<string[]> {
+    const tenants = await readTenants(this.#queries);
+    if (wanted === undefined) return tenants;
+    if (tenants.includes(wanted)) return [wanted];
+    throw new AskfirstError("not_found", `The log has no tenant ${quote(wanted)}.`);
   }
 
   /** Where each tenant's log ends. */
@@ -82,16 +87,20 @@ export class Records {
     return readAction(this.#queries, tenant, id ?? "");
   }
 
-  entriesOf({ tenant, id }: Pick<ActionRecord, "tenant" | "id">) {
-    return readEntriesOf(this.#queries, tenant, id);
+  /** Everything that the log says about one action, oldest first. */
+  entriesOf({ tenant, id }: Pick<ActionRecord, "tenant" | "id">): Promise<StoredEntry[]> {
+    const sql = "SELECT * FROM audit WHERE action = ? AND tenant || '' = ? ORDER BY seq";
+    return this.#queries.all(sql, [id, tenant]);
   }
 
-  people(tenant: string) {
-    return readPeople(this.#queries, tenant);
+  /** Those who have not been removed, by address. */
+  async people(tenant: string): Promise<PersonRecord[]> {
+    const sql = "SELECT body FROM people WHERE tenant = ? ORDER BY email";
+    return bodies<PersonRecord>(await this.#queries.all(sql, [tenant])).filter((p) => !p.removed);
   }
 
-  provider(tenant: string) {
-    return readProvider(this.#queries, tenant);
+  async provider(tenant: string) {
+    return providerOf(await readSetting(this.#queries, "provider"), tenant);
   }
 
   /** Bisects the log, whose entries are in order of time, so that no scan starts at the beginning. */
@@ -179,7 +188,7 @@ export class Records {
 
   /** A person's address, or their opaque id once they have left the directory. */
   async personName(id: string): Promise<string> {
-    const [person] = bodies<Person>(
+    const [person] = bodies<PersonRecord>(
       await this.#queries.all("SELECT body FROM people WHERE id = ?", [id]),
     );
     return person && !person.removed ? person.email : id;

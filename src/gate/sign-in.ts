@@ -7,7 +7,7 @@ import { type Actor, DEFAULT_TENANT, operator } from "../people/actor.ts";
 import { digestOf, isLive } from "../people/credential.ts";
 import { actorOf, normalName, type PersonRecord } from "../people/person.ts";
 import { isConfirmed, opensConsole, type Provider, providerOf } from "../people/sign-in.ts";
-import { hasActed, readCredential, readPeople, readProvider } from "../store/directory.ts";
+import { hasActed, readCredential } from "../store/directory.ts";
 import { consoleWasOpened } from "../store/inbox.ts";
 import { readSetting } from "../store/settings.ts";
 import type { Core } from "./core.ts";
@@ -67,8 +67,7 @@ export async function invite(core: Core, by: Actor, given: string, lifetime: num
 
 /** Slack has said who they are. False if their provider has yet to say so again. */
 export async function admitFromSlack(core: Core, person: PersonRecord): Promise<boolean> {
-  const { database, now } = core;
-  if (!isConfirmed(person, await readProvider(database, person.tenant), now())) return false;
+  if (!isConfirmed(person, await core.records.provider(person.tenant), core.now())) return false;
   if (person.signIn === "own") return true;
   await core.write({
     actor: actorOf(person, "slack"),
@@ -87,7 +86,7 @@ export async function readLink(core: Core, token: string) {
   const { credential, person } = (await readCredential(core.database, digestOf(token))) ?? {};
   if (credential?.kind !== "link" || !isLive(credential, core.now())) throw deadLink();
   if (!person || person.removed) throw deadLink();
-  const provider = await readProvider(core.database, person.tenant);
+  const provider = await core.records.provider(person.tenant);
   if (!opensConsole(credential, provider)) throw deadLink();
   // A link that does not say who made it may be an admin's.
   const { id, origin = "invitation" } = credential;
@@ -125,8 +124,8 @@ export async function endSession(core: Core, actor: Actor, secret: string): Prom
 }
 
 /** The default tenant's earliest admin, and whether anyone there has been in the console yet. */
-export async function firstAdmin({ database }: Core) {
-  const people = await readPeople(database, DEFAULT_TENANT);
+export async function firstAdmin({ database, records }: Core) {
+  const people = await records.people(DEFAULT_TENANT);
   const admins = people.filter(({ roles }) => roles.includes("admin"));
   // Ids start with the time at which they were made.
   const [first] = admins.sort((a, b) => (a.id < b.id ? -1 : 1));

@@ -2,7 +2,6 @@ import { canSee } from "../actions/access.ts";
 import type { Action } from "../actions/action.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
-import { readAction } from "../store/actions.ts";
 import type { Core } from "./core.ts";
 import type { Change } from "./feed.ts";
 import { callerOf } from "./turns.ts";
@@ -34,7 +33,7 @@ export async function watch(
       const next = due.shift();
       if (!next || stopped) return;
       try {
-        const record = await readAction(core.database, actor.tenant, next.id);
+        const record = await core.records.action(actor.tenant, next.id);
         const action = record && canSee(actor, record) && (await core.view(actor, record));
         if (action && !stopped) listener({ seq: next.seq, event: next.event, action });
       } catch {

@@ -1,12 +1,11 @@
-import type { PolicyReason, Verdict } from "../policy/decision.ts";
+import type { CommandHint, PolicyReason, Verdict } from "../policy/decision.ts";
 import type { Locale } from "../policy/locale.ts";
 import { type Words, words } from "../words/index.ts";
-import { wordCommandHint, wordFileProblem } from "./command-reason.ts";
 import { visible } from "./visible.ts";
 
 /** Says which rule, score, budget or argument decided. It never repeats an argument's value. */
 export function wordPolicyReason(reason: PolicyReason, locale: Locale): string {
-  const say = words[locale].policyReasons;
+  const { policyReasons: say, commandReasons: line } = words[locale];
   const so = (cause: string, verdict: Verdict) => `${cause} ${say.verdicts[verdict]}.`;
   switch (reason.code) {
     case "undeclared_tool":
@@ -28,9 +27,11 @@ export function wordPolicyReason(reason: PolicyReason, locale: Locale): string {
       if (reason.argument === undefined) return say.unlistedTool(brief(reason.tool));
       return say.unlistedArgument(brief(reason.argument), brief(reason.tool));
     case "file":
-      return wordFileProblem(reason.problem, reason.name && brief(reason.name), locale);
+      return line.so(
+        line.files[reason.problem] + (reason.name ? ` ("${brief(reason.name)}")` : ""),
+      );
     case "score":
-      if (reason.command) return wordCommandHint(reason.command, locale);
+      if (reason.command) return line.so(hintOf(reason.command, line));
       return so(say.score(brief(reason.class), reason.risk), reason.verdict);
     case "unverified_fact":
       return `${say.fact(brief(reason.fact))} ${say.unverified}`;
@@ -41,6 +42,11 @@ export function wordPolicyReason(reason: PolicyReason, locale: Locale): string {
     case "currency_not_capped":
       return say.uncapped(reason.currency);
   }
+}
+
+function hintOf({ kind, word }: CommandHint, say: Words["commandReasons"]): string {
+  if (word === undefined) return say.commands[kind];
+  return kind === "program" ? say.program(word) : say.flag(word);
 }
 
 function brief(text: string): string {

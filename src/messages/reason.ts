@@ -1,7 +1,6 @@
-import type { LifecycleReason, Reason } from "../actions/reason.ts";
+import type { DrillReason, LifecycleReason, Reason } from "../actions/reason.ts";
 import type { Locale } from "../policy/locale.ts";
 import { words } from "../words/index.ts";
-import { wordDrill } from "./drill.ts";
 import { wordPolicyReason } from "./policy-reason.ts";
 import { visible } from "./visible.ts";
 
@@ -22,4 +21,12 @@ export function wordReason(reason: Reason, locale: Locale): string {
   return (
     words[locale].reasons[reason.code] + quoted("text" in reason ? reason.text : undefined, locale)
   );
+}
+
+/** Tells the reviewer that it was a drill, how it went, and what there was to notice. */
+function wordDrill({ code, flaw, argument = "", text }: DrillReason, locale: Locale) {
+  const say = words[locale].drills;
+  const planted = flaw === "written" ? undefined : say.flaws[flaw](visible(argument));
+  const lesson = text && `${say.lesson}: "${visible(text.replace(/\s+/g, " "))}"`;
+  return [say[code], planted, lesson].filter(Boolean).join(" ");
 }

@@ -1,6 +1,4 @@
 import { type AuditEntry, type ChainHead, emptyHead } from "../audit/entry.ts";
-import { AskfirstError } from "../fault.ts";
-import { quote } from "../json/quote.ts";
 import { HEAD } from "./chain.ts";
 import type { Queries } from "./database.ts";
 import { walk } from "./page.ts";
@@ -39,14 +37,6 @@ export async function readTenants(queries: Queries): Promise<string[]> {
   return [...found].sort();
 }
 
-/** Every tenant, or the one wanted. Work on a mistyped one would seem to succeed, so it throws. */
-export async function selectTenants(queries: Queries, wanted?: string): Promise<string[]> {
-  const tenants = await readTenants(queries);
-  if (wanted === undefined) return tenants;
-  if (tenants.includes(wanted)) return [wanted];
-  throw new AskfirstError("not_found", `The log has no tenant ${quote(wanted)}.`);
-}
-
 /** A tenant's entries in order, a page in memory at a time. */
 export function readEntries(
   queries: Queries,
@@ -58,14 +48,4 @@ export function readEntries(
     from: "FROM audit WHERE tenant = ? AND seq > ? ORDER BY seq",
     params: [tenant, last?.seq ?? after],
   }));
-}
-
-/** Everything that the log says about one action, oldest first. */
-export function readEntriesOf(
-  queries: Queries,
-  tenant: string,
-  action: string,
-): Promise<StoredEntry[]> {
-  const sql = "SELECT * FROM audit WHERE action = ? AND tenant || '' = ? ORDER BY seq";
-  return queries.all(sql, [action, tenant]);
 }

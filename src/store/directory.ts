@@ -1,9 +1,7 @@
 import type { Credential } from "../people/credential.ts";
 import type { PersonRecord } from "../people/person.ts";
-import { type Provider, providerOf } from "../people/sign-in.ts";
 import { bodies } from "./collection.ts";
 import type { Database, Queries } from "./database.ts";
-import { readSetting } from "./settings.ts";
 
 export async function readCredential(
   database: Database,
@@ -17,19 +15,6 @@ export async function readCredential(
   if (!row) return undefined;
   const person = row.person === null ? undefined : JSON.parse(row.person);
   return { credential: JSON.parse(row.credential), person };
-}
-
-/** Those who have not been removed, by address. */
-export async function readPeople(queries: Queries, tenant: string): Promise<PersonRecord[]> {
-  const sql = "SELECT body FROM people WHERE tenant = ? ORDER BY email";
-  return bodies<PersonRecord>(await queries.all(sql, [tenant])).filter((person) => !person.removed);
-}
-
-export async function readProvider(
-  queries: Queries,
-  tenant: string,
-): Promise<Provider | undefined> {
-  return providerOf(await readSetting(queries, "provider"), tenant);
 }
 
 /** For a row that does not say whether its person has signed in: their traces do. */

@@ -6,7 +6,6 @@ import { coreOf } from "../../src/gate/gate.ts";
 import { openGate } from "../../src/index.ts";
 import { operator } from "../../src/people/actor.ts";
 import { changeLockout, newLockout } from "../../src/store/lockout.ts";
-import { outboxCounts } from "../../src/store/metrics.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore, onPostgres } from "../support/stores.ts";
 import { mailServer, recording, webhookReceiver } from "./loopback.ts";
@@ -131,7 +130,7 @@ onEachStore((newStore) => {
       await after("10m");
     }
     const down = { waiting: 6, dead: 0, lagMs: 3_600_000 };
-    expect(await outboxCounts(core.database, core.now())).toMatchObject([down, down, down]);
+    expect(await core.outbox.counts(core.now())).toMatchObject([down, down, down]);
 
     mail.down = false;
     await Promise.all([hook.resume(), slack.resume()]);
@@ -144,7 +143,7 @@ onEachStore((newStore) => {
     for (const texts of arrived)
       expect(texts.map((t) => t.split(" ").at(-1)).sort()).toEqual(services);
     const up = { waiting: 0, dead: 0, lagMs: 0 };
-    expect(await outboxCounts(core.database, core.now())).toMatchObject([up, up, up]);
+    expect(await core.outbox.counts(core.now())).toMatchObject([up, up, up]);
     expect(await rows()).toEqual([]);
     const links = (await logOf(gate)).filter(({ payload }) => payload?.kind === "link");
     expect(links.length).toBeLessThanOrEqual(2 * services.length);

@@ -6,7 +6,6 @@ import { expect, onTestFinished, test } from "vitest";
 import { issueLink } from "../../src/channels/link.ts";
 import { admitFromSlack, declareProvider } from "../../src/gate/sign-in.ts";
 import { consoleSettings } from "../../src/server/console/settings.ts";
-import { readPeople } from "../../src/store/directory.ts";
 import { refusal } from "../support/desk.ts";
 import { ANA, BO, openSite } from "./site.ts";
 
@@ -64,7 +63,7 @@ async function withProvider({ method = "basic" } = {}) {
     return { problem: headers.get("location").split("#problem=")[1], cookie, status };
   }
   const person = async (email) =>
-    (await readPeople(site.core.database, "default")).find((each) => each.email === email);
+    (await site.core.records.people("default")).find((each) => each.email === email);
   return { site, settings, signIn, person };
 }
 

@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import { edit } from "../../src/actions/edit.ts";
 import { plantDrill, switchDrills } from "../../src/gate/drills/drills.ts";
 import { signalsFor } from "../../src/gate/signals.ts";
-import { readEntriesOf } from "../../src/store/audit-log.ts";
 import { readRun } from "../../src/store/history.ts";
 import { readHistory } from "../../src/tuning/backtest/history.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
@@ -38,7 +37,7 @@ onEachStore((newStore) => {
     expect((await ana.list({ state: "pending" })).items).toHaveLength(2);
 
     const story = async ({ id }) =>
-      (await readEntriesOf(core.database, "default", id)).map((e) => [e.event, e.payload]);
+      (await core.records.entriesOf({ tenant: "default", id })).map((e) => [e.event, e.payload]);
     expect(await story(drill)).toEqual(await story(real));
 
     const actor = await actorOf("ana@example.com");

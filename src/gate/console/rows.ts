@@ -5,7 +5,6 @@ import { isOpen } from "../../actions/state.ts";
 import type { Row } from "../../operations/console-replies.ts";
 import { type Actor, isAdmin } from "../../people/actor.ts";
 import type { Person } from "../../people/person.ts";
-import { readPeople } from "../../store/directory.ts";
 import type { Core } from "../core.ts";
 
 /** One person's request, with the directory as it stands. */
@@ -16,7 +15,7 @@ export interface Viewer {
 }
 
 export async function viewerOf({ core, actor }: Omit<Viewer, "people">): Promise<Viewer> {
-  return { core, actor, people: await readPeople(core.database, actor.tenant) };
+  return { core, actor, people: await core.records.people(actor.tenant) };
 }
 
 /** From the plain view, so a list shows, and a search finds, no personal or secret value. */

@@ -2,8 +2,10 @@ import { type ChannelName, channelNames, type Notice } from "../../actions/notic
 import { sha256 } from "../../grants/digest.ts";
 import { readHeads } from "../../store/audit-log.ts";
 import type { Database } from "../../store/database.ts";
-import { outboxCounts } from "../../store/metrics.ts";
+import type { Backlog } from "../../store/metrics.ts";
+import { counted } from "../../store/metrics.ts";
 import { newNotice, outboxTable } from "../../store/outbox.ts";
+import { readSetting } from "../../store/settings.ts";
 import { Memos } from "./memos.ts";
 import { Queue, removeNotices } from "./queue.ts";
 
@@ -22,6 +24,14 @@ export interface SlackMessage {
   notice: string;
 }
 
+export interface OutboxCounts {
+  channel: ChannelName;
+  waiting: number;
+  dead: number;
+  /** The age of the oldest notice that waits, or 0. */
+  lagMs: number;
+}
+
 /** The notices that commits have left to send, and what their senders must remember. */
 export class Outbox {
   readonly memos: Memos;
@@ -36,8 +46,25 @@ export class Outbox {
     return new Queue(this.#database, channel);
   }
 
-  counts(now: number, tenant?: string) {
-    return outboxCounts(this.#database, now, tenant);
+  /** One entry for each channel that is on, over all tenants unless one is named. */
+  async counts(now: number, tenant?: string): Promise<OutboxCounts[]> {
+    const tenants = tenant === undefined ? [] : [tenant];
+    const rows = (test: string) =>
+      `FROM outbox WHERE channel = ? ${tenants.length > 0 ? "AND tenant = ?" : ""} AND due_at ${test}`;
+    const sql = `SELECT ${counted(rows("IS NOT NULL"))} AS count, ${counted(rows("IS NULL"))} AS dead,
+    (SELECT at ${rows("IS NOT NULL")} ORDER BY at LIMIT 1) AS oldest`;
+    const counts: OutboxCounts[] = [];
+    for (const { channel } of (await readSetting(this.#database, "channels")) ?? []) {
+      const scope = [channel, ...tenants];
+      const [row] = await this.#database.all<Backlog & { dead: number }>(sql, [
+        ...scope,
+        ...scope,
+        ...scope,
+      ]);
+      const lagMs = Math.max(0, now - (row?.oldest ?? now));
+      counts.push({ channel, waiting: row?.count ?? 0, dead: row?.dead ?? 0, lagMs });
+    }
+    return counts;
   }
 
   /** Happens once, whichever nodes try, and together with what `others` does to the memos. */

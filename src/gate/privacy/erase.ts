@@ -5,7 +5,6 @@ import { erase } from "../../actions/erase.ts";
 import { check, identifier } from "../../actions/inputs.ts";
 import type { Actor } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
-import { selectTenants } from "../../store/audit-log.ts";
 import { eraseEntry, reclaimSpace } from "../../store/erasure.ts";
 import type { Core } from "../core.ts";
 import type { Command } from "../writer.ts";
@@ -43,7 +42,7 @@ export interface Erasure {
 export async function eraseSubject(core: Core, actor: Actor, given: EraseInput): Promise<Erasure> {
   requireAdmin(actor);
   const input = check(eraseInput, given);
-  await selectTenants(core.database, actor.tenant);
+  await core.records.tenants(actor.tenant);
   const traces = await findTraces(core, actor.tenant, input.subject);
   const chosen = new Set([...traces.own, ...(input.mentions ? traces.mentions : [])]);
   // Repeats go first: they are found by words that their source loses.

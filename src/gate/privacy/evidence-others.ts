@@ -5,7 +5,7 @@ import { find } from "../../policy/field.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
 import { normalForm } from "../../policy/target.ts";
 import { readAction } from "../../store/actions.ts";
-import { readEntriesOf, type StoredEntry } from "../../store/audit-log.ts";
+import type { StoredEntry } from "../../store/audit-log.ts";
 import { readEveryAction } from "../../store/erasure.ts";
 import type { Core } from "../core.ts";
 import { type Traces, WRITTEN } from "./find.ts";
@@ -73,7 +73,7 @@ export async function findOthers(
   const hashes = new Set<string>();
   for (const id of own) {
     const action = await readAction(database, tenant, id);
-    const entries = await readEntriesOf(database, tenant, id);
+    const entries = await core.records.entriesOf({ tenant, id });
     learn(entries.map(writtenIn));
     for (const hash of action ? policiesOf(action, entries) : []) hashes.add(hash);
   }

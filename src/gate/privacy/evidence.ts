@@ -22,13 +22,7 @@ import { compilePolicy } from "../../policy/compile/compile.ts";
 import { MASK } from "../../policy/masking.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { excerptFor, isShared } from "../../policy/tenant-view.ts";
-import {
-  readEntries,
-  readEntriesOf,
-  readHead,
-  type StoredEntry,
-  selectTenants,
-} from "../../store/audit-log.ts";
+import { readEntries, readHead, type StoredEntry } from "../../store/audit-log.ts";
 import { readEveryAction } from "../../store/erasure.ts";
 import type { Core } from "../core.ts";
 import { disclosureOf, isImpersonalReason, namesSomeone } from "./disclosure.ts";
@@ -131,7 +125,7 @@ export async function* evidencePack(
   if (!seesTenant(actor)) {
     throw new AskfirstError("forbidden", "An evidence pack needs the admin or auditor role.");
   }
-  await selectTenants(database, tenant);
+  await core.records.tenants(tenant);
   // Dated before the head is read, so that no older checkpoint can reach further than the pack.
   const madeAt = now();
   // The head comes first, so that everything in the pack was there when others were looked for.
@@ -185,8 +179,8 @@ class Packer {
   }
 
   async *partsOf(action: ActionRecord): AsyncGenerator<Part> {
-    const { database, policies } = this.#core;
-    const all = await readEntriesOf(database, action.tenant, action.id);
+    const { policies } = this.#core;
+    const all = await this.#core.records.entriesOf(action);
     const entries = all.filter(({ seq }) => seq <= this.#lastSeq);
     for (const hash of policiesOf(action, entries)) {
       if (this.#policies.has(hash)) continue;
