@@ -31,4 +31,3 @@ export const plantInput = z
   });
 
 export type PlantInput = z.output<typeof plantInput>;
-export type DrillInput = z.input<typeof plantInput>;

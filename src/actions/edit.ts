@@ -15,8 +15,9 @@ import type { ActionRecord } from "./record.ts";
 import { deadlineUnder, redecide } from "./redecide.ts";
 import { blockSiblings, type Decided, requireSeen } from "./reject.ts";
 import { save } from "./save.ts";
+import { obstacleTo } from "./seats.ts";
 import { masked, notePersonal, scrubbedReason, toolOf } from "./secrets.ts";
-import { castVote, fillsASeat, requireVoter } from "./vote.ts";
+import { castVote, requireVoter } from "./vote.ts";
 
 function withArgs(context: Context, action: ActionRecord, args: Json): ActionRecord {
   const paths = resolvePaths(context, { ...action, args }, { trusted: action.paths });
@@ -137,7 +138,6 @@ export function edit(context: Context, id: string, input: EditInput): Decided {
   const ended = isFirst ? blockSiblings(context, action) : [];
   requireSeen(context, ended, input.seen);
   holdTheRest(context, action);
-  const counts =
-    edited.mode !== "suggest" && !edited.barred?.includes(editor.id) && fillsASeat(context, edited);
+  const counts = edited.mode !== "suggest" && !obstacleTo(editor, edited, []);
   return { action: counts ? castVote(context, edited, judgement.caps, reason) : edited, ended };
 }

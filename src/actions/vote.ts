@@ -26,12 +26,6 @@ export function requireVoter(
   return person;
 }
 
-export function fillsASeat(context: Context, action: ActionRecord): boolean {
-  const others = voterRoles(context, action);
-  const withActor = [...others, context.actor.roles];
-  return emptySeats(action, withActor).length < emptySeats(action, others).length;
-}
-
 /** Adds the actor's vote. The last one approves the action or, in suggest mode, ends it. */
 export function castVote(
   context: Context,

@@ -7,7 +7,6 @@ export type {
   ListAppealsInput,
 } from "../actions/appeal-inputs.ts";
 export type { Appeal } from "../actions/appeal-view.ts";
-export type { DrillInput } from "../actions/drill-inputs.ts";
 export type {
   ApproveInput,
   ClaimInput,
@@ -26,26 +25,7 @@ export type { State, Urgency } from "../actions/state.ts";
 export type { FaultCode } from "../fault.ts";
 export type { Jwks } from "../grants/signing-key.ts";
 export type { Json, JsonObject } from "../json/value.ts";
-export type {
-  Claimed,
-  DrillList,
-  DrillView,
-  Edit,
-  FreezeView,
-  HoldView,
-  Identity,
-  IncidentView,
-  KeyView,
-  List,
-  Page,
-  Proposal,
-  Pulse,
-  Report,
-  Stopped,
-  Vote,
-  WaitOptions,
-} from "../operations/api.ts";
-export type { Ends, Preview } from "../operations/preview.ts";
+export type * from "../operations/api.ts";
 export type { ToolView } from "../operations/tool-view.ts";
 export type { KeyInput, PersonChange, PersonInput, PreferencesInput } from "../people/inputs.ts";
 export type { Person } from "../people/person.ts";

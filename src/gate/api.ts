@@ -111,11 +111,11 @@ export const handlers: Handlers<Method> = {
     return { ...shown, frozen: freeze !== undefined, withdrawn, action: await call.view(action) };
   },
 
-  drills: async ({ core, actor, given }) => (await drills()).listDrills(core, actor, given.input),
+  drills: async (call) => (await drills()).listDrills(call),
 
   async switchDrills(call) {
-    const input = call.input();
-    return (await drills()).switchDrills(call.core, call.actor, input);
+    const { on } = call.input();
+    return (await drills()).switchDrills(call.core, call.actor, on);
   },
 
   async plantDrill(call) {
@@ -124,9 +124,12 @@ export const handlers: Handlers<Method> = {
   },
 };
 
-/** Everything that one actor can do. */
-export function apiFor(core: Core, actor: Actor): Api {
-  return apiOver((name, parts) => handlers[name](new Call<never>(core, actor, name, parts)));
+/** Everything that one actor can do. A function is asked again at each call who that is. */
+export function apiFor(core: Core, actor: Actor | (() => Promise<Actor>)): Api {
+  return apiOver(async (name, parts) => {
+    const by = typeof actor === "function" ? await actor() : actor;
+    return handlers[name](new Call<never>(core, by, name, parts));
+  });
 }
 
 function grantOf({ claim }: Granted): string {

@@ -1,11 +1,10 @@
-import { isDeepStrictEqual } from "node:util";
 import { check } from "../actions/inputs.ts";
 import { type Client, clientOver } from "../client/client.ts";
 import type { Jwks } from "../grants/signing-key.ts";
-import type { Api } from "../operations/api.ts";
-import { type Actor, DEFAULT_TENANT, type KeyActor, operator } from "../people/actor.ts";
+import { DEFAULT_TENANT, type KeyActor, operator } from "../people/actor.ts";
 import { label } from "../people/inputs.ts";
 import type { Policy as CompiledPolicy } from "../policy/policy.ts";
+import { apiFor } from "./api.ts";
 import { type Audit, publicAudit } from "./audit.ts";
 import { keyedHash } from "./context.ts";
 import type { Core } from "./core.ts";
@@ -80,26 +79,12 @@ export function gateOver(core: Core): Gate {
     return clientOver(core.api({ kind: "key", id, tenant, name, channel: "embedded", ...rights }));
   }
 
-  function reviewer(token: string): Client {
-    let last: { actor: Actor; api: Api } | undefined;
-    const checked =
-      (method: string) =>
-      async (...args: unknown[]) => {
-        const actor = await core.authenticate(token, "embedded");
-        if (!last || !isDeepStrictEqual(last.actor, actor)) last = { actor, api: core.api(actor) };
-        return Reflect.apply(Reflect.get(last.api, method), last.api, args);
-      };
-    const methods = Object.keys(core.api(operatorOf())).map((method) => [method, checked(method)]);
-    const api: Api = Object.fromEntries(methods);
-    return clientOver(api);
-  }
-
   const gate: Gate = {
     agent: (name, options) =>
       program(name, { roles: ["agent", "executor", "attest"], ownOnly: true }, options),
     executor: (name = "executor", options) =>
       program(name, { roles: ["executor"], tools: options?.tools }, options),
-    reviewer,
+    reviewer: (token) => clientOver(apiFor(core, () => core.authenticate(token, "embedded"))),
     admin: (options) => clientOver(core.api(operatorOf(options))),
     token: (email, options) => core.issue(operatorOf(options), email, "token"),
     applyPolicy: async (policy) =>

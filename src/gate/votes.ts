@@ -12,7 +12,7 @@ import { formatMoney } from "../messages/format.ts";
 import { readerFor } from "../messages/reader.ts";
 import { wordSignal } from "../messages/signals.ts";
 import { viewOf } from "../messages/view.ts";
-import type { Ends } from "../operations/preview.ts";
+import type { Ends } from "../operations/api.ts";
 import { rows } from "../operations/table.ts";
 import type { Actor, Channel } from "../people/actor.ts";
 import { words } from "../words/index.ts";

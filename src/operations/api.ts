@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import type { Action } from "../actions/action.ts";
 import type {
   AnswerAppealInput,
@@ -6,7 +7,7 @@ import type {
   ListAppealsInput,
 } from "../actions/appeal-inputs.ts";
 import type { Appeal } from "../actions/appeal-view.ts";
-import type { DrillInput } from "../actions/drill-inputs.ts";
+import type { plantInput } from "../actions/drill-inputs.ts";
 import type {
   ApproveInput,
   ClaimInput,
@@ -25,11 +26,11 @@ import type {
   VoteInput,
 } from "../actions/inputs.ts";
 import type { DrillFlaw } from "../actions/reason.ts";
+import type { State } from "../actions/state.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 import type { KeyRole } from "../people/actor.ts";
 import type { KeyInput, PersonChange, PersonInput, PreferencesInput } from "../people/inputs.ts";
 import type { Person } from "../people/person.ts";
-import type { Preview } from "./preview.ts";
 import type { ToolView } from "./tool-view.ts";
 
 /** Callers pass their own types for JSON fields; the gate copies and checks them. */
@@ -37,6 +38,7 @@ type Loose<Input, Field extends keyof Input> = Omit<Input, Field> & { [Name in F
 
 export type Proposal = Loose<ProposeInput, "args" | "facts" | "evidence" | "schema">;
 export type Edit = Loose<EditInput, "args">;
+export type DrillInput = z.input<typeof plantInput>;
 export type Report = Loose<ReportInput, "result">;
 
 export type Vote =
@@ -60,6 +62,32 @@ export interface List<Item, Query = PageInput> {
   (query: Query): Promise<Page<Item>>;
   /** Every item, read a page at a time. */
   (): Promise<Item[]>;
+}
+
+/** The other actions that a rejection or an edit ends. */
+export interface Ends {
+  count: number;
+  /** Up to 200 of them, those that a person approved first. */
+  items: {
+    id: string;
+    /** Only the tool's name, for an action outside the reader's roles. */
+    summary: string;
+    state: State;
+    approvedBy: string[];
+  }[];
+  /** Send it with the vote, which is then refused if anything else would end. */
+  seen: string;
+}
+
+/** What a vote would come to, for showing to the person before they cast it. */
+export interface Preview {
+  /** As the vote would leave it, without its personal values. */
+  action: Action;
+  /** What history says about the call that would be approved. */
+  signals: { code: string; flagged: boolean; text: string }[];
+  /** What the person must type, if the vote approves a flagged call or one that needs several. */
+  acceptance: { kind: "amount" | "target" | "tool"; text: string } | null;
+  ends: Ends;
 }
 
 export interface Claimed {

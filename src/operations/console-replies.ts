@@ -9,8 +9,7 @@ import type { FieldType } from "../policy/argument-types/index.ts";
 import type { Mode, Money, Risk, Verdict } from "../policy/decision.ts";
 import type { Location } from "../policy/field.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
-import type { Page } from "./api.ts";
-import type { Ends } from "./preview.ts";
+import type { Ends, Page } from "./api.ts";
 
 // What the console's own routes answer. The page imports these, so the two cannot drift apart.
 // None of it is public: page and server ship together. Times are epoch milliseconds.

@@ -15,15 +15,16 @@ import type {
   Api,
   Claimed,
   DrillView,
+  Ends,
   FreezeView,
   HoldView,
   Identity,
   IncidentView,
   KeyView,
+  Preview,
   Pulse,
   Stopped,
 } from "./api.ts";
-import type { Ends, Preview } from "./preview.ts";
 import type { ToolView } from "./tool-view.ts";
 
 // These describe replies, for the OpenAPI document and the compiler. Nothing is parsed with them.

@@ -1,7 +1,9 @@
 import { AskfirstError, type FaultCode } from "../fault.ts";
+import type { Core } from "../gate/core.ts";
 import { MAX_REQUEST_BYTES } from "../json/limits.ts";
 import { parseJson } from "../json/parse.ts";
 import type { Json } from "../json/value.ts";
+import type { Actor } from "../people/actor.ts";
 import type { RequestContext } from "./context.ts";
 
 /** Without a credential, the only JSON that is read holds a token. */
@@ -11,6 +13,21 @@ const MAX_SIGN_IN_BYTES = 16 * 1024;
 const SMALL_BYTES = 256 * 1024;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/**
+ * Turns a request into the actor behind it, or throws `unauthorized`. Open streams and long polls
+ * call it again, so it must not use a credential up.
+ */
+export type Identify = (c: RequestContext, core: Core) => Promise<Actor>;
+
+export const identifyByBearer: Identify = async (c, core) => {
+  const secret = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+  if (secret === undefined) {
+    const how = "Send an API key or a personal token in the header Authorization: Bearer KEY.";
+    throw new AskfirstError("unauthorized", how);
+  }
+  return core.authenticate(secret, "http");
+};
 
 /** The body as strict JSON, whatever its declared type. No body at all counts as `{}`. */
 export async function readJson(

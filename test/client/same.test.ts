@@ -39,6 +39,23 @@ describe.each(Object.keys(ways))("the %s client", (way) => {
     return { at, ...who, handler, refund, waiting };
   }
 
+  it("marks incidents and runs drills", async () => {
+    const { admin, agent, finance, refund } = await setUp();
+    const { id } = await refund(small);
+    expect(await admin.incident(id)).toBeNull();
+    const mark = await admin.markIncident(id, { reason: "Not ours." });
+    expect(mark).toMatchObject({ action: id, unattended: true, reason: "Not ours." });
+    expect([await admin.incident(id), await admin.incidents()]).toEqual([mark, [mark]]);
+    await admin.clearIncident(id);
+    expect(await admin.incidents({})).toEqual({ items: [], next: null });
+
+    await admin.switchDrills({ on: true });
+    const written = { proposal: { tool: "refund", args: large }, lesson: "Too much." };
+    await expect(agent.plantDrill(written)).rejects.toMatchObject({ code: "forbidden" });
+    await finance.reject((await admin.plantDrill(written)).id, vote);
+    expect(await admin.drills()).toMatchObject({ on: true, items: [{ result: "caught" }] });
+  });
+
   it("runs an allowed call once, and replays its stored result", async () => {
     const { refund, handler } = await setUp(() => ({ receipt: "r_1" }));
     const key = "chamada nº 1 😀";

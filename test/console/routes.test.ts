@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { plantDrill, switchDrills } from "../../src/gate/drills/drills.ts";
+import { definePolicy } from "../../src/index.ts";
 import { operator } from "../../src/people/actor.ts";
 import { onEachStore } from "../support/stores.ts";
 import { ANA, BO, openSite } from "./site.ts";
@@ -58,6 +58,7 @@ onEachStore((newStore) => {
     for (const path of ["audit", "audit/1", "audit/head", "audit/verify", "v1/people", "v1/keys"]) {
       expect((await bo(path)).status).toBe(403);
     }
+    expect((await ana("audit/first")).status).toBe(404);
     expect((await bo(`people/${BO}/link`, {})).status).toBe(403);
   });
 });
@@ -165,6 +166,32 @@ test("no route lets a session vote on a flagged action without accepting it", as
   ).toBe("stale_revision");
 });
 
+test("the page offers the vote that confirms seats which a change of roles has filled", async () => {
+  const rules = ["legal", "finance"].map((approvers, above) => ({
+    if: { amount: { above } },
+    then: "ask",
+    approvers,
+  }));
+  const args = { customer: "string", amount: { type: "money", currency: "USD" } };
+  const tools = { refund: { class: "money", args, rules } };
+  const classes = { money: { approvers: "finance" } };
+  const site = await openSite({ policy: definePolicy({ version: 1, classes, tools }) });
+  const [ana, bo] = [await site.as(ANA), await site.as(BO)];
+  const { id } = await site.refund("c_1", 400);
+  const approve = (as) => as(`v1/actions/${id}/approve`, { revision: 1, accept: "400" });
+  const obstacle = async (as) => (await as(`actions/${id}/status`)).body.row.obstacle;
+  const giveBo = (role) => site.admin.changePerson(BO, { roles: [role] });
+  await approve(ana);
+  expect([await obstacle(ana), await obstacle(bo)]).toEqual(["voted", "seat_taken"]);
+  await giveBo("legal");
+  await approve(bo);
+  await giveBo("finance");
+  await expect(site.finish({ id })).rejects.toMatchObject({ code: "wrong_state" });
+  await giveBo("legal");
+  expect(await obstacle(bo)).toBeUndefined();
+  expect((await approve(bo)).body.state).toBe("approved");
+});
+
 test("personal values appear only on the action's page, which is audited once", async () => {
   const site = await openSite();
   const ana = await site.as(ANA);
@@ -192,9 +219,9 @@ test("personal values appear only on the action's page, which is audited once", 
 test("a drill's timeline is that of any ask", async () => {
   const site = await openSite();
   const by = operator("default", "cli");
-  await switchDrills(site.core, by, { on: true });
+  await site.core.api(by).switchDrills({ on: true });
   const proposal = { tool: "refund", args: { customer: "c_1", amount: 400 } };
-  const { id } = await plantDrill(site.core, by, {
+  const { id } = await site.core.api(by).plantDrill({
     proposal,
     agent: "bot",
     lesson: "Nobody asked.",

@@ -1,4 +1,3 @@
-import { listDrills, plantDrill, switchDrills } from "../../src/gate/drills/drills.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { operator } from "../../src/people/actor.ts";
 
@@ -6,9 +5,9 @@ import { operator } from "../../src/people/actor.ts";
 export async function withDrills(desk, { on = true } = {}) {
   const core = coreOf(desk.gate);
   const boss = operator("default", "cli");
-  if (on) await switchDrills(core, boss, { on });
+  if (on) await core.api(boss).switchDrills({ on });
   const plant = async (input = {}, actor = boss) =>
-    desk.admin.get((await plantDrill(core, actor, input)).id);
+    desk.admin.get((await core.api(actor).plantDrill(input)).id);
   const lesson = "The order was for 40.";
   return {
     ...desk,
@@ -21,7 +20,7 @@ export async function withDrills(desk, { on = true } = {}) {
         lesson,
         proposal: { tool: "refund", args: { customer, amount }, ...more },
       }),
-    results: async (actor = boss) => (await listDrills(core, actor)).items.map((d) => d.result),
+    results: async (actor = boss) => (await core.api(actor).drills()).items.map((d) => d.result),
     actorOf: async (email) => core.authenticate(await desk.gate.token(email), "http"),
     async run(proposing) {
       const action = await proposing;

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { edit } from "../../src/actions/edit.ts";
-import { plantDrill, switchDrills } from "../../src/gate/drills/drills.ts";
 import { signalsFor } from "../../src/gate/signals.ts";
 import { readRun } from "../../src/store/history.ts";
 import { readHistory } from "../../src/tuning/backtest/history.ts";
@@ -16,14 +15,14 @@ onEachStore((newStore) => {
     const { core, boss, written, results, actorOf, ana } = await open({}, { on: false });
     expect(await refusal(written())).toBe("wrong_state");
     const reviewer = await actorOf("ana@example.com");
-    expect(await refusal(switchDrills(core, reviewer, { on: true }))).toBe("forbidden");
-    await switchDrills(core, { ...boss, tenant: "loja" }, { on: true });
+    expect(await refusal(core.api(reviewer).switchDrills({ on: true }))).toBe("forbidden");
+    await core.api({ ...boss, tenant: "loja" }).switchDrills({ on: true });
     expect(await refusal(written())).toBe("wrong_state");
 
-    await switchDrills(core, boss, { on: true });
-    expect(await refusal(plantDrill(core, reviewer, {}))).toBe("forbidden");
+    await core.api(boss).switchDrills({ on: true });
+    expect(await refusal(core.api(reviewer).plantDrill({}))).toBe("forbidden");
     const drill = await written();
-    await switchDrills(core, boss, { on: false });
+    await core.api(boss).switchDrills({ on: false });
     expect(await results()).toEqual(["withdrawn"]);
     expect((await ana.get(drill.id)).reason.code).toBe("drill_withdrawn");
   });
@@ -90,7 +89,7 @@ onEachStore((newStore) => {
       expect(await refusal(program.claim(drill.id, { attempt: "a" }))).toBe("not_found");
       expect((await program.list()).items).toEqual([]);
     }
-    expect(await refusal(plantDrill(core, both, {}))).toBe("forbidden");
+    expect(await refusal(core.api(both).plantDrill({}))).toBe("forbidden");
     await approve(drill);
     const real = await refund(300);
     await sentinel;

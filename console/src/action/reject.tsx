@@ -1,6 +1,6 @@
 import { useState } from "react";
+import type { Ends } from "../../../src/operations/api.ts";
 import type { Rejection, Row } from "../../../src/operations/console-replies.ts";
-import type { Ends } from "../../../src/operations/preview.ts";
 import { useWords } from "../app/reader.ts";
 import { useLive } from "../app/server.ts";
 import { StateBadge } from "../ui/action-row.tsx";

@@ -10,7 +10,7 @@ import { AskfirstError } from "../../fault.ts";
 import { keyedHash } from "../../gate/context.ts";
 import type { Core } from "../../gate/core.ts";
 import { hidesPersonal } from "../../messages/view.ts";
-import type { Preview } from "../../operations/preview.ts";
+import type { Preview } from "../../operations/api.ts";
 import type { Actor } from "../../people/actor.ts";
 import { actorOf, type Person } from "../../people/person.ts";
 import type { Reader } from "../../policy/locale.ts";

@@ -1,6 +1,6 @@
 import type { ModalView } from "@slack/web-api";
 import { cut, visible } from "../../messages/visible.ts";
-import type { Ends, Preview } from "../../operations/preview.ts";
+import type { Ends, Preview } from "../../operations/api.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { words } from "../../words/index.ts";
 import type { Brief } from "../brief.ts";

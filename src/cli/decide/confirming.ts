@@ -1,5 +1,5 @@
 import { visible } from "../../messages/visible.ts";
-import type { Ends, Preview } from "../../operations/preview.ts";
+import type { Ends, Preview } from "../../operations/api.ts";
 import { card, type Row } from "../card.ts";
 import { note } from "../output.ts";
 import { ask, confirm } from "../questions.ts";

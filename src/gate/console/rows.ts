@@ -19,8 +19,7 @@ export async function viewerOf({ core, actor }: Omit<Viewer, "people">): Promise
 }
 
 /** From the plain view, so a list shows, and a search finds, no personal or secret value. */
-export async function rowOf(viewer: Viewer, record: ActionRecord): Promise<Row> {
-  const { core, actor, people } = viewer;
+export async function rowOf({ core, actor, people }: Viewer, record: ActionRecord): Promise<Row> {
   const { summary, amount, quorum } = await core.view(actor, record);
   const { id, tool, agent, run, state, mode, urgency, revision, createdAt, expiresAt } = record;
   return {

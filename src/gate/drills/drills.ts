@@ -1,30 +1,27 @@
 import { isRoutedTo, requireAdmin } from "../../actions/access.ts";
 import { amended } from "../../actions/copy.ts";
 import { seesDrills } from "../../actions/drill.ts";
-import { plantInput, switchInput } from "../../actions/drill-inputs.ts";
-import { check, numberedPageInput } from "../../actions/inputs.ts";
+import type { PlantInput } from "../../actions/drill-inputs.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { save } from "../../actions/save.ts";
 import { approverRoles } from "../../actions/seats.ts";
 import { AskfirstError } from "../../fault.ts";
-import { snapshot } from "../../json/snapshot.ts";
 import { isoTime } from "../../messages/view.ts";
 import type { DrillList, DrillView } from "../../operations/api.ts";
+import type { InputOf } from "../../operations/table.ts";
 import { type Actor, isAdmin, seesTenant, system } from "../../people/actor.ts";
 import { drillSwitchShape, drillsAreOn, PENDING_DRILLS } from "../../store/drills.ts";
+import type { Call } from "../call.ts";
 import type { Core } from "../core.ts";
 import { candidatesFor } from "./candidates.ts";
 import { plantFirst } from "./plant.ts";
 
-export async function listDrills(
-  core: Core,
-  actor: Actor,
-  query: unknown = {},
-): Promise<DrillList> {
+export async function listDrills(call: Call<InputOf<"drills">>): Promise<DrillList> {
+  const { core, actor } = call;
   if (!seesTenant(actor) || !seesDrills(actor)) {
     throw new AskfirstError("forbidden", "Drills are shown to admins and auditors only.");
   }
-  const { limit, cursor } = check(numberedPageInput, query);
+  const { limit, cursor } = call.input();
   await core.sweep(actor.tenant);
   const items: DrillView[] = [];
   let next: string | null = null;
@@ -44,8 +41,7 @@ export async function listDrills(
 }
 
 /** Turning drills off withdraws those that still wait. */
-export async function switchDrills(core: Core, actor: Actor, given: unknown): Promise<void> {
-  const { on } = check(switchInput, snapshot(given));
+export async function switchDrills(core: Core, actor: Actor, on: boolean): Promise<void> {
   await core.write({
     actor,
     name: "switch-drills",
@@ -65,8 +61,7 @@ export async function switchDrills(core: Core, actor: Actor, given: unknown): Pr
 }
 
 /** Puts a known-bad proposal before the people who would decide a real one. */
-export async function plantDrill(core: Core, actor: Actor, given: unknown): Promise<DrillView> {
-  const input = check(plantInput, snapshot(given));
+export async function plantDrill(core: Core, actor: Actor, input: PlantInput): Promise<DrillView> {
   // Anyone else learns nothing of the history: the command refuses them, and the log says so.
   const candidates =
     isAdmin(actor) && seesDrills(actor) ? await candidatesFor(core, actor.tenant, input) : [];
