@@ -7,40 +7,57 @@ export type Contender = (id: string) => Promise<void>;
 
 export type Name = "askfirst" | "LangGraph" | "DBOS";
 
-const ROUNDS = 7;
+export interface Entrant {
+  name: Name;
+  store: Omit<Store, "policy">;
+  inFlight: number;
+  /** The next two are for askfirst. Default: the cycle, in this checkout. */
+  work?: "cycle" | "read";
+  dist?: string;
+}
+
+export interface Round {
+  perSecond: number;
+  /** For each piece of work, in the contender's own process. */
+  cpuMs: number;
+}
+
+const WARM_UP_MS = 2000;
 
 export function quantile(values: readonly number[], share: number): number {
   const sorted = values.toSorted((a, b) => a - b);
   return sorted[Math.min(sorted.length - 1, Math.floor(share * sorted.length))] ?? Number.NaN;
 }
 
+export const median = (values: readonly number[]): number => quantile(values, 0.5);
+
 /**
- * Each contender's median rate. They take turns, after one round to warm up, so that a change in
- * the machine's mood falls on all of them. Each has its own process, so that none pays for
- * another's garbage or promise hooks.
+ * Each entrant's rounds. They take turns, after one round to warm up, so that a change in the
+ * machine's mood falls on all of them. Each has its own process, so that none pays for another's
+ * garbage or promise hooks.
  */
 export async function contest(
-  names: readonly Name[],
-  store: Store,
-  inFlight: number,
-): Promise<number[]> {
-  const lanes = names.map((name) => {
-    const args = [name, JSON.stringify(store), String(inFlight)];
-    const child = fork(new URL("contender.ts", import.meta.url), args);
-    const ended = once(child, "exit").then(() => Promise.reject(new Error(`${name} failed.`)));
-    const reply = async () => Number((await Promise.race([once(child, "message"), ended]))[0]);
-    return { child, reply, ready: reply(), rates: [] as number[] };
+  entrants: readonly Entrant[],
+  length: { rounds: number; ms: number },
+): Promise<Round[][]> {
+  const lanes = entrants.map((entrant) => {
+    const child = fork(new URL("contender.ts", import.meta.url), [JSON.stringify(entrant)]);
+    const failure = new Error(`${entrant.name} failed.`);
+    const ended = once(child, "exit").then(() => Promise.reject(failure));
+    const reply = async (): Promise<Round> =>
+      (await Promise.race([once(child, "message"), ended]))[0];
+    return { child, reply, ready: reply(), rounds: [] as Round[] };
   });
   try {
     await Promise.all(lanes.map(({ ready }) => ready));
-    for (let round = 0; round <= ROUNDS; round++) {
-      for (const { child, reply, rates } of lanes) {
-        child.send("round");
-        const rate = await reply();
-        if (round > 0) rates.push(rate);
+    for (let turn = 0; turn <= length.rounds; turn++) {
+      for (const { child, reply, rounds } of lanes) {
+        child.send(turn === 0 ? WARM_UP_MS : length.ms);
+        const round = await reply();
+        if (turn > 0) rounds.push(round);
       }
     }
-    return lanes.map(({ rates }) => quantile(rates, 0.5));
+    return lanes.map(({ rounds }) => rounds);
   } finally {
     await Promise.all(lanes.map(({ child }) => kill(child)));
   }

@@ -1,4 +1,4 @@
-import { definePolicy, type GateOptions, openGate } from "askfirst";
+import { definePolicy, type Gate } from "askfirst";
 import type { Contender } from "./contest.ts";
 
 const daily = { currency: "USD", window: "24h" } as const;
@@ -28,10 +28,7 @@ export const refunds = definePolicy({
 });
 
 /** Four durable writes: propose, approve with a token, claim with a signed grant, report. */
-export async function openAskfirst(
-  store: Pick<GateOptions, "data" | "database">,
-): Promise<Contender> {
-  const gate = await openGate({ ...store, policy: refunds });
+export async function cycleOn(gate: Gate): Promise<Contender> {
   await gate.admin().addPerson({ email: "ana@example.com", roles: ["finance"] });
   const reviewer = gate.reviewer(await gate.token("ana@example.com"));
   const agent = gate.agent("support");

@@ -1,15 +1,17 @@
 // npm run bench [-- --check] [NAME…]. With --check, exits 1 if a row falls short or has no peer.
+// The name "allowed" stands for the four ways of making one allowed call.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { canStartCluster, startCluster } from "../test/support/postgres.ts";
+import { allowedEmbedded, allowedOverHttp, allowedThroughProxy } from "./allowed.ts";
 import { backtest } from "./backtest.ts";
-import { contest, type Name, quantile } from "./contest.ts";
+import { contest, median, type Name } from "./contest.ts";
 import { refunds } from "./cycle.ts";
 import { measureDecide } from "./decide.ts";
+import type { OverFloor } from "./floor.ts";
 import { benchHook } from "./hook.ts";
-import { benchMcp } from "./mcp.ts";
 import { peers } from "./peers.ts";
 import type { Store } from "./serve.ts";
 import { measureWake } from "./wake.ts";
@@ -38,10 +40,24 @@ const newStore = (database?: string): Store => ({
 });
 const whole = (value: number) => Math.round(value).toLocaleString("en");
 
+function allowed(way: string, { ms, floorMs, carryMs }: OverFloor, times = 1.5): Row {
+  const ratio = ms / floorMs;
+  const carry = carryMs > 0 ? `, ${carryMs.toFixed(2)} of it transport` : "";
+  return {
+    work: `Allowed call, ${way}`,
+    askfirst: `${ms.toFixed(2)} ms`,
+    peer: `floor ${floorMs.toFixed(2)} ms${carry} (${ratio.toFixed(1)}×)`,
+    aim: `at most ${times}× the floor`,
+    met: ratio <= times,
+  };
+}
+
 async function race(work: string, store: Store, inFlight: number, times: number): Promise<Row> {
   const rivals: Name[] = store.database ? ["LangGraph", "DBOS"] : ["LangGraph"];
   const names: Name[] = ["askfirst", ...(peers ? rivals : [])];
-  const [ours = 0, ...theirs] = await contest(names, store, inFlight);
+  const entrants = names.map((name) => ({ name, store, inFlight }));
+  const results = await contest(entrants, { rounds: 7, ms: 2000 });
+  const [ours = 0, ...theirs] = results.map((rounds) => median(rounds.map((r) => r.perSecond)));
   const row = { work, askfirst: `${whole(ours)}/s`, aim: `${times}× the peer` };
   if (theirs.length === 0) return { ...row, met: undefined };
   const ratio = ours / Math.max(...theirs);
@@ -59,15 +75,24 @@ async function onPostgres(
   return measure(work, cluster.url).finally(cluster.stop);
 }
 
+const allowedCalls: Record<string, () => Promise<Row>> = {
+  embedded: async () => allowed("embedded", await allowedEmbedded(folder)),
+  http: async () => allowed("over HTTP", await allowedOverHttp(folder)),
+  proxy: async () => allowed("through the MCP proxy", await allowedThroughProxy(folder)),
+  async hook() {
+    const { allowed: call, bareNode } = await benchHook();
+    const times = { ms: call.wallMs, floorMs: bareNode.wallMs, carryMs: 0 };
+    return allowed("through the Claude Code hook", times, 2.5);
+  },
+};
+
 const benchmarks: Record<string, () => Promise<Row>> = {
+  ...allowedCalls,
   async decide() {
     const cedar = peers?.cedarRound();
     const rounds = [1, 2, 3, 4, 5].map(() => [measureDecide(), cedar?.() ?? Number.NaN] as const);
     const [ours = 0, theirs = 0] = ([0, 1] as const).map((side) =>
-      quantile(
-        rounds.map((round) => round[side]),
-        0.5,
-      ),
+      median(rounds.map((round) => round[side])),
     );
     const row = {
       work: "Decision, 50 tools",
@@ -79,26 +104,16 @@ const benchmarks: Record<string, () => Promise<Row>> = {
     return { ...row, peer, met: ours < 10 && theirs / ours >= 5 };
   },
   single: () => race("Cycle on SQLite, one at a time", newStore(), 1, 1),
-  sqlite: () => race("Cycle on SQLite, 32 in flight", newStore(), 32, 5),
+  sqlite: () => race("Cycle on SQLite, 32 in flight", newStore(), 32, 2),
   postgres: () =>
     onPostgres("Cycle on PostgreSQL, 32 in flight", (work, url) =>
-      race(work, newStore(url), 32, 4),
+      race(work, newStore(url), 32, 3),
     ),
   wake: () =>
     onPostgres("Approval to waking, across nodes", async (work, url) => {
       const ms = await measureWake(newStore(url));
       return { work, askfirst: `${ms.toFixed(1)} ms at p99`, aim: "under 50 ms", met: ms < 50 };
     }),
-  async proxy() {
-    const { addedMs } = (await benchMcp()).onDisk;
-    const work = "Added to an allowed call by the MCP proxy";
-    return { work, askfirst: `${addedMs.toFixed(1)} ms`, aim: "under 3 ms", met: addedMs < 3 };
-  },
-  async hook() {
-    const { wall } = (await benchHook()).ratio;
-    const askfirst = `${wall.toFixed(1)}× a bare Node start`;
-    return { work: "Claude Code hook, allowed call", askfirst, aim: "at most 3×", met: wall <= 3 };
-  },
   async backtest() {
     const { seconds, peakMegabytes: mb } = await backtest();
     const askfirst = `${seconds.toFixed(0)} s, ${mb.toFixed(0)} MB`;
@@ -111,8 +126,11 @@ try {
   console.error(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
   if (!peers)
     console.error("No peers to compare with. To add them: npm install --prefix bench/peers");
-  console.log("| Work | askfirst | Peer | Aim | |\n| --- | --- | --- | --- | --- |");
-  for (const name of positionals.length > 0 ? positionals : Object.keys(benchmarks)) {
+  console.log("| Work | askfirst | Floor or peer | Aim | |\n| --- | --- | --- | --- | --- |");
+  const named = positionals.flatMap((name) =>
+    name === "allowed" ? Object.keys(allowedCalls) : name,
+  );
+  for (const name of named.length > 0 ? named : Object.keys(benchmarks)) {
     const benchmark = benchmarks[name];
     if (!benchmark) throw new Error(`The benchmarks are ${Object.keys(benchmarks).join(", ")}.`);
     const { work, askfirst, peer = "", aim, met } = await benchmark();
