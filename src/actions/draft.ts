@@ -69,7 +69,7 @@ export interface Draft {
 
   action(id: string): ActionRecord | undefined;
   /** Only if it is known without reading the action. */
-  knownPulse(id: string): Pulse | undefined;
+  cachedPulse(id: string): Pulse | undefined;
   idempotencyKey(key: string): IdempotencyKey | undefined;
   openWithIdentity(identity: string): ActionRecord | undefined;
   /** The agent's pending and approved actions that carry one of these marks or fingerprints. */

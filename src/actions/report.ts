@@ -30,10 +30,10 @@ export function heartbeat(
   id: string,
   { attempt }: HeartbeatInput,
 ): { expiresAt: number | undefined; stop: boolean } {
-  const known = context.draft.knownPulse(id);
-  const isOwn = known && mayExecute(context.actor, known) && isClaimant(context, known, attempt);
-  if (isOwn && isRecent(context, known) && !freezeOver(context, known)) {
-    return { expiresAt: known.expiresAt, stop: false };
+  const cached = context.draft.cachedPulse(id);
+  const isOwn = cached && mayExecute(context.actor, cached) && isClaimant(context, cached, attempt);
+  if (isOwn && isRecent(context, cached) && !freezeOver(context, cached)) {
+    return { expiresAt: cached.expiresAt, stop: false };
   }
   const action = findClaimed(context, id, attempt);
   const pulse = pulseOf(action);

@@ -72,7 +72,7 @@ export async function runClaimed<Args, Result>(
   handler: Handler<Args, Result>,
   options: RunOptions = {},
 ): Promise<Outcome<Result>> {
-  const { action, grant, attempt } = claim;
+  const { action, attempt } = claim;
   const timing = timingOf(options);
   const controller = new AbortController();
   const forwardAbort = () => controller.abort(options.signal?.reason);
@@ -83,7 +83,17 @@ export async function runClaimed<Args, Result>(
   let local: { result: Result } | { error: unknown };
   try {
     if (options.signal?.aborted) throw new NoEffectError("It was aborted before it started.");
-    const context = { idempotencyKey: action.id, signal: controller.signal, grant, action };
+    const context: HandlerContext = {
+      idempotencyKey: action.id,
+      action,
+      // Both are costly to make, and most handlers read neither.
+      get signal() {
+        return controller.signal;
+      },
+      get grant() {
+        return claim.grant;
+      },
+    };
     local = { result: await handler(action.args as Args, context) };
     report = { attempt, outcome: "succeeded", result: sendable(local.result) };
   } catch (error) {

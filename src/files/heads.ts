@@ -6,6 +6,7 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  readSync,
   rmSync,
   writeSync,
 } from "node:fs";
@@ -21,6 +22,9 @@ export interface SeenHead {
   restoredAt: number;
 }
 
+/** Room for a file's first line, whatever the tenant's name. */
+const start = Buffer.alloc(4096);
+
 /**
  * What a data folder knows of one store: a small file for each tenant. A head is written only once
  * its commit is durable, and is not synced. After a kill or a power cut it may thus be old or torn,
@@ -28,6 +32,8 @@ export interface SeenHead {
  */
 export class HeadFiles {
   readonly folder: string;
+  /** By tenant: its file, and the line that this process last wrote there. */
+  readonly #written = new Map<string, { file: string; line: string; head: SeenHead }>();
   #made = false;
 
   constructor(data: string, store: string) {
@@ -44,15 +50,19 @@ export class HeadFiles {
   write(head: SeenHead): void {
     if (!this.#made) mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     this.#made = false;
-    const file = join(this.folder, sha256(head.tenant));
+    const last = this.#written.get(head.tenant);
+    const file = last?.file ?? join(this.folder, sha256(head.tenant));
     const descriptor = openSync(file, constants.O_RDWR | constants.O_CREAT, 0o600);
     this.#made = true;
     try {
       // Another process may have committed later and written first.
-      const known = parse(readFileSync(descriptor, "utf8"));
+      const found = start.toString("utf8", 0, readSync(descriptor, start, 0, start.length, 0));
+      const known = last && found.startsWith(last.line) ? last.head : parse(found);
       if (known && (known.restoredAt - head.restoredAt || known.seq - head.seq) > 0) return;
       const text = JSON.stringify(head);
-      writeSync(descriptor, `${sha256(text)}\t${text}\n`, 0);
+      const line = `${sha256(text)}\t${text}\n`;
+      writeSync(descriptor, line, 0);
+      this.#written.set(head.tenant, { file, line, head });
     } finally {
       closeSync(descriptor);
     }

@@ -7,6 +7,9 @@ import type { Database } from "../store/database.ts";
 /** PostgreSQL's time comes in a reply, which a busy node may read up to 15 s late. */
 const tolerances = { sqlite: 2000, postgres: 20_000 } as const;
 
+const UPTIME_GOOD_FOR_MS = 1000;
+const JITTER_MS = 10;
+
 let thisBoot: string | undefined;
 
 /** Where the system does not name its boot, only one process's readings can be compared. */
@@ -23,10 +26,16 @@ function bootName(): string {
 export function clockReader(database: Database, given?: () => number): () => ClockReading {
   const boot = `${given ? "given" : database.dialect} ${bootName()}`;
   const tolerance = tolerances[given ? "sqlite" : database.dialect];
+  let last = { steady: -Infinity, offset: 0, asleep: 0 };
   return () => {
-    const counters = [Number(process.hrtime.bigint() / 1_000_000n), Math.round(uptime() * 1000)];
+    const steady = Number(process.hrtime.bigint() / 1_000_000n);
     const at = Math.floor(given ? given() : database.now());
-    const offsets = counters.map((counter) => at - counter);
+    const offset = at - steady;
+    // The uptime is read from a file. It gains on the other counter only when the time does too.
+    if (steady - last.steady > UPTIME_GOOD_FOR_MS || Math.abs(offset - last.offset) > JITTER_MS) {
+      last = { steady, offset, asleep: Math.round(uptime() * 1000) - steady };
+    }
+    const offsets = [offset, offset - last.asleep];
     return { at, boot, offsets, tolerance, given: given !== undefined };
   };
 }

@@ -6,8 +6,8 @@ import { IN_MEMORY, sqliteFile } from "../files/data-folder.ts";
 import { HeadFiles, type SeenHead } from "../files/heads.ts";
 import { quote } from "../json/quote.ts";
 import { readHeads } from "../store/audit-log.ts";
-import { peekHead } from "../store/chain.ts";
 import { type Database, SQLITE_PLACE, type Transaction } from "../store/database.ts";
+import type { StoreDraft } from "../store/draft.ts";
 import { readSetting } from "../store/settings.ts";
 import type { Upkeep } from "./upkeep.ts";
 
@@ -78,10 +78,10 @@ export class Continuity {
   }
 
   /** Call under the tenant's lock, once its head is loaded. */
-  require(tx: Transaction, tenant: string, restoredAt: number): void {
+  require(tenant: string, draft: StoreDraft): void {
     const seen = this.#seen.get(tenant);
-    if (!seen || !hasPassed(peekHead(tx, tenant), restoredAt, seen)) return;
-    const [entry] = tx.peek(ENTRY, [tenant, seen.seq]);
+    if (!seen || !hasPassed(draft.head, draft.setting("restoredAt") ?? 0, seen)) return;
+    const [entry] = draft.tx.peek(ENTRY, [tenant, seen.seq]);
     if (entry && entry.hash !== seen.hash) throw new WentBack(seen);
   }
 

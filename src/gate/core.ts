@@ -18,12 +18,12 @@ import {
 import type { PersonalCredential } from "../people/credential.ts";
 import type { Policy } from "../policy/policy.ts";
 import { dropExpiredHolds, readAction, tenantsDue } from "../store/actions.ts";
+import { RowCache } from "../store/cache.ts";
 import type { ClockReading } from "../store/clock.ts";
 import { type ClockRecord, jumpSince, readClocks, recordOf } from "../store/clock.ts";
 import type { Database } from "../store/database.ts";
 import { readCredential } from "../store/directory.ts";
 import type { Policies } from "../store/policies.ts";
-import { Recent } from "../store/recent.ts";
 import { readSetting } from "../store/settings.ts";
 import { activate } from "./activate.ts";
 import { apiFor } from "./api.ts";
@@ -75,7 +75,7 @@ export class Core {
   readonly records: Records;
   readonly policies: Policies;
   readonly outbox: Outbox;
-  readonly recent = new Recent();
+  readonly cache = new RowCache();
   readonly upkeep = new Upkeep();
   readonly now: () => number;
   /** Both are absent while a restore or move has the store. */

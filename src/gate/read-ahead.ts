@@ -20,7 +20,7 @@ interface Batch {
 }
 
 /** What a tenant's last batches in this process found. */
-interface Habits {
+interface PastReads {
   batches: number;
   /** The time of the last one. */
   at: number;
@@ -33,7 +33,7 @@ interface Habits {
  */
 export class ReadAhead {
   readonly #core: Core;
-  readonly #habits = new Map<string, Habits>();
+  readonly #pastReads = new Map<string, PastReads>();
 
   constructor(core: Core) {
     this.#core = core;
@@ -41,13 +41,13 @@ export class ReadAhead {
 
   /** Call before the lock is held. Returns the time of the budgets and deadlines that it named. */
   guess(tx: Transaction, batch: Batch): number | undefined {
-    const { recent, now: clock } = this.#core;
+    const { cache, now: clock } = this.#core;
     const { tenant } = batch;
-    const now = Math.max(clock(), this.#habits.get(tenant)?.at ?? 0);
+    const now = Math.max(clock(), this.#pastReads.get(tenant)?.at ?? 0);
     const draft = this.#draft(tx, tenant, now);
-    this.#peekNamed(draft, batch, (id) => recent.likelyHas(tenant, id));
+    this.#peekNamed(draft, batch, (id) => cache.likelyHas(tenant, id));
     // Another process is likely to have written at a later time, and these would be read twice.
-    if (!recent.likelyAlone(tenant)) return undefined;
+    if (!cache.likelyAlone(tenant)) return undefined;
     this.#peekShared(draft, tenant);
     return now;
   }
@@ -57,11 +57,11 @@ export class ReadAhead {
    * arrived, so it stands unless the lock was slow or another process may have written since.
    */
   async confirm(tx: Transaction, batch: Batch, guessedAt = -Infinity): Promise<number> {
-    const { recent, now: clock } = this.#core;
+    const { cache, now: clock } = this.#core;
     const { tenant } = batch;
     const now = clock();
     const isFresh = guessedAt <= now && now - guessedAt <= MOST_LEAD_MS;
-    const wroteLast = recent.at(tenant, peekHead(tx, tenant).hash) !== undefined;
+    const wroteLast = cache.at(tenant, peekHead(tx, tenant).hash) !== undefined;
     if (isFresh && wroteLast) return guessedAt;
     const draft = this.#draft(tx, tenant, now);
     this.#peekNamed(draft, batch, () => false);
@@ -71,17 +71,17 @@ export class ReadAhead {
   }
 
   learn(tenant: string, draft: StoreDraft, at: number): void {
-    const before = this.#habits.get(tenant);
-    if (!before && this.#habits.size >= MOST_TENANTS) this.#habits.clear();
+    const before = this.#pastReads.get(tenant);
+    if (!before && this.#pastReads.size >= MOST_TENANTS) this.#pastReads.clear();
     const batch = (before?.batches ?? 0) + 1;
-    const rows: Habits["rows"] = before?.rows ?? new Map();
+    const rows: PastReads["rows"] = before?.rows ?? new Map();
     for (const row of draft.shared().slice(0, MOST_ROWS_A_BATCH)) {
       const key = "person" in row ? row.person : row.counter;
       rows.set(key, { row, batch, isRepeat: rows.has(key) });
     }
     // A counter that nothing moves gets slower to read as its charges leave the window.
     for (const [key, seen] of rows) if (batch - seen.batch >= BATCHES_REMEMBERED) rows.delete(key);
-    this.#habits.set(tenant, { batches: batch, at, rows });
+    this.#pastReads.set(tenant, { batches: batch, at, rows });
   }
 
   #draft(tx: Transaction, tenant: string, now: number): StoreDraft {
@@ -91,21 +91,20 @@ export class ReadAhead {
   /** A row that was found only once, such as one customer's counter, is unlikely to be next. */
   #peekShared(draft: StoreDraft, tenant: string): void {
     draft.due();
-    for (const { row, isRepeat } of this.#habits.get(tenant)?.rows.values() ?? []) {
+    for (const { row, isRepeat } of this.#pastReads.get(tenant)?.rows.values() ?? []) {
       if (!isRepeat) continue;
       if ("person" in row) draft.person(row.person);
       else draft.usage(row.counter, row.window);
     }
   }
 
-  #peekNamed(draft: StoreDraft, batch: Batch, isRecalled: (id: string) => boolean): void {
-    const { recent } = this.#core;
+  #peekNamed(draft: StoreDraft, batch: Batch, isCached: (id: string) => boolean): void {
+    const { cache } = this.#core;
     draft.freezes();
     for (const { name, action, actor } of batch.commands) {
       if (actor.kind === "person") draft.person(actor.id);
-      if (action === undefined || isRecalled(action)) continue;
-      if (name !== "heartbeat" || !recent.likelyHasPulse(batch.tenant, action))
-        draft.action(action);
+      if (action === undefined || isCached(action)) continue;
+      if (name !== "heartbeat" || !cache.likelyHasPulse(batch.tenant, action)) draft.action(action);
     }
   }
 }

@@ -143,10 +143,10 @@ export class Writer {
   /** Gives the outcomes of as many of the jobs, from the first on, as there was time for. */
   async #commit(tenant: string, jobs: readonly Job[]): Promise<Outcome[]> {
     for (;;) {
-      const { outcomes, entries, lesson, draft, now } = await this.#transact(tenant, jobs);
+      const { outcomes, entries, rows, draft, now } = await this.#transact(tenant, jobs);
       this.#readAhead?.learn(tenant, draft, now);
-      this.#core.recent.learn(tenant, lesson);
-      const moved = this.#sizes.learn(lesson.actions);
+      this.#core.cache.update(tenant, rows);
+      const moved = this.#sizes.learn(rows.actions);
       for (const job of jobs) job.moved += moved.get(job.command.action ?? "") ?? 0;
       await this.#remember(tenant, draft, entries);
       this.#committed(tenant, entries, (id) => draft.action(id));
@@ -177,12 +177,12 @@ export class Writer {
   }
 
   #transact(tenant: string, jobs: readonly Job[]) {
-    const { database, now: clock, readClock, continuity, recent } = this.#core;
+    const { database, now: clock, readClock, continuity, cache } = this.#core;
     const batch = { tenant, commands: jobs.map(({ command }) => command) };
     let guessedAt: number | undefined;
     const beforeLock = (tx: Transaction) => {
       guessedAt = this.#readAhead?.guess(tx, batch);
-      if (!recent.likelyAlone(tenant)) continuity?.peekAhead(tx, tenant);
+      if (!cache.likelyAlone(tenant)) continuity?.peekAhead(tx, tenant);
     };
     const underLock = async (tx: Transaction) => {
       const reading = readClock?.();
@@ -208,7 +208,7 @@ export class Writer {
       refuseNewer(draft.setting("version") ?? 0);
       const lockout = draft.setting("closure");
       refuseLockedOut(lockout, this.#core.settings.lockout);
-      this.#core.continuity?.require(tx, tenant, draft.setting("restoredAt") ?? 0);
+      this.#core.continuity?.require(tenant, draft);
       // A restore must meet each action as it was, not as one that has expired without running.
       const due = lockout ? { actions: [], more: false } : draft.due();
       if (await tx.load()) continue;

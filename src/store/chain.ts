@@ -63,9 +63,9 @@ export class Chain {
     this.#journal = journal;
   }
 
-  /** The hash of the last stored entry. */
-  get head(): string {
-    return this.#head.hash;
+  /** The last stored entry. */
+  get head(): ChainHead {
+    return this.#head;
   }
 
   get clock(): ClockRecord | undefined {

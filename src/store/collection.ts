@@ -1,3 +1,4 @@
+import { memoized } from "../memo.ts";
 import type { Row, Table, Transaction } from "./database.ts";
 import type { Journal } from "./journal.ts";
 
@@ -48,13 +49,21 @@ export interface Source {
 }
 
 /** The stored items with that value in a column, if they are known without a read. */
-export type Recall<Item> = (column: string, value: string) => readonly Item[] | undefined;
+export type CacheLookup<Item> = (column: string, value: string) => readonly Item[] | undefined;
 
 /** The query for one column, and the stored items that it found for each value. */
 interface Lookup<Item> {
   sql: string;
   answers: Map<string, readonly Item[]>;
 }
+
+const queriesOn = memoized(({ name, key }: Table) =>
+  memoized((column: string) => {
+    // Where the tenant is only a check, the expression keeps the planner off its indexes.
+    const tenant = key[0] === "tenant" || column === "tenant" ? "tenant" : "tenant || ''";
+    return `SELECT body FROM ${name} WHERE ${tenant} = ? AND ${column} = ?`;
+  }),
+);
 
 /** The keys of the changed items that have, or once had, each value of a column. */
 type Index = Map<unknown, Set<string>>;
@@ -73,10 +82,10 @@ export class Collection<Item> {
   readonly #tx: Transaction;
   readonly #tenant: string;
   readonly #journal: Journal;
-  readonly #recall: Recall<Item> | undefined;
+  readonly #cached: CacheLookup<Item> | undefined;
 
-  constructor(shape: Shape<Item>, { tx, tenant, journal }: Source, recall?: Recall<Item>) {
-    this.#recall = recall;
+  constructor(shape: Shape<Item>, { tx, tenant, journal }: Source, cached?: CacheLookup<Item>) {
+    this.#cached = cached;
     this.#shape = shape;
     this.#tx = tx;
     this.#tenant = tenant;
@@ -183,8 +192,8 @@ export class Collection<Item> {
   }
 
   #storedWhere(column: string, value: string): readonly Item[] {
-    const recalled = this.#recall?.(column, value);
-    if (recalled) return recalled;
+    const hit = this.#cached?.(column, value);
+    if (hit) return hit;
     const { sql, answers } = this.#lookupBy(column);
     let items = answers.get(value);
     if (items === undefined) {
@@ -203,11 +212,7 @@ export class Collection<Item> {
   #lookupBy(column: string): Lookup<Item> {
     let lookup = this.#lookups.get(column);
     if (lookup === undefined) {
-      const { name, key } = this.#shape.table;
-      // Where the tenant is only a check, the expression keeps the planner off its indexes.
-      const tenant = key[0] === "tenant" || column === "tenant" ? "tenant" : "tenant || ''";
-      const sql = `SELECT body FROM ${name} WHERE ${tenant} = ? AND ${column} = ?`;
-      lookup = { sql, answers: new Map() };
+      lookup = { sql: queriesOn(this.#shape.table)(column), answers: new Map() };
       this.#lookups.set(column, lookup);
     }
     return lookup;

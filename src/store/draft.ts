@@ -3,15 +3,17 @@ import type { Pulse } from "../actions/pulse.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { hasSecrets } from "../actions/secrets.ts";
 import { isOpen, type State } from "../actions/state.ts";
+import type { ChainHead } from "../audit/entry.ts";
 import type { Sealer } from "../grants/sealer.ts";
 import type { Credential } from "../people/credential.ts";
 import type { PersonRecord } from "../people/person.ts";
 import type { Tool } from "../policy/policy.ts";
 import { HOLDERS, OPEN_IN_RUN } from "./actions.ts";
 import type { StoredEntry } from "./audit-log.ts";
+import { actionsIn, type BatchRows, holdsIn, type RowCache } from "./cache.ts";
 import { Chain, type WhenToWrite } from "./chain.ts";
 import { type ClockRecord, windowOf } from "./clock.ts";
-import { Collection, type Recall, type Shape, type Write } from "./collection.ts";
+import { type CacheLookup, Collection, type Shape, type Write } from "./collection.ts";
 import { Counters } from "./counters.ts";
 import type { Row, Statement, Table, Transaction } from "./database.ts";
 import { type Due, peekDue } from "./due.ts";
@@ -20,7 +22,6 @@ import { IdempotencyKeys } from "./idempotency-keys.ts";
 import { Journal } from "./journal.ts";
 import { LooseRows } from "./loose-rows.ts";
 import { outboxWrite } from "./outbox.ts";
-import { actionsIn, holdsIn, type Lesson, type Recent } from "./recent.ts";
 import { sealedForm, unsealed } from "./sealing.ts";
 import { type Settings, settingsTable } from "./settings.ts";
 import { actionShape, credentialShape, freezeShape, holdShape, personShape } from "./shapes.ts";
@@ -29,7 +30,7 @@ import { IN_STATE_ON_TARGET, newTargetRows, targetIndex } from "./target-index.t
 export interface DraftScope {
   tenant: string;
   now: number;
-  recent: Recent;
+  cache: RowCache;
   /** The keyed hash by which a target or recipient is found. */
   subjectHashOf(subject: string): string;
   /** As the action's own policy declares it. */
@@ -42,7 +43,7 @@ export type SharedRow = { counter: string; window: number } | { person: string }
 
 export interface Committed {
   entries: StoredEntry[];
-  lesson: Lesson;
+  rows: BatchRows;
 }
 
 /** A tenant's stored state under one batch's changes. Nothing is written until `commit`. */
@@ -74,9 +75,15 @@ export class StoreDraft implements Draft {
     for (const { name, value } of tx.peek("SELECT name, value FROM settings", [])) {
       this.#settings.set(String(name), JSON.parse(String(value)));
     }
-    const known = scope.recent.at(scope.tenant, this.#chain.head);
-    this.#open(actionShape, known && actionsIn(known), (action) => unsealed(scope.sealer, action));
-    this.#open(holdShape, known && holdsIn(known));
+    const cached = scope.cache.at(scope.tenant, this.head.hash);
+    this.#open(actionShape, cached && actionsIn(cached), (action) =>
+      unsealed(scope.sealer, action),
+    );
+    this.#open(holdShape, cached && holdsIn(cached));
+  }
+
+  get head(): ChainHead {
+    return this.#chain.head;
   }
 
   get nextSeq(): number {
@@ -100,9 +107,9 @@ export class StoreDraft implements Draft {
     return this.collection(actionShape).get(id);
   }
 
-  knownPulse(id: string): Pulse | undefined {
+  cachedPulse(id: string): Pulse | undefined {
     if (this.collection(actionShape).isChanged(id)) return undefined;
-    return this.#scope.recent.at(this.#scope.tenant, this.#chain.head)?.pulses.get(id);
+    return this.#scope.cache.at(this.#scope.tenant, this.head.hash)?.pulses.get(id);
   }
 
   due(): Due {
@@ -283,41 +290,42 @@ export class StoreDraft implements Draft {
     if (await this.tx.load()) return undefined;
     for (const work of this.#lastTouches) work();
     // The heaviest rows go first, so that PostgreSQL writes them while the chain is hashed.
-    for (const collection of this.#collections.values()) await this.#write(collection.write());
+    await this.#write([...this.#collections.values()].map((collection) => collection.write()));
     const chain = this.#chain.seal(this.#scope.now);
-    const writes: Write[] = [
+    await this.#write([
       this.#idempotencyKeys.write(),
       ...this.#rows.writes(),
       ...this.#counters.writes(),
       ...chain.writes,
       outboxWrite(this.setting("channels"), chain.entries, (id) => this.action(id)),
-    ];
-    for (const write of writes) await this.#write(write);
+    ]);
     for (const { sql, params } of this.#statements) await this.tx.all(sql, params);
-    const lesson = {
-      from: this.#chain.head,
-      to: chain.entries.at(-1)?.hash ?? this.#chain.head,
+    const rows = {
+      from: this.head.hash,
+      to: chain.entries.at(-1)?.hash ?? this.head.hash,
       actions: this.collection(actionShape),
       holds: this.collection(holdShape),
       ranStatements: this.#statements.length > 0,
     };
-    return { entries: chain.entries, lesson };
+    return { entries: chain.entries, rows };
   }
 
   #open<Item>(
     shape: Shape<Item>,
-    recall?: Recall<Item>,
+    cached?: CacheLookup<Item>,
     revive?: (item: Item) => Item,
   ): Collection<Item> {
     const source = { tx: this.tx, tenant: this.#scope.tenant, journal: this.#journal };
-    const collection = new Collection(revive ? { ...shape, revive } : shape, source, recall);
+    const collection = new Collection(revive ? { ...shape, revive } : shape, source, cached);
     this.#collections.set(shape, collection);
     return collection;
   }
 
-  async #write({ table, put, remove }: Write): Promise<void> {
-    if (remove?.length) await this.tx.remove(table, remove);
-    if (put.length > 0) await this.tx.put(table, put);
+  async #write(writes: readonly Write[]): Promise<void> {
+    for (const { table, put, remove } of writes) {
+      if (remove?.length) await this.tx.remove(table, remove);
+      if (put.length > 0) await this.tx.put(table, put);
+    }
   }
 
   #onTargets(states: readonly State[], agent: string, marks: readonly string[]): ActionRecord[] {

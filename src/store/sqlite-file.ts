@@ -17,7 +17,8 @@ import { syncFolder } from "../files/durable.ts";
 import { randomToken } from "../grants/random.ts";
 import { schemaScript } from "./migrate.ts";
 
-export const PAGE_SIZE = "PRAGMA page_size = 8192";
+/** A commit logs a whole page of each table and index that it touches, a dozen for one call. */
+export const PAGE_SIZE = "PRAGMA page_size = 2048";
 
 const LOG_HEADER_BYTES = 32;
 const FRAME_HEADER_BYTES = 24;

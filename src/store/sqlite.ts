@@ -6,6 +6,7 @@ import {
   type StatementSyncInstance,
 } from "@photostructure/sqlite";
 import { AskfirstError, messageOf } from "../fault.ts";
+import { memoized } from "../memo.ts";
 import {
   columnsOf,
   type Database,
@@ -22,11 +23,18 @@ const BUSY_FOR_MS = 15_000;
 const POLL_EVERY_MS = 20;
 const MOST_STATEMENTS = 500;
 
-// SQLite's fixed words for these results. The binding gives their codes from `run`, but not `all`.
+// SQLite's fixed words for these results. The binding's `all` gives no codes, but is quicker than `run`.
 const BUSY = "database is locked";
 const IO_ERROR = "disk I/O error";
 const FULL = "database or disk is full";
 const DAMAGED = ["database disk image is malformed", "file is not a database"];
+
+const insertInto = memoized((table: Table) => {
+  const columns = columnsOf(table);
+  const values = columns.map(() => "?");
+  const sql = `INSERT INTO ${table.name} (${columns}) VALUES (${values}) ${onConflict(table)}`;
+  return { columns, sql };
+});
 
 export async function openSqlite(file: string): Promise<Database> {
   const database = new Sqlite(file);
@@ -46,7 +54,6 @@ class Sqlite implements Database {
   readonly now = (): number => Date.now();
   readonly #connection: DatabaseSyncInstance;
   readonly #statements = new Map<string, StatementSyncInstance>();
-  readonly #inserts = new Map<Table, string>();
   /** One connection serves everything, so a read waits rather than see an open transaction. */
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -97,10 +104,10 @@ class Sqlite implements Database {
   transact<Result>(_lock: string, work: (tx: Transaction) => Promise<Result>): Promise<Result> {
     return this.#inTurn(async () => {
       // A deferred transaction that reads first cannot wait for the write lock; it can only fail.
-      this.#prepared("BEGIN IMMEDIATE").run();
+      this.#prepared("BEGIN IMMEDIATE").all();
       try {
         const result = await work(this.#transaction);
-        this.#prepared("COMMIT").run();
+        this.#prepared("COMMIT").all();
         return result;
       } finally {
         if (this.#connection.isTransaction) this.#connection.exec("ROLLBACK");
@@ -129,13 +136,13 @@ class Sqlite implements Database {
     load: async () => false,
     script: async (sql) => this.#connection.exec(sql),
     put: async (table, rows) => {
-      const columns = columnsOf(table);
-      const insert = this.#prepared(this.#insertInto(table));
-      for (const row of rows) insert.run(...columns.map((column) => row[column] ?? null));
+      const { columns, sql } = insertInto(table);
+      const insert = this.#prepared(sql);
+      for (const row of rows) insert.all(...columns.map((column) => row[column] ?? null));
     },
     remove: async ({ name, key }, rows) => {
       const remove = this.#prepared(`DELETE FROM ${name} WHERE ${key.join(" = ? AND ")} = ?`);
-      for (const row of rows) remove.run(...key.map((column) => row[column] ?? null));
+      for (const row of rows) remove.all(...key.map((column) => row[column] ?? null));
     },
   };
 
@@ -148,17 +155,6 @@ class Sqlite implements Database {
     } finally {
       if (this.#connection.isTransaction) this.#connection.exec("ROLLBACK");
     }
-  }
-
-  #insertInto(table: Table): string {
-    let sql = this.#inserts.get(table);
-    if (sql === undefined) {
-      const columns = columnsOf(table);
-      const values = columns.map(() => "?");
-      sql = `INSERT INTO ${table.name} (${columns}) VALUES (${values}) ${onConflict(table)}`;
-      this.#inserts.set(table, sql);
-    }
-    return sql;
   }
 
   #all<Found>(sql: string, params: readonly Value[]): Found[] {

@@ -3,7 +3,7 @@ import { type Pulse, pulseOf } from "../actions/pulse.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { isOpen } from "../actions/state.ts";
 import { freezeContents } from "../json/data.ts";
-import { bodyOf, type Collection, type Recall } from "./collection.ts";
+import { bodyOf, type CacheLookup, type Collection } from "./collection.ts";
 
 /** Once this much has been taken in, all is forgotten and the next batches read the store again. */
 const MOST_CHARACTERS = 4 * 1024 * 1024;
@@ -13,7 +13,7 @@ const LARGEST_ACTION = MOST_CHARACTERS / 4;
 const PULSE_CHARACTERS = 400;
 
 /** What is true of a tenant's rows for as long as its chain ends at `head`. */
-export interface Known {
+export interface CachedRows {
   readonly head: string;
   /** Open actions, by id. */
   readonly actions: Map<string, ActionRecord>;
@@ -25,7 +25,7 @@ export interface Known {
 }
 
 /** What one batch read and wrote. */
-export interface Lesson {
+export interface BatchRows {
   /** The chain's head before and after it. */
   from: string;
   to: string;
@@ -35,29 +35,29 @@ export interface Lesson {
   ranStatements: boolean;
 }
 
-export function actionsIn({ actions }: Known): Recall<ActionRecord> {
+export function actionsIn({ actions }: CachedRows): CacheLookup<ActionRecord> {
   return (column, id) => {
     const action = column === "id" ? actions.get(id) : undefined;
     return action && [action];
   };
 }
 
-export function holdsIn({ unheld }: Known): Recall<Hold> {
+export function holdsIn({ unheld }: CachedRows): CacheLookup<Hold> {
   return (column, scope) => (column === "scope" && unheld.has(scope) ? [] : undefined);
 }
 
 /**
  * Spares a batch from reading back what this process has just committed. No action changes and no
  * hold is placed without moving the head of the tenant's chain, and each batch reads that head under
- * the lock, so what is recalled is what a read would give, whatever other processes do.
+ * the lock, so what is cached is what a read would give, whatever other processes do.
  */
-export class Recent {
-  readonly #tenants = new Map<string, Known>();
+export class RowCache {
+  readonly #tenants = new Map<string, CachedRows>();
   #characters = 0;
 
-  at(tenant: string, head: string): Known | undefined {
-    const known = this.#tenants.get(tenant);
-    return known?.head === head ? known : undefined;
+  at(tenant: string, head: string): CachedRows | undefined {
+    const cached = this.#tenants.get(tenant);
+    return cached?.head === head ? cached : undefined;
   }
 
   /** A guess from before the lock is held, good only for choosing what to fetch along with it. */
@@ -76,34 +76,34 @@ export class Recent {
   }
 
   /** Only for a commit that is known to have succeeded. */
-  learn(tenant: string, { from, to, actions, holds, ranStatements }: Lesson): void {
+  update(tenant: string, { from, to, actions, holds, ranStatements }: BatchRows): void {
     const before = this.at(tenant, from);
     this.#tenants.delete(tenant);
     if (ranStatements || holds.changes().length > 0) return;
-    const known: Known = {
+    const cached: CachedRows = {
       head: to,
       actions: before?.actions ?? new Map(),
       pulses: before?.pulses ?? new Map(),
       unheld: before?.unheld ?? new Set(),
       alone: before !== undefined,
     };
-    this.#tenants.set(tenant, known);
+    this.#tenants.set(tenant, cached);
     this.#characters += to.length;
-    for (const { item } of actions.read()) this.#learnPulse(known, item);
+    for (const { item } of actions.read()) this.#keepPulse(cached, item);
     for (const version of actions.changes()) {
       const { item, removed } = version;
-      known.actions.delete(item.id);
-      known.pulses.delete(item.id);
+      cached.actions.delete(item.id);
+      cached.pulses.delete(item.id);
       if (removed || !isOpen(item.state)) continue;
-      this.#learnPulse(known, item);
+      this.#keepPulse(cached, item);
       if (bodyOf(version).length > LARGEST_ACTION) continue;
       // Should these ever reach a caller uncopied, changing them must not change what is approved.
       freezeContents([item.args, item.facts]);
-      known.actions.set(item.id, item);
+      cached.actions.set(item.id, item);
       this.#characters += bodyOf(version).length;
     }
     for (const scope of holds.absent("scope")) {
-      known.unheld.add(scope);
+      cached.unheld.add(scope);
       this.#characters += scope.length;
     }
     if (this.#characters <= MOST_CHARACTERS) return;
@@ -111,7 +111,7 @@ export class Recent {
     this.#characters = 0;
   }
 
-  #learnPulse({ pulses }: Known, action: ActionRecord): void {
+  #keepPulse({ pulses }: CachedRows, action: ActionRecord): void {
     const pulse = pulseOf(action);
     if (!pulse) return;
     pulses.set(action.id, pulse);
