@@ -35,6 +35,8 @@ export interface Context {
   refusalsFor(actor: Actor): Refusals;
   newId(prefix: string): string;
   newSalt(): string;
+  /** Returns how to get one grant for the action. Call that only once its claim is committed. */
+  grantSigner(action: ActionRecord): () => string;
   /** Puts a grant for the action on the claim, when the batch is committed. */
   grant(claim: Claim, action: ActionRecord): void;
 }

@@ -1,5 +1,5 @@
 import type { Api } from "../operations/api.ts";
-import { type Guard, guardOver } from "./guard.ts";
+import { type Guard, guardOver, type ProposeOnce } from "./guard.ts";
 
 /** What an agent, executor, reviewer or admin holds: the same embedded and over HTTP. */
 export interface Client extends Api {
@@ -14,6 +14,6 @@ export interface Client extends Api {
   guard: Guard;
 }
 
-export function clientOver(api: Api): Client {
-  return { ...api, guard: guardOver(api) };
+export function clientOver(api: Api, proposeOnce?: ProposeOnce): Client {
+  return { ...api, guard: guardOver(api, proposeOnce) };
 }

@@ -53,8 +53,14 @@ export type Guard = <Args, Result>(
   options?: GuardOptions<Args>,
 ) => Guarded<Args, Result>;
 
-export function guardOver(api: Api): Guard {
-  const propose = proposerOver(api);
+/** As `Api.propose`, for an attempt that is never repeated. The grant may thus wait until it is read. */
+export type ProposeOnce = (
+  proposal: Proposal,
+  key: string,
+) => Promise<{ action: Action; readGrant: (() => string) | undefined }>;
+
+export function guardOver(api: Api, proposeOnce = proposeOnceOver(api)): Guard {
+  const propose = proposerOver(api, proposeOnce);
 
   return <Args, Result>(
     tool: string,
@@ -83,10 +89,17 @@ export function guardOver(api: Api): Guard {
 
       const proposal = { ...context, tool, args, facts, paths, schema, protect };
       const { reply, attempt } = await propose(proposal, key);
-      const { grant, ...action } = reply;
+      const { action, readGrant } = reply;
       const running = { ...options, signal };
-      if (grant !== undefined && attempt !== undefined) {
-        return runClaimed(api, { action, grant, attempt }, asJudged, running);
+      if (readGrant && attempt !== undefined) {
+        const claimed = {
+          action,
+          attempt,
+          get grant() {
+            return readGrant();
+          },
+        };
+        return runClaimed(api, claimed, asJudged, running);
       }
       const claim = async (approved: Action) => {
         const paths = await options.paths?.(approved.args as Args);
@@ -97,8 +110,15 @@ export function guardOver(api: Api): Guard {
   };
 }
 
+function proposeOnceOver(api: Api): ProposeOnce {
+  return async (proposal, key) => {
+    const { grant, ...action } = await api.propose(proposal, key);
+    return { action, readGrant: grant === undefined ? undefined : () => grant };
+  };
+}
+
 /** Proposes with a claim if the credential may execute that tool; `attempt` says that it did. */
-function proposerOver(api: Api) {
+function proposerOver(api: Api, propose: ProposeOnce) {
   // Asked once, so that a key that only proposes leaves no refused claims in the audit log.
   let isExecutor: boolean | undefined;
   const othersTools = new Set<string>();
@@ -108,12 +128,12 @@ function proposerOver(api: Api) {
     if (isExecutor && !othersTools.has(proposal.tool)) {
       const attempt = randomUUID();
       try {
-        return { reply: await api.propose({ ...proposal, claim: attempt }, key), attempt };
+        return { reply: await propose({ ...proposal, claim: attempt }, key), attempt };
       } catch (error) {
         if (!hasCode(error, "forbidden")) throw error;
       }
     }
-    const reply = await api.propose({ ...proposal, claim: undefined }, key);
+    const reply = await propose({ ...proposal, claim: undefined }, key);
     if (isExecutor) othersTools.add(proposal.tool);
     return { reply, attempt: undefined };
   };

@@ -1,5 +1,5 @@
 import type { Context } from "../actions/context.ts";
-import type { ActionRecord, Claim } from "../actions/record.ts";
+import type { ActionRecord } from "../actions/record.ts";
 import { lookUpIn } from "../files/look-up.ts";
 import type { Keyring } from "../grants/keyring.ts";
 import { randomToken } from "../grants/random.ts";
@@ -46,15 +46,12 @@ export function openContext(
   };
   const policy = () => policies.peek(tx, active().hash);
 
-  function grant(claim: Claim, { id, tool, revision, args, expiresAt = now }: ActionRecord): void {
+  function grantSigner({ id, tool, revision, args, expiresAt = now }: ActionRecord): () => string {
     const audience = policy().tools.get(tool)?.audience ?? tool;
     const key = keyring.signingKey("grant");
-    draft.atCommit(() => {
-      claim.grant = signGrant(
-        { issuer: ISSUER, audience, action: id, tenant, tool, revision, args, now, expiresAt },
-        key,
-      );
-    });
+    const fields = { issuer: ISSUER, audience, action: id, tenant, tool, revision, args, now, expiresAt };
+    let grant: string | undefined;
+    return () => (grant ??= signGrant(fields, key));
   }
 
   return {
@@ -75,6 +72,12 @@ export function openContext(
     keyedHash: hashOf,
     newId: (prefix) => newId(prefix, now),
     newSalt: randomToken,
-    grant,
+    grantSigner,
+    grant(claim, action) {
+      const sign = grantSigner(action);
+      draft.atCommit(() => {
+        claim.grant = sign();
+      });
+    },
   };
 }
