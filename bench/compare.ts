@@ -44,10 +44,9 @@ try {
       const store = { data: mkdtempSync(join(folder, "data-")), database };
       return { name: "askfirst", store, inFlight, work, dist } as const;
     });
-    const [ours = [], ...rest] = await contest(await Promise.all(entrants), {
-      rounds: 15,
-      ms: 250,
-    });
+    // Short turns share the machine's mood best, but each must hold many whole pieces of work.
+    const length = inFlight === 1 ? { rounds: 61, ms: 60 } : { rounds: 15, ms: 250 };
+    const [ours = [], ...rest] = await contest(await Promise.all(entrants), length);
     for (const [index, theirs] of rest.entries()) {
       const rates = [ours, theirs].map((rounds) => median(rounds.map((each) => each.perSecond)));
       const cells = [

@@ -11,7 +11,7 @@ async function openAskfirst(): Promise<Contender> {
   const built: typeof import("askfirst") = await import(pathToFileURL(join(dist, "index.js")).href);
   const { cycleOn, refunds } = await import("./cycle.ts");
   const { readBy, reads } = await import("./read.ts");
-  const policy = built.definePolicy(work === "read" ? reads : refunds.document);
+  const policy = built.definePolicy(work === "read" ? reads : refunds);
   const gate = await built.openGate({ data, database, policy });
   return work === "read" ? readBy(gate.agent("support")) : cycleOn(gate);
 }

@@ -1,10 +1,10 @@
-import { definePolicy, type Gate } from "askfirst";
+import type { Gate, PolicyDocument } from "askfirst";
 import type { Contender } from "./contest.ts";
 
 const daily = { currency: "USD", window: "24h" } as const;
 
 /** A refund as a team would write it: typed, with a target, rules, two allowances and a cap. */
-export const refunds = definePolicy({
+export const refunds: PolicyDocument = {
   version: 1,
   classes: { money: { approvers: "finance", timeout: "30d" } },
   budgets: {
@@ -25,7 +25,7 @@ export const refunds = definePolicy({
       ],
     },
   },
-});
+};
 
 /** Four durable writes: propose, approve with a token, claim with a signed grant, report. */
 export async function cycleOn(gate: Gate): Promise<Contender> {

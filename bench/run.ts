@@ -31,7 +31,7 @@ const { values, positionals } = parseArgs({
 });
 const folder = mkdtempSync(join(tmpdir(), "askfirst-bench-"));
 const policy = join(folder, "policy.json");
-writeFileSync(policy, JSON.stringify(refunds.document));
+writeFileSync(policy, JSON.stringify(refunds));
 
 const newStore = (database?: string): Store => ({
   policy,

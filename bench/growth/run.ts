@@ -17,7 +17,7 @@ const { values } = parseArgs({
 const [small, large] = [Number(values.actions) / 10, Number(values.actions)];
 const folder = mkdtempSync(join(tmpdir(), "askfirst-growth-"));
 const policy = join(folder, "policy.json");
-writeFileSync(policy, JSON.stringify(refunds.document));
+writeFileSync(policy, JSON.stringify(refunds));
 const server = values.postgres ? await openServer({ fsync: true }) : undefined;
 
 async function newStore(): Promise<Store> {

@@ -87,19 +87,12 @@ export function guardOver(api: Api, proposeOnce = proposeOnceOver(api)): Guard {
       const { schema, protect } = options;
       signal?.throwIfAborted();
 
-      const proposal = { ...context, tool, args, facts, paths, schema, protect };
+      const proposal = Object.assign(context, { tool, args, facts, paths, schema, protect });
       const { reply, attempt } = await propose(proposal, key);
       const { action, readGrant } = reply;
-      const running = { ...options, signal };
+      const running = { heartbeat: options.heartbeat, reportFor: options.reportFor, signal };
       if (readGrant && attempt !== undefined) {
-        const claimed = {
-          action,
-          attempt,
-          get grant() {
-            return readGrant();
-          },
-        };
-        return runClaimed(api, claimed, asJudged, running);
+        return runClaimed(api, { action, grant: readGrant, attempt }, asJudged, running);
       }
       const claim = async (approved: Action) => {
         const paths = await options.paths?.(approved.args as Args);
@@ -125,15 +118,16 @@ function proposerOver(api: Api, propose: ProposeOnce) {
 
   return async (proposal: Proposal, key: string) => {
     isExecutor ??= (await api.whoami()).roles.includes("executor");
+    const proposeWith = (claim?: string) => propose(Object.assign({}, proposal, { claim }), key);
     if (isExecutor && !othersTools.has(proposal.tool)) {
       const attempt = randomUUID();
       try {
-        return { reply: await propose({ ...proposal, claim: attempt }, key), attempt };
+        return { reply: await proposeWith(attempt), attempt };
       } catch (error) {
         if (!hasCode(error, "forbidden")) throw error;
       }
     }
-    const reply = await propose({ ...proposal, claim: undefined }, key);
+    const reply = await proposeWith(undefined);
     if (isExecutor) othersTools.add(proposal.tool);
     return { reply, attempt: undefined };
   };

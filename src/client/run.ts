@@ -4,7 +4,7 @@ import { isHarmless } from "../actions/harmless.ts";
 import type { ReportInput, ResolvedPath } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { snapshot } from "../json/snapshot.ts";
-import type { Api, Claimed } from "../operations/api.ts";
+import type { Api } from "../operations/api.ts";
 import { NoEffectError, type Outcome, outcomeOf } from "./outcome.ts";
 import { Overdue } from "./overdue.ts";
 import { hasCode, isTransient, retrying } from "./retry.ts";
@@ -68,11 +68,11 @@ export async function claimAndRun<Args, Result>(
 /** Runs the handler once for a claim already made, sends heartbeats meanwhile, and reports. */
 export async function runClaimed<Args, Result>(
   api: Api,
-  claim: Claimed & { attempt: string },
+  claim: { action: Action; grant: string | (() => string); attempt: string },
   handler: Handler<Args, Result>,
   options: RunOptions = {},
 ): Promise<Outcome<Result>> {
-  const { action, attempt } = claim;
+  const { action, grant, attempt } = claim;
   const timing = timingOf(options);
   const controller = new AbortController();
   const forwardAbort = () => controller.abort(options.signal?.reason);
@@ -91,7 +91,7 @@ export async function runClaimed<Args, Result>(
         return controller.signal;
       },
       get grant() {
-        return claim.grant;
+        return typeof grant === "string" ? grant : grant();
       },
     };
     local = { result: await handler(action.args as Args, context) };

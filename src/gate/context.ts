@@ -49,7 +49,17 @@ export function openContext(
   function grantSigner({ id, tool, revision, args, expiresAt = now }: ActionRecord): () => string {
     const audience = policy().tools.get(tool)?.audience ?? tool;
     const key = keyring.signingKey("grant");
-    const fields = { issuer: ISSUER, audience, action: id, tenant, tool, revision, args, now, expiresAt };
+    const fields = {
+      issuer: ISSUER,
+      audience,
+      action: id,
+      tenant,
+      tool,
+      revision,
+      args,
+      now,
+      expiresAt,
+    };
     let grant: string | undefined;
     return () => (grant ??= signGrant(fields, key));
   }

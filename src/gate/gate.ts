@@ -6,12 +6,12 @@ import { label } from "../people/inputs.ts";
 import type { Policy as CompiledPolicy } from "../policy/policy.ts";
 import { apiFor } from "./api.ts";
 import { type Audit, publicAudit } from "./audit.ts";
-import { proposeOnceIn } from "./propose-once.ts";
 import { keyedHash } from "./context.ts";
 import type { Core } from "./core.ts";
 import { type EraseInput, type Erasure, eraseSubject } from "./privacy/erase.ts";
 import { type EvidenceInput, evidencePack } from "./privacy/evidence.ts";
 import { applyRetention, type Expired } from "./privacy/retention.ts";
+import { proposeOnceIn } from "./propose-once.ts";
 import type { Policy } from "./public-policy.ts";
 
 export interface InTenant {
@@ -77,7 +77,7 @@ export function gateOver(core: Core): Gate {
     const name = check(label, given, "name");
     const tenant = tenantOf(options);
     const id = `emb_${keyedHash(core.keyring, tenant, ["embedded", name])}`;
-    const actor: Actor = { kind: "key", id, tenant, name, channel: "embedded", ...rights };
+    const actor: KeyActor = { kind: "key", id, tenant, name, channel: "embedded", ...rights };
     return clientOver(core.api(actor), proposeOnceIn(core, actor));
   }
 

@@ -1,9 +1,9 @@
-import { check, identifier, proposeInput } from "../actions/inputs.ts";
+import { check, identifier, type ProposeInput } from "../actions/inputs.ts";
 import { propose } from "../actions/propose.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import type { ProposeOnce } from "../client/guard.ts";
 import type { Actor } from "../people/actor.ts";
-import { commandsOf } from "./commands.ts";
+import { Call } from "./call.ts";
 import type { Core } from "./core.ts";
 
 /**
@@ -11,15 +11,17 @@ import type { Core } from "./core.ts";
  * is lost and `guard` repeats nothing, so its grant is signed only if the handler reads it.
  */
 export function proposeOnceIn(core: Core, actor: Actor): ProposeOnce {
-  return async (proposal, key) => {
-    const { action, readGrant } = await commandsOf(core, actor).command("propose", proposeInput, proposal, (context, input) => {
+  return async (proposal, givenKey) => {
+    const call = new Call<ProposeInput>(core, actor, "propose", { input: proposal });
+    const { action, readGrant } = await call.command((context, input) => {
+      const key = check(identifier, givenKey, "idempotency key");
       let readGrant: (() => string) | undefined;
-      const grant = (_: unknown, running: ActionRecord) => {
+      const grant = (_claim: unknown, running: ActionRecord) => {
         readGrant = context.grantSigner(running);
       };
-      const { action } = propose({ ...context, grant }, input, check(identifier, key, "idempotency key"));
+      const { action } = propose({ ...context, grant }, input, key);
       return { action, readGrant };
     });
-    return { action: await core.view(actor, action, readGrant && "secrets"), readGrant };
+    return { action: await call.view(action, readGrant && "secrets"), readGrant };
   };
 }

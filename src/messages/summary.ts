@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { memoized } from "../memo.ts";
 import type { Value } from "../policy/argument-types/type.ts";
 import type { Template } from "../policy/compile/template.ts";
 import { soundsSecret } from "../policy/compile/warnings.ts";
@@ -101,18 +102,20 @@ function showSaid(items: readonly string[], from: readonly Reference[], draft: D
   return claimed ? `${join(items, draft)} ${unverified}` : join(items, draft);
 }
 
-/** The default: the tool's name as words, then its arguments, the target and money first. */
-function listArguments(draft: Draft): string {
-  const { tool, args } = draft;
-  const spaced = tool.name.replace(
-    /([a-z\d])([A-Z])(?=[a-z])/g,
-    (_, a, b) => `${a} ${b.toLowerCase()}`,
-  );
-  const title = spaced
+const titleOf = memoized((name: string) => {
+  const title = name
+    .replace(/([a-z\d])([A-Z])(?=[a-z])/g, (_, a, b) => `${a} ${b.toLowerCase()}`)
     .replace(/[_-]+/g, " ")
     .trim()
     .replace(/^./, (first) => first.toUpperCase());
-  if (!isJsonObject(args)) return title || tool.name;
+  return title || name;
+});
+
+/** The default: the tool's name as words, then its arguments, the target and money first. */
+function listArguments(draft: Draft): string {
+  const { tool, args } = draft;
+  const title = titleOf(tool.name);
+  if (!isJsonObject(args)) return title;
 
   const rank = (name: string) => {
     const type = tool.args.get(name)?.type;
@@ -130,7 +133,7 @@ function listArguments(draft: Draft): string {
       const shown = isBody ? items.map((item) => firstLine(item, draft)) : items;
       return `${name} ${join(shown, draft) || words[draft.locale].summary.none}`;
     });
-  return parts.length > 0 ? `${title || tool.name}: ${parts.join("; ")}` : title || tool.name;
+  return parts.length > 0 ? `${title}: ${parts.join("; ")}` : title;
 }
 
 /** A file's or a message's body would fill the sentence with escapes. */

@@ -8,8 +8,6 @@ export interface Shape<Item> {
   keyOf(item: Item): string;
   /** Every column but `tenant` and `body`. */
   columnsOf(item: Item): Row;
-  /** Applied to each item as it is read. */
-  revive?(item: Item): Item;
 }
 
 /** Rows to write to, and keys to remove from, one table. */
@@ -83,8 +81,16 @@ export class Collection<Item> {
   readonly #tenant: string;
   readonly #journal: Journal;
   readonly #cached: CacheLookup<Item> | undefined;
+  /** Applied to each item as it is read. */
+  readonly #revive: ((item: Item) => Item) | undefined;
 
-  constructor(shape: Shape<Item>, { tx, tenant, journal }: Source, cached?: CacheLookup<Item>) {
+  constructor(
+    shape: Shape<Item>,
+    { tx, tenant, journal }: Source,
+    cached?: CacheLookup<Item>,
+    revive?: (item: Item) => Item,
+  ) {
+    this.#revive = revive;
     this.#cached = cached;
     this.#shape = shape;
     this.#tx = tx;
@@ -200,7 +206,7 @@ export class Collection<Item> {
       items = this.#tx.peek<Row>(sql, [this.#tenant, value]).map(({ body }) => {
         const text = String(body);
         const stored: Item = JSON.parse(text);
-        const item = this.#shape.revive?.(stored) ?? stored;
+        const item = this.#revive?.(stored) ?? stored;
         this.#read.push({ item, characters: text.length });
         return item;
       });

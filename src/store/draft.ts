@@ -316,7 +316,7 @@ export class StoreDraft implements Draft {
     revive?: (item: Item) => Item,
   ): Collection<Item> {
     const source = { tx: this.tx, tenant: this.#scope.tenant, journal: this.#journal };
-    const collection = new Collection(revive ? { ...shape, revive } : shape, source, cached);
+    const collection = new Collection(shape, source, cached, revive);
     this.#collections.set(shape, collection);
     return collection;
   }

@@ -77,7 +77,7 @@ class Sqlite implements Database {
         PRAGMA synchronous = FULL;
         PRAGMA fullfsync = ON;
         PRAGMA secure_delete = ON;
-        PRAGMA cache_size = -32000;
+        PRAGMA cache_size = 1000;
         PRAGMA wal_autocheckpoint = 4000;`);
     });
   }

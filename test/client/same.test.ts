@@ -91,6 +91,26 @@ describe.each(Object.keys(ways))("the %s client", (way) => {
     expect(handler.mock.calls[0][0]).toEqual({ ...large, card: "4111-secret" });
   });
 
+  it("gives an allowed call one grant, for its arguments as they were judged", async () => {
+    const { at, refund } = await setUp((args, context) => {
+      args.amount = 9000;
+      return [context.grant, { ...context }.grant];
+    });
+    const { id, result } = await refund(small);
+    const [grant, again] = result;
+    expect(again).toBe(grant);
+    const expected = {
+      keys: at.gate.jwks(),
+      tenant: "default",
+      tool: "refund",
+      used: usedGrantsInMemory(),
+    };
+    const now = at.clock.now;
+    expect(await verifyGrant(grant, { ...expected, now, args: small })).toMatchObject({
+      action: id,
+    });
+  });
+
   it("runs a reviewer's edit, with a grant for that and not for the original", async () => {
     const { at, finance, handler, waiting } = await setUp();
     const { outcome, id } = await waiting(large);

@@ -62,8 +62,8 @@ onEachStore((newStore) => {
   it("reads again once it has taken in its limit", async () => {
     const { gate, refund, propose, approve } = await open();
     const action = await refund(400);
-    for (const to of ["a@x.example", "b@x.example"]) {
-      await propose("email", { to, body: "x".repeat(2_500_000) });
+    for (const name of "abcde") {
+      await propose("email", { to: `${name}@x.example`, body: "x".repeat(900_000) });
     }
     const reads = countReads(gate);
     expect((await approve(action)).state).toBe("approved");
