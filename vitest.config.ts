@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 /** The decision, the commands and the API. They mock no module, so a worker loads the source once. */
 const core = [
-  "test/{json,policy,lifecycle,grants,audit,server}/**/*.test.ts",
+  "test/{json,policy,origins,lifecycle,grants,audit,server}/**/*.test.ts",
   "test/client/{same,executor}.test.ts",
   "test/{field-cases,testing}.test.ts",
 ];

@@ -1,7 +1,8 @@
 import type { Routing } from "../policy/decision.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
-import { identityOf } from "./judge.ts";
+import { callOf, identityOf } from "./judge.ts";
+import { originNotes } from "./origins.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord } from "./record.ts";
 import type { Urgency } from "./state.ts";
@@ -29,6 +30,7 @@ export function startAsk(
     routing,
     mode: routing.mode,
     identity: action.identity ?? identityOf(context, action),
+    originNotes: action.originNotes ?? originNotes(context, action, callOf(context, action)),
     askedAt: now,
     approvedAt: undefined,
     expiresAt: now + routing.timeout,

@@ -5,6 +5,7 @@ import { amended } from "./copy.ts";
 import { freezeOver } from "./freeze.ts";
 import type { ClaimInput } from "./inputs.ts";
 import { isAtLocalPrompt } from "./local-prompt.ts";
+import { noteStart } from "./origins.ts";
 import type { ActionRecord, Claim } from "./record.ts";
 import { redecide } from "./redecide.ts";
 import { save } from "./save.ts";
@@ -37,6 +38,7 @@ export function startRun(context: Context, approved: ActionRecord, attempt: stri
     chargedAt: now,
     expiresAt: now + (approved.routing?.reportWithin ?? 0),
   });
+  noteStart(context, running);
   // A grant says that the policy or an approver said yes, and here neither has.
   const granted = !isAtLocalPrompt(approved);
   if (granted) context.grant(claim, running);

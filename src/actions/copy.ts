@@ -22,6 +22,8 @@ function withEveryKey(from: Partial<ActionRecord>): Record<keyof ActionRecord, u
     paths: from.paths,
     cwd: from.cwd,
     protect: from.protect,
+    origins: from.origins,
+    originNotes: from.originNotes,
     fingerprint: from.fingerprint,
     charges: from.charges,
     chargedAt: from.chargedAt,

@@ -4,6 +4,7 @@ import type { Credential } from "../people/credential.ts";
 import type { PersonRecord } from "../people/person.ts";
 import type { Verdict } from "../policy/decision.ts";
 import type { AuditEvent } from "./event.ts";
+import type { RunPart } from "./origins.ts";
 import type { Pulse } from "./pulse.ts";
 import type { ActionRecord } from "./record.ts";
 
@@ -80,6 +81,9 @@ export interface Draft {
   rejectedOnTargets(agent: string, marks: readonly string[]): ActionRecord[];
   /** The ids of those whose decision on this action left a hold. An erasure keeps them. */
   holdersOf(action: string): string[];
+  runPart(run: string, name: string): RunPart | undefined;
+  /** The tools of the calls in one of the agent's runs that were claimed. */
+  toolsStartedIn(agent: string, run: string): string[];
   pendingCount(agent: string): number;
   /** Units on a counter: open reservations, and charges dated within the window. */
   usage(counter: string, window: number): number;
@@ -100,6 +104,9 @@ export interface Draft {
   putErased(action: ActionRecord, note: NewEntry): void;
   /** Goes with the note of the proposal that brought the key. */
   putIdempotencyKey(entry: IdempotencyKey): void;
+  /** These two go with the note of the command that taught the run, or erased it. */
+  putRunPart(part: RunPart): void;
+  dropRunParts(run: string): void;
   putHolds(holds: readonly Hold[], note: NewEntry): void;
   dropHolds(holds: readonly Hold[], note: NewEntry): void;
   putFreeze(freeze: Freeze, note: NewEntry): void;

@@ -8,7 +8,8 @@ import type { Context, Refusals } from "./context.ts";
 import { amended } from "./copy.ts";
 import { holdTheRest, placeHold } from "./holds.ts";
 import type { EditInput } from "./inputs.ts";
-import { callOf, fingerprintOf, identityOf, judge } from "./judge.ts";
+import { callOf, fingerprintOf, identityOf, judgeAfresh } from "./judge.ts";
+import { originNotes } from "./origins.ts";
 import { resolvePaths } from "./paths.ts";
 import { raises } from "./raises.ts";
 import type { ActionRecord } from "./record.ts";
@@ -110,7 +111,7 @@ export function edit(context: Context, id: string, input: EditInput): Decided {
   if (revised.fingerprint === action.fingerprint) {
     throw new AskfirstError("edit_refused", say.unchanged);
   }
-  const judgement = judge(context, revised);
+  const { decided: judgement, origins } = judgeAfresh(context, revised);
   if (judgement.verdict === "block") {
     throw new AskfirstError("edit_refused", say.blocked(judgement.reason));
   }
@@ -120,6 +121,8 @@ export function edit(context: Context, id: string, input: EditInput): Decided {
   const reason = scrubbedReason(context, revised, scrubbedReason(context, action, input.reason));
   const next = amended(revised, {
     ...judgement.read,
+    origins,
+    originNotes: originNotes(context, revised, callOf(context, revised), action.originNotes ?? []),
     revision: action.revision + 1,
     originalArgs: action.originalArgs ?? action.args,
     identity: identityOf(context, revised),

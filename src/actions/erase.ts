@@ -6,6 +6,7 @@ import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import type { Freeze, NewEntry } from "./draft.ts";
 import { runHashOf } from "./freeze.ts";
+import { forgetRunOf } from "./origins.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord } from "./record.ts";
 import { isOpen, isWaiting } from "./state.ts";
@@ -42,6 +43,8 @@ function emptied(context: Context, action: ActionRecord): ActionRecord {
     schema: undefined,
     paths: undefined,
     protect: undefined,
+    origins: undefined,
+    originNotes: undefined,
     cwd: undefined,
     run: undefined,
     runMark: isInRun ? runHashOf(context, run) : action.runMark,
@@ -68,6 +71,7 @@ export function erase(context: Context, stored: ActionRecord, cause: ErasureCaus
   requireAdmin(actor);
   const action = isWaiting(stored.state) ? cancel(context, stored.id, {}) : stored;
   const note: NewEntry = { event: "action.erased", actor, action: action.id, details: { cause } };
+  forgetRunOf(context, action, cause === "retention");
   draft.putErased(emptied(context, action), note);
   for (const freeze of draft.freezes()) {
     if (freeze.action === action.id) eraseFreeze(context, freeze);

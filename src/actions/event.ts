@@ -32,6 +32,7 @@ export type AuditEvent =
   | `store.${"moved" | "restored"}`
   | "clock.jumped"
   | "subject.erased"
+  | "run.forgotten"
   | "audit.exported"
   | "evidence.exported"
   | "action.reason_erased"

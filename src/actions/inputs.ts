@@ -38,6 +38,10 @@ export const proposeInput = z.strictObject({
   run: optional(identifier),
   user: optional(identifier),
   facts: optional(jsonObject),
+  /** What the user said, as one message or several. It adds to the run's, and needs `attest`. */
+  request: optional(z.union([z.string(), z.array(z.string()).max(1000)])),
+  /** Tools whose output the model has read, apart from the calls that it made in this run. */
+  toolsSeen: optional(z.array(identifier).max(1000)),
   rationale: optional(z.string()),
   evidence: optional(json),
   confidence: optional(z.number().min(0).max(1)),

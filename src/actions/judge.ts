@@ -8,6 +8,7 @@ import type { Charge, Mode, Reading } from "../policy/decision.ts";
 import { byLookup } from "../policy/lookup.ts";
 import type { Context } from "./context.ts";
 import { holdVerdict } from "./holds.ts";
+import { recalled, traced } from "./origins.ts";
 import { requireWithinReach } from "./reach.ts";
 import type { Reason } from "./reason.ts";
 import type { Reservation, StoredCall, StoredReading } from "./record.ts";
@@ -55,6 +56,7 @@ export function callOf(context: Context, call: StoredCall): Call {
     irreversible: call.irreversible,
     schema: call.schema,
     paths: call.paths && byLookup(call.paths),
+    origins: recalled(context, call),
     protectedPaths: call.protect ? [...own, ...call.protect] : own,
   };
 }
@@ -65,9 +67,21 @@ export function reserver(context: Context): (charge: Charge) => Reservation {
   return ({ counter, units, window }) => ({ counter: counterOf(counter), units, window });
 }
 
+/** The first decision of a call or of an edit, with what it learnt from the run. */
+export function judgeAfresh(context: Context, call: StoredCall) {
+  const asked = callOf(context, call);
+  return traced(context, call, (origins) =>
+    judge(context, call, Object.assign(asked, { origins })),
+  );
+}
+
 /** Decides a call under the active policy, the budgets' use and the holds in force. */
-export function judge(context: Context, call: StoredCall): Judgement {
-  const reading = assess(context.policy(), callOf(context, call));
+export function judge(
+  context: Context,
+  call: StoredCall,
+  asked = callOf(context, call),
+): Judgement {
+  const reading = assess(context.policy(), asked);
   if (!reading.valid) {
     const read = { targets: [], recipients: [], marks: [] };
     return { verdict: "block", reason: reading.reason, read };

@@ -9,8 +9,9 @@ import { amended, complete } from "./copy.ts";
 import type { AuditEvent } from "./event.ts";
 import { freezeOver } from "./freeze.ts";
 import type { ProposeInput } from "./inputs.ts";
-import { fingerprintOf, identityOf, type Judgement, judge } from "./judge.ts";
+import { fingerprintOf, identityOf, type Judgement, judgeAfresh } from "./judge.ts";
 import { atLocalPrompt } from "./local-prompt.ts";
+import { hear } from "./origins.ts";
 import { resolvePaths } from "./paths.ts";
 import type { ActionRecord, StoredCall } from "./record.ts";
 import { save } from "./save.ts";
@@ -43,6 +44,7 @@ export function storedCall(context: Context, input: ProposeInput): StoredCall {
     paths,
     cwd: paths && !given.trusted ? context.cwd : undefined,
     protect: input.protect,
+    origins: undefined,
     fingerprint,
     charges: [],
   };
@@ -127,6 +129,7 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
     throw new AskfirstError("forbidden", "`claim` needs the executor role for that tool.");
   }
   const call = storedCall(context, input);
+  hear(context, call, input);
   const keyed = {
     key: context.keyedHash("key", actor.name, key),
     request:
@@ -158,7 +161,8 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
     return rejoin(twin, "action.joined");
   }
 
-  const judged = judge(context, call);
+  const { decided: judged, origins } = judgeAfresh(context, call);
+  call.origins = origins;
   const judgement: Judgement = freeze
     ? {
         ...judged,

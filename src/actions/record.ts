@@ -1,6 +1,8 @@
 import type { Json, JsonObject } from "../json/value.ts";
 import type { Channel } from "../people/actor.ts";
+import type { Origins } from "../policy/call.ts";
 import type { Mode, Money, Risk, Routing, Verdict } from "../policy/decision.ts";
+import type { OriginNote } from "../policy/origins/notes.ts";
 import { type AppealRecord, overdueAt } from "./appeal-record.ts";
 import type { ResolvedPath } from "./inputs.ts";
 import type { DrillFlaw, Reason } from "./reason.ts";
@@ -29,6 +31,12 @@ export interface Reservation {
   window: number;
 }
 
+/** What a call's run knew at the proposal, as far as its decision used it. */
+export interface StoredOrigins extends Omit<Origins, "sourcesOf"> {
+  /** By a keyed hash of the value. */
+  sources: Record<string, readonly string[] | undefined>;
+}
+
 /** The call itself: everything that is needed to decide it again. */
 export interface StoredCall {
   id: string;
@@ -48,6 +56,7 @@ export interface StoredCall {
   /** Where the gate resolved `paths` from. Absent if the side that has the files did. */
   cwd?: string | undefined;
   protect?: string[] | undefined;
+  origins?: StoredOrigins | undefined;
   /** A keyed hash of the tool and arguments. */
   fingerprint: string;
   charges: readonly Reservation[];
@@ -100,6 +109,8 @@ export interface ActionRecord extends StoredCall, StoredReading {
   originalArgs?: Json | undefined;
   /** What the last editor said about the change. */
   editNote?: string | undefined;
+  /** Set when it asks, if the gate follows its run. */
+  originNotes?: readonly OriginNote[] | undefined;
   rationale?: string | undefined;
   evidence?: Json | undefined;
   urgency: Urgency;

@@ -10,6 +10,7 @@ import { freezeOver } from "./freeze.ts";
 import { holdInDoubt } from "./holds.ts";
 import type { HeartbeatInput, ReportInput, ResolveInput } from "./inputs.ts";
 import { callOf, reserver } from "./judge.ts";
+import { learnResult } from "./origins.ts";
 import { type Pulse, pulseOf } from "./pulse.ts";
 import { type ActionRecord, isDisputed, type Reservation, scoresZero } from "./record.ts";
 import { save } from "./save.ts";
@@ -82,6 +83,8 @@ export function report(context: Context, id: string, input: ReportInput): Action
     { command: "report", late: action.state === "unknown" || undefined },
   );
   if (outcome === "unknown") holdInDoubt(context, reported);
+  if (outcome === "succeeded" && input.result !== undefined)
+    learnResult(context, action, input.result);
   return reported;
 }
 

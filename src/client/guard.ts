@@ -33,7 +33,15 @@ export interface GuardOptions<Args> extends Omit<RunOptions, "signal"> {
   protect?: string[] | undefined;
 }
 
-type Context = "run" | "user" | "rationale" | "evidence" | "confidence" | "irreversible";
+type Context =
+  | "run"
+  | "user"
+  | "request"
+  | "toolsSeen"
+  | "rationale"
+  | "evidence"
+  | "confidence"
+  | "irreversible";
 
 export interface CallOptions extends Pick<Proposal, Context | "urgency" | "keepFirstArgs"> {
   /** The idempotency key, such as the model's tool call id. Without one, every call is new. */

@@ -45,7 +45,7 @@ function build(written: unknown, folder: string, source: Source | undefined): Po
     const { document } = copyDocument(written);
     inlineSchemas(document, folder, schemaFiles);
     makeRootsReal(document, folder);
-    const policy = compilePolicy(document);
+    const policy = compilePolicy(document, { fresh: true });
     const files = [...(source ? [source] : []), ...schemaFiles.values()].map((s) => s.realPath);
     return { ...policy, files, warnings: locateAll(policy.warnings) };
   } catch (error) {

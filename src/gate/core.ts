@@ -24,6 +24,7 @@ import { type ClockRecord, jumpSince, readClocks, recordOf } from "../store/cloc
 import type { Database } from "../store/database.ts";
 import { readCredential } from "../store/directory.ts";
 import type { Policies } from "../store/policies.ts";
+import { dropIdleRuns } from "../store/run-memory.ts";
 import { readSetting } from "../store/settings.ts";
 import { activate } from "./activate.ts";
 import { apiFor } from "./api.ts";
@@ -303,5 +304,6 @@ export class Core {
   async #dropEndedHolds(): Promise<void> {
     await this.settleClock();
     await dropExpiredHolds(this.database, this.now() - KEEP_ENDED_HOLDS_MS);
+    await dropIdleRuns(this.database, this.now());
   }
 }

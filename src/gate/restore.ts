@@ -1,3 +1,4 @@
+import { forgetRun } from "../actions/origins.ts";
 import { doubtRestored, endCredential, freezeRestored } from "../actions/restore.ts";
 import { isOpen, states } from "../actions/state.ts";
 import type { ChainReport } from "../audit/verify.ts";
@@ -12,6 +13,7 @@ import type { Database } from "../store/database.ts";
 import { rewriteActions } from "../store/erasure.ts";
 import { changeLockout, newLockout, readLockout, refuseLockedOut } from "../store/lockout.ts";
 import { openDatabase } from "../store/open.ts";
+import { readRemembered } from "../store/run-memory.ts";
 import { readSetting, writeSetting } from "../store/settings.ts";
 import { readKnownKeys, requireKnownKeys } from "../store/signing-keys.ts";
 import { existingKeys, openClosed, requireOwnKeys, requireSound } from "./closed-store.ts";
@@ -122,6 +124,10 @@ async function putInDoubt(
   for (const tenant of await readTenants(database)) {
     const command = { actor: operator(tenant, "cli"), name: "restore" };
     await core.write({ ...command, run: (context) => freezeRestored(context, backupAt) });
+    // A run may since have read what makes it untrusted.
+    const forget = (run: string) =>
+      core.write({ ...command, run: (context) => forgetRun(context, run) });
+    await Promise.all((await readRemembered(database, tenant)).map(forget));
     const doubt = (id: string) =>
       core.write({ ...command, action: id, run: (context) => doubtRestored(context, id) });
     let unknown = 0;

@@ -117,7 +117,13 @@ function lowConfidence({ confidence }: ActionRecord): Signal[] {
 /** Every budget's counter that the call falls in, under this policy. */
 export function chargesOf(policy: Policy, record: ActionRecord): readonly Charge[] {
   const paths = record.paths && byLookup(record.paths);
-  const assessment = assess(policy, { ...record, paths, userRoles: [], protectedPaths: [] });
+  const assessment = assess(policy, {
+    ...record,
+    paths,
+    origins: undefined,
+    userRoles: [],
+    protectedPaths: [],
+  });
   return assessment.valid ? assessment.charges : [];
 }
 

@@ -3,6 +3,7 @@ import type { Locale } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
 import type { Budget, Tool } from "../policy/policy.ts";
 import type { Condition, Rule, Scalar, Subject } from "../policy/rule.ts";
+import { testOf } from "../policy/rule-tests/index.ts";
 import { mayNameTenants, withoutTenants } from "../policy/tenant-view.ts";
 import { type Words, words } from "../words/index.ts";
 import { formatDuration, formatMoney } from "./format.ts";
@@ -21,7 +22,7 @@ function wordCondition(written: Rule, locale: Locale): string {
   const rule = withoutTenants(written);
   const say = words[locale].rules;
   const parts = rule.conditions.map(
-    (condition) => `${subjectOf(condition, rule, say)} ${testOf(condition, locale)}`,
+    (condition) => `${subjectOf(condition, rule, say)} ${wordTest(condition, locale)}`,
   );
   if (rule.cel) parts.push(say.expression(rule.cel.text));
   return parts.join(say.and);
@@ -60,7 +61,8 @@ export function wordBudget(budget: Budget, locale: Locale): string {
 function subjectOf({ subject, test }: Condition, { verdict }: Rule, say: Words["rules"]): string {
   if (subject.kind === "field") return fieldOf(subject, say);
   const { kind } = subject;
-  if (kind !== "recipients" && kind !== "reads" && kind !== "writes") return say.subjects[kind];
+  if (kind !== "recipients" && kind !== "reads" && kind !== "writes" && kind !== "links")
+    return say.subjects[kind];
   if (kind === "recipients" && (test === "maxCount" || test === "has")) return say.allRecipients;
   return verdict === "allow" ? say.every[kind] : say.subjects[kind];
 }
@@ -69,9 +71,10 @@ function fieldOf({ reference }: Subject & { kind: "field" }, say: Words["rules"]
   return (reference.source === "args" ? say.argument : say.fact)(reference.field.path);
 }
 
-function testOf(condition: Condition, locale: Locale): string {
+function wordTest(condition: Condition, locale: Locale): string {
   const say = words[locale].rules;
   if (condition.test === "present") return say.tests[condition.operand ? "present" : "absent"];
+  if (condition.test === "ref") return `${say.tests[condition.relation]} ${condition.operand}`;
   const { currency, subject } = condition;
   const show = (operand: Scalar): string => {
     if (typeof operand !== "number") return JSON.stringify(operand);
@@ -81,13 +84,9 @@ function testOf(condition: Condition, locale: Locale): string {
     return operand.toLocaleString(locale, { maximumFractionDigits: 20 });
   };
   // A rule that matched would give the hidden value away.
-  const operands = subject.hidden ? MASK : operandsOf(condition).map(show).join(", ");
+  const operands =
+    subject.hidden && condition.test !== "from"
+      ? MASK
+      : testOf(condition).shown(condition).map(show).join(", ");
   return `${say.tests[condition.test]} ${operands}`;
-}
-
-function operandsOf(condition: Condition): readonly Scalar[] {
-  if (condition.test !== "commands") {
-    return "operand" in condition ? [condition.operand] : condition.operands;
-  }
-  return condition.operands.map(({ words, open }) => [...words, ...(open ? ["*"] : [])].join(" "));
 }

@@ -9,6 +9,7 @@ import type { FieldType } from "../policy/argument-types/index.ts";
 import type { Mode, Money, Risk, Verdict } from "../policy/decision.ts";
 import type { Location } from "../policy/field.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
+import type { TestName } from "../policy/rule-tests/index.ts";
 import type { Ends, Page } from "./api.ts";
 
 // What the console's own routes answer. The page imports these, so the two cannot drift apart.
@@ -163,23 +164,6 @@ export interface PolicyTable {
     }[];
   }[];
 }
-
-export type TestName =
-  | "equals"
-  | "in"
-  | "notIn"
-  | "has"
-  | "min"
-  | "max"
-  | "above"
-  | "below"
-  | "maxCount"
-  | "present"
-  | "absent"
-  | "matches"
-  | "domains"
-  | "under"
-  | "commands";
 
 export interface BudgetUse {
   name: string;

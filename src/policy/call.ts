@@ -1,4 +1,15 @@
 import type { Json, JsonObject } from "../json/value.ts";
+import type { Key } from "./origins/keys.ts";
+
+/** What a call's run has been told, and has read. */
+export interface Origins {
+  untrusted: boolean;
+  private: boolean;
+  /** The user's request is known, and nothing has been forgotten. */
+  complete: boolean;
+  /** `user`, and the names that the value is vouched for under. Undefined if that is not known. */
+  sourcesOf(key: Key): readonly string[] | undefined;
+}
 
 /** Everything that a decision may depend on, apart from the policy and the budgets' use. */
 export interface Call {
@@ -25,6 +36,8 @@ export interface Call {
    * it may mean, and an allow rule needs all of them to pass. A path with no entry cannot be read.
    */
   paths?: ReadonlyMap<string, readonly string[]> | undefined;
+  /** Without these the run is untrusted and private, and no value comes from anywhere. */
+  origins?: Origins | undefined;
   /** Real paths of the gate's own policy, data and hook settings. */
   protectedPaths: readonly string[];
 }

@@ -61,6 +61,12 @@ export interface CommandHint {
   word?: string;
 }
 
+export interface NearestRule {
+  rule: string;
+  /** The `text` of each condition that the call failed. None if it lacked only attestation. */
+  unmet: readonly string[];
+}
+
 export type FileProblem =
   "secret" | "searched_secret" | "wide_search" | "may_be_own" | "unresolved";
 
@@ -72,7 +78,14 @@ export type PolicyReason =
   | { code: "decision_error"; detail: string }
   | { code: "tool_decision"; verdict: "ask" | "block"; text?: string }
   | { code: "rule"; verdict: Verdict; rule: string; condition: string; text?: string }
-  | { code: "score"; verdict: "allow" | "ask"; class: string; risk: Risk; command?: CommandHint }
+  | {
+      code: "score";
+      verdict: "allow" | "ask";
+      class: string;
+      risk: Risk;
+      command?: CommandHint;
+      nearest?: NearestRule;
+    }
   | { code: "unlisted"; tool: string; argument?: string }
   | { code: "file"; problem: FileProblem; name?: string }
   | { code: "unverified_fact"; fact: string }

@@ -3,6 +3,7 @@ import type { Template } from "./compile/template.ts";
 import type { Mode, Risk } from "./decision.ts";
 import type { Field, Fields } from "./field.ts";
 import type { Locale, Reader } from "./locale.ts";
+import type { Returns } from "./origins/returns.ts";
 import type { AppealSettings } from "./read/appeals.ts";
 import type { Problem } from "./read/problem.ts";
 import type { Retention } from "./read/retention.ts";
@@ -29,6 +30,8 @@ export interface Policy {
   isSecret: SecretFiles;
   /** Stands in for a tool that is not listed. Its calls always ask. */
   unlisted?: Tool | undefined;
+  /** A tool says what it returns, or a rule asks where a value came from. */
+  usesOrigins: boolean;
   warnings: readonly Problem[];
 }
 
@@ -107,6 +110,7 @@ export interface Tool extends Signature {
   /** The class's and the tool's own, each once. */
   budgets: readonly Budget[];
   rules: readonly Rule[];
+  returns: Returns;
   /** The class's settings under the tool's own. */
   routing: RoutingSettings;
   /** The same for each tenant that overrides some of it. */

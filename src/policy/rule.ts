@@ -12,6 +12,9 @@ export const namedSubjects = [
   "reads",
   "writes",
   "target",
+  "links",
+  "run.untrusted",
+  "run.private",
   "user.roles",
   "agent",
   "tenant",
@@ -30,6 +33,11 @@ export type Subject = {
   /** Who supplies it: the call or the gate, the host's code if attested, or the model's opinion. */
   origin: "call" | "host" | "model";
 } & ({ kind: "field"; reference: Reference } | { kind: (typeof namedSubjects)[number] });
+
+/** What a call names none of passes an allow rule's tests: a line that writes no file writes none outside. */
+export function mayBeEmpty({ kind }: Subject): boolean {
+  return kind === "reads" || kind === "writes" || kind === "links";
+}
 
 export interface OnSubject {
   subject: Subject;

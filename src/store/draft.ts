@@ -1,4 +1,5 @@
 import type { Draft, Freeze, Hold, IdempotencyKey, NewEntry } from "../actions/draft.ts";
+import type { RunPart } from "../actions/origins.ts";
 import type { Pulse } from "../actions/pulse.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { hasSecrets } from "../actions/secrets.ts";
@@ -22,6 +23,7 @@ import { IdempotencyKeys } from "./idempotency-keys.ts";
 import { Journal } from "./journal.ts";
 import { LooseRows } from "./loose-rows.ts";
 import { outboxWrite } from "./outbox.ts";
+import { dropHashes, partId, runPartShape, TOOLS_STARTED } from "./run-memory.ts";
 import { sealedForm, unsealed } from "./sealing.ts";
 import { type Settings, settingsTable } from "./settings.ts";
 import { actionShape, credentialShape, freezeShape, holdShape, personShape } from "./shapes.ts";
@@ -143,6 +145,19 @@ export class StoreDraft implements Draft {
     return this.tx.peek(HOLDERS, [action]).map(({ actor }) => String(actor));
   }
 
+  runPart(run: string, name: string): RunPart | undefined {
+    return this.collection(runPartShape).get(partId(run, name));
+  }
+
+  toolsStartedIn(agent: string, run: string): string[] {
+    const stored = this.tx.peek(TOOLS_STARTED, [this.#scope.tenant, run, agent]);
+    const claimed = this.#actionsAmong(
+      [],
+      (one) => !!one.claim && one.agent === agent && one.run === run,
+    );
+    return [...stored, ...claimed].map(({ tool }) => String(tool));
+  }
+
   pendingCount(agent: string): number {
     return this.#counters.pending(this.#scope.tenant, agent);
   }
@@ -212,6 +227,14 @@ export class StoreDraft implements Draft {
 
   putIdempotencyKey(entry: IdempotencyKey): void {
     this.#idempotencyKeys.put(entry);
+  }
+
+  putRunPart(part: RunPart): void {
+    this.collection(runPartShape).put(part);
+  }
+
+  dropRunParts(run: string): void {
+    this.execute(dropHashes(run));
   }
 
   putHolds(holds: readonly Hold[], note: NewEntry): void {

@@ -63,7 +63,8 @@ function ruleRow(rule: Rule, locale: Locale): RuleRow {
 }
 
 function conditionRow(condition: Condition, locale: Locale): RuleRow["conditions"][number] {
-  const { subject, test, currency, text } = condition;
+  const { subject, currency, text } = condition;
+  const test = condition.test === "ref" ? condition.relation : condition.test;
   const row = { subject: subject.name, test };
   if (condition.test === "present") {
     return { ...row, test: condition.operand ? "present" : "absent", operand: "" };

@@ -3,9 +3,11 @@ import { requireAdmin } from "../../actions/access.ts";
 import type { NewEntry } from "../../actions/draft.ts";
 import { erase } from "../../actions/erase.ts";
 import { check, identifier } from "../../actions/inputs.ts";
+import { forgetRunIfAbout } from "../../actions/origins.ts";
 import type { Actor } from "../../people/actor.ts";
 import { normalName } from "../../people/person.ts";
 import { eraseEntry, reclaimSpace } from "../../store/erasure.ts";
+import { readRemembered } from "../../store/run-memory.ts";
 import type { Core } from "../core.ts";
 import type { Command } from "../writer.ts";
 import { findRepeats, findTraces, type Traces } from "./find.ts";
@@ -62,6 +64,14 @@ export async function eraseSubject(core: Core, actor: Actor, given: EraseInput):
   for (let from = 0; !input.dryRun && from < actions.length; from += ACTIONS_PER_COMMIT) {
     const page = actions.slice(from, from + ACTIONS_PER_COMMIT);
     await Promise.all(page.map((id) => core.write(eraseAction(actor, id))));
+  }
+  for (const run of input.dryRun ? [] : await readRemembered(core.database, actor.tenant)) {
+    const { forms } = traces.subject;
+    await core.write({
+      actor,
+      name: "erase",
+      run: (context) => forgetRunIfAbout(context, run, forms),
+    });
   }
   const rest = { ...eraseTheRest(actor, traces, actions.length), dryRun: input.dryRun ?? false };
   const inDirectory = await core.write(rest);

@@ -19,7 +19,7 @@ export const path: ArgumentType = {
   read(value, { paths }) {
     if (typeof value !== "string") return undefined;
     const real = paths?.get(keyOf({ written: value }));
-    return [real?.length ? { kind: "path", real } : { kind: "unreadable", value }];
+    return [real?.length ? { kind: "path", real, written: value } : { kind: "unreadable", value }];
   },
   operand: readRoot,
   fromOperand: (operand) => ({ kind: "path", real: [String(operand)] }),

@@ -14,8 +14,9 @@ export type Value =
   | { kind: "object" }
   | { kind: "scalar"; value: Scalar }
   | { kind: "money"; money: Money; location: Location }
-  | { kind: "address"; value: string; domain: string }
-  | { kind: "path"; real: readonly string[] }
+  /** `link` is a URL as it was written. */
+  | { kind: "address"; value: string; domain: string; link?: string }
+  | { kind: "path"; real: readonly string[]; written?: string }
   | { kind: "command"; value: string; line: ShellLine }
   /** `guesses` are the addresses that it may reach, which holds and budgets must still see. */
   | { kind: "unreadable"; value: string; guesses?: readonly string[] };

@@ -11,7 +11,7 @@ export const url: ArgumentType = {
     if (typeof value !== "string") return undefined;
     const read = readUrl(value);
     if (!read) return [{ kind: "unreadable", value }];
-    return [{ kind: "address", value: read.href, domain: read.domain }];
+    return [{ kind: "address", value: read.href, domain: read.domain, link: value }];
   },
   operand: (entry) =>
     readUrl(typeof entry.value === "string" ? entry.value : "")?.href ??

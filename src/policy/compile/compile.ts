@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { messageOf } from "../../fault.ts";
 import { canonical } from "../../json/canonical.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import { checkSources, usesOrigins } from "../origins/returns.ts";
 import type { Policy, Tool } from "../policy.ts";
 import { readAppeals } from "../read/appeals.ts";
-import { Entry } from "../read/entry.ts";
+import { Entry, tolerated } from "../read/entry.ts";
 import { PolicyError } from "../read/problem.ts";
 import { readRetention } from "../read/retention.ts";
 import { readToolList } from "../read/tool-list.ts";
@@ -15,8 +16,11 @@ import { compileTenant } from "./routing.ts";
 import { compileTool, compileUnlisted } from "./tool.ts";
 import { warnOfLikelyMistakes } from "./warnings.ts";
 
-/** Checks a self-contained policy document. Throws a `PolicyError` that lists every mistake. */
-export function compilePolicy(written: unknown): Policy {
+/**
+ * Checks a self-contained policy document. Throws a `PolicyError` that lists every mistake. One that
+ * is not `fresh` from its author may have been stored, and must still open.
+ */
+export function compilePolicy(written: unknown, { fresh = false } = {}): Policy {
   const { document, text } = copyDocument(written);
   const root = new Entry(document);
   const spelt = root.only([
@@ -67,6 +71,10 @@ export function compilePolicy(written: unknown): Policy {
     .get("secretFiles")
     .items()
     .flatMap((item) => item.text() ?? []);
+  checkSources(root.get("tools"), tools);
+  for (const problem of fresh ? [] : root.problems) {
+    if (tolerated.has(problem)) problem.severity = "warning";
+  }
   if (root.problems.some(({ severity }) => severity === "error")) {
     throw new PolicyError(root.problems);
   }
@@ -86,6 +94,7 @@ export function compilePolicy(written: unknown): Policy {
     secretFiles: secrets,
     isSecret: secretFiles(secrets),
     unlisted,
+    usesOrigins: declared.some(([name, entry]) => usesOrigins(entry, tools.get(name))),
     warnings: root.problems,
   };
 }

@@ -1,9 +1,10 @@
 import { isJsonObject } from "../../json/value.ts";
-import type { Verdict } from "../decision.ts";
 import type { Entry } from "../read/entry.ts";
 import type { Condition, Subject } from "../rule.ts";
 import type { Test } from "../rule-tests/index.ts";
 import { testNames, testOf } from "../rule-tests/index.ts";
+import { isRef, lookalikeIn } from "../rule-tests/ref.ts";
+import type { TestPlace } from "../rule-tests/test.ts";
 
 /**
  * The tests on one subject. `currencies` are those that a limit on money may be meant in; unless
@@ -11,10 +12,10 @@ import { testNames, testOf } from "../rule-tests/index.ts";
  */
 export function compileConditions(
   entry: Entry,
-  subject: Subject,
-  verdict: Verdict,
+  place: Omit<TestPlace, "currency">,
   currencies: readonly string[],
 ): Condition[] {
+  const { subject } = place;
   const usable = testNames.filter((test) => testOf({ test }).appliesTo(subject));
   const useOne = `Use one of: ${usable.join(", ")}.`;
   if (!isJsonObject(entry.value)) {
@@ -28,7 +29,9 @@ export function compileConditions(
   if (spelt && written.length === 0) entry.fail(`${entry.label} has no test.`, useOne);
 
   let currency: string | undefined;
-  if (subject.type === "money" && written.some((t) => t !== "present" && t !== "maxCount")) {
+  const isLimit = (test: Test["test"]) =>
+    !["present", "maxCount", "from"].includes(test) && !isRef(entry.get(test));
+  if (subject.type === "money" && written.some(isLimit)) {
     currency = readCurrency(entry, currencies);
     if (currency === undefined) return [];
   }
@@ -38,11 +41,31 @@ export function compileConditions(
       operand.failKey(`"${name}" does not apply to ${subject.name} (${subject.type}).`, useOne);
       return [];
     }
-    const test = testOf({ test: name }).read(operand, { subject, verdict, currency }, name);
-    return test
-      ? [{ ...test, subject, currency, text: describe(test, operand, subject, currency) }]
-      : [];
+    const own = isRef(operand) || name === "from" ? undefined : currency;
+    const test = readTest(name, operand, { ...place, currency: own });
+    if (!test) return [];
+    const text =
+      test.test === "ref"
+        ? `${subject.name} ${name} ${test.operand}`
+        : describe(test, operand, subject, own);
+    return [{ ...test, subject, currency: own, text }];
   });
+}
+
+function readTest(name: Test["test"], entry: Entry, place: TestPlace): Test | undefined {
+  const before = entry.problems.length;
+  const test = isRef(entry) ? "ref" : name;
+  const read = testOf({ test }).read(entry, place, test);
+  const meant = lookalikeIn(entry);
+  if (meant === undefined) return read;
+  const isUsable = entry.problems.splice(before).length === 0;
+  const message = `"${meant}" is only text here, and not the value that it names.`;
+  entry.fail(
+    message,
+    `Write ${name}: { ref: ${meant} }${isUsable ? ", or use matches for that very text" : ""}.`,
+  );
+  if (isUsable) entry.tolerateIfStored();
+  return read;
 }
 
 function readCurrency(entry: Entry, currencies: readonly string[]): string | undefined {
@@ -53,9 +76,10 @@ function readCurrency(entry: Entry, currencies: readonly string[]): string | und
 
 function describe(test: Test, entry: Entry, subject: Subject, currency: string | undefined) {
   const hidden =
-    subject.hidden === "secret"
+    test.test !== "from" &&
+    (subject.hidden === "secret"
       ? test.test !== "present"
-      : subject.hidden && testOf(test).revealing;
+      : subject.hidden && testOf(test).revealing);
   const values = entry.items().map(({ value }) => String(value).trim());
   const shown = values.length > 8 ? [...values.slice(0, 8), "…"] : values;
   const operand = Array.isArray(entry.value) ? `[${shown.join(", ")}]` : shown.join();

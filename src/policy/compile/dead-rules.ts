@@ -1,6 +1,7 @@
 import type { Tool } from "../policy.ts";
 import type { Entry } from "../read/entry.ts";
 import type { Condition, Rule } from "../rule.ts";
+import { mayBeEmpty } from "../rule.ts";
 import { isOrder } from "../rule-tests/order.ts";
 import { implies } from "./implies.ts";
 import {
@@ -107,7 +108,7 @@ function strayValueIn(rule: Rule, tool: Tool): Finding | undefined {
 /** Whether every call that matches `rule` meets a test of a stricter rule. */
 function alwaysMeets(rule: Rule, test: Condition, stricter: Rule, tool: Tool): boolean {
   const { subject } = test;
-  if (subject.kind === "reads" || subject.kind === "writes") return false;
+  if (mayBeEmpty(subject)) return false;
   if (implies(rule, { ...stricter, cel: undefined, conditions: [test] })) return true;
   const own = knownOf(rule, test, tool);
   if (!own) return false;

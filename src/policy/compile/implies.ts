@@ -1,4 +1,5 @@
 import type { Condition, Rule } from "../rule.ts";
+import { mayBeEmpty } from "../rule.ts";
 import { isListing } from "../rule-tests/identity.ts";
 import { testOf } from "../rule-tests/index.ts";
 
@@ -27,7 +28,7 @@ export function implies({ conditions, expressions }: Premise, rule: Rule): boole
 /** Whether no call can pass both, as the conditions of allow rules. */
 export function disjoint(first: readonly Condition[], second: readonly Condition[]): boolean {
   const apart = (a: Condition, b: Condition): boolean => {
-    if (a.subject.name !== b.subject.name) return false;
+    if (a.subject.name !== b.subject.name || mayBeEmpty(a.subject)) return false;
     if (a.currency && b.currency && a.currency !== b.currency) return true;
     if (a.test === "present") return b.test === "present" ? a.operand !== b.operand : !a.operand;
     if (isListing(a) && (isListing(b) || b.test === "notIn")) {

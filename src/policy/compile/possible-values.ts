@@ -4,6 +4,7 @@ import { isMet } from "../decide/condition.ts";
 import { toMajor } from "../money.ts";
 import type { Reference, Tool } from "../policy.ts";
 import type { Condition, Scalar, Subject } from "../rule.ts";
+import { testOf } from "../rule-tests/index.ts";
 import { compileHostSchema } from "../schema/schema.ts";
 import { nodeAt } from "../schema/walk.ts";
 import { normalForm } from "../target.ts";
@@ -29,7 +30,7 @@ function nodeOf(subject: Subject, tool: Tool): JsonObject | undefined {
 }
 
 export function isAlwaysPresent(subject: Subject, tool: Tool): boolean {
-  if (subject.kind === "agent" || subject.kind === "tenant") return true;
+  if (/^(?:agent|tenant|run\..*)$/.test(subject.kind)) return true;
   const reference = referenceOf(subject, tool);
   if (subject.many || reference?.source !== "args") return false;
   const { mayLack, steps, type } = reference.field;
@@ -70,6 +71,7 @@ function listedIn(node: JsonObject | undefined): Scalar[] | undefined {
 }
 
 export function passes(operand: Scalar, condition: Condition, allowing: boolean): boolean {
+  if (testOf(condition).needsCall) return allowing;
   const value = typeOf(condition.subject).fromOperand?.(operand, condition.currency);
   return isMet(condition, [value ?? { kind: "scalar", value: operand }], allowing);
 }

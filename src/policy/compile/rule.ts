@@ -94,18 +94,15 @@ function compileRule(
       );
     }
     if (!subject) return [];
-    return compileConditions(
-      tests,
-      subject,
-      verdict,
-      currenciesOf(subject, when, tool, [own, all]),
-    );
+    const currencies = currenciesOf(subject, when, tool, [own, all]);
+    return compileConditions(tests, { tool, subject, verdict }, currencies);
   });
   const boundsWrites = conditions.some(({ subject }) => subject.kind === "writes");
   for (const each of conditions) if (each.test === "commands") each.boundsWrites = boundsWrites;
   const cel = compileExpression(when.get("cel"), tool);
   const origins = [
     ...conditions.map(({ subject }) => subject.origin),
+    ...conditions.map((each) => each.test === "ref" && originOf(each.operand, tool)),
     ...(cel?.variables ?? []).map((name) => originOf(name, tool)),
   ];
   const texts = [...conditions.map(({ text }) => text), ...(cel ? [cel.text] : [])];
@@ -172,6 +169,10 @@ function readSubject(name: string, entry: Entry, tool: Signature): Subject | und
       return { ...common, kind, type: "string", many: kind === "user.roles" };
     case "confidence":
       return { ...common, kind, type: "number", many: false };
+    case "links":
+      return { ...common, kind, type: "url", many: true };
+    case "run.untrusted":
+    case "run.private":
     case "irreversible":
       return { ...common, kind, type: "boolean", many: false };
     case undefined: {

@@ -1,4 +1,5 @@
 import { isJsonObject } from "../../json/value.ts";
+import { readReturns } from "../origins/returns.ts";
 import type { Policy, RoutingSettings, Tool, ToolClass } from "../policy.ts";
 import { Entry } from "../read/entry.ts";
 import { suggest } from "../read/suggest.ts";
@@ -25,6 +26,7 @@ const toolKeys = [
   "target",
   "amount",
   "summary",
+  "returns",
   "budgets",
   "rules",
   ...routingKeys,
@@ -64,6 +66,7 @@ export function compileTool(
     decision: readDecision(entry.get("decision")),
     reviewed: readDate(entry.get("reviewed")),
     audience: entry.get("audience").text(),
+    returns: readReturns(entry.get("returns")),
     summary: compileSummary(entry.get("summary"), signature),
   };
   if (!toolClass) return undefined;

@@ -1,7 +1,14 @@
 import { messageOf } from "../../fault.ts";
 import { isJsonObject } from "../../json/value.ts";
 import type { Call } from "../call.ts";
-import type { Charge, CommandHint, Money, PolicyReason, Reading } from "../decision.ts";
+import type {
+  Charge,
+  CommandHint,
+  Money,
+  NearestRule,
+  PolicyReason,
+  Reading,
+} from "../decision.ts";
 import { hiddenOf, pathText } from "../field.ts";
 import type { Policy, Tool } from "../policy.ts";
 import type { Rule } from "../rule.ts";
@@ -10,7 +17,7 @@ import { doubts } from "../shell/shell-line.ts";
 import { withoutTenants } from "../tenant-view.ts";
 import { capsOf, type Draw, drawOn } from "./charges.ts";
 import { commandHint } from "./command-hint.ts";
-import { type Match, matchRule } from "./match.ts";
+import { type Match, matchRule, nearestRule } from "./match.ts";
 import { checkFiles } from "./reached-files.ts";
 import { normalForms, readCall, type TypedCall } from "./read-call.ts";
 import { route, settingsFor } from "./routing.ts";
@@ -32,6 +39,7 @@ export interface ValidAssessment extends Reading {
   unresolvedPath?: string | undefined;
   /** Why no allow rule took its command line. */
   command?: CommandHint | undefined;
+  nearest?: NearestRule | undefined;
   /** A required fact that nobody attested. */
   unverifiedFact?: string | undefined;
   /** On the allowances of the class and the tool. */
@@ -115,7 +123,8 @@ function assessTyped(policy: Policy, typed: TypedCall): ValidAssessment {
   if (uncapped) block ??= { code: "currency_not_capped", currency: uncapped };
 
   const askRule = strictestRule(asking) ?? strictestRule(claimed);
-  const command = allowing.length === 0 && tool.score > 0 ? commandHint(typed) : undefined;
+  const isUnmatched = allowing.length === 0 && tool.score > 0;
+  const command = isUnmatched ? commandHint(typed) : undefined;
   const { mode } = settingsFor(tool, call.tenant);
   const allowances = drawOn(tool.budgets, typed, targets);
   const allowRules = allowing.map((rule) => ({
@@ -146,6 +155,7 @@ function assessTyped(policy: Policy, typed: TypedCall): ValidAssessment {
     ask: askRule ? askReason(askRule, tool, command) : (files.ask ?? toolReason(tool, "ask")),
     unresolvedPath: files.unresolvedPath,
     command,
+    nearest: isUnmatched && !command ? nearestRule(typed) : undefined,
     unverifiedFact: call.attested ? undefined : requiredFact(tool),
     allowances,
     allowRules,

@@ -35,7 +35,8 @@ function decideValid(call: ValidAssessment, usage: Usage): Decision {
 
   const hasAllowance = allowances.charges.length > 0 || allowances.unmeasured !== undefined;
   if (allowRules.length === 0 && (score === 2 || (score === 1 && !hasAllowance))) {
-    const hint = call.command && { command: call.command };
+    const { command, nearest } = call;
+    const hint = command ? { command } : nearest && { nearest };
     return ask(call, { code: "score", verdict: "ask", class: call.class, risk, ...hint });
   }
   const full = allowRules.map(({ draw }) => exceeded(draw, usage));

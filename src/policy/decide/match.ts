@@ -1,11 +1,15 @@
 import type { CelInput } from "@bufbuild/cel";
 import type { Json } from "../../json/value.ts";
+import { readUrl } from "../address.ts";
 import { isMany } from "../argument-types/index.ts";
 import { absent, type Value } from "../argument-types/type.ts";
 import { type Bindings, toCel, type Variable } from "../compile/cel.ts";
+import type { NearestRule } from "../decision.ts";
 import { childOf } from "../field.ts";
 import { toMajor } from "../money.ts";
+import { findLinks } from "../origins/links.ts";
 import type { Rule, Scalar, Subject } from "../rule.ts";
+import { appliesTo } from "../tenant-view.ts";
 import { isMet } from "./condition.ts";
 import { filesOf } from "./reached-files.ts";
 import { normalForms, readCall, type TypedCall, valuesOf, withoutNulls } from "./read-call.ts";
@@ -38,6 +42,19 @@ export function unmetConditions(rule: Rule, typed: TypedCall): string[] {
   return parts.filter((part) => evaluate({ ...rule, ...part }, typed) === "no").map((p) => p.text);
 }
 
+/** The allow rule that the call came closest to meeting, with what it lacked. */
+export function nearestRule(typed: TypedCall): NearestRule | undefined {
+  const { tool, call } = typed;
+  const [nearest] = tool.rules
+    .filter((rule) => rule.verdict === "allow" && appliesTo(call.tenant, rule))
+    .map((rule) => ({ rule, unmet: unmetConditions(rule, typed) }))
+    .sort(
+      (a, b) =>
+        a.unmet.length - b.unmet.length || b.rule.conditions.length - a.rule.conditions.length,
+    );
+  return nearest && { rule: nearest.rule.id, unmet: nearest.unmet };
+}
+
 function withoutClaims(typed: TypedCall, unverified: boolean): TypedCall {
   const { tool } = typed;
   const call = { ...typed.call, confidence: undefined, irreversible: undefined };
@@ -55,7 +72,8 @@ function withoutClaims(typed: TypedCall, unverified: boolean): TypedCall {
 function evaluate(rule: Rule, typed: TypedCall): Match {
   const allowing = rule.verdict === "allow";
   for (const condition of rule.conditions) {
-    if (!isMet(condition, subjectValues(condition.subject, typed, allowing), allowing)) return "no";
+    if (!isMet(condition, subjectValues(condition.subject, typed, allowing), allowing, typed))
+      return "no";
   }
   if (!rule.cel) return "yes";
   const bindings: Bindings = {};
@@ -89,11 +107,37 @@ function subjectValues(subject: Subject, typed: TypedCall, allowing: boolean): r
     case "reads":
     case "writes":
       return filesOf(typed, subject.kind, allowing);
+    case "links":
+      return linksOf(typed);
+    case "run.untrusted":
+      return [scalar(call.origins?.untrusted ?? true)];
+    case "run.private":
+      return [scalar(call.origins?.private ?? true)];
     case "user.roles":
       return call.userRoles.length > 0 ? call.userRoles.map(scalar) : [absent];
     default:
       return [scalar(call[subject.kind])];
   }
+}
+
+const links = new WeakMap<TypedCall, readonly Value[]>();
+
+function linksOf(typed: TypedCall): readonly Value[] {
+  const known = links.get(typed);
+  if (known) return known;
+  const { found, complete } = findLinks(typed.call.args);
+  const values = found.map((link): Value => {
+    const isBare = !/^[a-z][a-z\d+]*:(?!\d+(?:$|[/?#]))/i.test(link);
+    const url = readUrl(isBare ? `https://${link.replace(/^\/\//, "")}` : link);
+    if (url) return { kind: "address", value: url.href, domain: url.domain, link };
+    const isWeb = isBare || /^(?:https?|wss?|ftp):/i.test(link);
+    return isWeb
+      ? { kind: "unreadable", value: link }
+      : { kind: "address", value: link, domain: "", link };
+  });
+  if (!complete) values.push({ kind: "unreadable", value: "" });
+  links.set(typed, values);
+  return values;
 }
 
 /** Undefined if the variable is in doubt, which makes the rule match. */

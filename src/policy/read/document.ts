@@ -88,6 +88,15 @@ export interface ToolDocument extends ClassDocument {
   target?: string;
   amount?: string;
   summary?: string | Partial<Record<Locale, string>>;
+  /** What its result is worth. */
+  returns?: {
+    /** No outsider can choose the values at these paths. Rules know them by the name. */
+    vouches?: Record<string, string | readonly string[]>;
+    /** No outsider can write anywhere in it. */
+    trusted?: boolean;
+    /** It is not for outsiders. */
+    private?: boolean;
+  };
   rules?: readonly RuleDocument[];
 }
 
@@ -100,14 +109,17 @@ type FieldDocument =
       | { type: "money"; currency: string | { from: string }; unit?: "major" | "minor" }
     ));
 
+/** Another value of the call, which the model cannot set. */
+type Ref = { ref: `facts.${string}` | "user.id" | "tenant" };
+
 interface Tests {
-  equals?: Scalar;
-  in?: readonly Scalar[];
-  notIn?: readonly Scalar[];
-  min?: number;
-  max?: number;
-  above?: number;
-  below?: number;
+  equals?: Scalar | Ref;
+  in?: readonly Scalar[] | Ref;
+  notIn?: readonly Scalar[] | Ref;
+  min?: number | Ref;
+  max?: number | Ref;
+  above?: number | Ref;
+  below?: number | Ref;
   /** The currency of the limits beside it. */
   currency?: string;
   maxCount?: number;
@@ -117,6 +129,8 @@ interface Tests {
   domains?: readonly string[];
   under?: readonly string[];
   commands?: readonly string[];
+  /** `user`, or names that tools vouch for. */
+  from?: readonly string[];
 }
 
 type Conditions = {
@@ -124,6 +138,9 @@ type Conditions = {
     | "amount"
     | "recipients"
     | "target"
+    | "links"
+    | "run.untrusted"
+    | "run.private"
     | "reads"
     | "writes"
     | "user.roles"

@@ -5,6 +5,8 @@ import { parseDuration } from "./duration.ts";
 import type { Problem } from "./problem.ts";
 import { suggest } from "./suggest.ts";
 
+export const tolerated = new WeakSet<Problem>();
+
 /**
  * One place in a policy document. Each reader gives undefined if the entry is absent or wrong, and
  * records what is wrong instead of throwing, so that one pass finds every mistake.
@@ -40,6 +42,11 @@ export class Entry {
 
   failKey(message: string, fix: string): undefined {
     this.problems.push({ severity: "error", path: this.path, atKey: true, message, fix });
+  }
+
+  /** The last mistake was none in an earlier release, and a store may hold a policy that has it. */
+  tolerateIfStored(): void {
+    for (const problem of this.problems.slice(-1)) tolerated.add(problem);
   }
 
   warn(message: string, fix: string): void {

@@ -1,5 +1,7 @@
 import type { Value } from "../argument-types/type.ts";
+import type { TypedCall } from "../decide/read-call.ts";
 import type { Verdict } from "../decision.ts";
+import type { Signature } from "../policy.ts";
 import type { Entry } from "../read/entry.ts";
 import type { Condition, OnSubject, Scalar, Subject } from "../rule.ts";
 
@@ -8,6 +10,7 @@ export type Answer = boolean | undefined;
 
 /** Where in a rule a test stands. */
 export interface TestPlace {
+  tool: Signature;
   subject: Subject;
   verdict: Verdict;
   currency: string | undefined;
@@ -25,10 +28,17 @@ export interface RuleTest<Own extends { test: string }> {
   /** Its operands, for people. */
   shown(condition: Own): readonly Scalar[];
 
+  /** It reads more of the call than its subject, so no value passes or fails by itself. */
+  needsCall?: true;
   /** For one value that is not unreadable. */
-  answer(condition: Own & OnSubject, value: Value, allowing: boolean): Answer;
+  answer(condition: Own & OnSubject, value: Value, allowing: boolean, typed?: TypedCall): Answer;
   /** For the values together, if that does not follow from each one's answer. */
-  answerAll?(condition: Own & OnSubject, values: readonly Value[], allowing: boolean): Answer;
+  answerAll?(
+    condition: Own & OnSubject,
+    values: readonly Value[],
+    allowing: boolean,
+    typed?: TypedCall,
+  ): Answer;
 
   /** A proof that whatever passes `known` passes this test too. False means that none was found. */
   follows(known: Condition, condition: Own & OnSubject, verdict: Verdict): boolean;

@@ -5,6 +5,7 @@ import { retention } from "./004-retention.ts";
 import { appeals } from "./005-appeals.ts";
 import { decisions } from "./006-decisions.ts";
 import { machine } from "./007-machine.ts";
+import { origins } from "./008-origins.ts";
 import type { Migration } from "./migration.ts";
 
 /** A store's version is how many of these it has run. A released one is never edited. */
@@ -16,4 +17,5 @@ export const migrations: readonly Migration[] = [
   appeals,
   decisions,
   machine,
+  origins,
 ];

@@ -54,6 +54,6 @@ export async function* readHistory(
 
 async function takesMasks({ policies }: Records, action: ActionRecord): Promise<boolean> {
   const paths = action.paths && byLookup(action.paths);
-  const call = { ...action, paths, userRoles: [], protectedPaths: [] };
+  const call = { ...action, paths, origins: undefined, userRoles: [], protectedPaths: [] };
   return assess(await policies.read(action.policy), call).valid;
 }

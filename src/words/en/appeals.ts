@@ -1,4 +1,4 @@
-import type { Condition } from "../../policy/rule.ts";
+import type { TestName } from "../../policy/rule-tests/index.ts";
 
 export const explanation = {
   allowed: "The gate allowed this call without asking a person.",
@@ -32,6 +32,9 @@ export const rules = {
     reads: "a file that it reads",
     writes: "a file that it writes",
     target: "the target",
+    links: "a link",
+    "run.untrusted": "the statement that the agent has read text from outsiders",
+    "run.private": "the statement that the agent has read private data",
     "user.roles": "the user's list of roles",
     agent: "the agent",
     tenant: "the tenant",
@@ -42,6 +45,7 @@ export const rules = {
     recipients: "every recipient",
     reads: "every file that it reads",
     writes: "every file that it writes",
+    links: "every link",
   },
   allRecipients: "the list of recipients",
   tests: {
@@ -58,9 +62,10 @@ export const rules = {
     domains: "is in one of the domains",
     under: "is inside one of the folders",
     commands: "is one of the commands",
+    from: "comes from",
     present: "is given",
     absent: "is not given",
-  } satisfies Record<Condition["test"] | "absent", string>,
+  } satisfies Record<TestName, string>,
   calls: (count: number) => `${count} ${count === 1 ? "call" : "calls"}`,
   per: { agent: "agent", user: "user", run: "run", target: "target", tenant: "tenant" },
   allowance: (name: string, limit: string, per: string, window: string) =>

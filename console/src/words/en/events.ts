@@ -62,6 +62,7 @@ export const events = {
     "signing-key.rotated": "Signing key rotated",
     "address.changed": "Console address changed",
     "audit.exported": "Log exported with personal values",
+    "run.forgotten": "What a run knew erased",
     "freeze.erased": "Reason for a freeze erased",
     "store.moved": "Store moved",
     "store.restored": "Store restored",

@@ -1,4 +1,4 @@
-import type { Condition } from "../../../../src/policy/rule.ts";
+import type { TestName } from "../../../../src/policy/rule-tests/index.ts";
 
 export const oversight = {
   holdsLead: "What is stopping agents right now, and how to let them go on.",
@@ -63,8 +63,9 @@ export const oversight = {
     domains: "is within",
     under: "is under",
     commands: "is one of the commands",
+    from: "comes from",
     cel: "this holds:",
-  } satisfies Record<Condition["test"] | "absent" | "cel", string>,
+  } satisfies Record<TestName | "cel", string>,
   budgetsLead:
     "Past an allowance, calls ask. Past a cap, they are blocked. Shown are the fullest counters among recent calls.",
   noBudgets: "The policy sets no budget",

@@ -59,6 +59,7 @@ export const events: typeof en = {
     "signing-key.rotated": "Chave de assinatura trocada",
     "address.changed": "Endereço do console alterado",
     "audit.exported": "Registro exportado com dados pessoais",
+    "run.forgotten": "Memória de uma execução apagada",
     "freeze.erased": "Motivo de um congelamento apagado",
     "store.moved": "Base transferida",
     "store.restored": "Base restaurada",

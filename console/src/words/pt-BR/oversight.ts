@@ -64,6 +64,7 @@ export const oversight: typeof en = {
     domains: "está em",
     under: "está sob",
     commands: "é um dos comandos",
+    from: "vem de",
     cel: "vale isto:",
   },
   budgetsLead:

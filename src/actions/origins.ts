@@ -1,0 +1,179 @@
+import type { Json } from "../json/value.ts";
+import type { Call, Origins } from "../policy/call.ts";
+import { readCall } from "../policy/decide/read-call.ts";
+import type { Key } from "../policy/origins/keys.ts";
+import { limits, newRun, RunMemory, type RunState } from "../policy/origins/memory.ts";
+import { namedBy, notesOn, type OriginNote } from "../policy/origins/notes.ts";
+import type { Context } from "./context.ts";
+import type { ProposeInput } from "./inputs.ts";
+import type { ActionRecord, StoredCall, StoredOrigins } from "./record.ts";
+
+/** One row of what a run knows. The run is named by a keyed hash. */
+export type RunPart = { run: string; name: string; epoch: string } & (
+  | { hashes: string }
+  /** Without `endsAt` the run was erased, and this only keeps it from starting clean. */
+  | { state: RunState; endsAt?: number | undefined }
+);
+
+export const STATE = "state";
+
+/** Putting off a run's end is not worth a write for each call. */
+const TOUCH_EVERY_MS = 60_000;
+
+type InRun = Pick<StoredCall, "agent" | "run">;
+
+const idOf = (context: Context, agent: string, run: string) => context.keyedHash("run", agent, run);
+
+function memoryOf(context: Context, run: string, epoch: string, state: RunState): RunMemory {
+  const { draft } = context;
+  const parts = {
+    get(name: string) {
+      const part = draft.runPart(run, name);
+      return part?.epoch === epoch && "hashes" in part ? part.hashes : undefined;
+    },
+    set: (name: string, hashes: string) => draft.putRunPart({ run, name, epoch, hashes }),
+  };
+  return new RunMemory(state, parts, context.keyedHash("run key", run, epoch));
+}
+
+/**
+ * Does the work on what the call's run knows, and keeps the changes. A run that the gate does not
+ * follow costs one lookup, and is left alone unless `begin` is set.
+ */
+function inRun<Result>(
+  context: Context,
+  { agent, run: name }: InRun,
+  begin: boolean,
+  work: (memory: RunMemory) => Result,
+): Result | undefined {
+  if (name === undefined) return undefined;
+  const { draft, now } = context;
+  const run = idOf(context, agent, name);
+  const stored = draft.runPart(run, STATE);
+  const head = stored && "state" in stored ? stored : undefined;
+  const live = (head?.endsAt ?? 0) > now ? head : undefined;
+  if (!live && !begin) return undefined;
+
+  let state = live?.state;
+  if (!state) {
+    // The model has still read whatever came back before the gate began to remember, or forgot.
+    const started = draft.toolsStartedIn(agent, name);
+    const tainted = head?.state.tainted ?? (started.length > limits.tools || undefined);
+    const missed = head !== undefined || started.length > 0 || undefined;
+    const earlier = [...new Set([...(head?.state.started ?? []), ...started])];
+    state = { ...newRun, started: earlier.slice(0, limits.tools), tainted, lost: missed };
+  }
+  const epoch = live?.epoch ?? String(draft.nextSeq);
+  const memory = memoryOf(context, run, epoch, state);
+  const result = work(memory);
+  const endsAt = now + limits.idleMs;
+  if (memory.state !== live?.state || endsAt - (live.endsAt ?? 0) >= TOUCH_EVERY_MS) {
+    draft.putRunPart({ run, name: STATE, epoch, state: memory.state, endsAt });
+  }
+  return result;
+}
+
+/** What the user said counts only if attested. What the model has read can only tighten. */
+export function hear(context: Context, call: StoredCall, input: ProposeInput): void {
+  const request = call.attested ? input.request : undefined;
+  inRun(context, call, request !== undefined || context.policy().usesOrigins, (memory) => {
+    if (request !== undefined) memory.hear([request].flat());
+    for (const tool of input.toolsSeen ?? []) memory.start(tool);
+  });
+}
+
+export function noteStart(context: Context, action: ActionRecord): void {
+  inRun(context, action, false, (memory) => memory.start(action.tool));
+}
+
+export function learnResult(context: Context, action: ActionRecord, result: Json): void {
+  const tool = context.policyByHash(action.policy).tools.get(action.tool);
+  inRun(context, action, false, (memory) => memory.learn(action.tool, tool, result));
+}
+
+const hashOf = (context: Context, { id }: StoredCall, key: Key) =>
+  context.keyedHash("origin", id, key).slice(0, 16);
+
+/**
+ * Decides with what the run knows now, and gives what of that the decision used. Later decisions of
+ * the same call use only this, so that a later read undoes no allow and a later result releases nothing.
+ */
+export function traced<Result>(
+  context: Context,
+  call: StoredCall,
+  decide: (origins: Origins | undefined) => Result,
+): { decided: Result; origins: StoredOrigins | undefined } {
+  const policy = context.policy();
+  const known = policy.usesOrigins
+    ? inRun(context, call, false, (memory) => memory.originsUnder(policy))
+    : undefined;
+  if (!known) return { decided: decide(undefined), origins: undefined };
+  const sources: StoredOrigins["sources"] = {};
+  const { sourcesOf, ...run } = known;
+  const decided = decide({
+    ...run,
+    sourcesOf: (key) => {
+      const hash = hashOf(context, call, key);
+      sources[hash] ??= sourcesOf(key);
+      return sources[hash];
+    },
+  });
+  return { decided, origins: { ...run, sources } };
+}
+
+export function recalled(context: Context, call: StoredCall): Origins | undefined {
+  if (!call.origins) return undefined;
+  const { sources, ...run } = call.origins;
+  return { ...run, sourcesOf: (key) => sources[hashOf(context, call, key)] };
+}
+
+/** For the person who is asked. Undefined if the gate does not follow the run. */
+export function originNotes(
+  context: Context,
+  action: ActionRecord,
+  call: Call,
+  before?: readonly OriginNote[],
+): OriginNote[] | undefined {
+  const policy = context.policy();
+  return inRun(context, action, false, (memory) => {
+    // The action is masked as its own policy says, and so are its notes.
+    const own = context.policyByHash(action.policy);
+    const tool = own.tools.get(action.tool) ?? own.unlisted;
+    const typed = tool && readCall(tool, call);
+    if (!typed || "problem" in typed) return undefined;
+    const notes = notesOn(namedBy(typed), memory, policy);
+    if (!before) return notes;
+    return notes.map(
+      (note) =>
+        before.find(({ value }) => value === note.value) ??
+        (note.origin === "nowhere" || note.origin === "unknown"
+          ? { ...note, origin: "edit" }
+          : note),
+    );
+  });
+}
+
+/** Drops all that the run knew. From then on it is untrusted and private. */
+export function forgetRun(context: Context, run: string): void {
+  context.draft.dropRunParts(run);
+  const state: RunState = { ...newRun, tainted: true };
+  context.draft.putRunPart({ run, name: STATE, epoch: "", state });
+  context.draft.note({ event: "run.forgotten", actor: context.actor, details: {} });
+}
+
+/** An erased action has no run, so nothing else would show what the run had read. */
+export function forgetRunOf(context: Context, action: ActionRecord, onlyIfIdle: boolean): void {
+  if (action.run === undefined) return;
+  const run = idOf(context, action.agent, action.run);
+  const head = context.draft.runPart(run, STATE);
+  const endsAt = head && "state" in head ? head.endsAt : undefined;
+  if (head ? endsAt === undefined : !context.policy().usesOrigins) return;
+  if (!onlyIfIdle || (endsAt ?? 0) <= context.now) forgetRun(context, run);
+}
+
+/** Forgets the run if it has been told, or has read, any of these names. */
+export function forgetRunIfAbout(context: Context, run: string, names: readonly string[]): void {
+  const head = context.draft.runPart(run, STATE);
+  if (!head || !("state" in head)) return;
+  if (memoryOf(context, run, head.epoch, head.state).mentions(names)) forgetRun(context, run);
+}
