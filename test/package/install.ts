@@ -46,7 +46,9 @@ function holdsOnlyTheBuild() {
   const installed = join(folder, "node_modules/askfirst");
   const sources = new Set(readdirSync(join(root, "src"), { recursive: true }));
   const belongs = (path) =>
-    /^(package\.json|README\.md|LICENSE|dist|(dist\/console|node_modules)(\/.*)?)$/.test(path) ||
+    /^(package\.json|(README|CHANGELOG|SECURITY)\.md|LICENSE|dist|(docs|dist\/console|node_modules)(\/.*)?)$/.test(
+      path,
+    ) ||
     (path.startsWith("dist/") && sources.has(path.slice(5).replace(/\.(js|d\.ts)$/, ".ts")));
   assert.deepEqual(
     readdirSync(installed, { recursive: true }).filter((path) => !belongs(path)),
@@ -89,6 +91,20 @@ async function demoServesItsConsole() {
   }
 }
 
+/** Follows the getting-started page that was installed. */
+function firstCallIsApproved() {
+  const page = readFileSync(join(folder, "node_modules/askfirst/docs/getting-started.md"), "utf8");
+  const own = mkdtempSync(join(folder, "first-"));
+  const askfirst = (...args) => run(join(folder, "node_modules/.bin/askfirst"), args, own);
+  const states = () => run(process.execPath, ["agent.mjs"], own).match(/^\w+/gm);
+  writeFileSync(join(own, "agent.mjs"), /```js\n(.*?)```/s.exec(page)[1]);
+  const [token] = /\baf\w_[\w-]+/.exec(askfirst("init", "--email", "you@example.com"));
+  assert.deepEqual(states(), ["succeeded", "pending"]);
+  const [id] = /act_\w+/.exec(askfirst("pending", "--token", token));
+  askfirst("approve", id, "--token", token);
+  assert.deepEqual(states(), ["succeeded", "succeeded"]);
+}
+
 /** Compiles one of the consumer's programs strictly, and runs it. */
 function use(program, skipLibCheck) {
   const compilerOptions = {
@@ -115,7 +131,8 @@ const spec = process.argv[2] ?? pack();
 writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module" }));
 cpSync(join(root, "test/package/consumer"), folder, { recursive: true });
 await step("it installs", () => install(spec, atOurVersion("@types/node")));
-await step("it holds only the build", holdsOnlyTheBuild);
+await step("it holds only the build and the manual", holdsOnlyTheBuild);
+await step("the getting-started page leads to an approved call", firstCallIsApproved);
 await step("the demo runs and serves its console", demoServesItsConsole);
 await step("it works with no framework, and its own types check", () => use("plain", false));
 await step("the adapters work with their frameworks", () => {
