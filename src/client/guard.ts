@@ -11,6 +11,8 @@ import { hasCode, isTransient } from "./retry.ts";
 import {
   claimAndRun,
   type Handler,
+  type OwnClaim,
+  ownClaim,
   type RunOptions,
   requireHandler,
   runClaimed,
@@ -65,7 +67,7 @@ export type Guard = <Args, Result>(
 export type ProposeOnce = (
   proposal: Proposal,
   key: string,
-) => Promise<{ action: Action; readGrant: (() => string) | undefined }>;
+) => Promise<{ action: Action } | { claim: OwnClaim }>;
 
 export function guardOver(api: Api, proposeOnce = proposeOnceOver(api)): Guard {
   const propose = proposerOver(api, proposeOnce);
@@ -96,17 +98,15 @@ export function guardOver(api: Api, proposeOnce = proposeOnceOver(api)): Guard {
       signal?.throwIfAborted();
 
       const proposal = Object.assign(context, { tool, args, facts, paths, schema, protect });
-      const { reply, attempt } = await propose(proposal, key);
-      const { action, readGrant } = reply;
+      const attempt = randomUUID();
+      const { reply, mayClaim } = await propose(proposal, key, attempt);
       const running = { heartbeat: options.heartbeat, reportFor: options.reportFor, signal };
-      if (readGrant && attempt !== undefined) {
-        return runClaimed(api, { action, grant: readGrant, attempt }, asJudged, running);
-      }
+      if ("claim" in reply) return runClaimed(api, reply.claim, attempt, asJudged, running);
       const claim = async (approved: Action) => {
         const paths = await options.paths?.(approved.args as Args);
         return claimAndRun(api, approved.id, asJudged, { ...running, paths });
       };
-      return follow(api, action, attempt === undefined ? undefined : claim, deadline, signal);
+      return follow(api, reply.action, mayClaim ? claim : undefined, deadline, signal);
     };
   };
 }
@@ -114,30 +114,30 @@ export function guardOver(api: Api, proposeOnce = proposeOnceOver(api)): Guard {
 function proposeOnceOver(api: Api): ProposeOnce {
   return async (proposal, key) => {
     const { grant, ...action } = await api.propose(proposal, key);
-    return { action, readGrant: grant === undefined ? undefined : () => grant };
+    if (grant === undefined || proposal.claim === undefined) return { action };
+    return { claim: ownClaim({ action, grant }) };
   };
 }
 
-/** Proposes with a claim if the credential may execute that tool; `attempt` says that it did. */
+/** Proposes with a claim if the credential may execute that tool. */
 function proposerOver(api: Api, propose: ProposeOnce) {
   // Asked once, so that a key that only proposes leaves no refused claims in the audit log.
   let isExecutor: boolean | undefined;
   const othersTools = new Set<string>();
 
-  return async (proposal: Proposal, key: string) => {
+  return async (proposal: Proposal, key: string, attempt: string) => {
     isExecutor ??= (await api.whoami()).roles.includes("executor");
     const proposeWith = (claim?: string) => propose(Object.assign({}, proposal, { claim }), key);
     if (isExecutor && !othersTools.has(proposal.tool)) {
-      const attempt = randomUUID();
       try {
-        return { reply: await proposeWith(attempt), attempt };
+        return { reply: await proposeWith(attempt), mayClaim: true };
       } catch (error) {
         if (!hasCode(error, "forbidden")) throw error;
       }
     }
     const reply = await proposeWith(undefined);
     if (isExecutor) othersTools.add(proposal.tool);
-    return { reply, attempt: undefined };
+    return { reply, mayClaim: false };
   };
 }
 

@@ -4,7 +4,8 @@ import { isHarmless } from "../actions/harmless.ts";
 import type { ReportInput, ResolvedPath } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { snapshot } from "../json/snapshot.ts";
-import type { Api } from "../operations/api.ts";
+import type { Json } from "../json/value.ts";
+import type { Api, Claimed } from "../operations/api.ts";
 import { NoEffectError, type Outcome, outcomeOf } from "./outcome.ts";
 import { Overdue } from "./overdue.ts";
 import { hasCode, isTransient, retrying } from "./retry.ts";
@@ -62,59 +63,75 @@ export async function claimAndRun<Args, Result>(
   timingOf(options);
   const attempt = randomUUID();
   const claimed = await api.claim(id, { attempt, paths: options.paths });
-  return runClaimed(api, { ...claimed, attempt }, handler, options);
+  return runClaimed(api, ownClaim(claimed), attempt, handler, options);
+}
+
+/** A claim as its handler needs it. The rest is costly to make, and most handlers never read it. */
+export interface OwnClaim {
+  id: string;
+  args: Json;
+  view(): Action;
+  grant(): string;
+}
+
+export function ownClaim({ action, grant }: Claimed): OwnClaim {
+  return { id: action.id, args: action.args, view: () => action, grant: () => grant };
 }
 
 /** Runs the handler once for a claim already made, sends heartbeats meanwhile, and reports. */
 export async function runClaimed<Args, Result>(
   api: Api,
-  claim: { action: Action; grant: string | (() => string); attempt: string },
+  claim: OwnClaim,
+  attempt: string,
   handler: Handler<Args, Result>,
   options: RunOptions = {},
 ): Promise<Outcome<Result>> {
-  const { action, grant, attempt } = claim;
+  const { id } = claim;
+  let viewed: Action | undefined;
+  const action = () => (viewed ??= claim.view());
   const timing = timingOf(options);
   const controller = new AbortController();
   const forwardAbort = () => controller.abort(options.signal?.reason);
   options.signal?.addEventListener("abort", forwardAbort);
-  const endHeartbeats = startHeartbeats(api, action.id, attempt, timing.heartbeat, controller);
+  const endHeartbeats = startHeartbeats(api, id, attempt, timing.heartbeat, controller);
 
   let report: ReportInput;
   let local: { result: Result } | { error: unknown };
   try {
     if (options.signal?.aborted) throw new NoEffectError("It was aborted before it started.");
     const context: HandlerContext = {
-      idempotencyKey: action.id,
-      action,
-      // Both are costly to make, and most handlers read neither.
+      idempotencyKey: id,
+      get action() {
+        return action();
+      },
       get signal() {
         return controller.signal;
       },
       get grant() {
-        return typeof grant === "string" ? grant : grant();
+        return claim.grant();
       },
     };
-    local = { result: await handler(action.args as Args, context) };
+    local = { result: await handler(claim.args as Args, context) };
     report = { attempt, outcome: "succeeded", result: sendable(local.result) };
   } catch (error) {
     local = { error };
-    report = { attempt, ...failureOf(error, action) };
+    report = { attempt, ...failureOf(error, action()) };
   } finally {
     endHeartbeats();
     options.signal?.removeEventListener("abort", forwardAbort);
   }
 
-  const ended = await deliver(api, action.id, report, timing.reportFor).catch(
+  const ended = await deliver(api, id, report, timing.reportFor).catch(
     // Throwing here would invite the caller to try again what has already happened.
-    (reportError: unknown) => ({ ...unreported(action, report), reportError }),
+    (reportError: unknown) => ({ ...unreported(action(), report), reportError }),
   );
   if ("error" in local && local.error instanceof Overdue && report.outcome === "unknown") {
     local.error.work
       .then(
         (result) => ({ outcome: "succeeded" as const, result: sendable(result) }),
-        (error) => failureOf(error, action),
+        (error) => failureOf(error, action()),
       )
-      .then((late) => deliver(api, action.id, { attempt, ...late }, timing.reportFor))
+      .then((late) => deliver(api, id, { attempt, ...late }, timing.reportFor))
       // The action then stays `unknown`, which a person resolves.
       .catch(() => {});
   }

@@ -206,7 +206,11 @@ export class Core {
 
   /** Showing more than the default needs a grant, or an entry in the log that says who looked. */
   async view(actor: Actor, action: ActionRecord, shown?: Shown): Promise<Action> {
-    const policy = await this.policies.read(action.policy);
+    return this.viewUnder(await this.policies.read(action.policy), actor, action, shown);
+  }
+
+  /** The same, with the action's own policy at hand. */
+  viewUnder(policy: Policy, actor: Actor, action: ActionRecord, shown?: Shown): Action {
     const tool = policy.tools.get(action.tool);
     const oversees = actor.kind === "person" || seesTenant(actor);
     const told = oversees ? { action, tool } : withoutOthers(action, tool);

@@ -2,6 +2,7 @@ import { check, identifier, type ProposeInput } from "../actions/inputs.ts";
 import { propose } from "../actions/propose.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import type { ProposeOnce } from "../client/guard.ts";
+import { copyOf } from "../json/data.ts";
 import type { Actor } from "../people/actor.ts";
 import { Call } from "./call.ts";
 import type { Core } from "./core.ts";
@@ -22,6 +23,9 @@ export function proposeOnceIn(core: Core, actor: Actor): ProposeOnce {
       const { action } = propose({ ...context, grant }, input, key);
       return { action, readGrant };
     });
-    return { action: await call.view(action, readGrant && "secrets"), readGrant };
+    if (!readGrant) return { action: await call.view(action) };
+    const policy = await core.policies.read(action.policy);
+    const view = () => core.viewUnder(policy, actor, action, "secrets");
+    return { claim: { id: action.id, args: copyOf(action.args), view, grant: readGrant } };
   };
 }

@@ -151,6 +151,6 @@ export function costOfSending(data: unknown): number {
   if (Array.isArray(data)) return data.reduce((ms, item) => ms + costOfSending(item), 0.001);
   let ms = 0.001;
   // A key costs several times what an item does: it is hashed, and its object is slower to walk.
-  for (const key in data) ms += 0.005 + costOfSending(Reflect.get(data, key));
+  for (const member of Object.values(data)) ms += 0.005 + costOfSending(member);
   return ms;
 }

@@ -94,10 +94,11 @@ describe.each(Object.keys(ways))("the %s client", (way) => {
   it("gives an allowed call one grant, for its arguments as they were judged", async () => {
     const { at, refund } = await setUp((args, context) => {
       args.amount = 9000;
-      return [context.grant, { ...context }.grant];
+      return [context.grant, { ...context }.grant, context.action];
     });
     const { id, result } = await refund(small);
-    const [grant, again] = result;
+    const [grant, again, action] = result;
+    expect(action).toMatchObject({ id, state: "running" });
     expect(again).toBe(grant);
     const expected = {
       keys: at.gate.jwks(),

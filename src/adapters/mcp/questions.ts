@@ -90,7 +90,8 @@ export class Questions {
     if (this.#open.has(id)) return undefined;
     const over = new AbortController();
     const asked = once(this.#asked, id, over).then(() => undefined);
-    return Promise.race([run, asked]).finally(() => over.abort());
+    // With no reason, each abort would build an exception and its stack.
+    return Promise.race([run, asked]).finally(() => over.abort("over"));
   }
 
   close(): void {

@@ -5,7 +5,7 @@ import { isHarmless } from "../../actions/harmless.ts";
 import type { ResolvedPath } from "../../actions/inputs.ts";
 import { LEFT_TO_DEFAULT, withDefaults } from "../../client/defaults.ts";
 import { NoEffectError } from "../../client/outcome.ts";
-import { type HandlerContext, runClaimed } from "../../client/run.ts";
+import { type HandlerContext, ownClaim, runClaimed } from "../../client/run.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
 import type { Api, Claimed } from "../../operations/api.ts";
@@ -113,7 +113,7 @@ export class Runner {
     };
     // A client that gives up does not break off an effect half way. Only a person's Stop does.
     const signal = harmless ? relay.signal : undefined;
-    const action = await runClaimed(api, claim, handler, { signal });
+    const action = await runClaimed(api, ownClaim(claim), claim.attempt, handler, { signal });
     if ("error" in action && !answer.result) answer.error = action.error;
     if (action.state === "unknown") notice(`It is not known whether ${action.id} took effect.`);
     if (action.reportError) {
