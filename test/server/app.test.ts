@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import { getCookie } from "hono/cookie";
 import { expect, it } from "vitest";
 import { operator } from "../../src/people/actor.ts";
-import { identifyByBearer } from "../../src/server/identify.ts";
+import { identifyByBearer } from "../../src/server/request.ts";
 import { large, propose, signal, stage } from "./stage.ts";
 
 it("binds to loopback, also when the host is empty, and links to itself", async () => {
