@@ -7,6 +7,7 @@ import type { AuditEvent } from "./event.ts";
 import type { RunPart } from "./origins.ts";
 import type { Pulse } from "./pulse.ts";
 import type { ActionRecord } from "./record.ts";
+import type { StandingApproval } from "./standing/record.ts";
 
 /** An idempotency key, as a keyed hash, with the call that first used it. */
 export interface IdempotencyKey {
@@ -91,6 +92,9 @@ export interface Draft {
   holdsOn(scope: string): Hold[];
   holdsWithId(id: string): Hold[];
   freezes(): Freeze[];
+  /** The standing approvals that have not expired: all, or those of one scope. */
+  standing(): StandingApproval[];
+  standingIn(scope: string): StandingApproval[];
   /** Those who have not been removed. */
   people(): PersonRecord[];
   person(id: string): PersonRecord | undefined;
@@ -109,6 +113,8 @@ export interface Draft {
   dropRunParts(run: string): void;
   putHolds(holds: readonly Hold[], note: NewEntry): void;
   dropHolds(holds: readonly Hold[], note: NewEntry): void;
+  putStanding(approval: StandingApproval, note: NewEntry): void;
+  dropStanding(approval: StandingApproval, note: NewEntry): void;
   putFreeze(freeze: Freeze, note: NewEntry): void;
   dropFreeze(freeze: Freeze, note: NewEntry): void;
   putPerson(person: PersonRecord, note: NewEntry): void;

@@ -9,6 +9,7 @@ import { runHashOf } from "./freeze.ts";
 import { forgetRunOf } from "./origins.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord } from "./record.ts";
+import { endStanding } from "./standing/end.ts";
 import { isOpen, isWaiting } from "./state.ts";
 
 export type ErasureCause = "request" | "retention";
@@ -71,6 +72,7 @@ export function erase(context: Context, stored: ActionRecord, cause: ErasureCaus
   requireAdmin(actor);
   const action = isWaiting(stored.state) ? cancel(context, stored.id, {}) : stored;
   const note: NewEntry = { event: "action.erased", actor, action: action.id, details: { cause } };
+  endStanding(context, "erasure", (each) => each.action === action.id);
   forgetRunOf(context, action, cause === "retention");
   draft.putErased(emptied(context, action), note);
   for (const freeze of draft.freezes()) {

@@ -23,6 +23,7 @@ export type AuditEvent =
   | `action.${"replayed" | "joined" | "revealed" | "details" | "erased" | "result_dropped"}`
   | "command.refused"
   | `hold.${"placed" | "lifted"}`
+  | `standing.${"given" | "ended"}`
   | `freeze.${"placed" | "lifted" | "erased"}`
   | `person.${"added" | "changed" | "removed" | "erased"}`
   | `key.${"created" | "revoked"}`

@@ -70,7 +70,19 @@ const seen = optional(identifier);
 /** `call` holds only the identical call; the default holds the class and target. */
 const scope = optional(z.enum(["target", "call"]));
 
-export const approveInput = voteInput.extend({ accept });
+const standing = z.strictObject({
+  for: z.enum(["run", "agent"]),
+  /** How long it lasts, in seconds or as text such as `2h`. */
+  until: z.union([z.number().positive(), z.string().max(100)]),
+  calls: z.int().min(1),
+  /** In major units of the call's currency. Needed if the tool has an amount. */
+  amount: optional(z.number().min(0)),
+});
+
+export const markDoneInput = voteInput.extend({ accept });
+
+/** With `standing`, the approval also covers later calls like this one. */
+export const approveInput = markDoneInput.extend({ standing: optional(standing) });
 
 export const rejectInput = voteInput.extend({ scope, seen });
 
@@ -139,6 +151,8 @@ export const holdsInput = pageInput.extend({
 export type ProposeInput = z.output<typeof proposeInput>;
 export type VoteInput = z.output<typeof voteInput>;
 export type ApproveInput = z.output<typeof approveInput>;
+export type MarkDoneInput = z.output<typeof markDoneInput>;
+export type StandingInput = z.output<typeof standing>;
 export type PreviewInput = z.output<typeof previewInput>;
 export type RejectInput = z.output<typeof rejectInput>;
 export type EditInput = z.output<typeof editInput>;

@@ -2,7 +2,7 @@ import { canonical } from "../json/canonical.ts";
 import type { Json } from "../json/value.ts";
 import { memoized } from "../memo.ts";
 import type { Call } from "../policy/call.ts";
-import { assess } from "../policy/decide/assess.ts";
+import { assess, type ValidAssessment } from "../policy/decide/assess.ts";
 import { decide } from "../policy/decide/decide.ts";
 import type { Charge, Mode, Reading } from "../policy/decision.ts";
 import { byLookup } from "../policy/lookup.ts";
@@ -19,7 +19,7 @@ export type Judgement =
       verdict: "allow" | "ask";
       reason: Reason;
       read: StoredReading;
-      reading: Reading;
+      reading: ValidAssessment;
       /** The mode, and what to reserve, if it runs unattended. */
       mode: Mode;
       unattended: Reservation[];

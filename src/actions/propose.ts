@@ -16,6 +16,7 @@ import { resolvePaths } from "./paths.ts";
 import type { ActionRecord, StoredCall } from "./record.ts";
 import { save } from "./save.ts";
 import { masked, notePersonal, scrubber, withoutSecrets } from "./secrets.ts";
+import { underStanding } from "./standing/cover.ts";
 
 /** A command may run several times on the one private copy of its input. */
 const fingerprints = new WeakMap<ProposeInput, string>();
@@ -169,7 +170,7 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
         verdict: "block",
         reason: { code: "frozen", text: freeze.reason, by: freeze.by.id },
       }
-    : judged;
+    : underStanding(context, call, judged);
   const decided = newAction(context, call, input, judgement);
   const prompts = input.localPrompt && input.claim !== undefined;
   const action = saveProposal(

@@ -10,6 +10,7 @@ export type LifecycleReason =
   | { code: "held"; text?: string | undefined; after?: readonly string[] | undefined }
   | { code: "replaced_by_edit"; after?: readonly string[] | undefined }
   | { code: "hold_needs_approval" }
+  | { code: "standing"; approval: string; by: string }
   | { code: "edited" }
   | { code: "local_prompt"; cause: Reason }
   | { code: "paths_changed" }

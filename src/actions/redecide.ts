@@ -11,6 +11,7 @@ import { pathsMoved, resolvePaths } from "./paths.ts";
 import type { ActionRecord, Reservation } from "./record.ts";
 import { save } from "./save.ts";
 import { emptySeats, holdsApproverRole, stricterRouting } from "./seats.ts";
+import { underStanding } from "./standing/cover.ts";
 
 /** The roles that each voter holds today. */
 export function voterRoles(context: Context, action: ActionRecord): string[][] {
@@ -35,7 +36,13 @@ function underActivePolicy(
   if (action.askedAt === undefined || !action.routing) {
     const { routing } = judgement.reading;
     if (verdict === "ask") return startAsk(context, current, routing, reason);
-    return amended(current, { routing, mode: judgement.mode, charges: judgement.unattended });
+    const basis = [action.basis.code, reason.code].includes("standing") ? reason : action.basis;
+    return amended(current, {
+      basis,
+      routing,
+      mode: judgement.mode,
+      charges: judgement.unattended,
+    });
   }
 
   const routing = stricterRouting(action.routing, judgement.reading.routing, verdict === "ask");
@@ -83,7 +90,8 @@ export function redecide(
 ): { action: ActionRecord; caps: Reservation[] } {
   const paths = resolvePaths(context, stored, { trusted });
   const call = paths ? amended(stored, { paths }) : stored;
-  const judgement = judge(context, call);
+  const judged = judge(context, call);
+  const judgement = call.askedAt === undefined ? underStanding(context, call, judged) : judged;
   const moved = pathsMoved(stored.paths, paths);
   const next = withClaimDeadline(underActivePolicy(context, call, judgement, moved));
   const caps = judgement.verdict === "block" ? [] : judgement.caps;

@@ -8,6 +8,7 @@ import type { RejectInput, VoteInput } from "./inputs.ts";
 import type { ActionRecord } from "./record.ts";
 import { save } from "./save.ts";
 import { scrubbedReason } from "./secrets.ts";
+import { endOnRejection } from "./standing/end.ts";
 import { requireVoter } from "./vote.ts";
 
 /** What a person's decision came to. */
@@ -29,7 +30,13 @@ function refuse(
   const text = scrubbedReason(context, action, input.reason);
   const command = code === "rejected" ? "reject" : "request-changes";
   const details = { command, reason: text, scope: input.scope };
-  return save(context, amended(action, { state: "rejected", ending: { code, text } }), details);
+  const rejected = save(
+    context,
+    amended(action, { state: "rejected", ending: { code, text } }),
+    details,
+  );
+  endOnRejection(context, rejected);
+  return rejected;
 }
 
 /** Ends the agent's other waiting actions that a hold from this one covers, and returns them. */

@@ -7,11 +7,14 @@ import { holdInDoubt } from "./holds.ts";
 import { judge } from "./judge.ts";
 import type { ActionRecord, Reservation } from "./record.ts";
 import { save } from "./save.ts";
+import { endStanding } from "./standing/end.ts";
 import { isOpen } from "./state.ts";
 
 /** Records that the tenant's log was cut back, and stops its proposals and claims. */
 export function freezeRestored(context: Context, backupAt: string | undefined): void {
   context.draft.note({ event: "store.restored", actor: context.actor, details: { backupAt } });
+  // It may have been spent or revoked since.
+  endStanding(context, "restore");
   freeze(context, { reason: "The store was restored from a backup." });
 }
 

@@ -3,12 +3,13 @@ import { findVisible, isRoutedTo, requireAdmin } from "./access.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import type { Details, Freeze } from "./draft.ts";
-import { placeFreeze } from "./freeze.ts";
+import { placeFreeze, runHashOf } from "./freeze.ts";
 import { holdInDoubt } from "./holds.ts";
 import type { ReasonInput } from "./inputs.ts";
 import type { ActionRecord } from "./record.ts";
 import { save } from "./save.ts";
 import { scrubbedReason } from "./secrets.ts";
+import { endStanding } from "./standing/end.ts";
 import { isWaiting } from "./state.ts";
 
 export interface Stop {
@@ -52,6 +53,12 @@ export function stop(context: Context, id: string, input: ReasonInput): Stop {
     const halted = halt(gate, other, { after: id });
     if (wasOpenAsk(other)) holdInDoubt(gate, halted);
   }
+  const ofRun = run === undefined ? undefined : runHashOf(context, run);
+  endStanding(context, "stop", (each) => {
+    const isBehind =
+      each.action === id || (stored.basis.code === "standing" && stored.basis.approval === each.id);
+    return isBehind || (each.agent === agent && each.run !== undefined && each.run === ofRun);
+  });
   const withdrawn = [stored, ...others].filter(({ state }) => isWaiting(state)).length;
   return { action, reason, freeze, withdrawn };
 }

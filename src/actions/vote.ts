@@ -4,12 +4,13 @@ import { findInTenant, requireEligible, requirePerson, wrongState } from "./acce
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import { liftDoubt } from "./holds.ts";
-import type { VoteInput } from "./inputs.ts";
+import type { ApproveInput, VoteInput } from "./inputs.ts";
 import type { ActionRecord, Reservation } from "./record.ts";
 import { redecide, voterRoles } from "./redecide.ts";
 import { save } from "./save.ts";
 import { emptySeats, obstacleTo } from "./seats.ts";
 import { scrubbedReason } from "./secrets.ts";
+import { give, offerFor } from "./standing/give.ts";
 
 /** Checks that the actor may decide this action, and that it is still what they saw. */
 export function requireVoter(
@@ -59,7 +60,7 @@ export function castVote(
   return decided;
 }
 
-function vote(context: Context, id: string, input: VoteInput, byHand: boolean): ActionRecord {
+function vote(context: Context, id: string, input: ApproveInput, byHand: boolean): ActionRecord {
   requirePerson(context.actor);
   const stored = findInTenant(context, id);
   const { action, caps } =
@@ -88,10 +89,14 @@ function vote(context: Context, id: string, input: VoteInput, byHand: boolean): 
   }
   const votes = action.votes.filter((cast) => cast.person !== person.id);
   const reason = scrubbedReason(context, action, input.reason);
-  return castVote(context, amended(action, { votes }), caps, reason);
+  // The vote lifts a hold, and a call that was held gets no offer.
+  const offer = input.standing && offerFor(context, action);
+  const voted = castVote(context, amended(action, { votes }), caps, reason);
+  if (input.standing) give(context, voted, offer, input.standing);
+  return voted;
 }
 
-export function approve(context: Context, id: string, input: VoteInput): ActionRecord {
+export function approve(context: Context, id: string, input: ApproveInput): ActionRecord {
   return vote(context, id, input, false);
 }
 

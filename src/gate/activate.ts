@@ -7,6 +7,7 @@ import { policiesTable } from "../store/policies.ts";
 import { type PolicySource, readSetting, type Settings } from "../store/settings.ts";
 import type { Core } from "./core.ts";
 import { isSameFile, type Site, sourceOf } from "./policy-source.ts";
+import { endUnpermitted } from "./standing.ts";
 
 type Active = Settings["policy"];
 
@@ -50,6 +51,7 @@ export async function activate(core: Core, { policy, named, channel }: Brought):
     name: "apply-policy",
     run: (context) => put(context, policy, { hash, files, source, edits: [short(hash)] }),
   });
+  await endUnpermitted(core, channel);
 }
 
 /**
@@ -68,7 +70,7 @@ export async function activateAtStart(
   const wasActive = (await database.all(WAS_ACTIVE, [policy.hash])).length > 0;
   const guess = outcomeOf(start, await readSetting(database, "policy"), wasActive);
   if (typeof guess !== "object") return guess;
-  return core.write({
+  const warning = await core.write({
     actor: operator(DEFAULT_TENANT, channel),
     name: "apply-policy",
     run(context) {
@@ -80,6 +82,8 @@ export async function activateAtStart(
       return undefined;
     },
   });
+  await endUnpermitted(core, channel);
+  return warning;
 }
 
 interface Start {

@@ -22,6 +22,7 @@ import type { Core } from "./core.ts";
 import { directoryHandlers } from "./directory-api.ts";
 import { incidentHandlers } from "./incidents.ts";
 import { appealHandlers } from "./privacy/appeals.ts";
+import { standingHandlers } from "./standing.ts";
 import { toolViews } from "./tools.ts";
 import { voteHandlers } from "./votes.ts";
 import { waitFor } from "./wait.ts";
@@ -34,6 +35,7 @@ export const handlers: Handlers<Method> = {
   ...directoryHandlers,
   ...appealHandlers,
   ...voteHandlers,
+  ...standingHandlers,
   ...incidentHandlers,
 
   tools: async ({ core, actor }) => ({ items: toolViews(await core.policy(), actor.tenant) }),

@@ -46,7 +46,8 @@ export function openContext(
   };
   const policy = () => policies.peek(tx, active().hash);
 
-  function grantSigner({ id, tool, revision, args, expiresAt = now }: ActionRecord): () => string {
+  function grantSigner(action: ActionRecord): () => string {
+    const { id, tool, revision, args, basis, expiresAt = now } = action;
     const audience = policy().tools.get(tool)?.audience ?? tool;
     const key = keyring.signingKey("grant");
     const fields = {
@@ -59,6 +60,7 @@ export function openContext(
       args,
       now,
       expiresAt,
+      standing: basis.code === "standing" ? { id: basis.approval, by: basis.by } : undefined,
     };
     let grant: string | undefined;
     return () => (grant ??= signGrant(fields, key));

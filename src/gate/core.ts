@@ -26,6 +26,7 @@ import { readCredential } from "../store/directory.ts";
 import type { Policies } from "../store/policies.ts";
 import { dropIdleRuns } from "../store/run-memory.ts";
 import { readSetting } from "../store/settings.ts";
+import { dropExpiredStanding } from "../store/standing.ts";
 import { activate } from "./activate.ts";
 import { apiFor } from "./api.ts";
 import { auditOf, type CoreAudit } from "./audit.ts";
@@ -308,6 +309,7 @@ export class Core {
   async #dropEndedHolds(): Promise<void> {
     await this.settleClock();
     await dropExpiredHolds(this.database, this.now() - KEEP_ENDED_HOLDS_MS);
+    await dropExpiredStanding(this.database, this.now());
     await dropIdleRuns(this.database, this.now());
   }
 }

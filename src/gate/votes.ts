@@ -1,10 +1,12 @@
 import { canSee } from "../actions/access.ts";
 import type { Context } from "../actions/context.ts";
 import { edit } from "../actions/edit.ts";
-import type { EditInput, PreviewInput } from "../actions/inputs.ts";
+import type { ApproveInput, EditInput, PreviewInput } from "../actions/inputs.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { type Decided, reject, seenOf } from "../actions/reject.ts";
 import { toolOf } from "../actions/secrets.ts";
+import type { Coverable } from "../actions/standing/cover.ts";
+import { offerFor } from "../actions/standing/give.ts";
 import { approve, markDone } from "../actions/vote.ts";
 import { AskfirstError } from "../fault.ts";
 import { type Acceptance, acceptanceOf, accepts } from "../messages/acceptance.ts";
@@ -18,17 +20,21 @@ import type { Actor, Channel } from "../people/actor.ts";
 import { words } from "../words/index.ts";
 import type { Call, Handlers } from "./call.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "./signals.ts";
+import { offerView } from "./standing.ts";
 
 /** Where a person is certainly the one who votes. Elsewhere a program opts in by sending `accept`. */
 const forPeople: readonly Channel[] = ["console", "slack", "cli"];
 
 const MOST_SHOWN = 200;
 
-type Cast = PreviewInput & Pick<EditInput, "reason" | "accept" | "seen">;
+type Cast = PreviewInput &
+  Pick<EditInput, "reason" | "accept" | "seen"> &
+  Pick<ApproveInput, "standing">;
 
 export interface DryRun extends Decided {
   signals: Signal[];
   seen: string;
+  offer: Coverable | undefined;
 }
 
 function cast(context: Context, id: string, input: Cast): Decided {
@@ -49,8 +55,10 @@ export async function dryRunVote(call: Call, input: Cast): Promise<DryRun> {
   const { core, actor } = call;
   const [id, name] = [call.id(), rows[input.vote].logged];
   const run = (context: Context) => {
+    const before = input.vote === "approve" ? context.draft.action(id) : undefined;
+    const offer = before?.state === "pending" ? offerFor(context, before) : undefined;
     const decided = cast(context, id, input);
-    return { ...decided, seen: seenOf(context, decided.ended) };
+    return { ...decided, offer, seen: seenOf(context, decided.ended) };
   };
   const tried = await core
     .write({ actor, name, action: id, dryRun: true, run })
@@ -138,6 +146,7 @@ export const voteHandlers = {
       }),
       acceptance: types ? toType(acceptanceOf(action)) : null,
       ends: await endsOf(call, tried),
+      standing: tried.offer ? await offerView(call, action, tried.offer) : null,
     };
   },
 } satisfies Partial<Handlers>;

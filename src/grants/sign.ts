@@ -13,6 +13,7 @@ export interface GrantFields {
   tool: string;
   revision: number;
   args: Json;
+  standing?: { id: string; by: string } | undefined;
   /** Epoch milliseconds. */
   now: number;
   /** Epoch milliseconds, rounded down to a second so that a grant never outlives it. */
@@ -29,6 +30,7 @@ export function signGrant(fields: GrantFields, key: SigningKey): string {
     tenant: fields.tenant,
     tool: fields.tool,
     rev: fields.revision,
+    ...(fields.standing && { standing: fields.standing }),
     jti: randomToken(),
     iat: Math.floor(fields.now / 1000),
     exp: Math.floor(fields.expiresAt / 1000),

@@ -36,6 +36,8 @@ export interface VerifiedGrant {
   revision: number;
   /** A private copy of the arguments that were checked. */
   args: Json;
+  /** Set if a standing approval covered the call, which nobody looked at. */
+  standing?: { id: string; by: string };
   jti: string;
   /** Epoch milliseconds. */
   expiresAt: number;
@@ -62,6 +64,7 @@ const claimsShape = z.object({
   tenant: text,
   tool: text,
   rev: z.int(),
+  standing: z.object({ id: text, by: text }).optional(),
   jti: text,
   exp: z.int(),
   salt: text,
@@ -91,8 +94,8 @@ export async function verifyGrant(grant: string, expected: ExpectedGrant): Promi
   await spend(used, claims.jti, expiresAt);
   // The store may drop a record at its expiry, so a spend that ends after it proves nothing.
   requireUnexpired(expiresAt, now());
-  const { sub: action, tenant, tool, rev: revision, jti } = claims;
-  return { action, tenant, tool, revision, args, jti, expiresAt };
+  const { sub: action, tenant, tool, rev: revision, jti, standing } = claims;
+  return { action, tenant, tool, revision, args, jti, expiresAt, ...(standing && { standing }) };
 }
 
 /** Plain JavaScript can leave anything out, and an absent option must never skip its check. */

@@ -4,7 +4,7 @@ import { words } from "../words/index.ts";
 import { wordPolicyReason } from "./policy-reason.ts";
 import { visible } from "./visible.ts";
 
-function isLifecycle(reason: Reason): reason is LifecycleReason {
+function isLifecycle(reason: Reason): reason is Exclude<LifecycleReason, { code: "standing" }> {
   return Object.hasOwn(words.en.reasons, reason.code);
 }
 
@@ -15,6 +15,7 @@ export function quoted(text: string | undefined, locale: Locale): string {
 
 export function wordReason(reason: Reason, locale: Locale): string {
   if ("flaw" in reason) return wordDrill(reason, locale);
+  if (reason.code === "standing") return words[locale].standing.covered(visible(reason.by));
   if (!isLifecycle(reason)) return wordPolicyReason(reason, locale);
   if ("cause" in reason)
     return `${wordReason(reason.cause, locale)} ${words[locale].reasons[reason.code]}`;

@@ -16,6 +16,7 @@ import type {
   HeartbeatInput,
   HoldsInput,
   ListInput,
+  MarkDoneInput,
   PageInput,
   PreviewInput,
   ProposeInput,
@@ -31,6 +32,7 @@ import type { Json, JsonObject } from "../json/value.ts";
 import type { KeyRole } from "../people/actor.ts";
 import type { KeyInput, PersonChange, PersonInput, PreferencesInput } from "../people/inputs.ts";
 import type { Person } from "../people/person.ts";
+import type { Money } from "../policy/decision.ts";
 import type { ToolView } from "./tool-view.ts";
 
 /** Callers pass their own types for JSON fields; the gate copies and checks them. */
@@ -88,6 +90,39 @@ export interface Preview {
   /** What the person must type, if the vote approves a flagged call or one that needs several. */
   acceptance: { kind: "amount" | "target" | "tool"; text: string } | null;
   ends: Ends;
+  /** The most that an approval could also cover, if the policy permits any. */
+  standing: StandingOffer | null;
+}
+
+export interface StandingOffer {
+  /** Which later calls count as like this one, in the reader's language. */
+  covers: string;
+  for: ("run" | "agent")[];
+  /** Seconds. */
+  until: number;
+  calls: number;
+  /** Major units of `currency`. */
+  amount?: number | undefined;
+  currency?: string | undefined;
+}
+
+/** An approval that also covers later calls like the approved one. */
+export interface StandingView {
+  id: string;
+  agent: string;
+  tool: string;
+  /** Who gave it. */
+  by: string;
+  for: "run" | "agent";
+  /** Which calls it covers, in the reader's language. */
+  covers: string;
+  calls: number;
+  amount?: Money | undefined;
+  used: { calls: number; amount?: Money | undefined };
+  /** The approved call, which is not counted. */
+  action: Action;
+  createdAt: string;
+  expiresAt: string;
 }
 
 export interface Claimed {
@@ -195,7 +230,7 @@ export interface Api {
   requestChanges(id: string, input: VoteInput): Promise<Action>;
   edit(id: string, input: Edit): Promise<Action>;
   /** In suggest mode: the person did it by hand. */
-  markDone(id: string, input: ApproveInput): Promise<Action>;
+  markDone(id: string, input: MarkDoneInput): Promise<Action>;
   /** Says what came of an `unknown` action, or of one whose late report disputes that. */
   resolve(id: string, input: ResolveInput): Promise<Action>;
   /** Cancels or aborts the action and all that its run has open, and freezes the run. */
@@ -215,6 +250,10 @@ export interface Api {
   appeals(query?: ListAppealsInput): Promise<Page<Appeal>>;
   /** Records whether the decision is upheld or overturned. It runs and undoes nothing. */
   answerAppeal(id: string, input: AnswerAppealInput): Promise<Appeal>;
+
+  /** The standing approvals in force, the newest first. */
+  standing: List<StandingView>;
+  revokeStanding(id: string): Promise<void>;
 
   holds: List<HoldView, HoldsInput>;
   liftHold(id: string, input?: ReasonInput): Promise<void>;

@@ -23,6 +23,8 @@ import type {
   KeyView,
   Preview,
   Pulse,
+  StandingOffer,
+  StandingView,
   Stopped,
 } from "./api.ts";
 import type { ToolView } from "./tool-view.ts";
@@ -47,6 +49,7 @@ function openSet<Member extends string>(...examples: Member[]) {
 
 export const text = z.string();
 const count = z.int().min(0);
+const money = objectOf<Money>({ minor: z.int(), currency: text });
 const texts = z.array(text);
 const time = z.string().meta({ format: "date-time" });
 const json = z.custom<Json>();
@@ -86,7 +89,7 @@ const actionFields: Shape<Action> = {
   url: text.optional().describe("Where a person reviews it."),
   class: text.optional(),
   risk: objectOf<Risk>({ irreversibility: score, blastRadius: score, cost: score }).optional(),
-  amount: objectOf<Money>({ minor: z.int(), currency: text }).optional(),
+  amount: money.optional(),
   targets: texts,
   recipients: texts,
   approvers: texts.describe("The roles that may decide it."),
@@ -124,6 +127,25 @@ export const revealed = objectOf<Awaited<ReturnType<Api["reveal"]>>>({
   args: json,
   facts: jsonObject.optional(),
 });
+
+const standingFor = z.enum(["run", "agent"]);
+
+export const standingPage = pageOf(
+  objectOf<StandingView>({
+    id: text,
+    agent: text,
+    tool: text,
+    by: text,
+    for: standingFor,
+    covers: text,
+    calls: count,
+    amount: money.optional(),
+    used: z.object({ calls: count, amount: money.optional() }),
+    action,
+    createdAt: time,
+    expiresAt: time,
+  }),
+);
 
 const hold = objectOf<HoldView>({
   id: text,
@@ -166,6 +188,16 @@ export const preview = objectOf<Preview>({
     .nullable()
     .describe("What the person must type, to be sent as `accept`."),
   ends,
+  standing: objectOf<StandingOffer>({
+    covers: text,
+    for: z.array(standingFor),
+    until: z.number().describe("Seconds."),
+    calls: count,
+    amount: z.number().optional().describe("Major units of `currency`."),
+    currency: text.optional(),
+  })
+    .nullable()
+    .describe("The most that an approval could also cover."),
 });
 
 const keyFields: Shape<KeyView> = {

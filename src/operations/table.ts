@@ -104,7 +104,7 @@ export const operations = {
     who: APPROVER, console: true, summary: "Replace the arguments in a new revision",
   },
   markDone: {
-    route: "POST /v1/actions/{id}/mark-done", input: "approveInput", reply: "action",
+    route: "POST /v1/actions/{id}/mark-done", input: "markDoneInput", reply: "action",
     logged: "done",
     who: APPROVER, console: true, summary: "Say that a suggestion was done",
   },
@@ -157,6 +157,15 @@ export const operations = {
     route: "POST /v1/actions/{id}/appeal/answer", input: "answerAppealInput", reply: "appeal",
     who: "A person with the appeal's role, other than its requester, the action's user and whoever caused the block",
     console: true, summary: "Uphold or overturn the decision; nothing runs",
+  },
+
+  standing: {
+    route: "GET /v1/standing", input: "pageInput", reply: "standingPage", paged: true,
+    who: IN_SCOPE, console: true, summary: "List the standing approvals in force, and their use",
+  },
+  revokeStanding: {
+    route: "DELETE /v1/standing/{id}",
+    who: OVERSEER, console: true, summary: "End a standing approval",
   },
 
   holds: {

@@ -10,6 +10,7 @@ import type { Retention } from "./read/retention.ts";
 import type { Rule } from "./rule.ts";
 import type { Schema } from "./schema/schema.ts";
 import type { SecretFiles } from "./secret-files.ts";
+import type { Permit } from "./standing/permit.ts";
 
 /** A checked policy. Everything in it can be inspected; nothing in it may be changed. */
 export interface Policy {
@@ -65,6 +66,7 @@ export interface ToolClass {
   budgets: readonly Budget[];
   /** Its asks may be answered at a coding agent's own prompt, by nobody whom the gate verifies. */
   localPrompt?: boolean | undefined;
+  standing?: Permit | undefined;
 }
 
 export interface Tenant {
@@ -111,6 +113,8 @@ export interface Tool extends Signature {
   budgets: readonly Budget[];
   rules: readonly Rule[];
   returns: Returns;
+  /** Its own or its class's. Without one, no approval of it can stand. */
+  standing?: Permit | undefined;
   /** The class's settings under the tool's own. */
   routing: RoutingSettings;
   /** The same for each tenant that overrides some of it. */

@@ -3,6 +3,7 @@ import type { RunPart } from "../actions/origins.ts";
 import type { Pulse } from "../actions/pulse.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { hasSecrets } from "../actions/secrets.ts";
+import type { StandingApproval } from "../actions/standing/record.ts";
 import { isOpen, type State } from "../actions/state.ts";
 import type { ChainHead } from "../audit/entry.ts";
 import type { Sealer } from "../grants/sealer.ts";
@@ -27,6 +28,7 @@ import { dropHashes, partId, runPartShape, TOOLS_STARTED } from "./run-memory.ts
 import { sealedForm, unsealed } from "./sealing.ts";
 import { type Settings, settingsTable } from "./settings.ts";
 import { actionShape, credentialShape, freezeShape, holdShape, personShape } from "./shapes.ts";
+import { standingShape } from "./standing.ts";
 import { IN_STATE_ON_TARGET, newTargetRows, targetIndex } from "./target-index.ts";
 
 export interface DraftScope {
@@ -178,6 +180,14 @@ export class StoreDraft implements Draft {
     return this.collection(freezeShape).where("tenant", this.#scope.tenant);
   }
 
+  standing(): StandingApproval[] {
+    return this.#standingWhere("tenant", this.#scope.tenant);
+  }
+
+  standingIn(scope: string): StandingApproval[] {
+    return this.#standingWhere("scope", scope);
+  }
+
   people(): PersonRecord[] {
     const all = this.collection(personShape).where("tenant", this.#scope.tenant);
     return all.filter(({ removed }) => !removed);
@@ -244,6 +254,16 @@ export class StoreDraft implements Draft {
 
   dropHolds(holds: readonly Hold[], note: NewEntry): void {
     for (const hold of holds) this.collection(holdShape).remove(hold);
+    this.note(note);
+  }
+
+  putStanding(approval: StandingApproval, note: NewEntry): void {
+    this.collection(standingShape).put(approval);
+    this.note(note);
+  }
+
+  dropStanding(approval: StandingApproval, note: NewEntry): void {
+    this.collection(standingShape).remove(approval);
     this.note(note);
   }
 
@@ -371,6 +391,11 @@ export class StoreDraft implements Draft {
     const ids = new Set(rows.map(({ id }) => String(id)));
     const stored = [...ids].flatMap((id) => this.action(id) ?? []);
     return this.collection(actionShape).merged(stored.filter(matches), matches);
+  }
+
+  #standingWhere(column: string, value: string): StandingApproval[] {
+    const approvals = this.collection(standingShape).where(column, value);
+    return approvals.filter(({ expiresAt }) => expiresAt > this.#scope.now);
   }
 
   #holdsWhere(column: string, value: string): Hold[] {

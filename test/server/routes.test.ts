@@ -50,6 +50,14 @@ const held = async (who) => {
   const id = await rejected(who);
   return (await who.admin.holds()).find((hold) => hold.action.id === id).id;
 };
+const standing = async (who) => {
+  const id = await pending(who);
+  await who.finance.approve(id, {
+    ...vote,
+    standing: { for: "agent", until: "1h", calls: 1, amount: 1 },
+  });
+  return (await who.admin.standing()).find(({ action }) => action.id === id).id;
+};
 const automated = async ({ agent }) =>
   (await agent.propose({ tool: "search", args: { q: fresh() } }, fresh())).id;
 const appeal = { requester: "c_1", reason: "Why?" };
@@ -93,6 +101,8 @@ const cases = {
   getAppeal: [["agent", "admin", "auditor", "support"], appealed],
   appeals: [everyone.filter((role) => role !== "executor"), appealed],
   answerAppeal: [["support"], appealed, { outcome: "upheld", reason: "It was right." }],
+  standing: [everyone, standing],
+  revokeStanding: [["admin", "finance"], standing],
   holds: [everyone, held],
   liftHold: [["admin", "finance"], held, {}],
   freezes: [everyone, frozen],

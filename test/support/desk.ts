@@ -14,7 +14,11 @@ const large = { if: { amount: { above: 5000 } }, then: "ask", quorum: 2 };
 const document = {
   version: 1,
   classes: {
-    money: { approvers: "finance", escalate: { after: "1h", to: "finance-lead" } },
+    money: {
+      approvers: "finance",
+      escalate: { after: "1h", to: "finance-lead" },
+      standing: { until: "8h", calls: 100, amount: 1000 },
+    },
     "write-external": { approvers: "support" },
     production: { approvers: "ops" },
     destructive: { approvers: "ops" },

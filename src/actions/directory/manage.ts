@@ -5,6 +5,7 @@ import type { personChange, personInput, preferencesInput } from "../../people/i
 import { normalName, type Person, type PersonRecord } from "../../people/person.ts";
 import { findPerson, requireAdmin, requirePerson } from "../access.ts";
 import type { Context } from "../context.ts";
+import { endLapsed } from "../standing/end.ts";
 import { revokeAllOf } from "./issue.ts";
 
 export function isSameRoles(one: readonly string[], other: readonly string[]): boolean {
@@ -66,6 +67,7 @@ export function changePerson(
   const person = { ...known, ...change, roles };
   const details = { person: person.id, ...change, email: person.email };
   draft.putPerson(person, { event: "person.changed", actor, details });
+  endLapsed(context);
   return person;
 }
 
@@ -81,6 +83,7 @@ export function removePerson(context: Context, email: string): void {
     { ...person, roles: [], removed: true, confirmedAt: undefined },
     { event: "person.removed", actor, details },
   );
+  endLapsed(context);
   revokeAllOf(context, person);
 }
 

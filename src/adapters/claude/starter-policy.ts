@@ -9,7 +9,13 @@ classes:
   # localPrompt lets you answer at Claude Code's own prompt. Without it, every ask waits for a
   # signed-in person. reportWithin leaves time for that prompt, and for a long command.
   production: &you
-    { approvers: developer, localPrompt: true, timeout: 1h, reportWithin: 1h, holdFor: 15m }
+    approvers: developer
+    localPrompt: true
+    timeout: 1h
+    reportWithin: 1h
+    holdFor: 15m
+    # An approval may also cover the same command again, or more files of its kind in one folder.
+    standing: { until: 8h, calls: 100 }
   destructive: *you
   write-internal: *you
   write-external: *you

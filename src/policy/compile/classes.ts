@@ -2,6 +2,7 @@ import type { Risk } from "../decision.ts";
 import type { Budget, ToolClass } from "../policy.ts";
 import type { Entry } from "../read/entry.ts";
 import { nearest } from "../read/suggest.ts";
+import { readPermit } from "../standing/permit.ts";
 import { readBudgetList } from "./budget.ts";
 import { readRouting, routingKeys } from "./routing.ts";
 
@@ -32,7 +33,14 @@ export function compileClasses(entry: Entry, budgets: ReadonlyMap<string, Budget
     classes.set(name, { name, risk, routing: {}, budgets: [] });
   }
   for (const [name, settings] of entry.entries()) {
-    const spelt = settings.only(["risk", "reason", "budgets", "localPrompt", ...routingKeys]);
+    const spelt = settings.only([
+      "risk",
+      "reason",
+      "budgets",
+      "localPrompt",
+      "standing",
+      ...routingKeys,
+    ]);
     const builtIn = classes.get(name)?.risk;
     if (!builtIn && spelt && !dimensions.every((key) => settings.get("risk").get(key).given)) {
       const meant = nearest(name, Object.keys(builtInClasses));
@@ -48,6 +56,7 @@ export function compileClasses(entry: Entry, budgets: ReadonlyMap<string, Budget
       routing: readRouting(settings),
       budgets: readBudgetList(settings.get("budgets"), budgets),
       localPrompt: settings.get("localPrompt").boolean(),
+      standing: readPermit(settings.get("standing")) || undefined,
     });
   }
   return classes;

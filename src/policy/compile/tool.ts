@@ -4,6 +4,7 @@ import type { Policy, RoutingSettings, Tool, ToolClass } from "../policy.ts";
 import { Entry } from "../read/entry.ts";
 import { suggest } from "../read/suggest.ts";
 import type { ListedTool } from "../read/tool-list.ts";
+import { readPermit } from "../standing/permit.ts";
 import { readTime } from "../time.ts";
 import { readBudgetList } from "./budget.ts";
 import { builtInClasses, readRisk, scoreOf } from "./classes.ts";
@@ -27,6 +28,7 @@ const toolKeys = [
   "amount",
   "summary",
   "returns",
+  "standing",
   "budgets",
   "rules",
   ...routingKeys,
@@ -67,6 +69,7 @@ export function compileTool(
     reviewed: readDate(entry.get("reviewed")),
     audience: entry.get("audience").text(),
     returns: readReturns(entry.get("returns")),
+    standing: (readPermit(entry.get("standing")) ?? toolClass?.standing) || undefined,
     summary: compileSummary(entry.get("summary"), signature),
   };
   if (!toolClass) return undefined;
@@ -87,6 +90,12 @@ export function compileTool(
     routing: { ...toolClass.routing, ...routing },
     tenantRouting,
   };
+  if (tool.standing && tool.standing.amount === undefined && tool.amount.length > 0) {
+    entry.warn(
+      `${name} has an amount and "standing" sets none, so no standing approval is offered.`,
+      'Add "amount:" to it, or set "standing: false" on this tool.',
+    );
+  }
   if (spelt && needsApprovers(tool) && tool.routing.approvers === undefined) {
     entry.failKey(
       `${name} can ask, but has no approvers.`,

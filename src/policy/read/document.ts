@@ -45,6 +45,8 @@ interface ClassDocument extends RoutingDocument {
   /** Needed to score below the class. */
   reason?: string;
   budgets?: readonly string[];
+  /** The most that one standing approval may grant. */
+  standing?: false | { until: Duration; calls: number; amount?: number; currency?: string };
 }
 
 /** How long after a proposal its result, and all its contents, are kept. */

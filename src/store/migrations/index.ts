@@ -6,6 +6,7 @@ import { appeals } from "./005-appeals.ts";
 import { decisions } from "./006-decisions.ts";
 import { machine } from "./007-machine.ts";
 import { origins } from "./008-origins.ts";
+import { standing } from "./009-standing.ts";
 import type { Migration } from "./migration.ts";
 
 /** A store's version is how many of these it has run. A released one is never edited. */
@@ -18,4 +19,5 @@ export const migrations: readonly Migration[] = [
   decisions,
   machine,
   origins,
+  standing,
 ];

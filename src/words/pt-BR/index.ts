@@ -5,3 +5,4 @@ export * from "./next-step.ts";
 export * from "./reasons.ts";
 export * from "./report.ts";
 export * from "./review.ts";
+export * from "./standing.ts";

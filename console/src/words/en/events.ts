@@ -62,6 +62,8 @@ export const events = {
     "signing-key.rotated": "Signing key rotated",
     "address.changed": "Console address changed",
     "audit.exported": "Log exported with personal values",
+    "standing.given": "Standing approval given",
+    "standing.ended": "Standing approval ended",
     "run.forgotten": "What a run knew erased",
     "freeze.erased": "Reason for a freeze erased",
     "store.moved": "Store moved",

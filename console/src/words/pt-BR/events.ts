@@ -59,6 +59,8 @@ export const events: typeof en = {
     "signing-key.rotated": "Chave de assinatura trocada",
     "address.changed": "Endereço do console alterado",
     "audit.exported": "Registro exportado com dados pessoais",
+    "standing.given": "Aprovação contínua concedida",
+    "standing.ended": "Aprovação contínua encerrada",
     "run.forgotten": "Memória de uma execução apagada",
     "freeze.erased": "Motivo de um congelamento apagado",
     "store.moved": "Base transferida",
