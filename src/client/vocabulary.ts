@@ -14,6 +14,7 @@ export type {
   HeartbeatInput,
   HoldsInput,
   ListInput,
+  MarkDoneInput,
   PageInput,
   ReasonInput,
   RejectInput,

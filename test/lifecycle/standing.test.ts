@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { usedGrantsInMemory, verifyGrant } from "../../src/index.ts";
+import { usedGrantsInMemory, verifyGrant } from "../../src/client/index.ts";
 import { fakeClock } from "../../src/testing/index.ts";
 import { deskPolicy, logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore, scratchFolder } from "../support/stores.ts";

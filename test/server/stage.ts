@@ -13,7 +13,7 @@ import { logOf } from "../support/desk.ts";
 const policy = definePolicy({
   version: 1,
   classes: {
-    money: { approvers: "finance" },
+    money: { standing: { until: "1h", calls: 5, amount: 500 }, approvers: "finance" },
     legal: { approvers: "finance", mode: "suggest" },
   },
   appeals: { approvers: "support", within: "15d" },

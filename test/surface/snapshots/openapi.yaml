@@ -148,6 +148,25 @@ paths:
                   type:
                     - object
                     - "null"
+                request:
+                  anyOf:
+                    - anyOf:
+                        - type: string
+                        - maxItems: 1000
+                          type: array
+                          items:
+                            type: string
+                    - type: "null"
+                toolsSeen:
+                  anyOf:
+                    - maxItems: 1000
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 512
+                        pattern: ^\P{Cc}*$
+                    - type: "null"
                 rationale:
                   type:
                     - string
@@ -743,11 +762,44 @@ paths:
                       - count
                       - items
                       - seen
+                  standing:
+                    anyOf:
+                      - type: object
+                        properties:
+                          covers:
+                            type: string
+                          for:
+                            type: array
+                            items:
+                              type: string
+                              enum:
+                                - run
+                                - agent
+                          until:
+                            type: number
+                            description: Seconds.
+                          calls:
+                            type: integer
+                            minimum: 0
+                            maximum: 9007199254740991
+                          amount:
+                            description: Major units of `currency`.
+                            type: number
+                          currency:
+                            type: string
+                        required:
+                          - covers
+                          - for
+                          - until
+                          - calls
+                      - type: "null"
+                    description: The most that an approval could also cover.
                 required:
                   - action
                   - signals
                   - acceptance
                   - ends
+                  - standing
         default:
           $ref: "#/components/responses/Problem"
   /v1/actions/{id}/approve:
@@ -781,6 +833,36 @@ paths:
                   anyOf:
                     - type: string
                       maxLength: 600
+                    - type: "null"
+                standing:
+                  anyOf:
+                    - type: object
+                      properties:
+                        for:
+                          type: string
+                          enum:
+                            - run
+                            - agent
+                        until:
+                          anyOf:
+                            - type: number
+                              exclusiveMinimum: 0
+                            - type: string
+                              maxLength: 100
+                        calls:
+                          type: integer
+                          minimum: 1
+                          maximum: 9007199254740991
+                        amount:
+                          anyOf:
+                            - type: number
+                              minimum: 0
+                            - type: "null"
+                      required:
+                        - for
+                        - until
+                        - calls
+                      additionalProperties: false
                     - type: "null"
               required:
                 - revision
@@ -1801,6 +1883,138 @@ paths:
                   - filedAt
                   - answerBy
                   - overdue
+        default:
+          $ref: "#/components/responses/Problem"
+  /v1/standing:
+    get:
+      operationId: standing
+      summary: List the standing approvals in force, and their use
+      description: "Who may call it: Any credential, in its own scope."
+      parameters:
+        - name: limit
+          in: query
+          required: false
+          schema:
+            default: 200
+            type: integer
+            minimum: 1
+            maximum: 200
+        - name: cursor
+          in: query
+          required: false
+          schema:
+            type: string
+            minLength: 1
+            maxLength: 512
+            pattern: ^\P{Cc}*$
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        agent:
+                          type: string
+                        tool:
+                          type: string
+                        by:
+                          type: string
+                        for:
+                          type: string
+                          enum:
+                            - run
+                            - agent
+                        covers:
+                          type: string
+                        calls:
+                          type: integer
+                          minimum: 0
+                          maximum: 9007199254740991
+                        amount:
+                          type: object
+                          properties:
+                            minor:
+                              type: integer
+                              minimum: -9007199254740991
+                              maximum: 9007199254740991
+                            currency:
+                              type: string
+                          required:
+                            - minor
+                            - currency
+                        used:
+                          type: object
+                          properties:
+                            calls:
+                              type: integer
+                              minimum: 0
+                              maximum: 9007199254740991
+                            amount:
+                              type: object
+                              properties:
+                                minor:
+                                  type: integer
+                                  minimum: -9007199254740991
+                                  maximum: 9007199254740991
+                                currency:
+                                  type: string
+                              required:
+                                - minor
+                                - currency
+                          required:
+                            - calls
+                        action:
+                          $ref: "#/components/schemas/Action"
+                        createdAt:
+                          type: string
+                          format: date-time
+                        expiresAt:
+                          type: string
+                          format: date-time
+                      required:
+                        - id
+                        - agent
+                        - tool
+                        - by
+                        - for
+                        - covers
+                        - calls
+                        - used
+                        - action
+                        - createdAt
+                        - expiresAt
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+        default:
+          $ref: "#/components/responses/Problem"
+  /v1/standing/{id}:
+    delete:
+      operationId: revokeStanding
+      summary: End a standing approval
+      description: "Who may call it: An eligible person, or an admin."
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "204":
+          description: Done.
         default:
           $ref: "#/components/responses/Problem"
   /v1/holds:
@@ -3338,6 +3552,25 @@ paths:
                       type:
                         - object
                         - "null"
+                    request:
+                      anyOf:
+                        - anyOf:
+                            - type: string
+                            - maxItems: 1000
+                              type: array
+                              items:
+                                type: string
+                        - type: "null"
+                    toolsSeen:
+                      anyOf:
+                        - maxItems: 1000
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 512
+                            pattern: ^\P{Cc}*$
+                        - type: "null"
                     rationale:
                       type:
                         - string
