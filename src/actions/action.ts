@@ -10,6 +10,19 @@ export interface WordedReason {
   message: string;
 }
 
+/** Where the agent got one recipient, target or link. */
+export interface Origin {
+  of: "recipient" | "target" | "link";
+  value: string;
+  /** `seen`: in a part of a result that nobody vouches for. `unknown`: the gate cannot tell. */
+  origin: "user" | "vouched" | "seen" | "nowhere" | "unknown" | "edit";
+  /** Whose result had it. */
+  tool?: string | undefined;
+  flagged: boolean;
+  /** In the reader's language. */
+  text: string;
+}
+
 /** One proposed tool call, as the library and the HTTP API show it. Times are ISO 8601. */
 export interface Action {
   id: string;
@@ -44,6 +57,8 @@ export interface Action {
   amount?: Money | undefined;
   targets: readonly string[];
   recipients: readonly string[];
+  /** On a call that asked, if the gate follows its run. An agent is not shown them. */
+  origins?: readonly Origin[] | undefined;
   /** The roles that may decide it. */
   approvers: readonly string[];
   /** How many people must approve; 0 for a call that did not ask. */

@@ -6,6 +6,7 @@ import type { Core } from "../gate/core.ts";
 import { needsActiveAcceptance, signalsFor } from "../gate/signals.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
 import { formatMoney, formatTime } from "../messages/format.ts";
+import { originLine } from "../messages/origins.ts";
 import { wordSignal } from "../messages/signals.ts";
 import { hidesPersonal, viewOf } from "../messages/view.ts";
 import { writtenPaths } from "../policy/decide/paths.ts";
@@ -53,6 +54,7 @@ export async function outwardView(
     reader,
     shown: personal ? "personal" : "plain",
     publicUrl: core.publicUrl,
+    oversees: true,
   });
   return { action, tool, withheld };
 }
@@ -120,7 +122,7 @@ export async function briefOf(
     ]),
     why: [record.ending ? say.outcome : say.why, action.reason.message],
     signals: signals.map((signal) => `${signal.flagged ? "⚠ " : ""}${wordSignal(signal, locale)}`),
-    parts: partsOf(action, say, {
+    parts: partsOf(action, words[locale], {
       editNote: withheld ? undefined : record.editNote,
       paths: realPathsOf(record, action, tool),
     }),
@@ -152,7 +154,7 @@ function realPathsOf(record: ActionRecord, shown: Action, tool: Tool | undefined
 
 function partsOf(
   action: Action,
-  say: Words["channels"],
+  { channels: say, origins }: Words,
   { editNote, paths }: { editNote: string | undefined; paths: Part["entries"] },
 ): Part[] {
   if (action.erasedAt !== undefined) return [];
@@ -161,7 +163,9 @@ function partsOf(
     if (!isJsonObject(value)) return [{ text: textOf(value) }];
     return Object.entries(value).map(([name, inner]) => ({ name, text: textOf(inner) }));
   };
+  const told = (action.origins ?? []).map((each) => ({ text: originLine(each) }));
   return [
+    { heading: origins.heading, entries: told },
     { heading: say.arguments, entries: entriesOf(action.args) },
     { heading: say.paths, entries: paths },
     { heading: say.original, entries: entriesOf(action.originalArgs) },

@@ -1,5 +1,5 @@
 // The types in a client's signatures. Both `askfirst` and `askfirst/client` export them.
-export type { Action, WordedReason } from "../actions/action.ts";
+export type { Action, Origin, WordedReason } from "../actions/action.ts";
 export type {
   AnswerAppealInput,
   FileAppealInput,

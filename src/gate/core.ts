@@ -218,6 +218,7 @@ export class Core {
     const view = viewOf(told.action, told.tool, {
       reader: readerFor(actor, policy),
       shown: shown ?? shownTo(actor, action),
+      oversees,
       publicUrl: this.publicUrl ?? this.announcedUrl,
     });
     this.turns.charge(callerOf(actor), costOfSending(view));

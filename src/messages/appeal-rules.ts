@@ -1,4 +1,5 @@
 import type { Reason } from "../actions/reason.ts";
+import type { Verdict } from "../policy/decision.ts";
 import type { Locale } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
 import type { Budget, Tool } from "../policy/policy.ts";
@@ -21,9 +22,7 @@ export function wordRule(rule: Rule, locale: Locale): string {
 function wordCondition(written: Rule, locale: Locale): string {
   const rule = withoutTenants(written);
   const say = words[locale].rules;
-  const parts = rule.conditions.map(
-    (condition) => `${subjectOf(condition, rule, say)} ${wordTest(condition, locale)}`,
-  );
+  const parts = rule.conditions.map((condition) => wordOneCondition(condition, rule, locale));
   if (rule.cel) parts.push(say.expression(rule.cel.text));
   return parts.join(say.and);
 }
@@ -58,7 +57,16 @@ export function wordBudget(budget: Budget, locale: Locale): string {
   return visible(sentence(name, most, say.per[per], formatDuration(window, locale)));
 }
 
-function subjectOf({ subject, test }: Condition, { verdict }: Rule, say: Words["rules"]): string {
+export function wordOneCondition(condition: Condition, { verdict }: Rule, locale: Locale): string {
+  return `${wordSubject(condition, verdict, locale)} ${wordTest(condition, locale)}`;
+}
+
+export function wordSubject(
+  { subject, test }: Condition,
+  verdict: Verdict,
+  locale: Locale,
+): string {
+  const say = words[locale].rules;
   if (subject.kind === "field") return fieldOf(subject, say);
   const { kind } = subject;
   if (kind !== "recipients" && kind !== "reads" && kind !== "writes" && kind !== "links")

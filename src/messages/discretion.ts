@@ -6,18 +6,23 @@ import { isCause } from "./appeal-rules.ts";
 import { withListsMasked } from "./listed-subjects.ts";
 
 const HAS_LIST = /\b(?:in|notIn)\s*\[/;
+/** A model that is told a limit stays just inside it. */
+const HAS_LIMIT = /(?:\b(?:min|max|above|below|maxCount) |[<>]=? *)-?\d|\d *[<>]/;
 
-function quotesList(reason: Reason | undefined): boolean {
-  if (reason?.code === "local_prompt") return quotesList(reason.cause);
-  return reason?.code === "rule" && HAS_LIST.test(reason.condition);
+function quotesTooMuch(reason: Reason | undefined): boolean {
+  if (reason?.code === "local_prompt") return quotesTooMuch(reason.cause);
+  return (
+    reason?.code === "rule" && [HAS_LIST, HAS_LIMIT].some((each) => each.test(reason.condition))
+  );
 }
 
 /** An action and its tool for an agent, whose model may repeat a reason to any customer. */
 export function withoutOthers(action: ActionRecord, tool: Tool | undefined) {
-  if (!quotesList(action.basis) && !quotesList(action.ending)) return { action, tool };
+  if (!quotesTooMuch(action.basis) && !quotesTooMuch(action.ending)) return { action, tool };
   const masked = (reason: Reason): Reason => {
     if (reason.code === "local_prompt") return { ...reason, cause: masked(reason.cause) };
-    if (reason.code !== "rule" || !quotesList(reason)) return reason;
+    if (reason.code !== "rule" || !quotesTooMuch(reason)) return reason;
+    if (HAS_LIMIT.test(reason.condition)) return { ...reason, condition: "" };
     const rule = tool?.rules.find((each) => isCause(each, reason));
     return { ...reason, condition: tool && rule ? withListsMasked(tool, rule).text : MASK };
   };

@@ -20,7 +20,8 @@ export function wordPolicyReason(reason: PolicyReason, locale: Locale): string {
       return withText(say.toolDecision[reason.verdict], reason.text);
     case "rule": {
       // The author's own sentence says it better than the condition does.
-      const condition = reason.text === undefined ? ` (${brief(reason.condition)})` : "";
+      const condition =
+        reason.text === undefined && reason.condition ? ` (${brief(reason.condition)})` : "";
       return withText(so(say.rule(brief(reason.rule)) + condition, reason.verdict), reason.text);
     }
     case "unlisted":
@@ -32,6 +33,7 @@ export function wordPolicyReason(reason: PolicyReason, locale: Locale): string {
       );
     case "score":
       if (reason.command) return line.so(hintOf(reason.command, line));
+      if (reason.verdict === "ask") return say.noRule(brief(reason.class));
       return so(say.score(brief(reason.class), reason.risk), reason.verdict);
     case "unverified_fact":
       return `${say.fact(brief(reason.fact))} ${say.unverified}`;

@@ -13,7 +13,9 @@ import { MASK } from "../policy/masking.ts";
 import type { Tool } from "../policy/policy.ts";
 import { words } from "../words/index.ts";
 import { inReadersWords } from "./appeal-rules.ts";
+import { wordNearest } from "./nearest-rule.ts";
 import { nextStep } from "./next-step.ts";
+import { originViews } from "./origins.ts";
 import { wordReason } from "./reason.ts";
 import { summarize } from "./summary.ts";
 
@@ -24,6 +26,8 @@ export interface ViewOptions {
   reader: Reader;
   shown: Shown;
   publicUrl?: string | undefined;
+  /** The reader decides or oversees, and may know limits and origins. A model may not. */
+  oversees?: boolean | undefined;
 }
 
 export const isoTime: (at: number) => string = memoized((at) => new Date(at).toISOString());
@@ -74,7 +78,7 @@ function withoutAfter(facts: Action["facts"]): Action["facts"] {
  * shares no object with the record, which later commands use, so its holder may change it freely.
  */
 export function viewOf(action: ActionRecord, tool: Tool | undefined, options: ViewOptions): Action {
-  const { reader, shown, publicUrl } = options;
+  const { reader, shown, publicUrl, oversees } = options;
   const plain = shown === "plain";
   const what = plain ? "personal" : "secret";
   const safe = masked(tool, action, what);
@@ -95,6 +99,12 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
     { summary, why: reason.message, args: safe.args },
     reader,
   );
+  const nearest = action.basis.code === "score" ? action.basis.nearest : undefined;
+  if (oversees && nearest && erasedAt === undefined) {
+    // After `nextStep`, whose words are for the model.
+    basis.message = wordNearest(nearest, tool, action, reader.locale) ?? basis.message;
+  }
+  const notes = oversees ? action.originNotes : undefined;
   const { amount, targets, recipients } = readingShown(action, tool, plain);
   // The model's prose may repeat a personal value.
   const hasProse = action.rationale !== undefined || action.evidence !== undefined;
@@ -125,6 +135,7 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
     amount,
     targets,
     recipients,
+    origins: notes && originViews(notes, plain, reader.locale),
     approvers: approverRoles(action),
     quorum: action.askedAt === undefined ? 0 : (action.routing?.seats.length ?? 0),
     votes: action.votes.map(({ email, at, channel, reason }) => ({

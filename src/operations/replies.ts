@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Action, WordedReason } from "../actions/action.ts";
+import type { Action, Origin, WordedReason } from "../actions/action.ts";
 import { appealOutcomes } from "../actions/appeal-record.ts";
 import type { Appeal, Explanation } from "../actions/appeal-view.ts";
 import { plantedFlaws } from "../actions/drill-inputs.ts";
@@ -92,6 +92,19 @@ const actionFields: Shape<Action> = {
   amount: money.optional(),
   targets: texts,
   recipients: texts,
+  origins: z
+    .array(
+      objectOf<Origin>({
+        of: z.enum(["recipient", "target", "link"]),
+        value: text,
+        origin: openSet("user", "vouched", "seen", "nowhere", "unknown", "edit"),
+        tool: text.optional(),
+        flagged: z.boolean(),
+        text,
+      }),
+    )
+    .optional()
+    .describe("Where the agent got each recipient, target and link. An agent is not shown them."),
   approvers: texts.describe("The roles that may decide it."),
   quorum: count,
   votes: z.array(vote),

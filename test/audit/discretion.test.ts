@@ -43,7 +43,8 @@ onEachStore((newStore) => {
       policy: sharedPolicy,
     });
     const blocked = [await refund(9500), await refund(13)];
-    expect(blocked[0].reason.message).toContain("amount above 9000");
+    const told = await gate.admin({ tenant: blocked[0].tenant }).get(blocked[0].id);
+    expect(told.reason.message).toContain("amount above 9000");
     const seen = [blocked];
     for (const { id } of blocked) {
       await bot.fileAppeal(id, { requester: "c_1", reason: "Why?" });

@@ -14,6 +14,7 @@ import { AgentWords, Run, Signals, Timeline, Why } from "./background.tsx";
 import { Call, Figures, Result } from "./call.tsx";
 import { Decision } from "./decision.tsx";
 import { Incident } from "./incident.tsx";
+import { Origins } from "./origins.tsx";
 
 export function ActionPage({ id }: { id: string }) {
   const w = useWords("action");
@@ -86,6 +87,7 @@ function Review(shown: Shown) {
           {action.erasedAt && <Notice tone="neutral">{w.erased}</Notice>}
           <Signals signals={status.signals} />
           <Figures opened={opened} />
+          <Origins action={action} />
           <Shortened value={context}>
             <Call opened={opened} mayReveal={row.state === "pending" && !row.obstacle} />
           </Shortened>

@@ -2,6 +2,7 @@ import type { Action } from "../../actions/action.ts";
 import { isOpen } from "../../actions/state.ts";
 import { isJsonObject, type Json } from "../../json/value.ts";
 import { formatMoney, formatTime } from "../../messages/format.ts";
+import { originLine } from "../../messages/origins.ts";
 import { card, type Row } from "../card.ts";
 
 const reader = {
@@ -17,6 +18,7 @@ export function localTime(iso: string): string {
 export function briefView(action: Action): string {
   return card(`${action.id}  ${action.state}, revision ${action.revision}`, [
     ["Summary", action.summary],
+    ["Origin", originLines(action.origins?.filter(({ flagged }) => flagged))],
     ["Agent", action.agent],
     isOpen(action.state) ? ["Approvers", approvers(action)] : ["Outcome", action.reason.message],
     deadline(action),
@@ -32,6 +34,7 @@ export function fullView(action: Action): string {
     ["Amount", action.amount && formatMoney(action.amount, reader.locale)],
     ["Recipients", recipients.length > 0 ? recipients : undefined],
     ["Target", targets.length > 0 ? targets : undefined],
+    ["Origin", originLines(action.origins)],
     ["Why", action.basis.message],
     ["Outcome", action.reason.message === action.basis.message ? undefined : action.reason.message],
     ["Mode", modeNotes[action.mode]],
@@ -58,6 +61,10 @@ export function fullView(action: Action): string {
   ]
     .filter((section) => section !== "")
     .join("\n");
+}
+
+function originLines(origins: Action["origins"]): string[] | undefined {
+  return origins?.length ? origins.map(originLine) : undefined;
 }
 
 const modeNotes = {

@@ -101,7 +101,7 @@ async function runCase(
     if (!subject) return undefined;
     const action = await stage.reread(subject);
     if (step.kind === "wait") return settle(stage, step.expect, action);
-    if (step.kind === "edit") noteRules({ ...action, args: step.args ?? null });
+    if (step.kind === "edit") noteRules({ ...action, origins: undefined, args: step.args ?? null });
     const answer = await stage.review(step, action).catch(faultOf);
     if (!(answer instanceof AskfirstError)) return settle(stage, step.expect, answer);
     if (!step.expect.refused) return `The gate refused it (${answer.code}): ${answer.message}`;

@@ -2,6 +2,7 @@ export * from "./appeals.ts";
 export * from "./channels.ts";
 export * from "./evidence.ts";
 export * from "./next-step.ts";
+export * from "./origins.ts";
 export * from "./reasons.ts";
 export * from "./report.ts";
 export * from "./review.ts";

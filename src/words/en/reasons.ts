@@ -82,6 +82,8 @@ export const policyReasons = {
     block: "The policy blocks every call to this tool.",
   },
   rule: (id: string) => `Rule ${id}`,
+  noRule: (name: string) =>
+    `No rule lets this ${name} call run alone, so it needs a person's approval.`,
   score: (name: string, { irreversibility, blastRadius, cost }: Risk) =>
     `The risk of this ${name} tool (irreversibility ${irreversibility}, blast radius ${blastRadius}, cost ${cost})`,
   unverified: "is required but not verified, so this call needs a person's approval.",

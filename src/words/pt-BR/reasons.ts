@@ -82,6 +82,8 @@ export const policyReasons: Words["policyReasons"] = {
     block: "A política bloqueia todas as chamadas a esta ferramenta.",
   },
   rule: (id) => `A regra ${id}`,
+  noRule: (name) =>
+    `Nenhuma regra libera esta chamada de uma ferramenta da classe ${name}, que por isso exige a aprovação de uma pessoa.`,
   score: (name, { irreversibility, blastRadius, cost }) =>
     `O risco desta ferramenta da classe ${name} (irreversibilidade ${irreversibility}, alcance ${blastRadius}, custo ${cost})`,
   unverified:

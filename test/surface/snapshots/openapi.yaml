@@ -365,6 +365,41 @@ paths:
                     type: array
                     items:
                       type: string
+                  origins:
+                    description: Where the agent got each recipient, target and link. An agent is not shown them.
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        of:
+                          type: string
+                          enum:
+                            - recipient
+                            - target
+                            - link
+                        value:
+                          type: string
+                        origin:
+                          type: string
+                          examples:
+                            - user
+                            - vouched
+                            - seen
+                            - nowhere
+                            - unknown
+                            - edit
+                        tool:
+                          type: string
+                        flagged:
+                          type: boolean
+                        text:
+                          type: string
+                      required:
+                        - of
+                        - value
+                        - origin
+                        - flagged
+                        - text
                   approvers:
                     type: array
                     items:
@@ -4278,6 +4313,41 @@ components:
           type: array
           items:
             type: string
+        origins:
+          description: Where the agent got each recipient, target and link. An agent is not shown them.
+          type: array
+          items:
+            type: object
+            properties:
+              of:
+                type: string
+                enum:
+                  - recipient
+                  - target
+                  - link
+              value:
+                type: string
+              origin:
+                type: string
+                examples:
+                  - user
+                  - vouched
+                  - seen
+                  - nowhere
+                  - unknown
+                  - edit
+              tool:
+                type: string
+              flagged:
+                type: boolean
+              text:
+                type: string
+            required:
+              - of
+              - value
+              - origin
+              - flagged
+              - text
         approvers:
           type: array
           items:

@@ -21,6 +21,8 @@ export const action = {
   facts: "Facts",
   attested: "From your systems",
   unverified: "Unverified",
+  origins: "Where it came from",
+  originOf: { recipient: "Recipient", target: "Target", link: "Link" },
   whatChanges: "What changes",
   edited: "A reviewer edited the agent's call",
   before: "Before",

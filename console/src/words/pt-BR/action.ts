@@ -23,6 +23,8 @@ export const action: typeof en = {
   facts: "Fatos",
   attested: "Dos seus sistemas",
   unverified: "Não verificado",
+  origins: "De onde veio",
+  originOf: { recipient: "Destinatário", target: "Alvo", link: "Link" },
   whatChanges: "O que muda",
   edited: "Uma pessoa editou a chamada do agente",
   before: "Antes",
