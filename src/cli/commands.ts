@@ -26,6 +26,7 @@ export const commands: Record<string, Entry[]> = {
     ["cancel", "withdraw an action that has not run", async () => (await import("./decide/actions.ts")).cancel],
     ["resolve", "say what came of an unknown run", async () => (await import("./decide/actions.ts")).resolve],
     ["reveal", "show an action's secrets; audited", async () => (await import("./decide/actions.ts")).reveal],
+    ["standing", "list and revoke standing approvals", async () => (await import("./decide/standing.ts")).standing],
     ["appeals", "file and answer appeals of automated decisions", async () => (await import("./decide/appeals.ts")).appeals],
   ],
   "Stop:": [

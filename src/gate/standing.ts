@@ -18,7 +18,7 @@ import type { Call, Handlers } from "./call.ts";
 import type { Core } from "./core.ts";
 
 export async function offerView(
-  { core, actor }: Call,
+  { core, actor }: Pick<Call, "core" | "actor">,
   view: Action,
   { patterns, until, calls, amount }: Coverable,
 ): Promise<StandingOffer> {

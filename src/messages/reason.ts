@@ -15,7 +15,8 @@ export function quoted(text: string | undefined, locale: Locale): string {
 
 export function wordReason(reason: Reason, locale: Locale): string {
   if ("flaw" in reason) return wordDrill(reason, locale);
-  if (reason.code === "standing") return words[locale].standing.covered(visible(reason.by));
+  if (reason.code === "standing")
+    return words[locale].standing.covered(visible(reason.by), reason.approval);
   if (!isLifecycle(reason)) return wordPolicyReason(reason, locale);
   if ("cause" in reason)
     return `${wordReason(reason.cause, locale)} ${words[locale].reasons[reason.code]}`;

@@ -10,7 +10,7 @@ import type { Mode, Money, Risk, Verdict } from "../policy/decision.ts";
 import type { Location } from "../policy/field.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
 import type { TestName } from "../policy/rule-tests/index.ts";
-import type { Ends, Page } from "./api.ts";
+import type { Ends, Page, StandingOffer } from "./api.ts";
 
 // What the console's own routes answer. The page imports these, so the two cannot drift apart.
 // None of it is public: page and server ship together. Times are epoch milliseconds.
@@ -111,6 +111,8 @@ export interface ActionStatus {
   seats: { roles: string[]; nobody: boolean }[];
   signals: (Pick<Signal, "code" | "flagged" | "action"> & { text: string })[];
   acceptance: Acceptance | null;
+  /** The most that this person's approval could also cover. */
+  standing: StandingOffer | null;
   mayOversee: boolean;
   frozen: boolean;
   timeline: Entry[];

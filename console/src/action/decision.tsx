@@ -17,6 +17,7 @@ import { EditDialog } from "./edit.tsx";
 import type { Shown } from "./page.tsx";
 import { ChangesDialog, ResolveDialog, StopButton } from "./refuse.tsx";
 import { RejectDialog } from "./reject.tsx";
+import { Offer, StandingDialog } from "./standing.tsx";
 
 /** `unread` is set while part of the call is shortened, and opens it. */
 type Props = Shown & { unread: (() => void) | undefined };
@@ -128,7 +129,7 @@ function Votes({
   const w = useWords("deciding");
   const { id, revision, summary, mode } = opened.action;
   const byHand = mode === "suggest";
-  const [dialog, setDialog] = useState<"accept" | "edit" | "reject" | "changes">();
+  const [dialog, setDialog] = useState<"accept" | "edit" | "reject" | "changes" | "standing">();
   const close = () => setDialog(undefined);
   const main = useRef<HTMLButtonElement>(null);
   const acceptance = useAcceptance(status.acceptance);
@@ -152,6 +153,7 @@ function Votes({
     e: unread ?? (() => setDialog("edit")),
     r: () => setDialog("reject"),
   });
+  const flagged = status.signals.filter((signal) => signal.flagged);
   const label = byHand ? w.didThis : w.approve;
 
   return (
@@ -182,6 +184,9 @@ function Votes({
         </Button>
         <Problem error={quick.error} />
       </div>
+      {status.standing && !unread && (
+        <Offer offer={status.standing} onPress={() => setDialog("standing")} />
+      )}
       <div className="lesser">
         <Button look="quiet" onPress={() => setDialog("changes")}>
           {w.requestChanges}
@@ -198,10 +203,23 @@ function Votes({
           <p className="restated">
             <Text>{summary}</Text>
           </p>
-          <Signals signals={status.signals.filter(({ flagged }) => flagged)} />
+          <Signals signals={flagged} />
           {status.row.quorum > 1 && <p className="muted">{w.needsSeveral(status.row.quorum)}</p>}
           {acceptance.field}
         </FormDialog>
+      )}
+      {dialog === "standing" && status.standing && (
+        <StandingDialog
+          offer={status.standing}
+          summary={summary}
+          onClose={close}
+          send={async (standing) =>
+            acceptance.check() ? send("approve", { accept: acceptance.typed, standing }) : "stay"
+          }
+        >
+          <Signals signals={flagged} />
+          {acceptance.field}
+        </StandingDialog>
       )}
       {dialog === "edit" && (
         <EditDialog

@@ -15,6 +15,7 @@ import { Call, Figures, Result } from "./call.tsx";
 import { Decision } from "./decision.tsx";
 import { Incident } from "./incident.tsx";
 import { Origins } from "./origins.tsx";
+import { Covered } from "./standing.tsx";
 
 export function ActionPage({ id }: { id: string }) {
   const w = useWords("action");
@@ -85,6 +86,7 @@ function Review(shown: Shown) {
       <div className="columns">
         <div className="stack">
           {action.erasedAt && <Notice tone="neutral">{w.erased}</Notice>}
+          <Covered action={action} />
           <Signals signals={status.signals} />
           <Figures opened={opened} />
           <Origins action={action} />

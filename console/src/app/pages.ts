@@ -7,6 +7,7 @@ import {
   MailX,
   MessageSquareWarning,
   Radio,
+  Repeat,
   Scale,
   ScrollText,
   Snowflake,
@@ -25,6 +26,7 @@ import { Inbox } from "../pages/inbox.tsx";
 import { Keys } from "../pages/keys.tsx";
 import { People } from "../pages/people.tsx";
 import { Policy } from "../pages/policy.tsx";
+import { Standing } from "../pages/standing.tsx";
 import type { Words } from "../words/index.ts";
 
 export interface PageEntry {
@@ -43,6 +45,7 @@ export const pages: readonly PageEntry[] = [
   { path: "/", name: "inbox", icon: Tray, component: Inbox, group: "review" },
   { path: "/live", name: "live", icon: Radio, component: Live, group: "review" },
   { path: "/history", name: "history", icon: Clock, component: History, group: "review" },
+  { path: "/standing", name: "standing", icon: Repeat, component: Standing, group: "review" },
   { path: "/holds", name: "holds", icon: Snowflake, component: Holds, group: "review" },
   {
     path: "/appeals",

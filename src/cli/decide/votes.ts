@@ -13,6 +13,7 @@ import { fullView, valueView } from "./action-view.ts";
 import { printOutcome } from "./actions.ts";
 import { assign } from "./assignments.ts";
 import { confirmVote, endsView } from "./confirming.ts";
+import { offerView, termsOf, withStandingOptions } from "./standing.ts";
 
 /** `asks` is whether to put the question. Undefined means that the person declined. */
 type Cast = (vote: VoteInput, asks: boolean) => Promise<Action | undefined>;
@@ -24,9 +25,36 @@ interface Approval {
   cast(vote: VoteInput, agreed: { accept: string; seen: string }): Promise<Action>;
 }
 
-export const approve: Define = (command) => defineApproval(command, "approve", "Approve");
+export const approve: Define = (command) => {
+  withStandingOptions(command.addOption(acceptOption()));
+  defineVote(command, (api, id) => {
+    const standing = termsOf(command);
+    return approving(command, {
+      verb: "Approve",
+      async preview(revision) {
+        const preview = await api.preview(id, { vote: "approve", revision });
+        if (standing && !preview.standing) {
+          throw badInput(
+            "The policy permits no standing approval of this call. Nothing was approved.",
+          );
+        }
+        if (preview.standing && (standing || onTerminal()))
+          note(offerView(preview.standing, standing));
+        return preview;
+      },
+      cast: (vote, { accept }) => api.approve(id, { ...vote, accept, standing }),
+    });
+  });
+};
 
-export const done: Define = (command) => defineApproval(command, "markDone", "Mark as done");
+export const done: Define = (command) =>
+  defineVote(command.addOption(acceptOption()), (api, id) =>
+    approving(command, {
+      verb: "Mark as done",
+      preview: (revision) => api.preview(id, { vote: "markDone", revision }),
+      cast: (vote, { accept }) => api.markDone(id, { ...vote, accept }),
+    }),
+  );
 
 export const requestChanges: Define = (command) =>
   defineVote(command, (api, id) => async (vote, asks) => {
@@ -100,17 +128,6 @@ const acceptOption = () =>
   new Option("--accept <text>", "for a flagged action: its amount, or else its target or tool");
 
 const allOption = () => new Option("--all", "also end the other actions that this covers");
-
-function defineApproval(command: Command, name: "approve" | "markDone", verb: string): void {
-  command.addOption(acceptOption());
-  defineVote(command, (api, id) =>
-    approving(command, {
-      verb,
-      preview: (revision) => api.preview(id, { vote: name, revision }),
-      cast: (vote, { accept }) => api[name](id, { ...vote, accept }),
-    }),
-  );
-}
 
 /** `--revision` skips the question, but neither the acceptance nor the list of what else ends. */
 function approving(command: Command, approval: Approval): Cast {

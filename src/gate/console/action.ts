@@ -1,6 +1,8 @@
 import { canSee } from "../../actions/access.ts";
+import type { Context } from "../../actions/context.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { emptySeats, ineligibility, rolesFor, rolesOfVoters } from "../../actions/seats.ts";
+import { offerFor } from "../../actions/standing/give.ts";
 import { acceptanceOf } from "../../messages/acceptance.ts";
 import { readerFor } from "../../messages/reader.ts";
 import { wordSignal } from "../../messages/signals.ts";
@@ -11,6 +13,7 @@ import { readFreezes } from "../../store/actions.ts";
 import { readRun, readTimeline } from "../../store/history.ts";
 import { keyedHash } from "../context.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "../signals.ts";
+import { offerView } from "../standing.ts";
 import { entryOf } from "./audit.ts";
 import { insiders, partsOf } from "./parts.ts";
 import { rowOf, type Viewer } from "./rows.ts";
@@ -53,8 +56,11 @@ export async function status(viewer: Viewer, id: string): Promise<ActionStatus> 
   const { before, after } = await readRun(core.database, record, STEPS_EACH_SIDE);
   const steps = (records: ActionRecord[]) =>
     Promise.all(records.map((each) => stepOf(viewer, each)));
+  const row = await rowOf(viewer, record);
+  const offer = pending && !row.obstacle ? await offerTo(viewer, record) : undefined;
   return {
-    row: await rowOf(viewer, record),
+    row,
+    standing: offer ? await offerView(viewer, view, offer) : null,
     reason: view.reason,
     votes: view.votes,
     seats: seats.map((seat) => {
@@ -75,6 +81,15 @@ export async function status(viewer: Viewer, id: string): Promise<ActionStatus> 
     timeline: (await readTimeline(core.database, record)).map(entryOf),
     run: { before: await steps(before), after: await steps(after) },
   };
+}
+
+async function offerTo({ core, actor }: Viewer, { id, tool }: ActionRecord) {
+  if (!(await core.policy()).tools.get(tool)?.standing) return undefined;
+  const run = (context: Context) => {
+    const action = context.draft.action(id);
+    return action?.state === "pending" ? offerFor(context, action) : undefined;
+  };
+  return core.write({ actor, name: "approve", action: id, dryRun: true, run });
 }
 
 async function stepOf({ core, actor }: Viewer, record: ActionRecord): Promise<Step> {

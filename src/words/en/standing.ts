@@ -11,5 +11,6 @@ export const standing = {
   files: (extension: string, folder: string) => `on ${extension} files directly in ${folder}`,
   file: (path: string) => `on the file ${path}`,
   host: (host: string) => `to addresses at ${host}`,
-  covered: (by: string) => `A standing approval by ${by} covers this call. Nobody looked at it.`,
+  covered: (by: string, id: string) =>
+    `A standing approval by ${by} (${id}) covers this call. Nobody looked at it.`,
 };

@@ -13,5 +13,6 @@ export const standing: Words["standing"] = {
   files: (extension, folder) => `sobre arquivos ${extension} diretamente em ${folder}`,
   file: (path) => `sobre o arquivo ${path}`,
   host: (host) => `para endereços em ${host}`,
-  covered: (by) => `Uma aprovação contínua de ${by} cobre esta chamada. Ninguém a examinou.`,
+  covered: (by, id) =>
+    `Uma aprovação contínua de ${by} (${id}) cobre esta chamada. Ninguém a examinou.`,
 };

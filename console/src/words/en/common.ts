@@ -7,6 +7,7 @@ export const common = {
     inbox: "Inbox",
     live: "Live",
     history: "History",
+    standing: "Standing approvals",
     holds: "Holds and freezes",
     appeals: "Appeals",
     policy: "Policy",

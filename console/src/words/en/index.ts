@@ -8,6 +8,7 @@ import { events } from "./events.ts";
 import { incident } from "./incident.ts";
 import { lists } from "./lists.ts";
 import { oversight } from "./oversight.ts";
+import { standing } from "./standing.ts";
 
 // `insights.ts` is loaded with its page.
 export const words = {
@@ -21,4 +22,5 @@ export const words = {
   incident,
   lists,
   oversight,
+  standing,
 };

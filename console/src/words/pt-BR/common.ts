@@ -6,6 +6,7 @@ export const common: typeof en = {
     inbox: "Pendências",
     live: "Ao vivo",
     history: "Histórico",
+    standing: "Aprovações contínuas",
     holds: "Retenções",
     appeals: "Recursos",
     policy: "Política",

@@ -9,6 +9,7 @@ import { events } from "./events.ts";
 import { incident } from "./incident.ts";
 import { lists } from "./lists.ts";
 import { oversight } from "./oversight.ts";
+import { standing } from "./standing.ts";
 
 export const words: Words = {
   access,
@@ -21,4 +22,5 @@ export const words: Words = {
   incident,
   lists,
   oversight,
+  standing,
 };
