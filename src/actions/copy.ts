@@ -12,6 +12,7 @@ function withEveryKey(from: Partial<ActionRecord>): Record<keyof ActionRecord, u
     tool: from.tool,
     args: from.args,
     run: from.run,
+    conversation: from.conversation,
     user: from.user,
     facts: from.facts,
     factsDropped: from.factsDropped,

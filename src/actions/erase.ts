@@ -48,6 +48,7 @@ function emptied(context: Context, action: ActionRecord): ActionRecord {
     originNotes: undefined,
     cwd: undefined,
     run: undefined,
+    conversation: undefined,
     runMark: isInRun ? runHashOf(context, run) : action.runMark,
     user: undefined,
     amount: undefined,

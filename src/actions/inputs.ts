@@ -32,16 +32,28 @@ const paths = z.array(
   }),
 );
 
+const request = optional(z.union([z.string(), z.array(z.string()).max(1000)]));
+const toolsSeen = optional(z.array(identifier).max(1000));
+
+export const tellInput = z.strictObject({
+  run: identifier,
+  conversation: optional(identifier),
+  request,
+  toolsSeen,
+});
+
 export const proposeInput = z.strictObject({
   tool: identifier,
   args: json.default({}),
   run: optional(identifier),
+  /** Keeps origins apart where `run` is absent or spans conversations. No budget or freeze reads it. */
+  conversation: optional(identifier),
   user: optional(identifier),
   facts: optional(jsonObject),
   /** What the user said, as one message or several. It adds to the run's, and needs `attest`. */
-  request: optional(z.union([z.string(), z.array(z.string()).max(1000)])),
+  request,
   /** Tools whose output the model has read, apart from the calls that it made in this run. */
-  toolsSeen: optional(z.array(identifier).max(1000)),
+  toolsSeen,
   rationale: optional(z.string()),
   evidence: optional(json),
   confidence: optional(z.number().min(0).max(1)),
@@ -106,6 +118,8 @@ export const reportInput = z.strictObject({
   attempt: identifier,
   outcome: z.enum(["succeeded", "failed", "unknown"]),
   result: json.optional(),
+  /** What `returns` is read from, if not `result`. It is never stored. Null: it is not told. */
+  returned: json.optional(),
 });
 
 export const resolveInput = z.strictObject({ outcome: z.enum(["succeeded", "failed"]), reason });
@@ -148,6 +162,7 @@ export const holdsInput = pageInput.extend({
   order: z.enum(["newest", "oldest"]).default("oldest"),
 });
 
+export type TellInput = z.infer<typeof tellInput>;
 export type ProposeInput = z.output<typeof proposeInput>;
 export type VoteInput = z.output<typeof voteInput>;
 export type ApproveInput = z.output<typeof approveInput>;

@@ -1,11 +1,12 @@
-import type { Json } from "../json/value.ts";
+import { AskfirstError } from "../fault.ts";
+import { keyHas } from "../people/actor.ts";
 import type { Call, Origins } from "../policy/call.ts";
 import { readCall } from "../policy/decide/read-call.ts";
 import type { Key } from "../policy/origins/keys.ts";
 import { limits, newRun, RunMemory, type RunState } from "../policy/origins/memory.ts";
 import { namedBy, notesOn, type OriginNote } from "../policy/origins/notes.ts";
 import type { Context } from "./context.ts";
-import type { ProposeInput } from "./inputs.ts";
+import type { ProposeInput, ReportInput, TellInput } from "./inputs.ts";
 import type { ActionRecord, StoredCall, StoredOrigins } from "./record.ts";
 
 /** One row of what a run knows. The run is named by a keyed hash. */
@@ -20,9 +21,16 @@ export const STATE = "state";
 /** Putting off a run's end is not worth a write for each call. */
 const TOUCH_EVERY_MS = 60_000;
 
-type InRun = Pick<StoredCall, "agent" | "run">;
+type InRun = Pick<StoredCall, "agent" | "run" | "conversation">;
+type Told = Pick<ProposeInput, "run" | "conversation" | "request" | "toolsSeen">;
 
-const idOf = (context: Context, agent: string, run: string) => context.keyedHash("run", agent, run);
+export function conversationOf(context: Context, { run = "", conversation }: Told) {
+  return conversation && context.keyedHash("conversation", context.actor.name, run, conversation);
+}
+
+function idOf(context: Context, { agent, run, conversation }: InRun): string | undefined {
+  return conversation ?? (run && context.keyedHash("run", agent, run));
+}
 
 function memoryOf(context: Context, run: string, epoch: string, state: RunState): RunMemory {
   const { draft } = context;
@@ -42,13 +50,13 @@ function memoryOf(context: Context, run: string, epoch: string, state: RunState)
  */
 function inRun<Result>(
   context: Context,
-  { agent, run: name }: InRun,
+  call: InRun,
   begin: boolean,
   work: (memory: RunMemory) => Result,
 ): Result | undefined {
-  if (name === undefined) return undefined;
+  const run = idOf(context, call);
+  if (run === undefined) return undefined;
   const { draft, now } = context;
-  const run = idOf(context, agent, name);
   const stored = draft.runPart(run, STATE);
   const head = stored && "state" in stored ? stored : undefined;
   const live = (head?.endsAt ?? 0) > now ? head : undefined;
@@ -57,7 +65,8 @@ function inRun<Result>(
   let state = live?.state;
   if (!state) {
     // The model has still read whatever came back before the gate began to remember, or forgot.
-    const started = draft.toolsStartedIn(agent, name);
+    const name = call.conversation === undefined ? call.run : undefined;
+    const started = name === undefined ? [] : draft.toolsStartedIn(call.agent, name);
     const tainted = head?.state.tainted ?? (started.length > limits.tools || undefined);
     const missed = head !== undefined || started.length > 0 || undefined;
     const earlier = [...new Set([...(head?.state.started ?? []), ...started])];
@@ -74,7 +83,7 @@ function inRun<Result>(
 }
 
 /** What the user said counts only if attested. What the model has read can only tighten. */
-export function hear(context: Context, call: StoredCall, input: ProposeInput): void {
+export function hear(context: Context, call: InRun & { attested: boolean }, input: Told): void {
   const request = call.attested ? input.request : undefined;
   inRun(context, call, request !== undefined || context.policy().usesOrigins, (memory) => {
     if (request !== undefined) memory.hear([request].flat());
@@ -82,13 +91,27 @@ export function hear(context: Context, call: StoredCall, input: ProposeInput): v
   });
 }
 
+/** For a host that hears the user before there is any call to propose. */
+export function tell(context: Context, input: TellInput): void {
+  const { actor } = context;
+  if (!keyHas(actor, "agent")) {
+    throw new AskfirstError("forbidden", "Telling the gate needs a key with the agent role.");
+  }
+  const call = { agent: actor.name, run: input.run, conversation: conversationOf(context, input) };
+  hear(context, { ...call, attested: keyHas(actor, "attest") }, input);
+}
+
 export function noteStart(context: Context, action: ActionRecord): void {
   inRun(context, action, false, (memory) => memory.start(action.tool));
 }
 
-export function learnResult(context: Context, action: ActionRecord, result: Json): void {
-  const tool = context.policyByHash(action.policy).tools.get(action.tool);
-  inRun(context, action, false, (memory) => memory.learn(action.tool, tool, result));
+export function learnResult(context: Context, action: ActionRecord, report: ReportInput): void {
+  const result = report.returned ?? report.result;
+  if (report.returned === null) inRun(context, action, false, (memory) => memory.miss());
+  else if (result !== undefined) {
+    const tool = context.policyByHash(action.policy).tools.get(action.tool);
+    inRun(context, action, false, (memory) => memory.learn(action.tool, tool, result));
+  }
 }
 
 const hashOf = (context: Context, { id }: StoredCall, key: Key) =>
@@ -163,8 +186,8 @@ export function forgetRun(context: Context, run: string): void {
 
 /** An erased action has no run, so nothing else would show what the run had read. */
 export function forgetRunOf(context: Context, action: ActionRecord, onlyIfIdle: boolean): void {
-  if (action.run === undefined) return;
-  const run = idOf(context, action.agent, action.run);
+  const run = idOf(context, action);
+  if (run === undefined) return;
   const head = context.draft.runPart(run, STATE);
   const endsAt = head && "state" in head ? head.endsAt : undefined;
   if (head ? endsAt === undefined : !context.policy().usesOrigins) return;

@@ -11,7 +11,7 @@ import { freezeOver } from "./freeze.ts";
 import type { ProposeInput } from "./inputs.ts";
 import { fingerprintOf, identityOf, type Judgement, judgeAfresh } from "./judge.ts";
 import { atLocalPrompt } from "./local-prompt.ts";
-import { hear } from "./origins.ts";
+import { conversationOf, hear } from "./origins.ts";
 import { resolvePaths } from "./paths.ts";
 import type { ActionRecord, StoredCall } from "./record.ts";
 import { save } from "./save.ts";
@@ -36,6 +36,7 @@ export function storedCall(context: Context, input: ProposeInput): StoredCall {
     tool,
     args,
     run: input.run,
+    conversation: conversationOf(context, input),
     user: input.user === undefined ? undefined : normalName(input.user),
     facts,
     attested,

@@ -45,6 +45,8 @@ export interface StoredCall {
   tool: string;
   args: Json;
   run?: string | undefined;
+  /** A keyed hash that names where its origins are kept, if not with its run. */
+  conversation?: string | undefined;
   user?: string | undefined;
   facts?: JsonObject | undefined;
   factsDropped?: boolean | undefined;

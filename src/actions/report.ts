@@ -83,8 +83,7 @@ export function report(context: Context, id: string, input: ReportInput): Action
     { command: "report", late: action.state === "unknown" || undefined },
   );
   if (outcome === "unknown") holdInDoubt(context, reported);
-  if (outcome === "succeeded" && input.result !== undefined)
-    learnResult(context, action, input.result);
+  if (outcome === "succeeded") learnResult(context, action, input);
   return reported;
 }
 

@@ -6,8 +6,10 @@ import type { Client } from "../client/client.ts";
 import { AskfirstError } from "../fault.ts";
 import { quote } from "../json/quote.ts";
 import { earlierIn, type OpenCall, pausedCalls } from "./ai-sdk/history.ts";
+import { heardIn, markOf, marksIn, watchGenerations } from "./ai-sdk/origins.ts";
 import { hasForm, inFormOf } from "./ai-sdk/provider-tools.ts";
 import { type Execution, gatedTools } from "./ai-sdk/resume.ts";
+import { type Baton, batonOf, leave } from "./conversation.ts";
 import {
   type AdapterOptions,
   type Ending,
@@ -52,8 +54,14 @@ export function gateTools<Tools extends ToolSet>(
   options: AdapterOptions = {},
 ): GatedTools<Tools> {
   const calls = new GatedCalls(client, options);
+  watchGenerations();
   const gated = Object.entries(tools).map(([name, tool]) => [name, gateTool(calls, name, tool)]);
   return Object.fromEntries(gated);
+}
+
+interface Call extends FrameworkCall<unknown> {
+  /** Lets the step that reads this output go on in the call's conversation. */
+  mark(output: () => Promise<ModelOutput | undefined>): Promise<void>;
 }
 
 function gateTool(calls: GatedCalls<unknown>, name: string, tool: Tool) {
@@ -67,18 +75,28 @@ function gateTool(calls: GatedCalls<unknown>, name: string, tool: Tool) {
     pausedCalls(messages).find(({ id }) => id === toolCallId);
 
   // A resumed call gets the whole history, and a new one only what came before it.
-  const callOf = (
-    args: unknown,
-    execution: Execution,
-    open?: OpenCall,
-  ): FrameworkCall<unknown> => ({
-    tool: name,
-    args,
-    id: execution.toolCallId,
-    turn: turnOf(execution.toolCallId, earlierIn(execution.messages?.slice(0, open?.at) ?? [])),
-    context: execution.context ?? execution.experimental_context,
-    signal: execution.abortSignal,
-  });
+  const callOf = (args: unknown, execution: Execution, open?: OpenCall): Call => {
+    const { toolCallId: id, messages = [] } = execution;
+    const before = messages.slice(0, open?.at);
+    let baton: Baton | undefined;
+    return {
+      tool: name,
+      args,
+      id,
+      turn: turnOf(id, earlierIn(before)),
+      history: heardIn(before),
+      conversation() {
+        // A resumed call has its conversation already, and must not take the next step's.
+        if (!open) baton ??= batonOf(messages, () => marksIn(messages));
+        return baton?.conversation;
+      },
+      async mark(output) {
+        if (baton) leave(baton, await markOf(before, id, output));
+      },
+      context: execution.context ?? execution.experimental_context,
+      signal: execution.abortSignal,
+    };
+  };
 
   const outputOf = (ending: Ending<unknown>) =>
     "result" in ending ? ending.result : inFormOf(tool, ending.notice);
@@ -89,7 +107,8 @@ function gateTool(calls: GatedCalls<unknown>, name: string, tool: Tool) {
     open: OpenCall | undefined,
     emit?: (output: unknown) => void,
   ) => {
-    const ending = await calls.run(callOf(value, execution, open), async (stored, { signal }) => {
+    const call = callOf(value, execution, open);
+    const ending = await calls.run(call, async (stored, { signal }) => {
       const input = await inputFor(stored, { sent: open?.sent ?? value, value }, parse);
       const options = { ...execution, abortSignal: signal } as Parameters<typeof execute>[1];
       const output = execute.call(tool, input.value, options);
@@ -98,13 +117,21 @@ function gateTool(calls: GatedCalls<unknown>, name: string, tool: Tool) {
       for await (last of output) emit?.(last);
       return last;
     });
-    return outputOf(ending);
+    const output = outputOf(ending);
+    const read = () => toModelOutput({ toolCallId: call.id, input: value, output });
+    // The SDK meets the same fault, and reports it.
+    await call.mark(read).catch(() => {});
+    return output;
   };
 
   // Version 6 asks again on a resume, and denies an approved call that no longer needs approval.
-  const needsApproval = (input: unknown, execution: Execution) => {
+  const needsApproval = async (input: unknown, execution: Execution) => {
     const open = resumed(execution);
-    return open?.answered || calls.mustPause(callOf(input, execution, open));
+    if (open?.answered) return true;
+    const call = callOf(input, execution, open);
+    const pauses = await calls.mustPause(call);
+    if (pauses) await call.mark(async () => undefined);
+    return pauses;
   };
 
   gatedTools.set(needsApproval, async (open, execution, wait) => {

@@ -48,6 +48,7 @@ export function gateHooks(client: Client, options: ClaudeAgentOptions = {}): Gat
   return {
     PreToolUse: gating(),
     PreSkillShellCommand: gating(),
+    UserPromptSubmit: [{ hooks: [hook] }],
     Interrupt: [{ hooks: [hook] }],
     PostToolUse: [{ hooks: [hook] }],
     PostToolUseFailure: [{ hooks: [hook] }],

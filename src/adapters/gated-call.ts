@@ -18,6 +18,7 @@ import { running } from "./current-call.ts";
 import { type Notice, noticeOf, unavailable } from "./notice.ts";
 import { judged } from "./parsed-input.ts";
 import { resolvedHere } from "./real-paths.ts";
+import { type Heard, toldOf, withRequest } from "./told.ts";
 
 /** How long a call waits for the result of an executor, or of a process that won the claim. */
 const OTHER_CLAIMANT = "30s";
@@ -37,6 +38,8 @@ export interface AdapterOptions<Context = unknown> {
   run?: PerCall<string, Context>;
   /** The person whom the agent acts for. */
   user?: PerCall<string, Context>;
+  /** What the user said, if your code files other text under their role. Default: their messages. */
+  request?: PerCall<string | readonly string[], Context>;
   /** Looks a call's facts up in the host's code. */
   facts?: PerCall<Record<string, unknown>, Context>;
   /** How long to wait for a decision before pausing: seconds, or `30s`. The default is not to. */
@@ -54,6 +57,12 @@ export interface FrameworkCall<Context> extends ToolCall<Context> {
   sent?: unknown;
   /** The framework's id for the conversation, if it has one. */
   thread?: string | undefined;
+  /** What the model had read when it made the call. */
+  history: readonly Heard[];
+  /** Tells its conversation from others. It is asked for only if there is no run. */
+  conversation(): string | undefined | Promise<string>;
+  /** Takes the tool's own value out of what the handler gives. */
+  returned?(result: unknown): unknown;
   schema?: object | undefined;
   signal?: AbortSignal | undefined;
 }
@@ -129,7 +138,7 @@ export class GatedCalls<Context> {
           ranHere = true;
           return running.run(context, handler, stored, context);
         },
-        { paths, schema: call.schema },
+        { paths, schema: call.schema, returned: call.returned },
       );
       const options = { ...described, wait, signal: call.signal };
       const attempt = (more?: CallOptions) =>
@@ -162,11 +171,15 @@ export class GatedCalls<Context> {
   async #describe(call: FrameworkCall<Context>) {
     const args = withDefaults(judged(call.args), call.schema);
     const asked = { tool: call.tool, args: structuredClone(args), context: call.context };
-    const read = <Value extends string | Record<string, unknown>>(
+    const read = <Value extends string | readonly string[] | Record<string, unknown>>(
       option: PerCall<Value, Context>,
     ) => (typeof option === "function" ? option(asked) : option);
     const run = (await read(this.#options.run)) ?? call.thread;
     const user = await read(this.#options.user);
+    const request = await read(this.#options.request);
+    const history = request === undefined ? call.history : withRequest(call.history, request);
+    // A run made up here would give each conversation a fresh per-run budget.
+    const conversation = run === undefined ? await call.conversation() : undefined;
     const found = await read(this.#options.facts);
     const facts = found && snapshot(found);
     const view = (await this.#client.tools()).find(({ name }) => name === call.tool);
@@ -179,7 +192,8 @@ export class GatedCalls<Context> {
       key: createHash("sha256").update(identity).digest("base64url"),
       paths: (stored: Json) => resolvedHere(view, { args: stored, facts }, process.cwd()),
       facts: isJsonObject(facts) ? facts : undefined,
-      ...{ args, run, user },
+      ...{ args, run, user, conversation },
+      ...toldOf(history),
     };
   }
 

@@ -17,6 +17,7 @@ import {
   openCalls,
   standIns,
 } from "./langchain/history.ts";
+import { inTool } from "./langchain/origins.ts";
 import { type Gate, type HandOn, Passage, passing } from "./langchain/passage.ts";
 import { attempt, type Config, type Invokable, pauseOn, settle } from "./langchain/tool.ts";
 import type { ResumeOptions, Resumption } from "./resumption.ts";
@@ -48,7 +49,7 @@ export function gateMiddleware<Context = unknown>(
 ): AgentMiddleware {
   const calls = new GatedCalls(client, options);
   const open: Opening = (handOn) => new Passage(calls, options.wait, handOn);
-  watchSwappedTools();
+  watchTools();
   return {
     name: "askfirst",
     async wrapToolCall(request, handler) {
@@ -102,6 +103,7 @@ export function gateTools<Tool extends { name: string; invoke: unknown }, Contex
       return pause ? pauseOn(pause) : output;
     });
   const open: Opening = (handOn) => new Passage(calls, options.wait, handOn);
+  watchTools();
   return tools.map((tool) => {
     // Behind the middleware, the call has been claimed already.
     const gated = behind((...call) => (passing.getStore() ?? gate)(...call), tool);
@@ -121,16 +123,17 @@ let isWatching = false;
 /**
  * Later middleware can hand the agent another tool than the gated one, and LangChain has no hook
  * between the last middleware and the tool. So every tool looks for a gate, and finds one only when
- * a gated agent invokes it with a tool call.
+ * a gated agent invokes it with a tool call. An agent that a tool starts also learns that from here.
  */
-function watchSwappedTools(): void {
+function watchTools(): void {
   if (isWatching) return;
   isWatching = true;
   const tools = StructuredTool.prototype as unknown as Invokable;
   const { invoke } = tools;
   tools.invoke = function (input, config) {
     const gate = input?.type === "tool_call" ? passing.getStore() : undefined;
-    return gate ? gate(this, input, config) : invoke.call(this, input, config);
+    if (gate) return gate(this, input, config);
+    return inTool.run(true, () => invoke.call(this, input, config));
   };
 }
 

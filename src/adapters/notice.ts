@@ -23,10 +23,26 @@ export function isNotice(output: unknown): output is Notice {
   return typeof output === "object" && output !== null && "askfirst" in output;
 }
 
+const NOT_RUN: State[] = ["pending", "blocked", "rejected", "expired", "cancelled", "handled"];
+const MOST_REMEMBERED = 10_000;
+
+/** The tools of the notices given here, by action. Any tool's output could look like one. */
+const notRun = new Map<string, string>();
+
+/** Whether a tool's output in a conversation is the gate's word that the tool did not run. */
+export function saysNotRun(tool: string | undefined, output: unknown): boolean {
+  const written = typeof output === "string" && /^\{"askfirst":"(\w+)","id":"(\w+)"/.exec(output);
+  const [, state, id = ""] = written || (isNotice(output) ? ["", output.askfirst, output.id] : []);
+  return tool !== undefined && notRun.get(id) === tool && NOT_RUN.some((each) => each === state);
+}
+
 export function noticeOf<Result>(
-  action: Pick<Action, "id" | "state" | "message" | "userMessage">,
+  action: Pick<Action, "id" | "tool" | "state" | "message" | "userMessage">,
 ): Notice<Result> {
-  const { id, state, message, userMessage } = action;
+  const { id, tool, state, message, userMessage } = action;
+  if (NOT_RUN.includes(state)) notRun.set(id, tool);
+  const [oldest] = notRun.keys();
+  if (notRun.size > MOST_REMEMBERED && oldest !== undefined) notRun.delete(oldest);
   return { askfirst: state, id, message, userMessage };
 }
 

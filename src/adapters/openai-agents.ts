@@ -8,6 +8,7 @@ import { type AdapterOptions, type FrameworkCall, GatedCalls } from "./gated-cal
 import { noticeOf } from "./notice.ts";
 import { Guardrails } from "./openai-agents/guardrails.ts";
 import { Invocation, readInput, refuseInput } from "./openai-agents/invocation.ts";
+import { readings, watchRuns } from "./openai-agents/origins.ts";
 import { Runs } from "./openai-agents/runs.ts";
 import { inputFor, isSame, judged, type ParsedInput } from "./parsed-input.ts";
 import { countdown, type ResumeOptions, type Resumption } from "./resumption.ts";
@@ -38,6 +39,7 @@ export function gateTools<Tool extends { type: "function"; name: string }, Conte
 ): Tool[] {
   const calls = new GatedCalls(client, options);
   const runs = new Runs(tools.map(({ name }) => name));
+  watchRuns((tool) => gatedTools.has(Reflect.get(tool, "needsApproval")));
   return tools.map((tool) => {
     if (tool.type !== "function") {
       throw unfit(tool.name, "is not a function tool. Pass it beside the gated tools.");
@@ -61,6 +63,8 @@ function gateTool<Context>(
     sent: input.sent,
     id,
     turn: runs.turnOf(run, id),
+    history: readings.getStore()?.history ?? [],
+    conversation: () => readings.getStore()?.conversationFor(run, runs.agentOf(run)),
     context: run.context as Context,
     // It describes what the model sends, so it can vet edits only if parsing changes nothing.
     schema: tool.strict && readsAsSent(input) ? tool.parameters : undefined,

@@ -37,6 +37,7 @@ export interface GuardOptions<Args> extends Omit<RunOptions, "signal"> {
 
 type Context =
   | "run"
+  | "conversation"
   | "user"
   | "request"
   | "toolsSeen"
@@ -100,7 +101,8 @@ export function guardOver(api: Api, proposeOnce = proposeOnceOver(api)): Guard {
       const proposal = Object.assign(context, { tool, args, facts, paths, schema, protect });
       const attempt = randomUUID();
       const { reply, mayClaim } = await propose(proposal, key, attempt);
-      const running = { heartbeat: options.heartbeat, reportFor: options.reportFor, signal };
+      const { heartbeat, reportFor, returned } = options;
+      const running = { heartbeat, reportFor, returned, signal };
       if ("claim" in reply) return runClaimed(api, reply.claim, attempt, asJudged, running);
       const claim = async (approved: Action) => {
         const paths = await options.paths?.(approved.args as Args);

@@ -8,6 +8,7 @@ import type { Json } from "../json/value.ts";
 import type { Api, Claimed } from "../operations/api.ts";
 import { NoEffectError, type Outcome, outcomeOf } from "./outcome.ts";
 import { Overdue } from "./overdue.ts";
+import { sendReport } from "./report.ts";
 import { hasCode, isTransient, retrying } from "./retry.ts";
 import { timerMs, waitMs } from "./wait.ts";
 
@@ -33,6 +34,8 @@ export interface RunOptions {
   heartbeat?: number | string | undefined;
   /** How long to keep trying to report the outcome. Default 30 s. */
   reportFor?: number | string | undefined;
+  /** Takes what the policy's `returns` describes out of a result that wraps it. */
+  returned?(result: unknown): unknown;
 }
 
 /** Milliseconds. Read before any claim, so that a mistyped option cannot strand an action. */
@@ -112,7 +115,7 @@ export async function runClaimed<Args, Result>(
       },
     };
     local = { result: await handler(claim.args as Args, context) };
-    report = { attempt, outcome: "succeeded", result: sendable(local.result) };
+    report = { attempt, ...successOf(local.result, options) };
   } catch (error) {
     local = { error };
     report = { attempt, ...failureOf(error, action()) };
@@ -128,7 +131,7 @@ export async function runClaimed<Args, Result>(
   if ("error" in local && local.error instanceof Overdue && report.outcome === "unknown") {
     local.error.work
       .then(
-        (result) => ({ outcome: "succeeded" as const, result: sendable(result) }),
+        (result) => successOf(result, options),
         (error) => failureOf(error, action()),
       )
       .then((late) => deliver(api, id, { attempt, ...late }, timing.reportFor))
@@ -162,16 +165,24 @@ function startHeartbeats(
   };
 }
 
+function successOf(given: unknown, { returned }: RunOptions): Omit<ReportInput, "attempt"> {
+  const result = sendable(() => given);
+  const isUntold = returned !== undefined || (result === undefined && given !== undefined);
+  const unwrapped = returned && sendable(() => returned(given));
+  return { outcome: "succeeded", result, returned: unwrapped ?? (isUntold ? null : undefined) };
+}
+
 /** Other errors' messages stay here: they may quote a credential that the agent must not see. */
 function failureOf(error: unknown, action: Action): Omit<ReportInput, "attempt"> {
   if (error instanceof NoEffectError) {
-    return { outcome: "failed", result: sendable({ error: error.message }) };
+    return { outcome: "failed", result: sendable(() => ({ error: error.message })) };
   }
   return { outcome: isHarmless(action) ? "failed" : "unknown" };
 }
 
-function sendable(result: unknown): ReportInput["result"] {
+function sendable(read: () => unknown): ReportInput["result"] {
   try {
+    const result = read();
     return result === undefined ? undefined : snapshot(result);
   } catch {
     return undefined;
@@ -179,13 +190,7 @@ function sendable(result: unknown): ReportInput["result"] {
 }
 
 function deliver(api: Api, id: string, report: ReportInput, forMs: number): Promise<Action> {
-  const send = () =>
-    api.report(id, report).catch((error) => {
-      // The outcome matters more than the result that came with it.
-      if (!hasCode(error, "too_large", "too_deep", "invalid_json", "store_full")) throw error;
-      return api.report(id, { attempt: report.attempt, outcome: report.outcome });
-    });
-  return retrying(send, {
+  return retrying(() => sendReport(api, id, report), {
     forMs,
     when: (error) => isTransient(error) || hasCode(error, "store_full"),
   });

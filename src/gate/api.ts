@@ -4,6 +4,7 @@ import type { Freeze } from "../actions/draft.ts";
 import { freeze, unfreeze } from "../actions/freeze.ts";
 import { liftHold } from "../actions/holds.ts";
 import { check, identifier } from "../actions/inputs.ts";
+import { tell } from "../actions/origins.ts";
 import { propose } from "../actions/propose.ts";
 import { requestChanges } from "../actions/reject.ts";
 import { heartbeat, report, resolve } from "../actions/report.ts";
@@ -47,6 +48,8 @@ export const handlers: Handlers<Method> = {
     if (!granted.claim) return call.view(granted.action);
     return { ...(await call.view(granted.action, "secrets")), grant: grantOf(granted) };
   },
+
+  tell: (call) => call.command(tell),
 
   async get(call) {
     const { core, actor, given } = call;

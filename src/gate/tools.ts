@@ -13,6 +13,7 @@ export function toolViews(policy: Policy, tenant: string): ToolView[] {
     sensitive: [...tool.args.values(), ...tool.facts.values()].some(
       ({ secret, personal }) => secret || personal,
     ),
+    vouches: tool.returns.vouches.size > 0 || undefined,
     schemaDigest: tool.schema && schemaDigestOf(tool.schema.json),
   }));
 }

@@ -24,6 +24,7 @@ import type {
   RejectInput,
   ReportInput,
   ResolveInput,
+  TellInput,
   VoteInput,
 } from "../actions/inputs.ts";
 import type { DrillFlaw } from "../actions/reason.ts";
@@ -41,7 +42,7 @@ type Loose<Input, Field extends keyof Input> = Omit<Input, Field> & { [Name in F
 export type Proposal = Loose<ProposeInput, "args" | "facts" | "evidence" | "schema">;
 export type Edit = Loose<EditInput, "args">;
 export type DrillInput = z.input<typeof plantInput>;
-export type Report = Loose<ReportInput, "result">;
+export type Report = Loose<ReportInput, "result" | "returned">;
 
 export type Vote =
   Exclude<PreviewInput, { vote: "edit" }> | Loose<Extract<PreviewInput, { vote: "edit" }>, "args">;
@@ -219,6 +220,8 @@ export interface Api {
 
   /** `key` is the idempotency key. The reply has a `grant` only if `claim` took effect. */
   propose(proposal: Proposal, key: string): Promise<Action & { grant?: string }>;
+  /** Adds to what a run knows, as `request` and `toolsSeen` on a proposal do. */
+  tell(input: TellInput): Promise<void>;
   get(id: string, options?: WaitOptions): Promise<Action>;
   list(query?: ListInput): Promise<Page<Action>>;
   cancel(id: string, input?: ReasonInput): Promise<Action>;

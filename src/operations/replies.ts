@@ -243,6 +243,10 @@ const tool = objectOf<ToolView>({
   commands: texts.optional().describe("Those of type shell, if there are any."),
   secretFiles: texts.optional().describe("The policy's own secretFiles, if it has any."),
   sensitive: z.boolean().describe("Whether an argument or a fact is secret or personal."),
+  vouches: z
+    .literal(true)
+    .optional()
+    .describe("Set if the policy vouches for values in its result."),
   schemaDigest: text.optional().describe("Base64url SHA-256 of its schema's RFC 8785 form."),
 });
 

@@ -69,6 +69,11 @@ export const operations = {
     who: "An agent key; `claim` needs the executor role too",
     summary: "Propose a tool call; a blocked one is a reply too",
   },
+  tell: {
+    route: "POST /v1/requests", input: "tellInput", repeatable: true,
+    who: "An agent key; `request` counts only with the attest role",
+    summary: "Say what the user said in a run, ahead of its calls",
+  },
   list: {
     route: "GET /v1/actions", input: "listInput", reply: "actionPage",
     who: IN_SCOPE, summary: "List actions",

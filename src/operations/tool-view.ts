@@ -16,6 +16,8 @@ export interface ToolView {
   secretFiles?: string[] | undefined;
   /** Whether an argument or a fact is marked secret or personal. */
   sensitive: boolean;
+  /** Set if the policy vouches for values in its result. */
+  vouches?: true | undefined;
   /** The digest of the schema that the policy holds for it, if it holds one. */
   schemaDigest?: string | undefined;
 }

@@ -81,6 +81,7 @@ const someKey = async ({ admin }) => (await admin.createKey({ name: "k", roles: 
 const cases = {
   whoami: [everyone, none],
   tools: [everyone, none],
+  tell: [["agent", "otherAgent"], none, { run: "r", request: "Hello" }],
   propose: [["agent", "otherAgent"], none, { tool: "search", args: { q: "x" } }],
   list: [everyone, pending],
   get: [["agent", "executor", "admin", "auditor", "finance"], approved],

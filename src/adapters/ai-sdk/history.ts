@@ -1,6 +1,7 @@
 import type { ModelMessage, ToolResultPart } from "ai";
 import { isNotice } from "../notice.ts";
 import type { Earlier } from "../turn.ts";
+import { textOf } from "./origins.ts";
 
 export interface OpenCall {
   id: string;
@@ -92,11 +93,7 @@ export function withResults(
 
 export function earlierIn(messages: readonly ModelMessage[]): Earlier[] {
   return messages.flatMap((message): Earlier[] => {
-    if (message.role === "user") {
-      const { content } = message;
-      if (typeof content === "string") return [{ said: content }];
-      return [{ said: content.map((part) => (part.type === "text" ? part.text : "")).join("") }];
-    }
+    if (message.role === "user") return [{ said: textOf(message, "") }];
     if (message.role !== "assistant" || typeof message.content === "string") return [];
     const calls = message.content.filter((part) => part.type === "tool-call");
     return calls.map(({ toolName, toolCallId }) => ({ called: toolName, id: toolCallId }));

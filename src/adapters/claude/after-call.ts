@@ -1,12 +1,14 @@
+import { sendReport } from "../../client/report.ts";
 import type { Json } from "../../json/value.ts";
 import type { Report } from "../../operations/api.ts";
+import { returnedIn } from "../content.ts";
 import type { HookSetting } from "./before-call.ts";
 import type { AfterCall } from "./event.ts";
 import { type Claim, nameOf } from "./memory.ts";
 
 type Ending = Omit<Report, "attempt">;
 
-/** Reports how a call ended. What it printed or read stays with Claude Code. */
+/** Reports how a call ended. What it printed or read is never stored. */
 export async function afterCall(event: AfterCall, setting: HookSetting): Promise<void> {
   const report = (id: string, endingOf: (claim: Claim) => Ending) =>
     reportOn(nameOf(event.session, id), endingOf);
@@ -15,14 +17,18 @@ export async function afterCall(event: AfterCall, setting: HookSetting): Promise
     if (!claim) return;
     // Forgotten first: if the report is lost, the end of the batch must not take it for a refusal.
     setting.claims.delete(name);
-    await (await setting.api()).report(claim.action, {
+    await sendReport(await setting.api(), claim.action, {
       attempt: claim.attempt,
+      returned: null,
       ...endingOf(claim),
     });
   };
   switch (event.name) {
     case "PostToolUse":
-      return report(event.id, () => ({ outcome: "succeeded" }));
+      return report(event.id, ({ vouches }) => ({
+        outcome: "succeeded",
+        returned: vouches || setting.isLocal ? returnedIn(event.response) : null,
+      }));
     case "PostToolUseFailure":
       return report(event.id, (claim) => failure(event.error, claim));
     case "Interrupt": {

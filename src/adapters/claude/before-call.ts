@@ -23,6 +23,8 @@ export interface HookSetting {
   asks: FileMap<string>;
   /** The hooks are callbacks, and not processes of their own. */
   inProcess: boolean;
+  /** The gate is in this process. Any other is shown only the results that a policy vouches for. */
+  isLocal?: boolean | undefined;
   /** Claude Code runs at a terminal, where a person can be shown its prompt. */
   atTerminal?: boolean | undefined;
   waitMs: number;
@@ -104,7 +106,14 @@ async function decide(
     await api.report(action.id, { attempt, outcome: "succeeded" });
     return {};
   }
-  setting.claims.set(name, { action: action.id, attempt, harmless: isHarmless(action), session });
+  const harmless = isHarmless(action);
+  setting.claims.set(name, {
+    action: action.id,
+    attempt,
+    harmless,
+    vouches: view?.vouches,
+    session,
+  });
   if (prompted) return prompting(action);
   // The policy has no objection, which is not a permission: Claude Code's own rules still apply.
   if (action.quorum === 0) return {};

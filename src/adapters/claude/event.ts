@@ -18,8 +18,17 @@ export interface BeforeCall extends OfCall {
   permissionMode?: string | undefined;
 }
 
+export interface Prompted {
+  name: "UserPromptSubmit";
+  session: string;
+  /** Absent if a timer, a task or another agent sent the prompt. */
+  said: string | undefined;
+}
+
+export type HookEvent = BeforeCall | AfterCall | Prompted;
+
 export type AfterCall =
-  | ({ name: "PostToolUse" } & OfCall)
+  | ({ name: "PostToolUse"; response: Json | undefined } & OfCall)
   | ({ name: "PostToolUseFailure"; error: string } & OfCall)
   | { name: "PostToolBatch"; session: string; calls: { id: string; response: Json }[] }
   | { name: "Interrupt"; session: string; declined: boolean };
@@ -30,18 +39,20 @@ export const eventNames = [
   "PostToolUseFailure",
   "PostToolBatch",
   "Interrupt",
+  "UserPromptSubmit",
 ] as const;
 
-export function isBeforeCall(event: BeforeCall | AfterCall): event is BeforeCall {
+export function isBeforeCall(event: HookEvent): event is BeforeCall {
   return gatingEvents.some((name) => name === event.name);
 }
 
 /** Reads what Claude Code hands to a hook, or throws and names the field that is wrong. */
-export function readEvent(given: unknown): BeforeCall | AfterCall {
+export function readEvent(given: unknown): HookEvent {
   if (!isJsonObject(given)) throw malformed("it is not a JSON object");
   const name = eventNames.find((known) => known === given.hook_event_name);
   if (!name) throw malformed(`hook_event_name is not one of ${eventNames.join(", ")}`);
   const session = text(given, "session_id");
+  if (name === "UserPromptSubmit") return { name, session, said: saidIn(given) };
   if (name === "Interrupt")
     return { name, session, declined: given.reason === "permission_denied" };
   if (name === "PostToolBatch") {
@@ -52,7 +63,7 @@ export function readEvent(given: unknown): BeforeCall | AfterCall {
     return { name, session, calls };
   }
   const id = text(given, "tool_use_id");
-  if (name === "PostToolUse") return { name, session, id };
+  if (name === "PostToolUse") return { name, session, id, response: given.tool_response };
   if (name === "PostToolUseFailure") return { name, session, id, error: String(given.error) };
   const input = given.tool_input;
   if (!isJsonObject(input)) throw malformed("tool_input is not an object");
@@ -60,6 +71,11 @@ export function readEvent(given: unknown): BeforeCall | AfterCall {
     typeof given.permission_mode === "string" ? given.permission_mode : undefined;
   const [tool, cwd] = [text(given, "tool_name"), text(given, "cwd")];
   return { name, session, id, input, tool, cwd, permissionMode };
+}
+
+function saidIn({ prompt, source = "user", agent_id: subagent }: JsonObject): string | undefined {
+  const isUsers = (source === "user" || source === "sdk") && subagent === undefined;
+  return isUsers && typeof prompt === "string" ? prompt : undefined;
 }
 
 function text(object: JsonObject, field: string): string {

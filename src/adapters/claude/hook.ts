@@ -1,16 +1,14 @@
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { unavailable } from "../notice.ts";
+import { toldOf } from "../told.ts";
 import { afterCall } from "./after-call.ts";
 import { answering, deny, type HookAnswer } from "./answers.ts";
 import { beforeCall, type HookSetting } from "./before-call.ts";
 import { GRACE_MS } from "./deadline.ts";
-import { type AfterCall, type BeforeCall, isBeforeCall } from "./event.ts";
+import { type HookEvent, isBeforeCall, type Prompted } from "./event.ts";
 
 /** Never throws and never outlasts its deadline, because Claude Code takes either as a go-ahead. */
-export async function answer(
-  event: BeforeCall | AfterCall,
-  setting: HookSetting,
-): Promise<HookAnswer> {
+export async function answer(event: HookEvent, setting: HookSetting): Promise<HookAnswer> {
   const limit = GRACE_MS + (isBeforeCall(event) ? setting.waitMs : 0);
   let timer: NodeJS.Timeout | undefined;
   const deadline = new Promise<never>((_, reject) => {
@@ -18,15 +16,25 @@ export async function answer(
     timer = setTimeout(() => reject(late()), limit);
   });
   try {
-    if (!isBeforeCall(event))
-      return (await Promise.race([afterCall(event, setting), deadline])) ?? {};
-    return answering(event.name, await Promise.race([beforeCall(event, setting), deadline]));
+    if (isBeforeCall(event)) {
+      return answering(event.name, await Promise.race([beforeCall(event, setting), deadline]));
+    }
+    const work =
+      event.name === "UserPromptSubmit" ? tell(event, setting) : afterCall(event, setting);
+    await Promise.race([work, deadline]);
+    return {};
   } catch (error) {
     if (isBeforeCall(event)) return answering(event.name, denyFor(error));
-    return { systemMessage: `askfirst could not record how a call ended: ${messageOf(error)}` };
+    const what = event.name === "UserPromptSubmit" ? "read the prompt" : "record how a call ended";
+    return { systemMessage: `askfirst could not ${what}: ${messageOf(error)}` };
   } finally {
     clearTimeout(timer);
   }
+}
+
+async function tell({ session, said }: Prompted, setting: HookSetting): Promise<void> {
+  const told = toldOf([said === undefined ? { read: undefined } : { said }]);
+  await (await setting.api()).tell({ run: session, ...told });
 }
 
 export function denyFor(error: unknown): HookAnswer {

@@ -13,6 +13,8 @@ export interface Claim {
   attempt: string;
   /** It scores 0, so a failure certainly had no effect. */
   harmless: boolean;
+  /** The policy vouches for values in its result. */
+  vouches?: true | undefined;
   /** Unset once its turn has been interrupted. */
   session?: string | undefined;
 }

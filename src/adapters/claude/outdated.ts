@@ -26,7 +26,7 @@ export function isOutdatedPolicy({ tools }: Policy): boolean {
 export function noticeOf(policy: boolean, settings: boolean): string | undefined {
   const gaps = [
     ...(policy ? [`This project's policy ${POLICY_GAPS}.`] : []),
-    ...(settings ? ["The installed hook does not judge a skill's inline shell."] : []),
+    ...(settings ? ["The installed hook misses a skill's inline shell, or your prompts."] : []),
   ];
   if (gaps.length === 0) return undefined;
   return `askfirst: ${gaps.join(" ")} In another terminal, run: ${UPDATE_COMMAND}`;

@@ -7,7 +7,8 @@ import { type Command, interrupt, isGraphBubbleUp } from "@langchain/langgraph";
 import { NoEffectError } from "../../client/outcome.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { quote } from "../../json/quote.ts";
-import type { Json } from "../../json/value.ts";
+import type { Json, JsonObject } from "../../json/value.ts";
+import { returnedIn } from "../content.ts";
 import type { Ending, GatedCalls } from "../gated-call.ts";
 import type { Notice } from "../notice.ts";
 import { inputFor, type ParsedInput } from "../parsed-input.ts";
@@ -21,6 +22,7 @@ import {
   placeOf,
   resultId,
 } from "./history.ts";
+import { conversationOf, heardIn } from "./origins.ts";
 
 export type Output = ToolMessage | Command;
 export type Config = RunnableConfig & { context?: unknown; state?: unknown };
@@ -121,8 +123,19 @@ export async function settle<Context>(
     return { content: output.content, artifact: output.artifact, status: output.status };
   };
   const call = { tool: tool.name, args: input.value, sent, turn, thread, signal: config.signal };
+  const read = at < 0 ? messages : messages.slice(0, at + 1);
+  const origins = {
+    history: await heardIn(read, config),
+    conversation: () => conversationOf(at < 0 ? [] : read),
+    returned: (kept: unknown) => returnedIn((kept as JsonObject | undefined)?.content),
+  };
   const ending = await calls.run<Kept>(
-    { ...call, id: variant ? `${id}\n${variant}` : id, context: config.context as Context },
+    {
+      ...call,
+      ...origins,
+      id: variant ? `${id}\n${variant}` : id,
+      context: config.context as Context,
+    },
     handler,
     wait,
   );

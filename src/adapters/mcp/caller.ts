@@ -8,6 +8,8 @@ import type { Era } from "./face.ts";
 import { CAPABILITIES } from "./questions.ts";
 import { anyResult, NO_TIMEOUT } from "./upstream.ts";
 
+/** From 2026-07-28 HTTP has no sessions, so only the client can say which requests belong together. */
+const CONVERSATION = "askfirst-conversation";
 const LONGEST_SILENCE_MS = 5000;
 const SHORTEST_SILENCE_MS = 100;
 
@@ -81,6 +83,7 @@ export function callerOf(
     signal: gone.signal,
     meta: meta as JsonObject,
     onprogress: progressToken === undefined ? undefined : onprogress,
+    conversation: http?.req?.headers.get(CONVERSATION) || undefined,
     held,
     able: isJsonObject(able) ? able : {},
     ask: era === "legacy" ? ask : undefined,

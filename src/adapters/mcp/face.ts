@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   ProtocolError,
   type Request,
@@ -36,11 +37,15 @@ export async function faceFor(era: Era, parts: FaceParts): Promise<Server> {
   });
   if (bothLegacy) server.removeRequestHandler("logging/setLevel");
 
+  // Over HTTP with no session, each request has a server of its own.
+  const own = randomUUID();
+
   async function answer({ method, params }: Request, caller: Caller): Promise<JsonObject> {
     if (method === "tools/list") return { tools: await list() };
     if (method === "tools/call") {
+      const { conversation = own } = caller;
       if (typeof params?.name === "string")
-        return calls.answer(params.name, params.arguments, caller);
+        return calls.answer(params.name, params.arguments, { ...caller, conversation });
       throw new ProtocolError(INVALID_PARAMS, "Not run. A tool call needs the tool's name.");
     }
     if (NEVER_PASSED.test(method)) throw new ProtocolError(METHOD_NOT_FOUND, "Method not found");

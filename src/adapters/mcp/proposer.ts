@@ -109,9 +109,14 @@ export class Proposer {
     const listed = tools.offered.get(tool)?.inputSchema;
     // The policy's own schema wins, so the server's would be stored for nothing.
     const schema = view && !view.schemaDigest && isJsonObject(listed) ? listed : undefined;
+    // Without one, the call would share what it reads with every client of this server.
+    const { conversation = randomUUID() } = relay;
     const attempt = view && randomUUID();
     const proposal = { tool, args, run, user, facts, rationale, schema, paths, protect };
-    const { grant, ...action } = await api.propose({ ...proposal, claim: attempt }, key);
+    const { grant, ...action } = await api.propose(
+      { ...proposal, conversation, claim: attempt },
+      key,
+    );
     if (grant === undefined || attempt === undefined) return { action };
     // A person saw the arguments and nothing else, so nothing else goes with an approved call.
     const passed = action.quorum === 0 ? relay : { ...relay, meta: undefined };

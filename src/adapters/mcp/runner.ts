@@ -10,8 +10,9 @@ import { AskfirstError, messageOf } from "../../fault.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
 import type { Api, Claimed } from "../../operations/api.ts";
 import { childOf } from "../../policy/field.ts";
+import { returnedIn } from "../content.ts";
 import { type Catalog, defaultsOf } from "./catalog.ts";
-import { toStored } from "./numbers.ts";
+import { numberOrDigits, readNumbers, toStored } from "./numbers.ts";
 import { paramHeaders } from "./param-headers.ts";
 import { requireClearPaths, resolvedPaths } from "./paths.ts";
 import { ableTo, type Questions, untilComplete } from "./questions.ts";
@@ -32,6 +33,8 @@ export interface Relay extends Pick<RequestOptions, "onprogress" | "signal"> {
   meta?: JsonObject | undefined;
   /** The client's capabilities. */
   able?: JsonObject | undefined;
+  /** Keeps what this client has read apart from the others. */
+  conversation?: string | undefined;
 }
 
 export interface RunnerParts {
@@ -106,14 +109,16 @@ export class Runner {
       await this.#requireJudged(claim.action, paths).catch(asNoEffect);
       await requireCurrent(claim.action).catch(asNoEffect);
       answer.result = await this.#send(args, context, relay);
-      // The gate would not keep a read's result, so it is spared the copy.
+      // The gate would not keep a read's result, so it is spared a second copy.
       if (!answer.result.isError) return harmless ? undefined : toStored(answer.result);
       // Servers turn whatever a tool throws into such a result, even half way through an effect.
       throw new (cleanErrors ? NoEffectError : Error)("The tool answered with an error.");
     };
     // A client that gives up does not break off an effect half way. Only a person's Stop does.
     const signal = harmless ? relay.signal : undefined;
-    const action = await runClaimed(api, ownClaim(claim), claim.attempt, handler, { signal });
+    const returned = () => returnedIn(readNumbers(answer.result ?? {}, numberOrDigits));
+    const options = { signal, returned };
+    const action = await runClaimed(api, ownClaim(claim), claim.attempt, handler, options);
     if ("error" in action && !answer.result) answer.error = action.error;
     if (action.state === "unknown") notice(`It is not known whether ${action.id} took effect.`);
     if (action.reportError) {

@@ -6,10 +6,19 @@ export type AnyAgent = RunToolApprovalItem["agent"];
 
 const MARK = "askfirst";
 
+/** Kept as the message of a rejection that matches no call, because those are saved with a paused run. */
+export function remember(run: RunContext, agent: AnyAgent, slot: string, message: string): void {
+  const call = { type: "function_call", name: MARK, callId: slot, arguments: "{}" } as const;
+  run.rejectTool(new RunToolApprovalItem(call, agent), { message });
+}
+
+export function remembered(run: RunContext, slot: string): string | undefined {
+  return run.getRejectionMessage(MARK, slot);
+}
+
 /**
  * Tells one run of an agent from the next, for providers that number their calls afresh. A tool
- * sees no history, so each run gets a random mark. That is kept among the run's approvals, as the
- * message of a rejection that matches no call, because those are saved with a paused run.
+ * sees no history, so each run gets a random mark.
  */
 export class Runs {
   readonly #slot: string;
@@ -43,18 +52,12 @@ export class Runs {
   }
 
   #subjectHashOf(run: RunContext): string | undefined {
-    return run.getRejectionMessage(MARK, this.#slot);
+    return remembered(run, this.#slot);
   }
 
   #mark(run: RunContext, agent: AnyAgent): string {
-    const call = {
-      type: "function_call",
-      name: MARK,
-      callId: this.#slot,
-      arguments: "{}",
-    } as const;
-    const message = randomUUID();
-    run.rejectTool(new RunToolApprovalItem(call, agent), { message });
-    return message;
+    const mark = randomUUID();
+    remember(run, agent, this.#slot, mark);
+    return mark;
   }
 }

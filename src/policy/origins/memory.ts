@@ -141,6 +141,11 @@ export class RunMemory {
     if (isCut || results >= limits.results) this.#change({ skimmed: true });
   }
 
+  /** The model has read a result that the gate was not shown. */
+  miss(): void {
+    if (!this.state.skimmed) this.#change({ skimmed: true });
+  }
+
   originsUnder(policy: Policy): Origins {
     const { heard, started, tainted, lost } = this.state;
     const unknown = heard === "" || tainted === true;

@@ -28,6 +28,7 @@ export class HookGate {
       claims: fileMapIn(folder),
       asks: fileMapIn(folder),
       inProcess: false,
+      isLocal: this.#options.url === undefined,
       ...{ waitMs, user, project, protect, atTerminal, signal },
     });
     return JSON.stringify(reply);
