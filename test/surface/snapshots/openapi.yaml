@@ -90,6 +90,10 @@ paths:
                         sensitive:
                           type: boolean
                           description: Whether an argument or a fact is secret or personal.
+                        vouches:
+                          description: Set if the policy vouches for values in its result.
+                          type: boolean
+                          const: true
                         schemaDigest:
                           description: Base64url SHA-256 of its schema's RFC 8785 form.
                           type: string
@@ -131,6 +135,13 @@ paths:
                 args:
                   default: {}
                 run:
+                  anyOf:
+                    - type: string
+                      minLength: 1
+                      maxLength: 512
+                      pattern: ^\P{Cc}*$
+                    - type: "null"
+                conversation:
                   anyOf:
                     - type: string
                       minLength: 1
@@ -572,6 +583,58 @@ paths:
                 required:
                   - items
                   - next
+        default:
+          $ref: "#/components/responses/Problem"
+  /v1/requests:
+    post:
+      operationId: tell
+      summary: Say what the user said in a run, ahead of its calls
+      description: "Who may call it: An agent key; `request` counts only with the attest role."
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                run:
+                  type: string
+                  minLength: 1
+                  maxLength: 512
+                  pattern: ^\P{Cc}*$
+                conversation:
+                  anyOf:
+                    - type: string
+                      minLength: 1
+                      maxLength: 512
+                      pattern: ^\P{Cc}*$
+                    - type: "null"
+                request:
+                  anyOf:
+                    - anyOf:
+                        - type: string
+                        - maxItems: 1000
+                          type: array
+                          items:
+                            type: string
+                    - type: "null"
+                toolsSeen:
+                  anyOf:
+                    - maxItems: 1000
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 512
+                        pattern: ^\P{Cc}*$
+                    - type: "null"
+              required:
+                - run
+              additionalProperties: false
+      responses:
+        "204":
+          description: Done.
         default:
           $ref: "#/components/responses/Problem"
   /v1/actions/{id}:
@@ -1372,6 +1435,7 @@ paths:
                     - failed
                     - unknown
                 result: {}
+                returned: {}
               required:
                 - attempt
                 - outcome
@@ -3570,6 +3634,13 @@ paths:
                     args:
                       default: {}
                     run:
+                      anyOf:
+                        - type: string
+                          minLength: 1
+                          maxLength: 512
+                          pattern: ^\P{Cc}*$
+                        - type: "null"
+                    conversation:
                       anyOf:
                         - type: string
                           minLength: 1
