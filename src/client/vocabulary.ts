@@ -20,6 +20,7 @@ export type {
   RejectInput,
   ResolvedPath,
   ResolveInput,
+  TellInput,
   VoteInput,
 } from "../actions/inputs.ts";
 export type { State, Urgency } from "../actions/state.ts";
