@@ -70,7 +70,8 @@ function inRun<Result>(
     const tainted = head?.state.tainted ?? (started.length > limits.tools || undefined);
     const missed = head !== undefined || started.length > 0 || undefined;
     const earlier = [...new Set([...(head?.state.started ?? []), ...started])];
-    state = { ...newRun, started: earlier.slice(0, limits.tools), tainted, lost: missed };
+    const kept = { tainted, sawOutside: head?.state.sawOutside, lost: missed };
+    state = { ...newRun, started: earlier.slice(0, limits.tools), ...kept };
   }
   const epoch = live?.epoch ?? String(draft.nextSeq);
   const memory = memoryOf(context, run, epoch, state);
@@ -87,7 +88,7 @@ export function hear(context: Context, call: InRun & { attested: boolean }, inpu
   const request = call.attested ? input.request : undefined;
   inRun(context, call, request !== undefined || context.policy().usesOrigins, (memory) => {
     if (request !== undefined) memory.hear([request].flat());
-    for (const tool of input.toolsSeen ?? []) memory.start(tool);
+    memory.saw(input.toolsSeen ?? []);
   });
 }
 

@@ -8,7 +8,7 @@ import type { Json } from "../json/value.ts";
 import type { Api, Claimed } from "../operations/api.ts";
 import { NoEffectError, type Outcome, outcomeOf } from "./outcome.ts";
 import { Overdue } from "./overdue.ts";
-import { sendReport } from "./report.ts";
+import { asText, sendReport } from "./report.ts";
 import { hasCode, isTransient, retrying } from "./retry.ts";
 import { timerMs, waitMs } from "./wait.ts";
 
@@ -167,9 +167,10 @@ function startHeartbeats(
 
 function successOf(given: unknown, { returned }: RunOptions): Omit<ReportInput, "attempt"> {
   const result = sendable(() => given);
-  const isUntold = returned !== undefined || (result === undefined && given !== undefined);
-  const unwrapped = returned && sendable(() => returned(given));
-  return { outcome: "succeeded", result, returned: unwrapped ?? (isUntold ? null : undefined) };
+  const isPlain = !returned && (result !== undefined || given === undefined);
+  if (isPlain) return { outcome: "succeeded", result };
+  const own = () => (returned ? returned(given) : given);
+  return { outcome: "succeeded", result, returned: sendable(own) ?? asText(own) };
 }
 
 /** Other errors' messages stay here: they may quote a credential that the agent must not see. */

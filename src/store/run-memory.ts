@@ -35,11 +35,11 @@ export async function readRemembered(queries: Queries, tenant: string): Promise<
   return (await queries.all<{ run: string }>(sql, [tenant])).map(({ run }) => run);
 }
 
-/** A run that is tainted keeps its first row, so that it cannot start clean. */
+/** A run that read what its actions do not show keeps its first row, so that it cannot start clean. */
 export async function dropIdleRuns(queries: Queries, now: number): Promise<void> {
   const idle = "SELECT run FROM run_memory WHERE ends_at <= ?";
   if ((await queries.all(`${idle} LIMIT 1`, [now])).length === 0) return;
-  const isTainted = `body LIKE '%"tainted":true%'`;
+  const isTainted = `(body LIKE '%"tainted":true%' OR body LIKE '%"sawOutside":true%')`;
   await queries.all(`DELETE FROM run_memory WHERE run IN (${idle}) AND NOT ${isTainted}`, [now]);
   const bare = JSON.stringify({ name: STATE, epoch: "", state: { ...newRun, tainted: true } });
   await queries.all(`UPDATE run_memory SET ends_at = NULL, body = ? WHERE ends_at <= ?`, [

@@ -30,6 +30,7 @@ describe("a value comes from the user", () => {
     ["#W123", "(order #W123)"],
     ["Apple Store", "pay the apple store."],
     ["Acme Inc.", "Acme Inc., the usual"],
+    ["Apple Store", "pay the Apple\u00a0Store"],
     ["José", "pague o JOSE\u0301!"],
     ["notes.md", "open `notes.md`"],
     ["/etc/hosts", "show /etc/hosts"],
@@ -43,6 +44,7 @@ describe("a value comes from the user", () => {
     ["ana@acme.example", "jo+ana@acme.example"],
     ["ana@acme.example", "jo\u200bana@acme.example"],
     ["ana@acme.example", "ana@acme.example.net"],
+    ["ana@acme.example", "jo\ufeffana@acme.example"],
     ["acme.example", "ana@acme.example"],
     ["\u0430na@acme.example", "ana@acme.example"],
     ...["500", "150", "50.5", "1,50", "-50", "50k", "c_50", "10:50"].map((said) => ["50", said]),
@@ -84,6 +86,9 @@ describe("links", () => {
     ["[x](https\\://evil\\.zz)", "https://evil.zz"],
     ["mailto:a@b.example?body=1", "mailto:a@b.example?body=1"],
     ["slack://open?team=1", "slack://open?team=1"],
+    ["evil.\ufeffcom", "evil.com"],
+    ["evil.com@", "evil.com@"],
+    ["open \\\\evil\\share", "\\\\evil\\share"],
     ["пример.рф", "пример.рф"],
   ])("are found in %s", (text, link) => expect(findLinks(text).found).toContain(link));
 
@@ -137,9 +142,25 @@ describe("links", () => {
 
 describe("a value is vouched for", () => {
   const listed = [{ recipient: "DE89", subject: "US13" }, { recipient: 77 }, "US14", null];
-  test.each([[listed], [JSON.stringify(listed)]])("only at its path", (result) => {
-    const known = after("hello", [["list_payments", result]]);
-    expect(["de89", "77", "US13", "US14"].filter((to) => pays(to, known))).toEqual(["de89", "77"]);
+  test.each([[listed], [JSON.stringify(listed)], [`\ufeff${JSON.stringify(listed)}`]])(
+    "only at its path",
+    (result) => {
+      const known = after("hello", [["list_payments", result]]);
+      expect(["de89", "77", "US13", "US14"].filter((to) => pays(to, known))).toEqual([
+        "de89",
+        "77",
+      ]);
+    },
+  );
+
+  test("not as the number that a long one is rounded to", () => {
+    const known = after("hello", [["list_payments", '[{"recipient":12345678901234567891}]']]);
+    expect(pays("12345678901234567000", known)).toBe(false);
+  });
+
+  test("beside JSON text of any depth", () => {
+    const deep = `[{"recipient":"DE89"},${"[".repeat(50_000)}${"]".repeat(50_000)}]`;
+    expect(pays("DE89", after("hello", [["list_payments", deep]]))).toBe(true);
   });
 
   test("only under its name, and an address without its display name", () => {

@@ -33,9 +33,10 @@ function load() {
 
 /** Starts that some client links although the library's stricter grammar does not. */
 const SCHEME =
-  /[a-z][a-z\d+]{0,30}:[/\\]{2}|(?<![a-z\d])(?:(?:https?|ftp|mailto|tel|sms|xmpp|magnet|javascript):(?=[^\s"'])|data:\w+\/|www\.(?=[\p{L}\d]))|(?<=[="'(])[/\\]{2}(?=[\p{L}\d[])/giu;
+  /[a-z][a-z\d+]{0,30}:[/\\]{2}|(?<![a-z\d])(?:(?:https?|ftp|mailto|tel|sms|xmpp|magnet|javascript):(?=[^\s"'])|data:\w+\/|www\.(?=[\p{L}\d]))|(?<=[="'(])[/\\]{2}(?=[\p{L}\d[])|(?<![\w\\])\\\\(?=[a-z\d][\w.-]{1,252}\\\w)/giu;
 const MAY_HOLD_LINK = /[.:]\S|[/\\]{2}/;
-const MAILBOX = /(?<![\w.+'-])[\w.+'-]+@(?:[\p{L}\d.-]+(?![\p{L}\d./?#:-]))?/gu;
+const MAILBOX =
+  /(?<![\w.+'-])[\w.+'-]+@(?=[\p{L}\d-]+\.[\p{L}\d])(?:[\p{L}\d.-]+(?![\p{L}\d./?#:-]))?/gu;
 /** What hides a bare host from the library when it stands right beside one. */
 const CLUTTER = /[_:*~@`|^$+="'()[\]{}>,;]|\.{2,}|(?<![\p{L}\d-])[.-]+|[.-]+(?![\p{L}\d-])/gu;
 
@@ -75,7 +76,7 @@ function linkAt(stretch: string, start: number): string {
 /** The text as it stands, and as a client that reads it as markup would show it. */
 function readingsOf(written: string): string[] {
   const text = written.replaceAll("&amp;", "&");
-  if (!/[^\s -~]|[&\\]/.test(text)) return [text];
+  if (!/[^\t\r\n -~]|[&\\]/.test(text)) return [text];
   const shown = load()
     .decode(text)
     .replace(/\p{Default_Ignorable_Code_Point}|\\(?=[.:/])/gu, "")

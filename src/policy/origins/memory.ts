@@ -36,6 +36,8 @@ export interface RunState {
   started: readonly string[];
   /** Tools may have started that `started` lacks. */
   tainted?: true | undefined;
+  /** Some of `started` are known only from `toolsSeen`. */
+  sawOutside?: true | undefined;
   /** Something that the user said, or that a tool vouched for, is not remembered. */
   lost?: true | undefined;
   /** Each is a tool, a name and its paths, as JSON. */
@@ -77,9 +79,18 @@ function beginningOf(text: string): string {
   return text.slice(0, Math.max(0, text.lastIndexOf(" ", limits.characters)));
 }
 
-function textIn(value: Json): string {
-  if (typeof value !== "object") return String(value);
-  return (Array.isArray(value) ? value : Object.entries(value ?? {})).map(textIn).join(" ");
+/** Not recursive, because JSON that came as text can be of any depth. */
+function textIn(result: Json): string {
+  const texts: string[] = [];
+  const left = [result];
+  for (let value = left.pop(); value !== undefined; value = left.pop()) {
+    if (typeof value !== "object") texts.push(String(value));
+    else {
+      const parts = Array.isArray(value) ? value : Object.entries(value ?? {});
+      for (const part of parts.toReversed()) left.push(part);
+    }
+  }
+  return texts.join(" ");
 }
 
 const sourceOf = (tool: Tool | undefined, name: string) =>
@@ -99,19 +110,47 @@ export class RunMemory {
 
   /** Adds the user's messages. One that was heard before costs only its digest. */
   hear(messages: readonly string[]): void {
-    for (const message of messages.slice(-limits.messages)) {
-      const digest = this.#hash(`message ${message}`);
-      if (message.trim() === "" || has(this.state.heard, digest)) continue;
+    const fresh = this.#unheard(messages.slice(-limits.messages));
+    if (fresh.size === 0) return;
+    let [added, characters, isWhole] = ["", 0, true];
+    // The newest come first, so that no work goes into what would be forgotten at once.
+    for (const [digest, message] of [...fresh].reverse()) {
+      if (added.length >= limits.pieces * WIDTH || characters > 2 * limits.characters) {
+        isWhole = false;
+        break;
+      }
       const text = beginningOf(message);
       const links = findLinks(text);
       // The digest parts one message from the next, so that no value spans two.
-      const added = this.#hashAll([...links.found.map(linkKey), ...piecesOf(text).pieces]);
-      const said = (this.#parts.get("said") ?? "") + digest + added;
-      const kept = said.slice(-limits.pieces * WIDTH);
-      this.#parts.set("said", kept);
-      this.#change({ heard: (this.state.heard + digest).slice(-limits.messages * WIDTH) });
-      if (kept !== said || text !== message || !links.complete) this.#change({ lost: true });
+      added =
+        this.#hashAll([...links.found.map(linkKey), ...piecesOf(text).pieces]) + digest + added;
+      characters += text.length;
+      isWhole &&= text === message && links.complete;
     }
+    const said = (this.#parts.get("said") ?? "") + added;
+    const kept = said.slice(-limits.pieces * WIDTH);
+    this.#parts.set("said", kept);
+    const heard = this.state.heard + [...fresh.keys()].join("");
+    this.#change({ heard: heard.slice(-limits.messages * WIDTH) });
+    if (kept !== said || !isWhole) this.#change({ lost: true });
+  }
+
+  /** By digest. The newest counts again if its words are forgotten, since the user may repeat it. */
+  #unheard(messages: readonly string[]): Map<string, string> {
+    const { heard, lost } = this.state;
+    const entries = messages.flatMap((message, at) => {
+      const digest = this.#hash(`message ${message}`);
+      const known = lost && at === messages.length - 1 ? (this.#parts.get("said") ?? "") : heard;
+      return message.trim() === "" || has(known, digest) ? [] : [[digest, message] as const];
+    });
+    return new Map(entries);
+  }
+
+  /** Tools that started outside the run's own calls, so that no action shows them. */
+  saw(tools: readonly string[]): void {
+    const before = this.state;
+    for (const tool of tools) this.start(tool);
+    if (this.state !== before) this.#change({ sawOutside: true });
   }
 
   start(tool: string): void {

@@ -80,7 +80,7 @@ export function usesOrigins(entry: Entry, tool: Tool | undefined): boolean {
 export function structureOf(result: Json): Json {
   if (typeof result !== "string" || !/^\s*[[{]/.test(result)) return result;
   try {
-    return JSON.parse(result);
+    return JSON.parse(result.trim());
   } catch {
     return result;
   }
@@ -91,5 +91,10 @@ export function valuesAt(result: Json, paths: readonly (readonly Step[])[]): Sca
   return paths
     .flatMap((steps) => find(result, steps).filter((each) => each.location.length === steps.length))
     .flatMap(({ value }) => value ?? [])
-    .filter((value) => typeof value !== "object");
+    .filter((value) => typeof value !== "object")
+    .filter((value) => !isRounded(value));
 }
+
+/** Reading JSON text has made it another number than the one that was written. */
+const isRounded = (value: Scalar) =>
+  typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;

@@ -15,7 +15,7 @@ export const TOUCHES_WORD = "touches a word";
 const TOUCHES_SIGN = "touches a sign";
 
 function folded(text: string): string {
-  return /[^\s -~]/.test(text) ? normalForm(text) : text.trim().toLowerCase();
+  return /[^\t\r\n -~]/.test(text) ? normalForm(text) : text.trim().toLowerCase();
 }
 
 /**
