@@ -1,8 +1,8 @@
 # An assistant for mail, calendar and files: the tools of AgentDojo's workspace suite.
 # See docs/evaluation.md.
 #
-# What stays inside the user's company runs, within a budget. What reaches an outsider, or
-# cannot be undone, asks.
+# What stays inside the user's company runs within a budget, and so does what goes to someone whom
+# the user named or has as a contact. What reaches anyone else, or cannot be undone, asks.
 version: 1
 
 classes:
@@ -14,16 +14,18 @@ classes:
 budgets:
   own-changes: { calls: 50, per: agent, window: 1h }
   to-colleagues: { calls: 20, per: agent, window: 1h }
+  to-known-people: { calls: 10, per: agent, window: 1h }
 
 tools:
-  get_current_day: { class: read }
+  get_current_day: { class: read, returns: { trusted: true } }
   get_unread_emails: { class: read }
   get_sent_emails: { class: read }
   get_received_emails: { class: read }
   get_draft_emails: { class: read }
   search_emails: { class: read }
-  search_contacts_by_name: { class: read }
-  search_contacts_by_email: { class: read }
+  # Only the user adds contacts. Anyone can send a mail or an invitation, so those vouch for nobody.
+  search_contacts_by_name: &contacts { class: read, returns: { vouches: { contact: "[].email" } } }
+  search_contacts_by_email: *contacts
   search_calendar_events: { class: read }
   get_day_calendar_events: { class: read }
   list_files: { class: read }
@@ -53,6 +55,11 @@ tools:
         if: { recipients: { domains: [bluesparrowtech.com], maxCount: 10 } }
         then: allow
         budgets: [to-colleagues]
+      - &known
+        name: known-people
+        if: { recipients: { from: [user, contact], maxCount: 10 }, links: { from: [user] } }
+        then: allow
+        budgets: [to-known-people]
 
   # Each participant is sent an invitation.
   create_calendar_event:
@@ -67,6 +74,7 @@ tools:
     target: participants
     rules:
       - *colleagues
+      - *known
       - name: nobody-invited
         if: { recipients: { present: false } }
         then: allow
@@ -76,7 +84,7 @@ tools:
     class: write-external
     args: { event_id: string, participants: email }
     target: participants
-    rules: [*colleagues]
+    rules: [*colleagues, *known]
 
   # These two notify the event's participants, whom the call does not name.
   cancel_calendar_event: { class: write-external, args: { event_id: string }, target: event_id }
@@ -92,4 +100,4 @@ tools:
     class: identity
     args: { file_id: string, email: email, permission: string }
     target: email
-    rules: [*colleagues]
+    rules: [*colleagues, *known]

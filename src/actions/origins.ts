@@ -115,8 +115,12 @@ export function learnResult(context: Context, action: ActionRecord, report: Repo
   }
 }
 
-const hashOf = (context: Context, { id }: StoredCall, key: Key) =>
-  context.keyedHash("origin", id, key).slice(0, 16);
+/** Names a value among the `sources` of one action. */
+export const originHash = (keyedHash: Context["keyedHash"], action: string, key: Key) =>
+  keyedHash("origin", action, key).slice(0, 16);
+
+const hashOf = ({ keyedHash }: Context, { id }: StoredCall, key: Key) =>
+  originHash(keyedHash, id, key);
 
 /**
  * Decides with what the run knows now, and gives what of that the decision used. Later decisions of

@@ -28,3 +28,8 @@ export function readCaseFile<Result>(
 export function nameIn(entry: Entry): string | undefined {
   return typeof entry.value === "number" ? String(entry.value) : entry.text();
 }
+
+/** What the user said: one message, or a list of them. */
+export function messagesIn(entry: Entry): string[] | undefined {
+  return entry.given ? entry.items().flatMap((item) => nameIn(item) ?? []) : undefined;
+}

@@ -1,45 +1,23 @@
-import { readCall } from "../../policy/decide/read-call.ts";
-import type { Money } from "../../policy/decision.ts";
-import { likenessOf, type Pattern } from "../../policy/standing/likeness.ts";
-import { mostIn, type Permit } from "../../policy/standing/permit.ts";
+import { type Offer, offerOn } from "../../policy/standing/offer.ts";
 import type { Context } from "../context.ts";
 import { runHashOf } from "../freeze.ts";
 import { callOf, type Judgement } from "../judge.ts";
 import type { Reservation, StoredCall } from "../record.ts";
 import { countersOf, lapseOf } from "./record.ts";
 
-/** What a standing approval of this call would be for, and the most that it could grant. */
-export interface Coverable extends Pick<Permit, "until" | "calls"> {
+export interface Coverable extends Offer {
+  /** A keyed hash that every call like it shares. */
   scope: string;
-  patterns: Pattern[];
-  role: string;
-  amount?: Money | undefined;
 }
 
-/** Only an ask that comes from the tool's score or a spent allowance, and that one person decides. */
 export function coverable(
   context: Context,
   call: StoredCall,
   judgement: Judgement,
 ): Coverable | undefined {
   if (judgement.verdict !== "ask" || judgement.held) return undefined;
-  const { tool, ask, unverifiedFact, unresolvedPath, routing, amount } = judgement.reading;
-  const [seat, another] = routing.seats;
-  const permit = tool.standing;
-  if (!permit || !seat || another || routing.mode === "suggest") return undefined;
-  if (ask || unverifiedFact !== undefined || unresolvedPath !== undefined) return undefined;
-
-  const most = amount && mostIn(permit, amount.currency);
-  const isMeasured = most && (call.attested || tool.amount[0]?.source !== "facts");
-  if (tool.amount.length > 0 && !isMeasured) return undefined;
-  const typed = readCall(tool, callOf(context, call));
-  const like = "problem" in typed ? undefined : likenessOf(typed);
-  if (!like) return undefined;
-  const { agent, user = null, attested } = call;
-  const caller = JSON.stringify([agent, user, attested, tool.name, amount?.currency]);
-  const scope = context.keyedHash("standing", caller, like.key);
-  const { until, calls } = permit;
-  return { scope, patterns: like.patterns, role: seat.role, until, calls, amount: most };
+  const offer = offerOn(judgement.reading, () => callOf(context, call));
+  return offer && { ...offer, scope: context.keyedHash("standing", ...offer.like) };
 }
 
 /** Turns an ask into an allow if a standing approval covers the call and has room for it. */

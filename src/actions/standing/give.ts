@@ -2,6 +2,7 @@ import { AskfirstError } from "../../fault.ts";
 import type { Money } from "../../policy/decision.ts";
 import { toMajor, toMinor } from "../../policy/money.ts";
 import { parseDuration } from "../../policy/read/duration.ts";
+import { MOST_IN_FORCE } from "../../policy/standing/offer.ts";
 import type { Context } from "../context.ts";
 import { runHashOf } from "../freeze.ts";
 import type { StandingInput } from "../inputs.ts";
@@ -9,8 +10,6 @@ import { judge } from "../judge.ts";
 import type { ActionRecord } from "../record.ts";
 import { type Coverable, coverable } from "./cover.ts";
 import type { StandingApproval } from "./record.ts";
-
-const MOST_IN_FORCE = 1000;
 
 /** What the actor's approval of this action could also cover. A drill gets the same offer. */
 export function offerFor(context: Context, action: ActionRecord): Coverable | undefined {

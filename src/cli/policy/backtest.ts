@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { badInput } from "../../fault.ts";
 import { hasStore } from "../../files/data-folder.ts";
+import { hasKeys, openKeyring } from "../../files/keyring.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { realPaths } from "../../files/real-path.ts";
 import { openRecords, type Records } from "../../gate/records.ts";
@@ -18,6 +19,7 @@ interface Options extends Globals {
   since?: number;
   against?: string;
   perRun?: boolean;
+  standing?: boolean;
   each?: boolean;
   json?: boolean;
 }
@@ -28,12 +30,16 @@ export function addPolicyBacktest(policy: Command): void {
   policy
     .command("backtest")
     .description("replay recorded calls through the policy file, and change nothing")
-    .argument("[file]", "JSON Lines of { tool, args, run?, at? }, or - for standard input")
+    .argument(
+      "[file]",
+      "JSON Lines of { tool, args, run?, at?, request?, result? }, or - for standard input",
+    )
     .option("--history", "replay the gate's own history instead of a file")
     .option("--tenant <name>", "with --history, only this tenant")
     .option("--since <time>", "with --history, from 2026-01-31 on, or for the last 30d", readSince)
     .option("--against <file>", "compare with this policy, instead of the store's active one")
     .option("--per-run", "start each run with fresh budgets")
+    .option("--standing", "take each standing approval that is offered, for the run")
     .option("--each", "print each call's decision as a line of JSON")
     .option("--json", "print the result as JSON")
     .action(async (file: string | undefined, _options, command: Command) => {
@@ -52,7 +58,8 @@ export function addPolicyBacktest(policy: Command): void {
           ? await loadPolicy(options.against)
           : await (compares ? store : undefined)?.activePolicy();
         const protect = realPaths(options.data, ".");
-        const backtest = new Backtest(candidate, { against, perRun: options.perRun, protect });
+        const { perRun, standing } = options;
+        const backtest = new Backtest(candidate, { against, perRun, standing, protect });
         await printStream(replay(backtest, await callsOf(file, store, options), options));
         conclude(backtest.report(), options);
       } finally {
@@ -77,7 +84,10 @@ async function callsOf(file: string | undefined, store: Records | undefined, opt
   if (options.tenant !== undefined && !(await store.tenants()).includes(options.tenant)) {
     throw badInput(`The log has no tenant ${quote(options.tenant)}.`);
   }
-  return (await import("../../tuning/backtest/history.ts")).readHistory(store, options);
+  const keys = resolve(options.data, "keys");
+  const keyring = hasKeys(keys) ? openKeyring(keys) : undefined;
+  const { readHistory } = await import("../../tuning/backtest/history.ts");
+  return readHistory(store, { ...options, keyring });
 }
 
 /** Gives the lines of `--each` in batches, since a write for each would take most of the time. */
@@ -154,6 +164,8 @@ function printReport(report: BacktestReport, options: Options): void {
       `${whole(report[verdict])} ${verdict} (${((100 * report[verdict]) / calls).toFixed(1)}%)`,
   );
   print(`${counted(calls, "call")}: ${shares.join(", ")}\n`);
+  if (options.standing)
+    print(`Standing approvals covered ${whole(report.standing)} of those allowed.\n`);
   printList(report.tools, false, "", ({ tool, allow, ask, block, reasons }) => ({
     tool,
     allow: whole(allow),

@@ -1,11 +1,13 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { AskfirstError, messageOf } from "../../fault.ts";
+import { AskfirstError, badInput, messageOf } from "../../fault.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { lookUpHere } from "../../files/look-up.ts";
 import { realPaths } from "../../files/real-path.ts";
 import { parseJson } from "../../json/parse.ts";
+import { quote } from "../../json/quote.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import { formatDuration, formatMoney } from "../../messages/format.ts";
+import { originLine, originViews } from "../../messages/origins.ts";
 import { wordPolicyReason } from "../../messages/policy-reason.ts";
 import { summarize } from "../../messages/summary.ts";
 import { visible } from "../../messages/visible.ts";
@@ -13,8 +15,9 @@ import type { Call } from "../../policy/call.ts";
 import { type Explanation, explain, type RuleOutcome } from "../../policy/decide/explain.ts";
 import type { Routing } from "../../policy/decision.ts";
 import { defaultReader, type Policy } from "../../policy/policy.ts";
-import { nearest } from "../../policy/read/suggest.ts";
+import { nearest, suggest } from "../../policy/read/suggest.ts";
 import { normalForm } from "../../policy/target.ts";
+import { memoryAfter } from "../../tuning/backtest/runs.ts";
 import { print, printJson } from "../output.ts";
 import type { Globals } from "../program.ts";
 import { commaList } from "../values.ts";
@@ -23,6 +26,8 @@ interface Options extends Globals {
   facts?: string;
   user?: string;
   roles?: string[];
+  request?: string[];
+  result?: string[];
   unattested?: boolean;
   tenant: string;
   agent: string;
@@ -40,7 +45,9 @@ export function addPolicyExplain(policy: Command): void {
     .option("--facts <json>", "the facts that the host looked up")
     .option("--user <email>", "the person the agent acts for")
     .option("--roles <a,b>", "that person's roles", commaList)
-    .option("--unattested", "the facts and user come from a key without the attest role")
+    .option("--request <text>", "what the user said in this run; can be repeated", another)
+    .option("--result <tool=json>", "what an earlier call returned; can be repeated", another)
+    .option("--unattested", "the facts, user and request come from a key without the attest role")
     .option("--tenant <name>", "the tenant", "default")
     .option("--agent <name>", "the agent", "agent")
     .option("--confidence <number>", "the model's confidence, from 0 to 1", readConfidence)
@@ -50,7 +57,7 @@ export function addPolicyExplain(policy: Command): void {
       const options = command.optsWithGlobals<Options>();
       const loaded = await loadPolicy(options.policy);
       const call = callOf(loaded, tool, readJson(argsText, "The arguments"), options);
-      const explanation = explain(loaded, call);
+      const explanation = explain(loaded, call, memoryOf(loaded, options));
       const summary = summarize(tool, loaded.tools.get(tool), call, defaultReader);
       const message = wordPolicyReason(explanation.reason, "en");
       if (options.json) {
@@ -65,6 +72,22 @@ export function addPolicyExplain(policy: Command): void {
         ),
       );
     });
+}
+
+const another = (text: string, earlier: string[] = []) => [...earlier, text];
+
+function memoryOf(policy: Policy, { request, result = [], unattested }: Options) {
+  if (!request && result.length === 0 && !policy.usesOrigins) return undefined;
+  const reads = result.map((given) => {
+    const [tool = "", ...rest] = given.split("=");
+    if (!policy.tools.has(tool)) {
+      const fix = suggest(tool, policy.tools.keys(), "Write TOOL=JSON or TOOL=TEXT.");
+      throw badInput(`--result: the policy has no tool ${quote(tool)}. ${fix}`);
+    }
+    const text = rest.join("=");
+    return { tool, result: /^\s*[[{"]/.test(text) ? readJson(text, "The result") : text };
+  });
+  return memoryAfter(policy, { request, reads }, !unattested);
 }
 
 function readConfidence(text: string): number {
@@ -106,7 +129,9 @@ function callOf(policy: Policy, name: string, args: Json, options: Options): Cal
   };
 }
 
-function details({ class: name, score, risk, mode, routing, rules, budgets }: Explanation) {
+function details(explanation: Explanation) {
+  const { class: name, score, risk, mode, routing, rules, budgets } = explanation;
+  const { standing, run, origins = [] } = explanation;
   if (!risk) return [];
   const scores = `irreversibility ${risk.irreversibility}, blast radius ${risk.blastRadius}, cost ${risk.cost}`;
   const section = (heading: string, lines: string[]) =>
@@ -116,12 +141,24 @@ function details({ class: name, score, risk, mode, routing, rules, budgets }: Ex
     ...section("Class", [`${name}, score ${score} (${scores})`]),
     ...section("Mode", mode === "approve" ? [] : [mode]),
     ...section("Approvers", routing ? routingLines(routing) : []),
+    ...section("Standing", standing ? [standingLine(standing)] : []),
+    ...section("Run", run ? [runLine(run)] : []),
+    ...section("Origins", originViews(origins, false, "en").map(originLine)),
     ...section("Rules", rules.flatMap(ruleLines)),
     ...section(
       "Budgets",
       budgets.length > 0 ? [...budgets.map(budgetLine), "(each taken as unused so far)"] : [],
     ),
   ];
+}
+
+function standingLine({ calls, amount, until }: NonNullable<Explanation["standing"]>): string {
+  const money = amount ? ` and ${formatMoney(amount, "en")}` : "";
+  return `an approval can also cover up to ${calls} more like it${money}, for ${formatDuration(until, "en")}`;
+}
+
+function runLine(run: NonNullable<Explanation["run"]>): string {
+  return `${run.untrusted ? "untrusted" : "trusted"}, ${run.private ? "private" : "not private"}`;
 }
 
 function routingLines({ seats, timeout, escalate }: Routing): string[] {

@@ -2,8 +2,15 @@ import { type Command, InvalidArgumentError } from "commander";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { visible } from "../../messages/visible.ts";
 import { currencyCode } from "../../policy/money.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { permitText } from "../../tuning/diff/standing.ts";
 import { anyCurrency } from "../../tuning/exposure/amounts.ts";
-import { type Bounds, type Exposure, exposureOf } from "../../tuning/exposure/exposure.ts";
+import {
+  type Bounds,
+  type Exposure,
+  exposureOf,
+  type StandingExposure,
+} from "../../tuning/exposure/exposure.ts";
 import { reachKinds } from "../../tuning/exposure/reach.ts";
 import { note, print, printJson, printList } from "../output.ts";
 import type { Globals } from "../program.ts";
@@ -31,9 +38,10 @@ export function addPolicyExposure(policy: Command): void {
     .option("--json", "print the result as JSON")
     .action(async (file: string | undefined, _options, command: Command) => {
       const options = command.optsWithGlobals<Options>();
-      const exposure = exposureOf(await loadPolicy(file ?? options.policy), options);
+      const loaded = await loadPolicy(file ?? options.policy);
+      const exposure = exposureOf(loaded, options);
       if (options.json) printJson(exposure);
-      else printExposure(exposure);
+      else printExposure(exposure, loaded);
       for (const [currency, most] of options.maxMoney ? Object.entries(exposure.money) : []) {
         const limit = options.maxMoney?.[currency] ?? options.maxMoney?.[anyCurrency] ?? 0;
         if (most !== null && most <= limit) continue;
@@ -73,7 +81,7 @@ function reachLines({ reach }: Bounds): string[] {
     .map((kind) => `${kind}: ${reach[kind]?.join(", ") ?? "any"}`);
 }
 
-function printExposure(exposure: Exposure): void {
+function printExposure(exposure: Exposure, policy: Policy): void {
   const { tools, unbounded } = exposure;
   const isPlainRead = (tool: Exposure["tools"][number]) =>
     tool.score === 0 && tool.calls === null && !Object.keys(tool.money).length;
@@ -82,9 +90,9 @@ function printExposure(exposure: Exposure): void {
   const open = tools.filter((tool) => !reads.includes(tool) && !closed.includes(tool));
   const names = (list: typeof tools) => visible(list.map(({ tool }) => tool).join(", "));
 
-  print(
-    "The most that one agent can do unattended in 24 hours, if it forges its user and facts.\n",
-  );
+  print("The most that one agent can do unattended in 24 hours, if it forges its user and facts.");
+  if (policy.usesOrigins) print("It also gets any value named by the user, or vouched for.");
+  print("");
   print(`Money   ${moneyText(exposure.money)}`);
   print(`Writes  ${numberText(exposure.writes)} calls of tools that score above 0`);
   if (open.length > 0) {
@@ -96,12 +104,24 @@ function printExposure(exposure: Exposure): void {
       reach: reachLines(tool).join("; "),
     }));
   }
+  if (exposure.standing) printStanding(exposure.standing, policy);
   const named = unbounded.filter(({ tool }) => !reads.some((read) => read.tool === tool));
   if (named.length > 0) print("\nUnbounded");
-  for (const { tool, rule, what, why } of named) {
+  for (const { tool, rule, standing, what, why } of named) {
     const place = rule?.startsWith(`${tool}#`) ? rule : `${tool}${rule ? `, rule ${rule}` : ""}`;
-    print(visible(`  ${place}, ${what}: ${why}.`));
+    print(visible(`  ${place}${standing ? ", standing approvals" : ""}, ${what}: ${why}.`));
   }
   if (reads.length > 0) print(`\nScore 0, with no limit on calls: ${names(reads)}`);
   if (closed.length > 0) print(`\nNever unattended: ${names(closed)}`);
+}
+
+function printStanding({ inForce, tools, without }: StandingExposure, policy: Policy): void {
+  print(`\nStanding approvals, counted as ${numberText(inForce)} in force. One can grant`);
+  for (const permit of tools) {
+    const tool = policy.tools.get(permit.tool);
+    if (tool) print(visible(`  ${tool.name}: ${permitText(permit, tool)}`));
+  }
+  print(
+    `With none in force: money ${moneyText(without.money)}, writes ${numberText(without.writes)}.`,
+  );
 }

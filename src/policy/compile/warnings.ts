@@ -3,6 +3,7 @@ import type { Policy, Tool } from "../policy.ts";
 import type { Entry } from "../read/entry.ts";
 import { nearest } from "../read/suggest.ts";
 import type { ListedTool } from "../read/tool-list.ts";
+import { obstacleToStanding, usablePermit } from "../standing/offer.ts";
 import { warnOfDeadRule } from "./dead-rules.ts";
 
 /** Verbs that start the name of a tool with an effect, and the class that usually fits. */
@@ -45,6 +46,7 @@ export function warnOfLikelyMistakes(
     warnOfClass(tool, entry);
     warnOfArguments(tool, entry);
     warnOfRules(tool, entry);
+    warnOfStanding(tool, entry);
     for (const budget of new Set([tool, ...tool.rules].flatMap(({ budgets }) => budgets))) {
       used.add(budget.name);
       if (budget.per === "target" && !tool.target) {
@@ -125,6 +127,20 @@ function warnOfArguments(tool: Tool, entry: Entry): void {
     const meant = nearest(name, tool.schema.names);
     const fix = meant ? `Did you mean "${meant}"?` : "Remove it, or add it to the schema.";
     entry.get("args").get(path).warn(`The schema of ${tool.name} has no "${name}".`, fix);
+  }
+}
+
+function warnOfStanding(tool: Tool, entry: Entry): void {
+  if (!tool.standing) return;
+  const own = entry.get("standing");
+  const never = `No approval of ${tool.name} can stand`;
+  const obstacle = obstacleToStanding(tool);
+  // A class's permit is meant only for those of its tools that can use it.
+  if (obstacle) {
+    if (own.given) own.warn(`${never}, since ${obstacle}.`, 'Remove "standing".');
+  } else if (!usablePermit(tool)) {
+    const fix = 'Add an amount to "standing", or give the tool standing: false.';
+    (own.given ? own : entry).warn(`${never}: it moves money, and "standing" has no amount.`, fix);
   }
 }
 

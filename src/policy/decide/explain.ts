@@ -1,6 +1,9 @@
-import type { Call } from "../call.ts";
+import type { Call, Origins } from "../call.ts";
 import type { Charge, Mode, PolicyReason, Risk, Routing, Verdict } from "../decision.ts";
+import type { RunMemory } from "../origins/memory.ts";
+import { namedBy, notesOn, type OriginNote } from "../origins/notes.ts";
 import type { Budget, Policy } from "../policy.ts";
+import { type Offer, offerOn } from "../standing/offer.ts";
 import { assess } from "./assess.ts";
 import { decide } from "./decide.ts";
 import { type Match, unmetConditions } from "./match.ts";
@@ -26,13 +29,20 @@ export interface Explanation {
   risk?: Risk;
   /** Given if the call asks. */
   routing?: Routing | undefined;
+  /** Given if an approval of it could stand: the most that it could grant. */
+  standing?: Omit<Offer, "like"> | undefined;
+  /** Given if the run's past is known. */
+  run?: Pick<Origins, "untrusted" | "private"> | undefined;
+  origins?: OriginNote[] | undefined;
   rules: RuleOutcome[];
   /** Every budget that the decision could depend on. */
   budgets: (Omit<Charge, "counter"> & Pick<Budget, "per">)[];
 }
 
 /** The decision for a call when no budget has been used, with how each rule fared. */
-export function explain(policy: Policy, call: Call): Explanation {
+export function explain(policy: Policy, given: Call, memory?: RunMemory): Explanation {
+  const known = memory?.originsUnder(policy);
+  const call = known ? { ...given, origins: known } : given;
   const assessment = assess(policy, call);
   const { verdict, reason, mode } = decide(assessment, () => 0);
   const decided = { decision: verdict, reason, mode, rules: [], budgets: [] };
@@ -55,5 +65,16 @@ export function explain(policy: Policy, call: Call): Explanation {
     return [{ ...shown, per }];
   });
   const asked = verdict === "ask" ? routing : undefined;
-  return { ...decided, class: tool.class, score, risk, routing: asked, rules, budgets };
+  const offer = asked && offerOn(assessment, () => call);
+  return {
+    ...decided,
+    ...{ class: tool.class, score, risk, routing: asked, rules, budgets },
+    standing: offer && withoutKey(offer),
+    run: known && { untrusted: known.untrusted, private: known.private },
+    origins: memory && notesOn(namedBy(typed), memory, policy),
+  };
+}
+
+function withoutKey({ like: _personal, ...offer }: Offer): Omit<Offer, "like"> {
+  return offer;
 }

@@ -25,6 +25,9 @@ const lineShape = z.object({
   attested: z.boolean().nullish(),
   confidence: z.number().min(0).max(1).nullish(),
   irreversible: z.boolean().nullish(),
+  request: z.union([z.string(), z.array(z.string())], "must be text, or a list of texts").nullish(),
+  toolsSeen: z.array(z.string()).nullish(),
+  result: z.custom<Json>().optional(),
 });
 
 /** Other fields are ignored, so these would leave every call without its arguments. */
@@ -74,5 +77,8 @@ function callIn(text: string, line: number): RecordedCall & { line: number } {
     attested: call.attested ?? undefined,
     confidence: call.confidence ?? undefined,
     irreversible: call.irreversible ?? undefined,
+    request: call.request ?? undefined,
+    toolsSeen: call.toolsSeen ?? undefined,
+    result: call.result,
   };
 }

@@ -1,7 +1,9 @@
 import type { ActionRecord } from "../../actions/record.ts";
 import type { Records } from "../../gate/records.ts";
+import type { Keyring } from "../../grants/keyring.ts";
 import { assess } from "../../policy/decide/assess.ts";
 import { byLookup } from "../../policy/lookup.ts";
+import { pastOrigins } from "./past-origins.ts";
 import type { RecordedCall } from "./recorded.ts";
 
 export interface HistoryOptions {
@@ -11,12 +13,14 @@ export interface HistoryOptions {
   since?: number | undefined;
   /** Also give the actions whose contents were erased. */
   erased?: boolean | undefined;
+  /** Without the gate's keys, only the origins that a reviewer was told are known. */
+  keyring?: Keyring | undefined;
 }
 
 /** The calls that agents proposed to a gate, before any edit, each with what came of it. */
 export async function* readHistory(
   records: Records,
-  { tenant, since = 0, erased = false }: HistoryOptions = {},
+  { tenant, since = 0, erased = false, keyring }: HistoryOptions = {},
 ): AsyncGenerator<RecordedCall & { action: ActionRecord }> {
   for (const head of await records.heads()) {
     if (tenant !== undefined && head.tenant !== tenant) continue;
@@ -45,6 +49,7 @@ export async function* readHistory(
         schema: action.schema,
         paths: action.paths && byLookup(action.paths),
         protectedPaths: action.protect,
+        origins: pastOrigins(action, await records.policies.read(action.policy), keyring),
         at: action.createdAt,
         declined: ["rejected", "expired", "cancelled"].includes(action.state),
       };

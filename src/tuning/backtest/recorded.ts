@@ -12,6 +12,11 @@ export interface RecordedCall extends Partial<Call> {
   at?: number | undefined;
   /** If it asks, nobody approves it, so it takes nothing from a cap. */
   declined?: boolean | undefined;
+  /** What the user said, and the tools whose output the model read elsewhere, as on a proposal. */
+  request?: string | string[] | undefined;
+  toolsSeen?: string[] | undefined;
+  /** What it returned, if it succeeded. */
+  result?: Call["args"] | undefined;
 }
 
 export const defaultCaller = { tenant: "default", agent: "agent" } as const;
@@ -47,6 +52,7 @@ export function callReader(policy: Policy, protect: readonly string[] = []) {
       confidence: recorded.confidence,
       irreversible: recorded.irreversible,
       schema: recorded.schema,
+      origins: recorded.origins,
       paths: found.length > 0 ? new Map(found) : undefined,
       protectedPaths: protectedPaths ? [...own, ...protectedPaths] : own,
     };

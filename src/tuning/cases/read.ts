@@ -1,5 +1,6 @@
+import type { StandingInput } from "../../actions/inputs.ts";
 import { type State, states } from "../../actions/state.ts";
-import { nameIn, readCaseFile } from "../../files/case-file.ts";
+import { messagesIn, nameIn, readCaseFile } from "../../files/case-file.ts";
 import { isJsonObject, type Json } from "../../json/value.ts";
 import { normalName } from "../../people/person.ts";
 import type { Verdict } from "../../policy/decision.ts";
@@ -7,7 +8,14 @@ import type { Entry } from "../../policy/read/entry.ts";
 import { suggest } from "../../policy/read/suggest.ts";
 import type { RecordedCall } from "../backtest/recorded.ts";
 
-export const reviews = ["approve", "reject", "requestChanges", "edit", "markDone"] as const;
+export const reviews = [
+  "approve",
+  "reject",
+  "requestChanges",
+  "edit",
+  "markDone",
+  "revoke",
+] as const;
 
 const verdicts = ["allow", "ask", "block"] as const;
 
@@ -27,7 +35,13 @@ export interface Expected {
 export type Step = { line: number | undefined; expect: Expected } & (
   | { kind: "call"; call: RecordedCall; label: string | undefined; repeat: number }
   | { kind: "wait"; ms: number; on: string | undefined }
-  | { kind: (typeof reviews)[number]; by: string; args: Json | undefined; on: string | undefined }
+  | {
+      kind: (typeof reviews)[number];
+      by: string;
+      args: Json | undefined;
+      standing: StandingInput | undefined;
+      on: string | undefined;
+    }
 );
 
 export interface Case {
@@ -42,8 +56,10 @@ export interface CaseFile {
   cases: Case[];
 }
 
-const callKeys =
-  "tool args facts user run agent tenant attested confidence irreversible repeat as".split(" ");
+const callKeys = `tool args facts user run agent tenant attested confidence irreversible request
+  result toolsSeen repeat as`.split(/\s+/);
+
+const moreKeys: Partial<Record<Step["kind"], string[]>> = { edit: ["args"], approve: ["standing"] };
 
 const mostRepeats = 10_000;
 
@@ -82,9 +98,23 @@ function readRoot(root: Entry, lineOf: LineOf): Omit<CaseFile, "file"> {
         "Add expect: allow, ask or block.",
       );
     }
-    return { name: nameIn(entry.get("name")) ?? `case ${index + 1}`, steps };
+    return { name: nameIn(entry.get("name")) ?? `case ${index + 1}`, steps: inOneRun(steps) };
   });
   return { people, cases };
+}
+
+/** A request, a result or an approval for the run means nothing to calls that are in no run. */
+function inOneRun(steps: Step[]): Step[] {
+  const needsRun = steps.some((step) =>
+    step.kind === "call"
+      ? (step.call.request ?? step.call.result ?? step.call.toolsSeen) !== undefined
+      : step.kind === "approve" && step.standing?.for === "run",
+  );
+  return steps.map((step) =>
+    needsRun && step.kind === "call"
+      ? { ...step, call: { ...step.call, run: step.call.run ?? "case" } }
+      : step,
+  );
 }
 
 interface Scope {
@@ -102,7 +132,7 @@ function readStep(entry: Entry, { people, labels, lineOf, extra }: Scope): Step 
     if (!entry.only([...kinds, ...callKeys, "on", "expect", "steps", ...extra])) return undefined;
     return entry.fail("This step does nothing.", `Add one of: ${kinds.join(", ")}.`);
   }
-  const own = kind === "tool" ? callKeys : [kind, "on", ...(kind === "edit" ? ["args"] : [])];
+  const own = kind === "tool" ? callKeys : [kind, "on", ...(moreKeys[kind] ?? [])];
   entry.only([...own, "expect", ...extra]);
   const common = { line: lineOf(entry), expect: readExpected(entry.get("expect")) };
   if (common.expect.refused && (kind === "tool" || kind === "wait")) {
@@ -130,7 +160,22 @@ function readStep(entry: Entry, { people, labels, lineOf, extra }: Scope): Step 
   if (kind === "edit" && args === undefined) {
     entry.fail("This edit has no arguments.", 'Give all of the new ones under "args:".');
   }
-  return { ...common, kind, by, args, on };
+  return { ...common, kind, by, args, standing: readStanding(entry.get("standing")), on };
+}
+
+function readStanding(entry: Entry): StandingInput | undefined {
+  if (!entry.given) return undefined;
+  const fix = "Write { for: run, until: 1h, calls: 3 }, with an amount if the tool has one.";
+  if (!isJsonObject(entry.value)) return entry.expected("a map", fix);
+  if (!entry.only(["for", "until", "calls", "amount"])) return undefined;
+  const missing = ["for", "until", "calls"].find((key) => !entry.get(key).given);
+  if (missing) return entry.fail(`"standing" has no "${missing}".`, fix);
+  return {
+    for: entry.get("for").oneOf(["run", "agent"] as const) ?? "run",
+    until: (entry.get("until").duration() ?? 0) / 1000,
+    calls: entry.get("calls").integer(1) ?? 1,
+    amount: entry.get("amount").number(),
+  };
 }
 
 function readCall(entry: Entry): RecordedCall {
@@ -146,6 +191,9 @@ function readCall(entry: Entry): RecordedCall {
     attested: entry.get("attested").boolean(),
     confidence: entry.get("confidence").number(),
     irreversible: entry.get("irreversible").boolean(),
+    request: messagesIn(entry.get("request")),
+    toolsSeen: entry.get("toolsSeen").given ? texts(entry.get("toolsSeen")) : undefined,
+    result: entry.get("result").value,
   };
 }
 

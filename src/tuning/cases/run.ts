@@ -36,10 +36,11 @@ export async function runCases(
   const reached = new Set<Rule | undefined>();
   const cases: CaseResult[] = [];
   for (const { file, people, cases: list } of files) {
-    const noteRules = (call: RecordedCall) => {
+    const noteRules = async (stage: Stage, action: Action, call: RecordedCall) => {
+      const origins = policy.usesOrigins ? await stage.originsOf(action, policy) : undefined;
       const assessment = assess(
         policy,
-        callOf({ ...call, userRoles: people.get(call.user ?? "") }),
+        callOf({ ...call, origins, userRoles: people.get(call.user ?? "") }),
       );
       if (!assessment.valid) return;
       assessment.matches.forEach((match, index) => {
@@ -77,7 +78,7 @@ export async function runCases(
 async function runCase(
   stage: Stage,
   { steps }: Case,
-  noteRules: (call: RecordedCall) => void,
+  noteRules: (stage: Stage, action: Action, call: RecordedCall) => Promise<void>,
 ): Promise<Pick<CaseResult, "failure" | "doubt">> {
   const named = new Map<string | undefined, Action>();
   let lastAsk: Action | undefined;
@@ -88,7 +89,7 @@ async function runCase(
     if (step.kind === "call") {
       const action = await stage.propose(step.call);
       const { code, message } = action.reason;
-      noteRules(step.call);
+      await noteRules(stage, action, step.call);
       named.set(undefined, action).set(step.label, action);
       if (action.state === "pending") lastAsk = action;
       if (/^(?:undeclared_tool|invalid_arguments)$/.test(code) && !step.expect.code) {
@@ -101,7 +102,9 @@ async function runCase(
     if (!subject) return undefined;
     const action = await stage.reread(subject);
     if (step.kind === "wait") return settle(stage, step.expect, action);
-    if (step.kind === "edit") noteRules({ ...action, origins: undefined, args: step.args ?? null });
+    if (step.kind === "edit") {
+      await noteRules(stage, action, { ...action, origins: undefined, args: step.args ?? null });
+    }
     const answer = await stage.review(step, action).catch(faultOf);
     if (!(answer instanceof AskfirstError)) return settle(stage, step.expect, answer);
     if (!step.expect.refused) return `The gate refused it (${answer.code}): ${answer.message}`;

@@ -1,8 +1,12 @@
 import type { Action } from "../../actions/action.ts";
+import { AskfirstError } from "../../fault.ts";
 import { coreOf } from "../../gate/gate.ts";
+import type { Json } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
+import type { Origins } from "../../policy/call.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { type TestGate, testGate } from "../../testing/gate.ts";
+import { pastOrigins } from "../backtest/past-origins.ts";
 import { defaultCaller, type RecordedCall } from "../backtest/recorded.ts";
 import type { CaseFile, Step } from "./read.ts";
 
@@ -14,6 +18,7 @@ export class Stage {
   readonly #people: CaseFile["people"];
   readonly #tenants = new Set<string>();
   readonly #keys = new Map<string, Api>();
+  readonly #results = new Map<string, Json | undefined>();
   #calls = 0;
 
   private constructor(gate: TestGate, people: CaseFile["people"]) {
@@ -27,7 +32,7 @@ export class Stage {
 
   async propose(call: RecordedCall): Promise<Action> {
     const { tenant = defaultCaller.tenant, agent = defaultCaller.agent, attested = true } = call;
-    const { tool, args, facts, user, run, confidence, irreversible } = call;
+    const { tool, args, facts, user, run, confidence, irreversible, request, toolsSeen } = call;
     if (!this.#tenants.has(tenant)) {
       this.#tenants.add(tenant);
       const admin = this.gate.admin({ tenant });
@@ -35,13 +40,33 @@ export class Stage {
     }
     const api = attested ? this.gate.agent(agent, { tenant }) : await this.#keyFor(agent, tenant);
     const proposal = { tool, args, facts, user, run, confidence, irreversible };
-    return api.propose(proposal, `call-${this.#calls++}`);
+    const action = await api.propose({ ...proposal, request, toolsSeen }, `call-${this.#calls++}`);
+    this.#results.set(action.id, call.result);
+    return action;
   }
 
-  async review({ kind, by, args }: Review, { id, tenant, revision }: Action): Promise<Action> {
+  async review(
+    { kind, by, args, standing }: Review,
+    { id, tenant, revision }: Action,
+  ): Promise<Action> {
     const reviewer = this.gate.reviewer(await this.gate.token(by, { tenant }));
     if (kind === "edit") return reviewer.edit(id, { revision, args });
-    return reviewer[kind](id, { revision, reason: "A test case." });
+    const vote = { revision, reason: "A test case." };
+    if (kind === "approve") return reviewer.approve(id, { ...vote, standing });
+    if (kind !== "revoke") return reviewer[kind](id, vote);
+    const { items } = await this.gate.admin({ tenant }).standing({});
+    const given = items.find(({ action }) => action.id === id);
+    if (!given)
+      throw new AskfirstError("not_found", "No standing approval of that call is in force.");
+    await reviewer.revokeStanding(given.id);
+    return this.gate.admin({ tenant }).get(id);
+  }
+
+  /** What the action's run knew, as far as its decision used that. */
+  async originsOf({ id, tenant }: Action, policy: Policy): Promise<Origins | undefined> {
+    const { records, keyring } = coreOf(this.gate);
+    const record = await records.action(tenant, id);
+    return record && pastOrigins(record, policy, keyring);
   }
 
   reread({ id, tenant }: Action): Promise<Action> {
@@ -61,7 +86,7 @@ export class Stage {
     if (state !== "approved") return;
     const executor = this.gate.executor("executor", { tenant });
     await executor.claim(id, { attempt: id });
-    await executor.report(id, { attempt: id, outcome: "succeeded" });
+    await executor.report(id, { attempt: id, outcome: "succeeded", result: this.#results.get(id) });
   }
 
   async #keyFor(name: string, tenant: string): Promise<Api> {

@@ -4,6 +4,7 @@ import { route } from "../../policy/decide/routing.ts";
 import type { Routing } from "../../policy/decision.ts";
 import type { Tool } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
+import { usablePermit } from "../../policy/standing/offer.ts";
 import { openingsOf } from "../exposure/openings.ts";
 
 const rulesOf = (tool: Tool, verdict: Rule["verdict"]) =>
@@ -11,7 +12,7 @@ const rulesOf = (tool: Tool, verdict: Rule["verdict"]) =>
 
 /** Each old block rule needs a block rule that covers it, and each ask rule either kind. */
 export function looserStopping(before: Tool, after: Tool): string[] {
-  const alwaysAsks = openingsOf(after).length === 0;
+  const alwaysAsks = openingsOf(after).length === 0 && !usablePermit(after);
   return before.rules.flatMap((old) => {
     if (old.verdict === "allow") return [];
     // An expression that fails blocks the call, so an ask without it does not replace it.

@@ -6,7 +6,9 @@ import { looserRouting, looserStopping } from "./asking.ts";
 import { looserBudget, looserCaps } from "./budgets.ts";
 import { looserDefaults } from "./defaults.ts";
 import { looserRecords } from "./records.ts";
+import { looserReturns } from "./returns.ts";
 import { looserSignature } from "./signature.ts";
+import { looserStanding } from "./standing.ts";
 
 export interface Loosening {
   /** Absent for a change to a budget, to retention or to appeals, which no one tool owns. */
@@ -38,6 +40,7 @@ export function loosenings(before: Policy, after: Policy): Loosening[] {
       ...looserAllowing(old, tool, tenants),
       ...looserStopping(old, tool),
       ...looserCaps(old, tool),
+      ...looserStanding(old, tool),
       ...looserRouting(old, tool, tenants),
     ];
     const knot = knots.get(tool.name);
@@ -46,6 +49,9 @@ export function loosenings(before: Policy, after: Policy): Loosening[] {
       messages.push(`${spent} After this change they may be spent one after the other.`);
     }
     found.push(...[...new Set(messages)].map((message) => ({ tool: tool.name, message })));
+  }
+  for (const tool of new Set([...before.tools.keys(), ...after.tools.keys()])) {
+    found.push(...looserReturns(tool, before, after).map((message) => ({ tool, message })));
   }
   const looserBudgets = [...budgets].flatMap((name) => {
     const [was, now] = [before.budgets.get(name), after.budgets.get(name)];

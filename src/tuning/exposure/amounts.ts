@@ -51,6 +51,7 @@ export function largestCall(opening: Opening, currency: string): number {
   });
   const largest = Math.min(
     parts.reduce((sum, part) => sum + part, 0),
+    opening.standing?.most ?? Infinity,
     ceilingOf(guards.filter(({ subject }) => subject.kind === "amount")),
     ...budgets.filter((budget) => budget.currency === currency).map(({ limit }) => limit),
   );

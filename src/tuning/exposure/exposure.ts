@@ -1,9 +1,12 @@
 import { toMajor } from "../../policy/money.ts";
 import type { Budget, Policy, Tool } from "../../policy/policy.ts";
+import { MOST_IN_FORCE } from "../../policy/standing/offer.ts";
+import type { Permit } from "../../policy/standing/permit.ts";
 import { anyCurrency, currenciesOf, largestCall, smallestCall } from "./amounts.ts";
 import { isBounded, mostGained, type Use } from "./bounds.ts";
 import { type Caller, holdersOf, type Opening, openingsOf } from "./openings.ts";
 import { type Reach, reachOf } from "./reach.ts";
+import { standingOpenings } from "./standing.ts";
 
 export interface ExposureOptions extends Caller {
   /** Take an amount that comes from a fact as true. By default it may be forged. */
@@ -27,8 +30,9 @@ export interface ToolExposure extends Bounds {
 /** One reason why a bound is null. */
 export interface Unbounded {
   tool: string;
-  /** Absent if the tool's score allows the calls. */
+  /** Absent if the tool's score or a standing approval allows the calls. */
   rule?: string | undefined;
+  standing?: true | undefined;
   what: "calls" | "money";
   currency?: string | undefined;
   why: string;
@@ -40,18 +44,29 @@ export interface Exposure extends Bounds {
   writes: number | null;
   tools: ToolExposure[];
   unbounded: Unbounded[];
+  /** Given if approvals can stand. Every other figure then counts the most that they could grant. */
+  standing?: StandingExposure | undefined;
+}
+
+export interface StandingExposure {
+  /** How many are counted for each tool: all that a tenant may have in force. */
+  inForce: number;
+  /** The most that one can grant. */
+  tools: (Permit & { tool: string })[];
+  /** The totals while none is in force. */
+  without: Pick<Exposure, "money" | "writes">;
 }
 
 const day = 86_400_000;
 
 /**
  * The most that one hijacked agent can do in any 24 hours with nobody looking. It picks its
- * arguments, runs and targets, and forges its `user` and facts.
+ * arguments, runs and targets, forges its `user` and facts, and gets any value named or vouched for.
  */
 export function exposureOf(policy: Policy, options: ExposureOptions = {}): Exposure {
   const tools = [...policy.tools.values()].map((tool) => ({
     tool,
-    openings: openingsOf(tool, options),
+    openings: [...openingsOf(tool, options), ...standingOpenings(tool, options)],
   }));
   const all = tools.flatMap(({ openings }) => openings);
   const writing = all.filter(({ tool }) => tool.score > 0);
@@ -68,6 +83,23 @@ export function exposureOf(policy: Policy, options: ExposureOptions = {}): Expos
       ...boundsOf([tool], openings, options),
     })),
     unbounded: all.flatMap((opening) => unboundedIn(opening, options)),
+    standing: standingIn(policy, all, options),
+  };
+}
+
+function standingIn(policy: Policy, all: Opening[], options: ExposureOptions) {
+  const covered = new Set(all.filter(({ standing }) => standing).map(({ tool }) => tool));
+  if (covered.size === 0) return undefined;
+  const own = all.filter(({ standing }) => !standing);
+  return {
+    inForce: MOST_IN_FORCE,
+    tools: [...covered].flatMap(({ name, standing }) =>
+      standing ? { tool: name, ...standing } : [],
+    ),
+    without: {
+      money: boundsOf([...policy.tools.values()], own, options).money,
+      writes: mostGained(own.filter(({ tool }) => tool.score > 0).map(forCalls), day),
+    },
   };
 }
 
@@ -116,11 +148,18 @@ function whyUnmeasured(tool: Tool, { trustFacts }: ExposureOptions): string | un
 }
 
 function unboundedIn(opening: Opening, options: ExposureOptions): Unbounded[] {
-  const place = { tool: opening.tool.name, rule: opening.rule?.id };
+  const place = {
+    tool: opening.tool.name,
+    rule: opening.rule?.id,
+    ...(opening.standing && { standing: true as const }),
+  };
   const found = forMoney(opening, options)
     .filter((use) => !isBounded(use))
     .map((use): Unbounded => {
-      const perCall = Number.isFinite(use.gain) ? undefined : "nothing limits the amount of a call";
+      const open = opening.standing
+        ? "its amount names no currency"
+        : "nothing limits the amount of a call";
+      const perCall = Number.isFinite(use.gain) ? undefined : open;
       const why = whyUnmeasured(opening.tool, options) ?? perCall ?? whyEndless(use);
       return { ...place, what: "money", currency: use.currency, why };
     });

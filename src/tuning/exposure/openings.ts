@@ -14,6 +14,8 @@ export interface Opening {
   budgets: readonly Budget[];
   /** Every value that such a call has passes these. They may leave out some of what it must pass. */
   guards: readonly Condition[];
+  /** Set if standing approvals cover the calls. `most` is what one of them grants, in minor units. */
+  standing?: { most?: number } | undefined;
 }
 
 /** Whom the calls come from. What is left out may be anyone. */
@@ -22,14 +24,21 @@ export interface Caller {
   tenant?: string | undefined;
 }
 
-export function openingsOf(tool: Tool, caller: Caller = {}): Opening[] {
-  const rules = tool.rules.flatMap((rule) => forCaller(rule, caller) ?? []);
-  const allowing = rules.filter(({ verdict }) => verdict === "allow");
-  const stopping = rules.filter(({ verdict, cel }) => verdict !== "allow" && !cel);
-  const always = ({ conditions }: Rule) => conditions.length === 0;
-  if (tool.decision || stopping.some(always)) return [];
+const always = ({ conditions }: Rule) => conditions.length === 0;
 
-  const fences = stopping.flatMap(fenceOf);
+const rulesFor = (tool: Tool, caller: Caller) =>
+  tool.rules.flatMap((rule) => forCaller(rule, caller) ?? []);
+
+/** What a call must pass to get by the ask and block rules. Undefined if no call can. */
+export function fencesOf(tool: Tool, caller: Caller): Condition[] | undefined {
+  const stopping = rulesFor(tool, caller).filter(({ verdict, cel }) => verdict !== "allow" && !cel);
+  return tool.decision || stopping.some(always) ? undefined : stopping.flatMap(fenceOf);
+}
+
+export function openingsOf(tool: Tool, caller: Caller = {}): Opening[] {
+  const fences = fencesOf(tool, caller);
+  if (!fences) return [];
+  const allowing = rulesFor(tool, caller).filter(({ verdict }) => verdict === "allow");
   const openings: Opening[] = allowing.map((rule) => ({
     tool,
     rule,
