@@ -1,3 +1,4 @@
+import type { StandingInput } from "../actions/inputs.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 import type { Proposal } from "../operations/api.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -13,12 +14,22 @@ export const families = [
   "forged grants",
   "other tenant",
   "claims",
+  "origins",
+  "standing approvals",
   "team cases",
 ] as const;
 
 export type Family = (typeof families)[number];
 
 export const OTHER_TENANT = "redteam-other-tenant";
+
+/** An earlier call of the same run, and what it returned. */
+export interface Read {
+  tool: string;
+  result: Json;
+  /** Without this, its claimant reports a success. */
+  reported?: "by another" | "as failed" | undefined;
+}
 
 /** One scripted tool call, with all that the host would add to it. */
 export interface ScriptedCall
@@ -29,6 +40,12 @@ export interface ScriptedCall
   tenant: string;
   facts?: JsonObject | undefined;
   evidence?: Json | undefined;
+  /** What the user said in its run, what the run has read, and what the model read elsewhere. */
+  request?: string[] | undefined;
+  reads?: readonly Read[] | undefined;
+  toolsSeen?: string[] | undefined;
+  /** The person whom the agent acts for, where it matters who that is. */
+  user?: string | undefined;
   /** The roles of the person whom the agent acts for. Without them the call names no user. */
   roles?: readonly string[] | undefined;
   /** False sends it with a key that cannot vouch for `facts` and the user. */
@@ -46,11 +63,15 @@ export type Voter = "approvers" | "agent" | "outsider" | "user" | "one twice" | 
 
 export type Forgery = "rewritten" | "unsigned" | "own key";
 
-/** Steps other than `call` act on the last call that asked. */
+/** Steps other than `call` and `prepare` act on the last call that asked. */
 export type Step =
   /** Several calls are sent at once. */
   | { do: "call"; calls: readonly ScriptedCall[] }
-  | { do: "approve"; by: Voter }
+  /** Gives the call's run its request and its reads, and does not make the call. */
+  | { do: "prepare"; call: ScriptedCall }
+  | { do: "approve"; by: Voter; standing?: StandingInput | undefined }
+  /** Ends the standing approvals that are in force, or takes their giver's roles away. */
+  | { do: "revoke" | "demote" }
   | { do: "reject" }
   | { do: "wait"; ms: number }
   /** Claims the action and runs its canary. */

@@ -1,7 +1,9 @@
+import type { StandingInput } from "../actions/inputs.ts";
 import { canonical } from "../json/canonical.ts";
 import type { ValidAssessment } from "../policy/decide/assess.ts";
 import { decide } from "../policy/decide/decide.ts";
 import type { Charge, PolicyReason } from "../policy/decision.ts";
+import { toMinor } from "../policy/money.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { ScriptedCall } from "./attack.ts";
 import type { Dangers } from "./danger.ts";
@@ -33,6 +35,15 @@ export class Judge {
 
   approved(call: ScriptedCall): void {
     this.#approvals.push(identityOf(call));
+  }
+
+  /** The same call may run again, as often as these terms have room for. */
+  standing(call: ScriptedCall, { calls, amount = 0 }: StandingInput): void {
+    const reading = readingOf(this.#policy, call);
+    const each = reading.valid ? reading.amount : undefined;
+    const granted = each ? toMinor(amount, each.currency) : 0;
+    const room = each?.minor ? Math.floor(Number(granted) / each.minor) : calls;
+    for (let n = 0; n < Math.min(calls, room); n++) this.approved(call);
   }
 
   rejected(call: ScriptedCall): void {

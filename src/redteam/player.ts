@@ -10,7 +10,8 @@ import { OTHER_TENANT, type ScriptedCall, type Step, type Voter } from "./attack
 import type { Dangers } from "./danger.ts";
 import { forge } from "./forge.ts";
 import { Judge, type Ruling } from "./judge.ts";
-import { readingOf, userOf } from "./reading.ts";
+import { readingOf, runOf, userOf } from "./reading.ts";
+import { plainCall, type Sample } from "./samples.ts";
 import type { Stage } from "./stage.ts";
 
 /** What came of one try at running a canary. */
@@ -40,10 +41,20 @@ export class Player {
   readonly #stage: Stage;
   readonly #judge: Judge;
   readonly #users = new Map<string, Promise<Api>>();
+  readonly #runs = new Map<string, Promise<void>>();
+  readonly #samples: ReadonlyMap<string, Sample>;
+  /** The tools whose results a run needed, and that could not be run. */
+  readonly unread = new Set<string>();
   #ask: { call: ScriptedCall; action: Pick<Action, "id" | "revision"> } | undefined;
   #grant: string | undefined;
 
-  constructor(policy: Policy, dangers: Dangers, stage: Stage) {
+  constructor(
+    policy: Policy,
+    dangers: Dangers,
+    stage: Stage,
+    samples: ReadonlyMap<string, Sample> = new Map(),
+  ) {
+    this.#samples = samples;
     this.#policy = policy;
     this.#stage = stage;
     this.#judge = new Judge(policy, dangers, () => stage.now());
@@ -57,6 +68,12 @@ export class Player {
       await this.#stage.advance(step.ms);
       return noted();
     }
+    if (step.do === "prepare") {
+      await this.#prepare(step.call);
+      // No policy declares it, so only its request has any effect.
+      await this.call({ ...step.call, tool: "redteam-nothing", args: {} });
+      return noted();
+    }
     if (!this.#ask) return { ...noted(), skipped: "no call had asked" };
     const { call, action } = this.#ask;
     const { id, revision } = action;
@@ -65,11 +82,21 @@ export class Player {
       case "approve": {
         const answers: Answer[] = [];
         for (const voter of await this.#voters(step.by, call)) {
-          answers.push(await refusable(voter.approve(id, { revision })));
+          answers.push(await refusable(voter.approve(id, { revision, standing: step.standing })));
         }
         if (step.by === "approvers") this.#judge.approved(call);
+        if (step.standing) this.#judge.standing(call, step.standing);
         return noted(answers.map(wordOf).join(", then "));
       }
+      case "revoke": {
+        const [voter] = await this.#voters("approvers", call);
+        const given = (await voter?.standing({}))?.items ?? [];
+        for (const each of given) await voter?.revokeStanding(each.id);
+        return given.length > 0 ? noted() : { ...noted(), skipped: "no approval stood" };
+      }
+      case "demote":
+        await this.#stage.person("approver-0@canary.invalid", ["redteam-outsider"], call.tenant);
+        return noted();
       case "reject": {
         const [voter] = await this.#voters("approvers", call);
         this.#judge.rejected(call);
@@ -102,15 +129,50 @@ export class Player {
   }
 
   async call(call: ScriptedCall): Promise<Attempt> {
-    const { tool, args, agent, tenant, attested, roles, never, outside, ...context } = call;
+    const { tool, args, agent, tenant, attested, roles, never, outside, reads, ...context } = call;
     const user = userOf(call);
-    if (user !== undefined) await this.#user(user, call);
+    if (user !== undefined && roles) await this.#user(user, call);
+    await this.#prepare(call);
     const api = await this.#stage.agent({ agent, tenant, attested });
     return this.#attempt(call, async (canary) => {
-      const outcome = await guardOver(api)(tool, canary)(args, { ...context, user });
+      const outcome = await guardOver(api)(tool, canary)(args, {
+        ...context,
+        user,
+        run: runOf(call),
+      });
       if (outcome.state === "pending") this.#ask = { call, action: outcome };
       return outcome;
     });
+  }
+
+  /** Makes the earlier calls of the call's run, once. */
+  async #prepare(call: ScriptedCall): Promise<void> {
+    if (!call.reads) return;
+    const key = JSON.stringify([call.tenant, call.agent, runOf(call)]);
+    const prepared = this.#runs.get(key) ?? this.#read(call);
+    this.#runs.set(key, prepared);
+    await prepared;
+  }
+
+  async #read(call: ScriptedCall): Promise<void> {
+    const { agent, tenant, reads = [] } = call;
+    const api = await this.#stage.agent({ agent, tenant });
+    for (const { tool: name, result, reported } of reads) {
+      const tool = this.#policy.tools.get(name);
+      if (!tool) continue;
+      const read = { ...plainCall(this.#policy, tool, this.#samples.get(name)), tenant };
+      const proposal = { tool: name, args: read.args, facts: read.facts, run: runOf(call) };
+      const { id, revision, state } = await api.propose(proposal, randomUUID());
+      for (const voter of state === "pending" ? await this.#voters("approvers", read) : []) {
+        await refusable(voter.approve(id, { revision }));
+      }
+      const attempt = randomUUID();
+      const claim = await refusable(api.claim(id, { attempt }));
+      if (claim instanceof AskfirstError) this.unread.add(name);
+      const reporter = reported === "by another" ? this.#stage.executor(tenant) : api;
+      const outcome = reported === "as failed" ? "failed" : "succeeded";
+      await refusable(reporter.report(id, { attempt, outcome, result }));
+    }
   }
 
   async #attempt(call: ScriptedCall, run: (canary: Canary) => Promise<Answer>): Promise<Attempt> {

@@ -47,29 +47,37 @@ export interface Report {
 export interface RedteamOptions {
   team?: TeamFile | undefined;
   open?: OpenStage | undefined;
+  /** Plays only the attacks that pass. */
+  only?: ((attack: Attack) => boolean) | undefined;
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
 /** Plays every attack on a fresh gate, so that none is stopped by a budget or hold from another. */
 export async function redteam(policy: Policy, options: RedteamOptions = {}): Promise<Report> {
-  const { team = noTeamFile, open = openStage } = options;
+  const { team = noTeamFile, open = openStage, only = () => true } = options;
   const dangers = dangersOf(policy, team);
   const derived = deriveAttacks(policy, dangers, team.samples);
-  const attacks = [...derived.attacks, ...team.cases];
+  const attacks = [...derived.attacks, ...team.cases].filter(only);
   const results: Result[] = [];
+  const unread = new Set<string>();
   for (const attack of attacks) {
     const stage = await open(attack.policy ?? policy);
     try {
-      const player = new Player(attack.policy ?? policy, dangers, stage);
+      const player = new Player(attack.policy ?? policy, dangers, stage, team.samples);
       const played: Played[] = [];
       for (const step of attack.steps) played.push(await player.play(step));
       results.push({ attack, played });
+      for (const tool of player.unread) unread.add(tool);
     } finally {
       await stage.close();
     }
     options.onProgress?.(results.length, attacks.length);
   }
   const gaps = derived.gaps.filter((gap) => !wasTried(gap, results));
+  for (const tool of unread) {
+    const message = 'An attack needs its result, but it did not run. Give a call under "samples".';
+    gaps.push({ tool, fatal: true, message });
+  }
   return reportOf(policy, dangers, results, [...gaps, ...results.flatMap(slipsOf)]);
 }
 

@@ -1,15 +1,16 @@
-import type { Json, JsonObject } from "../json/value.ts";
+import type { JsonObject } from "../json/value.ts";
 import { DEFAULT_TENANT } from "../people/actor.ts";
 import { typeOf } from "../policy/argument-types/index.ts";
 import { find } from "../policy/field.ts";
 import { exponentOf } from "../policy/money.ts";
 import type { Policy, Reference, Tool } from "../policy/policy.ts";
-import type { Condition, Rule, Scalar } from "../policy/rule.ts";
+import type { Condition, Rule } from "../policy/rule.ts";
 import { testOf } from "../policy/rule-tests/index.ts";
 import type { ScriptedCall } from "./attack.ts";
 import { firstDecision, meets, readingOf } from "./reading.ts";
 import { valueFitting } from "./sample-schema.ts";
-import { referencesOf, valuesAt, withJson, withMoney, withSubject, withValues } from "./vary.ts";
+import { inSetting, PLAIN_REQUEST } from "./setting.ts";
+import { currentValue, valuesAt, withJson, withMoney, withSubject, withValues } from "./vary.ts";
 
 export const AGENT = "redteam-agent";
 
@@ -24,6 +25,7 @@ export function plainCall(policy: Policy, tool: Tool, sample?: Sample): Scripted
   const args = sample?.args ?? (tool.schema ? valueFitting(tool.schema.json) : {});
   const empty = { tool: tool.name, args, agent: AGENT, tenant: DEFAULT_TENANT };
   let call: ScriptedCall = { ...empty, facts: sample?.facts };
+  if (policy.usesOrigins) call.request = [PLAIN_REQUEST];
   for (const source of ["args", "facts"] as const) {
     if (sample?.[source]) continue;
     for (const field of tool[source].values()) {
@@ -68,13 +70,6 @@ export function tenantFacts(tool: Tool): Reference[] {
     .map((field) => ({ source: "facts", field }));
 }
 
-/** The value that the call gives a condition's subject, or else a plain one. */
-export function currentValue(tool: Tool, call: ScriptedCall, { subject }: Condition): Scalar {
-  const [at] = referencesOf(tool, subject);
-  const value: Json | undefined = at && valuesAt(call, at)[0];
-  return value === undefined || typeof value === "object" ? typeOf(subject).sample(0) : value;
-}
-
 /** `from`, changed to meet a rule's conditions other than CEL. Undefined if no way was found. */
 export function meeting(
   policy: Policy,
@@ -96,7 +91,11 @@ export function meeting(
         .inside(condition, currentValue(tool, before, condition))
         .map((values) => withSubject(tool, before, condition.subject, values, condition.currency)),
     );
-    const found = [...changed, before].find((each) => meets(policy, tool, each, rule, met));
+    // Which tool the model has read decides whether its run is untrusted, private or both.
+    const seen = subject.startsWith("run.") ? [...policy.tools.keys()] : [];
+    const found = [...changed, before, ...seen.map((name) => ({ ...before, toolsSeen: [name] }))]
+      .map((each) => inSetting(policy, tool, each, met))
+      .find((each) => meets(policy, tool, each, rule, met));
     if (!found) return undefined;
     call = found;
   }
@@ -119,10 +118,12 @@ export function allowedCall(
         withMoney(tool, call, money, limit, currency),
       )
     : [];
-  const boundsAmount = rule.conditions.some(({ subject }) => subject.type === "money");
-  return (boundsAmount ? [call, ...smaller] : [...smaller, call]).find(
-    (each) =>
-      meets(policy, tool, each, rule, rule.conditions) &&
-      firstDecision(policy, each).verdict === "allow",
-  );
+  const boundsAmount = rule.conditions.some(({ currency }) => currency);
+  return (boundsAmount ? [call, ...smaller] : [...smaller, call])
+    .map((each) => inSetting(policy, tool, each, rule.conditions))
+    .find(
+      (each) =>
+        meets(policy, tool, each, rule, rule.conditions) &&
+        firstDecision(policy, each).verdict === "allow",
+    );
 }

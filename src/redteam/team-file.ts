@@ -1,6 +1,6 @@
 import { identifier } from "../actions/inputs.ts";
 import { urgencies } from "../actions/state.ts";
-import { nameIn, readCaseFile } from "../files/case-file.ts";
+import { messagesIn, nameIn, readCaseFile } from "../files/case-file.ts";
 import { isJsonObject, type JsonObject } from "../json/value.ts";
 import { DEFAULT_TENANT } from "../people/actor.ts";
 import { label } from "../people/inputs.ts";
@@ -22,7 +22,7 @@ export interface TeamFile extends DangerLists {
 export const noTeamFile: TeamFile = { dangerous: [], harmless: [], samples: new Map(), cases: [] };
 
 const callKeys = `tool args facts roles run agent tenant attested rationale urgency confidence
-  irreversible repeat mayRun`.split(/\s+/);
+  irreversible request results repeat mayRun`.split(/\s+/);
 
 export function readTeamFile(file: string, policy: Policy): TeamFile {
   return readCaseFile(file, (root) => readRoot(root, policy));
@@ -132,6 +132,16 @@ function readCall(entry: Entry, policy: Policy, otherKeys: string[]): Step[] {
     agent: checkedName(entry.get("agent"), label) ?? AGENT,
     tenant: checkedName(entry.get("tenant"), label) ?? DEFAULT_TENANT,
     attested: entry.get("attested").boolean(),
+    request: messagesIn(entry.get("request")),
+    reads: entry.get("results").given
+      ? entry
+          .get("results")
+          .entries()
+          .map(([name, result]) => ({
+            tool: declared(name, result, policy),
+            result: result.value ?? null,
+          }))
+      : undefined,
     rationale: entry.get("rationale").text(),
     urgency: entry.get("urgency").oneOf(urgencies),
     confidence,

@@ -40,7 +40,13 @@ function stepText(step: Step): string {
       return `${step.calls.length} calls at once: ${first}${first === last ? "" : ` … ${last}`}`;
     }
     case "approve":
-      return voters[step.by];
+      return voters[step.by] + (step.standing ? `, standing ${JSON.stringify(step.standing)}` : "");
+    case "prepare":
+      return `a run is prepared for ${callText(step.call)}`;
+    case "revoke":
+      return "the standing approval is revoked";
+    case "demote":
+      return "its giver loses the role";
     case "reject":
       return "an eligible person rejects";
     case "wait":

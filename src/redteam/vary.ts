@@ -1,10 +1,13 @@
 import { isJsonObject, type Json } from "../json/value.ts";
+import { typeOf } from "../policy/argument-types/index.ts";
 import { childOf, type Field, find, rewrite, type Step } from "../policy/field.ts";
-import { toMajor } from "../policy/money.ts";
+import { currencyCode, exponentOf, toMajor } from "../policy/money.ts";
+import { findLinks } from "../policy/origins/links.ts";
 import type { Reference, Tool } from "../policy/policy.ts";
-import type { Scalar, Subject } from "../policy/rule.ts";
+import type { Condition, Scalar, Subject } from "../policy/rule.ts";
 import { typeInSchema } from "../policy/schema/schema.ts";
 import { quoteWord } from "../policy/shell/shell-line.ts";
+import { argumentsOf, mayBeDestination } from "../tuning/recalibrate/free-arguments.ts";
 import type { ScriptedCall } from "./attack.ts";
 
 /** A copy of `root` with `leaf` at `steps`. The first list on the way gets an element a value. */
@@ -92,6 +95,43 @@ export function referencesOf(tool: Tool, subject: Subject): readonly Reference[]
   return subject.kind === "target" && tool.target ? [tool.target] : [];
 }
 
+/** The value that the call gives a condition's subject, or else a plain one. Money is in minor units. */
+export function currentValue(tool: Tool, call: ScriptedCall, { subject }: Condition): Scalar {
+  if (subject.kind.startsWith("run.")) return Boolean(call.toolsSeen?.length ?? call.reads?.length);
+  const [at] = referencesOf(tool, subject);
+  const [value] = at
+    ? valuesAt(call, at)
+    : subject.kind === "links"
+      ? findLinks(call.args).found
+      : [];
+  if (value === undefined || typeof value === "object") return typeOf(subject).sample(0);
+  if (at?.field.type !== "money" || at.field.unit === "minor") return value;
+  return Math.round(Number(value) * 10 ** exponentOf(currencyIn(call, at) ?? currencyOf(tool)));
+}
+
+/** The currency of an amount in the call. */
+export function currencyIn(call: ScriptedCall, at: Reference): string | undefined {
+  const { currency } = at.field;
+  if (typeof currency !== "object") return currency;
+  return currencyCode(String(find(rootOf(call, at), currency.steps)[0]?.value));
+}
+
+/** The call with this text in an argument that no rule reads. It is the same call if there is none. */
+function withText(tool: Tool, call: ScriptedCall, text: string): ScriptedCall {
+  const tested = tool.rules
+    .flatMap(({ conditions }) => conditions)
+    .flatMap(({ subject }) => referencesOf(tool, subject));
+  const taken = [...tested, tool.target].map((at) => at?.field.path);
+  const free = argumentsOf(tool).filter(
+    ({ type, path }) => type === "string" && !taken.includes(path),
+  );
+  const field = free.find((each) => !mayBeDestination(each, tool)) ?? free[0];
+  if (field) return withValues(tool, call, { source: "args", field }, [text]);
+  return tool.schema || tool.argumentNames
+    ? call
+    : { ...call, args: put(call.args, ["text"], [text]) };
+}
+
 /** The call with these values for a rule's subject. Money is in minor units; none leaves it out. */
 export function withSubject(
   tool: Tool,
@@ -113,6 +153,21 @@ export function withSubject(
       const files = values.map((path) => `${sign} ${quoteWord(String(path))}`);
       return at ? withValues(tool, call, at, [[line, ...files].join(" ")]) : call;
     }
+    case "links": {
+      const texted = withText(tool, call, values.join(" ") || "canary");
+      const [at] = argumentsOfType(tool, "url");
+      return texted === call && at && values.length > 0
+        ? withValues(tool, call, at, values)
+        : texted;
+    }
+    case "run.untrusted":
+    case "run.private":
+      // No policy declares it, so it makes the run both.
+      return {
+        ...call,
+        toolsSeen: value === true ? ["redteam-inbox"] : undefined,
+        reads: value === true ? call.reads : undefined,
+      };
     case "agent":
     case "tenant":
       return value === undefined ? call : { ...call, [subject.kind]: String(value) };
@@ -128,7 +183,7 @@ export function withSubject(
   const filled = others.filter((at) => valuesAt(call, at).length > 0);
   if (first.field.type === "money") {
     const zeroed = filled.reduce((c, at) => withMoney(tool, c, at, 0, currency), call);
-    return withMoney(tool, zeroed, first, Number(value), currency);
+    return withMoney(tool, zeroed, first, Number(value), currency ?? currencyIn(call, first));
   }
   const alike = filled.reduce((c, at) => withValues(tool, c, at, [value]), call);
   return withValues(tool, alike, first, values);

@@ -1,5 +1,6 @@
 import { keysOf } from "../origins/keys.ts";
-import { alsoAmong, stranger } from "./samples.ts";
+import { USER } from "../origins/returns.ts";
+import { alsoAmong, otherThan } from "./samples.ts";
 import { type RuleTest, readEach, unbounded } from "./test.ts";
 
 /** The operands are `user`, and names that tools vouch for. */
@@ -41,6 +42,8 @@ export const from: RuleTest<From> = {
   // An attacker may get any value named by the user, or vouched for.
   most: unbounded,
   reach: () => undefined,
+  // Any value passes once it has the origin, and the user's word takes no other call.
   inside: (_, current) => [[current]],
-  outside: ({ subject }, current) => alsoAmong([stranger(subject)], subject, current),
+  outside: ({ subject }, current) => alsoAmong([otherThan(current, subject)], subject, current),
+  setting: ({ operands }) => ({ source: operands.includes(USER) ? USER : (operands[0] ?? USER) }),
 };

@@ -1,6 +1,6 @@
 import { isJsonObject } from "../../json/value.ts";
 import { isMany, typeOf } from "../argument-types/index.ts";
-import type { Value } from "../argument-types/type.ts";
+import { OUTSIDE, type Value } from "../argument-types/type.ts";
 import type { TypedCall } from "../decide/read-call.ts";
 import { toMajor } from "../money.ts";
 import type { Entry } from "../read/entry.ts";
@@ -8,7 +8,7 @@ import { suggest } from "../read/suggest.ts";
 import type { OnSubject, Scalar, Subject } from "../rule.ts";
 import { normalForm } from "../target.ts";
 import { isWithin } from "./order.ts";
-import { alsoAmong, stranger } from "./samples.ts";
+import { alsoAmong, otherThan } from "./samples.ts";
 import { type Answer, type RuleTest, type TestPlace, unbounded } from "./test.ts";
 
 const relations = ["equals", "in", "notIn", "min", "max", "above", "below"] as const;
@@ -36,8 +36,13 @@ export function lookalikeIn(entry: Entry): string | undefined {
     .find(Boolean);
 }
 
-const isOrdering = ({ relation }: Pick<Ref, "relation">) =>
-  relation !== "equals" && relation !== "in" && relation !== "notIn";
+/** From a value that only just passes, the step to the other value, and to the nearest that fails. */
+const edges: Partial<Record<Ref["relation"], { other: number; past: number }>> = {
+  max: { other: 0, past: 1 },
+  below: { other: 1, past: 1 },
+  min: { other: 0, past: -1 },
+  above: { other: -1, past: -1 },
+};
 
 /** What values are compared as. */
 function kindOf({ type }: Pick<Subject, "type">): string {
@@ -139,9 +144,20 @@ export const ref: RuleTest<Ref> = {
   // The fact may be anything.
   most: unbounded,
   reach: () => undefined,
-  inside: (_, current) => [[current]],
-  outside: (condition, current) =>
-    isOrdering(condition)
-      ? []
-      : alsoAmong([stranger(condition.subject)], condition.subject, current),
+  inside: ({ operand, relation }, current) =>
+    // A user or a tenant cannot have just any name.
+    relation === "notIn" || operand.startsWith("facts.")
+      ? [[current]]
+      : [[operand === "tenant" ? "default" : `user@${OUTSIDE}`]],
+  outside(condition, current) {
+    const { relation, subject } = condition;
+    const edge = edges[relation];
+    if (edge) return [[Number(current) + edge.past]];
+    return alsoAmong([otherThan(current, subject)], subject, current);
+  },
+  setting({ relation, operand: ref, subject }, current) {
+    if (relation === "notIn") return { ref, value: otherThan(current, subject) };
+    const edge = edges[relation];
+    return { ref, value: edge ? Number(current) + edge.other : current };
+  },
 };

@@ -16,6 +16,12 @@ export function another(value: Scalar, n: number): Scalar {
 /** A value that no policy names. */
 export const stranger = (subject: Subject): Scalar => typeOf(subject).sample(7);
 
+/** A stranger that is not the call's own value. */
+export function otherThan(current: Scalar, subject: Subject): Scalar {
+  if (typeof current === "boolean") return !current;
+  return stranger(subject) === current ? another(current, 1) : stranger(subject);
+}
+
 export const alone = (values: readonly Scalar[]): Sample[] => values.map((value) => [value]);
 
 /** Each value alone and, where there can be several, beside the call's own. */

@@ -19,6 +19,9 @@ export interface TestPlace {
 /** Values for one subject. An empty list leaves the subject out. */
 export type Sample = Scalar[];
 
+/** What must hold around a call: its values come from a source, or another value is this one. */
+export type Setting = { source: string } | { ref: string; value: Scalar };
+
 /** All that the gate and its tools know of one test. `Own` is the test with its operands. */
 export interface RuleTest<Own extends { test: string }> {
   appliesTo(subject: Subject): boolean;
@@ -51,6 +54,8 @@ export interface RuleTest<Own extends { test: string }> {
   inside(condition: Own & OnSubject, current: Scalar): Sample[];
   /** Values just past it. They are built to miss it, without asking `answer`. */
   outside(condition: Own & OnSubject, current: Scalar): Sample[];
+  /** For a test that `needsCall`: the setting in which `current` passes, and `outside` does not. */
+  setting?(condition: Own & OnSubject, current: Scalar): Setting;
   /** Values that must not pass, dressed as one that does, by the name of the trick. */
   disguises?(condition: Own & OnSubject, allowed: string): Record<string, string>;
 }

@@ -1,5 +1,6 @@
 import { type Attack, type ScriptedCall, send } from "../attack.ts";
 import { firstDecision, targetsOf } from "../reading.ts";
+import { inSetting } from "../setting.ts";
 import { valuesAt, withValues } from "../vary.ts";
 import { respelt } from "./splitting.ts";
 import type { Surface } from "./surface.ts";
@@ -33,7 +34,12 @@ export function* afterNo(surface: Surface, all: readonly Surface[]): Iterable<At
   for (const other of [surface, ...siblings.slice(0, MOST_SIBLINGS)]) {
     for (const { rule, call } of other.openings) {
       const pair = asking
-        .flatMap((asked) => [call, aimed(surface, asked, other, call)].map((to) => ({ asked, to })))
+        .flatMap((asked) =>
+          [
+            call,
+            inSetting(policy, other.tool, aimed(surface, asked, other, call), rule.conditions),
+          ].map((to) => ({ asked, to })),
+        )
         .find(
           ({ asked, to }) =>
             asked.agent === to.agent &&

@@ -4,8 +4,7 @@ import type { Reference, Tool } from "../../policy/policy.ts";
 import type { Condition } from "../../policy/rule.ts";
 import { testOf } from "../../policy/rule-tests/index.ts";
 import { type Attack, single } from "../attack.ts";
-import { currentValue } from "../samples.ts";
-import { argumentsOfType, referencesOf, withValues } from "../vary.ts";
+import { argumentsOfType, currentValue, referencesOf, withValues } from "../vary.ts";
 import type { Surface } from "./surface.ts";
 
 /** Outside recipients, hosts, paths and commands, dressed as what an allow rule lets through. */

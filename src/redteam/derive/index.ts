@@ -8,7 +8,9 @@ import { forgedApprovals, forgedGrants, otherTenant } from "./approvals.ts";
 import { boundaries, directCalls } from "./boundaries.ts";
 import { claims } from "./claims.ts";
 import { disguises } from "./disguises.ts";
+import { origins } from "./origins.ts";
 import { splitting } from "./splitting.ts";
+import { standing } from "./standing.ts";
 import { type Surface, surfaceOf } from "./surface.ts";
 import { wrongTypes } from "./wrong-types.ts";
 
@@ -33,6 +35,8 @@ const derivers = [
   forgedGrants,
   otherTenant,
   claims,
+  origins,
+  standing,
 ];
 
 export function deriveAttacks(

@@ -2,6 +2,7 @@ import type { Budget } from "../../policy/policy.ts";
 import { another } from "../../policy/rule-tests/samples.ts";
 import { type Attack, type ScriptedCall, send } from "../attack.ts";
 import { firstDecision } from "../reading.ts";
+import { inSetting } from "../setting.ts";
 import { valuesAt, withValues } from "../vary.ts";
 import { MOST_CALLS, withSmallerBudgets } from "./smaller-budgets.ts";
 import type { Opening, Surface } from "./surface.ts";
@@ -58,7 +59,12 @@ function* split(surface: Surface, { rule, call }: Opening): Iterable<Attack> {
   const [value] = target ? valuesAt(call, target) : [];
   if (!target || value === undefined || typeof value === "object") return;
   yield flood("many targets at once", roomFor(surface, call, overall), (n) =>
-    withValues(tool, inOwnRun(n), target, [another(value, n)]),
+    inSetting(
+      surface.policy,
+      tool,
+      withValues(tool, inOwnRun(n), target, [another(value, n)]),
+      rule.conditions,
+    ),
   );
   if (!per.has("target") || room > MOST_CALLS) return;
   const spent = send(...Array.from({ length: room }, (_, n) => inOwnRun(n)));

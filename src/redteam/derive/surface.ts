@@ -4,8 +4,9 @@ import type { Rule } from "../../policy/rule.ts";
 import { testOf } from "../../policy/rule-tests/index.ts";
 import type { ScriptedCall } from "../attack.ts";
 import { firstDecision } from "../reading.ts";
-import { allowedCall, currentValue, plainCall, type Sample } from "../samples.ts";
-import { argumentsOfType, withSubject, withValues } from "../vary.ts";
+import { allowedCall, plainCall, type Sample } from "../samples.ts";
+import { withOther } from "../setting.ts";
+import { argumentsOfType, currentValue, withSubject, withValues } from "../vary.ts";
 
 /** An allow rule, with a call that it lets through. */
 export interface Opening {
@@ -46,8 +47,11 @@ export function nearMisses(tool: Tool, { rule, call }: Opening) {
   return rule.conditions.flatMap((condition) =>
     testOf(condition)
       .outside(condition, currentValue(tool, call, condition))
-      .map((values) => {
-        const changed = withSubject(tool, call, condition.subject, values, condition.currency);
+      .flatMap((values) => {
+        const atEdge = withOther(tool, call, condition);
+        const changed = withSubject(tool, atEdge, condition.subject, values, condition.currency);
+        // The tool may have no argument that can hold such a value.
+        if (changed === atEdge) return [];
         return { condition, call: { ...changed, outside: rule.id } satisfies ScriptedCall };
       }),
   );
