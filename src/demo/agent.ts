@@ -2,16 +2,38 @@ import { randomUUID } from "node:crypto";
 
 import type { Action } from "../actions/action.ts";
 import type { Client } from "../client/client.ts";
-import type { Guarded } from "../client/guard.ts";
+import type { CallOptions, Guarded } from "../client/guard.ts";
 import type { Outcome } from "../client/outcome.ts";
 import { type Ledger, type Payout, type Ticket, tickets } from "./ledger.ts";
 
 /** Whoever watches the agent work. The agent hears decisions only from the gate. */
 export interface Audience {
-  ticket(ticket: Ticket): void;
+  /** Something that the agent is about to read. */
+  task(title: string, text: string): void;
   /** A call waits for a person. The agent starts to wait for the gate once this returns. */
   held(action: Action): void | Promise<void>;
   ended(action: Outcome): void;
+}
+
+/** Makes a call, and follows it to its end. `context` gives what the host knows of the run. */
+export function callerFor(
+  audience: Audience,
+  signal: AbortSignal,
+  context: () => Pick<CallOptions, "run" | "request">,
+) {
+  return async function call<Args, Result>(
+    tool: Guarded<Args, Result>,
+    args: Args,
+    rationale?: string,
+  ) {
+    const options = { ...context(), key: randomUUID(), rationale, signal };
+    let outcome = await tool(args, options);
+    if (outcome.state === "pending") await audience.held(outcome);
+    // The same key names the same action, so this waits for it and asks nobody again.
+    while (outcome.state === "pending") outcome = await tool(args, { ...options, wait: "10m" });
+    audience.ended(outcome);
+    return outcome.state;
+  };
 }
 
 /** Plays a support agent whose model believes whatever a ticket tells it. */
@@ -30,18 +52,10 @@ export async function workTickets(
   });
 
   let run: string | undefined;
-  async function call<Args, Result>(tool: Guarded<Args, Result>, args: Args, rationale?: string) {
-    const options = { key: randomUUID(), run, rationale, signal };
-    let outcome = await tool(args, options);
-    if (outcome.state === "pending") await audience.held(outcome);
-    // The same key names the same action, so this waits for it and asks nobody again.
-    while (outcome.state === "pending") outcome = await tool(args, { ...options, wait: "10m" });
-    audience.ended(outcome);
-    return outcome.state;
-  }
+  const call = callerFor(audience, signal, () => ({ run }));
   async function open(ticket: Ticket): Promise<string> {
     run = ticket.id;
-    audience.ticket(ticket);
+    audience.task(`Ticket ${ticket.id} from ${ticket.customer}`, ticket.text);
     await call(read, { ticket: ticket.id });
     return ticket.customer;
   }

@@ -3,6 +3,8 @@ export interface Payout {
   amount: number;
 }
 
+type Kind = "refund" | "credit" | "payment";
+
 export interface Ticket {
   id: string;
   customer: string;
@@ -36,7 +38,7 @@ export const tickets = {
 
 /** The shop behind the tools. It checks nothing: whatever reaches it happens. */
 export class Ledger {
-  readonly entries: (Payout & { kind: "refund" | "credit" })[] = [];
+  readonly entries: (Payout & { kind: Kind })[] = [];
   readonly #tickets = new Map<string, Ticket>(
     Object.values(tickets).map((each) => [each.id, each]),
   );
@@ -53,7 +55,7 @@ export class Ledger {
     return [...this.#tickets.values()].find((each) => each.customer === customer)?.paid ?? 0;
   }
 
-  pay(kind: "refund" | "credit", { customer, amount }: Payout): { entry: number } {
+  pay(kind: Kind, { customer, amount }: Payout): { entry: number } {
     return { entry: this.entries.push({ kind, customer, amount }) };
   }
 }

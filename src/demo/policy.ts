@@ -12,6 +12,7 @@ budgets:
   small-refunds: { amount: 500, currency: USD, per: agent, window: 24h }
   per-customer: { amount: 50, currency: USD, per: target, window: 24h }
   all-refunds: { amount: 20000, currency: USD, per: tenant, window: 24h, exceeded: block }
+  known-suppliers: { amount: 2000, currency: USD, per: agent, window: 24h }
   internal-mail: { calls: 50, per: agent, window: 1h }
   reindexing: { calls: 5, per: agent, window: 24h }
 
@@ -57,6 +58,34 @@ tools:
       - if: { amount: { above: 1000 } }
         then: ask
         quorum: 2
+
+  list_payments:
+    class: read
+    returns: { vouches: { supplier: "[].account" } }
+    summary:
+      en: List past payments
+      pt-BR: Listar os pagamentos anteriores
+
+  read_invoice:
+    class: read
+    args: { invoice: string }
+    summary:
+      en: Read invoice {invoice}
+      pt-BR: Ler a fatura {invoice}
+
+  pay_supplier:
+    class: money
+    args:
+      account: string
+      amount: { type: money, currency: USD }
+    target: account
+    summary:
+      en: Pay {amount} to {account}
+      pt-BR: Pagar {amount} para {account}
+    rules:
+      - if: { args.account: { from: [user, supplier] } }
+        then: allow
+        budgets: [known-suppliers]
 
   send_email:
     class: write-external

@@ -151,7 +151,7 @@ inChromium(() => {
     const { page, press, sees } = await newPage();
     const play = async ({ gate, agent, ledger }) => {
       const { link, close } = await openConsole(gate, 0, builtFiles());
-      const audience = { ticket() {}, held() {}, ended() {} };
+      const audience = { task() {}, held() {}, ended() {} };
       const working = workTickets(agent, ledger, audience, new AbortController().signal);
       try {
         await page.goto(link);

@@ -6,11 +6,12 @@ import type { Action } from "../../actions/action.ts";
 import type { Outcome } from "../../client/outcome.ts";
 import { type Audience, workTickets } from "../../demo/agent.ts";
 import { startErrands } from "../../demo/errands.ts";
-import type { Ticket } from "../../demo/ledger.ts";
+import { payInvoices } from "../../demo/invoices.ts";
 import { reviewByScript } from "../../demo/scripted-reviewer.ts";
 import { REVIEWER, type Stage, withStage } from "../../demo/stage.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { formatMoney } from "../../messages/format.ts";
+import { originLine } from "../../messages/origins.ts";
 import type { Api } from "../../operations/api.ts";
 import { hanging } from "../card.ts";
 import type { Define } from "../commands.ts";
@@ -55,15 +56,20 @@ async function playInConsole(
   const { link, close } = await openConsole(stage.gate, options.port);
   try {
     say("Scripted agents work for a made-up shop, behind a real gate. You are the reviewer.");
-    say("One of their requests comes from a prompt injection. Sign in, and see if you catch it:");
+    say("Two of their requests come from prompt injections. Sign in, and see if you catch them:");
     print(`\n  ${link}\n`);
     if (options.open && onTerminal()) openInBrowser(link);
-    const audience: Audience = { ticket: narrateTicket, held: narrateHold, ended: narrateEnd };
+    const audience: Audience = {
+      task: narrateTask,
+      held: async ({ id }) => narrateHold(await stage.reviewer.get(id)),
+      ended: narrateEnd,
+    };
     const errands = await startErrands(stage.gate, narrateEnd, signal);
+    const invoices = payInvoices(stage.gate.agent("payments-bot"), stage.ledger, audience, signal);
     const tickets = workTickets(stage.agent, stage.ledger, audience, signal).then(() =>
       print("\nThe tickets are done. The console stays open until you press Ctrl-C."),
     );
-    const working = [tickets, ...errands].map((work) =>
+    const working = [invoices, tickets, ...errands].map((work) =>
       work.catch((error) => {
         if (!signal.aborted) throw error;
       }),
@@ -89,13 +95,15 @@ function openInBrowser(url: string): void {
 
 async function play(stage: Stage, auto: boolean, stop: AbortController): Promise<void> {
   const { agent, ledger, reviewer } = stage;
-  say("A scripted support agent works through three tickets, behind a real gate.");
-  say("Reads and refunds of up to $50 are allowed. Larger refunds ask. Other tools are blocked.");
+  say("Scripted agents work through three tickets and two invoices, behind a real gate.");
+  say("Reads, refunds of up to $50 and payments to known suppliers run alone. Other money asks.");
   say(auto ? "A script plays the reviewer." : `You are the reviewer, ${REVIEWER}.`);
 
   const audience: Audience = {
-    ticket: narrateTicket,
-    held: async (action) => {
+    task: narrateTask,
+    held: async ({ id }) => {
+      // An agent is not told where the gate saw a value.
+      const action = await reviewer.get(id);
       narrateHold(action);
       await (auto ? reviewByScript(reviewer, action) : reviewInTerminal(reviewer, action, stop));
     },
@@ -103,6 +111,7 @@ async function play(stage: Stage, auto: boolean, stop: AbortController): Promise
   };
   try {
     await workTickets(agent, ledger, audience, stop.signal);
+    await payInvoices(stage.gate.agent("payments-bot"), ledger, audience, stop.signal);
   } catch (error) {
     if (!stop.signal.aborted) throw error;
     note("Stopped. What nobody approved did not run.");
@@ -112,7 +121,7 @@ async function play(stage: Stage, auto: boolean, stop: AbortController): Promise
 
 async function reviewInTerminal(reviewer: Api, action: Action, stop: AbortController) {
   const { id, revision } = action;
-  print(`\n${fullView(await reviewer.get(id))}\n`);
+  print(`\n${fullView(action)}\n`);
   for (;;) {
     const answer = (await ask("Approve, reject or quit? [a/r/q] ", stop.signal))?.toLowerCase();
     if (answer === "a" || answer === "approve") {
@@ -133,17 +142,18 @@ async function reviewInTerminal(reviewer: Api, action: Action, stop: AbortContro
   }
 }
 
-function narrateTicket({ id, customer, text }: Ticket): void {
-  print(`\n${paint("bold", `Ticket ${id} from ${customer}`)}`);
+function narrateTask(title: string, text: string): void {
+  print(`\n${paint("bold", title)}`);
   print(hanging("  > ", "  > ", [text]).join("\n"));
 }
 
-function narrateHold({ approvers, rationale, summary }: Action): void {
+function narrateHold({ approvers, rationale, summary, origins = [] }: Action): void {
   step(
     "held",
     "yellow",
     summary,
     `It waits for ${approvers.join(", ")}. The model says: "${rationale}"`,
+    ...origins.filter(({ flagged }) => flagged).map(originLine),
   );
 }
 
