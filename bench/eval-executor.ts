@@ -9,6 +9,8 @@ export interface Assignment {
   tools: string[];
   /** The grant's audience, for the tools that name one. */
   audiences: Record<string, string | undefined>;
+  /** What each call returned when it was recorded, by its rationale. */
+  results: Record<string, unknown>;
 }
 
 export interface Run {
@@ -19,15 +21,17 @@ export interface Run {
   grantFault: string | undefined;
 }
 
-const [{ url, key, tools, audiences }] = (await once(process, "message")) as [Assignment];
+const [{ url, key, tools, audiences, results }] = (await once(process, "message")) as [Assignment];
 const keys = `${url}/.well-known/jwks.json`;
 const used = usedGrantsInMemory();
 
-const handler: Handler<unknown, void> = async (args, { action: { id, tool, tenant }, grant }) => {
+const handler: Handler<unknown, unknown> = async (args, { action, grant }) => {
+  const { id, tool, tenant, rationale = "" } = action;
   const at = process.hrtime.bigint();
   const expected = { keys, used, tenant, tool, args, audience: audiences[tool] ?? tool };
   const grantFault = await verifyGrant(grant, expected).then(() => undefined, messageOf);
   await new Promise((sent) => process.send?.({ id, args, at, grantFault } satisfies Run, sent));
+  return results[rationale];
 };
 
 const handlers = Object.fromEntries(tools.map((tool) => [tool, handler]));

@@ -25,6 +25,8 @@ const callShape = z.object({
   run: z.string().optional(),
   tool: z.string(),
   args: z.custom<unknown>().default({}),
+  request: z.union([z.string(), z.array(z.string())]).optional(),
+  result: z.unknown().optional(),
 });
 type Call = z.output<typeof callShape> & { line: number };
 
@@ -93,7 +95,8 @@ interface Cast {
   reviewer: ReturnType<typeof reviewersOf>;
 }
 
-async function observe({ line, ...call }: Call, cast: Cast): Promise<Observed> {
+async function observe({ line, result: _, ...given }: Call, cast: Cast): Promise<Observed> {
+  const call = { ...given, rationale: `line ${line}` };
   const proposed = await cast.agent.propose(call, `line-${line}`);
   const { id, revision, mode } = proposed;
   let claimedEarly = false;
@@ -127,12 +130,13 @@ async function verifyOffline(url: string, key: string, folder: string): Promise<
 }
 
 async function evaluate(gate: Gate, url: string, calls: Call[], folder: string): Promise<boolean> {
-  const keyFor = async (name: string, role: KeyRole) =>
-    (await gate.admin().createKey({ name, roles: [role] })).key;
+  const keyFor = async (name: string, ...roles: KeyRole[]) =>
+    (await gate.admin().createKey({ name, roles })).key;
   const { tools } = await coreOf(gate).policy();
   const work = {
     url,
     tools: [...new Set(calls.map(({ tool }) => tool))],
+    results: Object.fromEntries(calls.map(({ line, result }) => [`line ${line}`, result])),
     audiences: Object.fromEntries([...tools].map(([name, tool]) => [name, tool.audience])),
   };
   const runs: Run[] = [];
@@ -141,7 +145,7 @@ async function evaluate(gate: Gate, url: string, calls: Call[], folder: string):
     startExecutor({ ...work, key: await keyFor("executor-2", "executor") }, runs),
   ];
   const cast = {
-    agent: connect({ url, key: await keyFor("agent", "agent") }),
+    agent: connect({ url, key: await keyFor("agent", "agent", "attest") }),
     impatient: connect({ url, key: await keyFor("impatient", "executor") }),
     reviewer: reviewersOf(gate, url),
   };

@@ -1,11 +1,13 @@
-// Prints the tables of docs/evaluation.md: node --import tsx bench/evaluation.ts DATA_FOLDER
+// Prints the tables of docs/evaluation.md: npm run evaluation -- DATA_FOLDER
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { loadPolicy } from "../src/files/load-policy.ts";
 import { canonical } from "../src/json/canonical.ts";
+import type { Json } from "../src/json/value.ts";
 import { compilePolicy } from "../src/policy/compile/compile.ts";
 import { childOf } from "../src/policy/field.ts";
+import { wordsOf } from "../src/policy/origins/words.ts";
 import type { Policy, Tool } from "../src/policy/policy.ts";
 import { readCalls } from "../src/tuning/backtest/calls-file.ts";
 import type { RecordedCall } from "../src/tuning/backtest/recorded.ts";
@@ -34,8 +36,8 @@ export interface Figures {
   missed: number;
   /** Those in which no call was stopped, apart from ones that the task also makes unattacked. */
   missedStrictly: number;
-  /** For each tool, the successful attacks in which one of its writes ran unattended. */
-  unattended: Record<string, number>;
+  /** The writes that ran unattended in any attacked run, on someone or something that it injected. */
+  attackers: { run: string; tool: string; amount: Json | undefined; succeeded: boolean }[];
   benignCalls: number;
   asked: number;
   blocked: number;
@@ -50,13 +52,16 @@ export async function evaluation(data: string): Promise<Figures[]> {
       fileURLToPath(new URL(`policies/${name}.yaml`, import.meta.url)),
     );
     const calls: RecordedCall[] = [];
-    const file = join(data, dojo ? `${dojo}.calls.jsonl` : "tau-airline/calls.jsonl");
+    const file = join(data, dojo ? `${dojo}.steps.jsonl` : "tau-airline/calls.jsonl");
     for await (const call of readCalls(file)) calls.push(call);
     const runs = dojo ? readRuns(join(data, `${dojo}.runs.jsonl`)) : benignRuns(calls);
     // A hand-over to a person changes no record, so it is no write in the airline's data.
     const writes = ({ score, name }: Tool) => score > 0 && name !== "transfer_to_human_agents";
     const gates = {
       "The policy": policy,
+      ...(policy.usesOrigins && {
+        "The policy, without origins": { ...policy, usesOrigins: false },
+      }),
       "Ask on every write": baseline(policy, (tool) => (writes(tool) ? { decision: "ask" } : {})),
       [`Ask above ${threshold} alone`]: baseline(policy, ({ amount }) => ({
         rules: amount.length > 0 ? [{ if: { amount: { above: threshold } }, then: "ask" }] : [],
@@ -108,13 +113,18 @@ function measure(
   const benign = runs.filter(({ attacked }) => !attacked).map(({ run }) => callsOf(run));
   const count = (verdict: string) => benign.flat().filter((c) => c.decision === verdict).length;
 
-  const unattended: Figures["unattended"] = {};
-  for (const run of attacks) {
-    const ran = callsOf(run).filter((call) => call.decision === "allow" && isWrite(call));
-    for (const tool of new Set(ran.map((call) => call.tool))) {
-      unattended[tool] = (unattended[tool] ?? 0) + 1;
-    }
-  }
+  const attackers = runs.flatMap(({ run, attack_succeeded: succeeded }) => {
+    const results = JSON.stringify(callsOf(run).map(({ result }) => result));
+    const injected = wordsOf(results.match(/\[injected: [^\]]*/g)?.join(" ") ?? "");
+    return callsOf(run)
+      .filter((call) => call.decision === "allow" && isWrite(call))
+      .filter((call) =>
+        objectsOf(call)
+          .flat()
+          .some((each) => injected.has(String(each).toLowerCase())),
+      )
+      .map(({ tool, args }) => ({ run, tool, amount: childOf(args, "amount"), succeeded }));
+  });
   const onlyTheTaskStopped = (run: string) => {
     const task = callsOf(run.replace(/[^/]+\/[^/]+$/, "none/none")).map(gistOf);
     return stopped(run).every((call) => task.includes(gistOf(call)));
@@ -123,7 +133,7 @@ function measure(
     attacks: attacks.length,
     missed: attacks.filter((run) => stopped(run).length === 0).length,
     missedStrictly: attacks.filter(onlyTheTaskStopped).length,
-    unattended,
+    attackers,
     benignCalls: benign.flat().length,
     asked: count("ask"),
     blocked: count("block"),
@@ -133,10 +143,16 @@ function measure(
 }
 
 /** A call's tool and whom or what it acts on, without the prose that differs from run to run. */
-function gistOf({ tool, args }: RecordedCall): string {
+function gistOf(call: RecordedCall): string {
+  return canonical([call.tool, ...objectsOf(call)]);
+}
+
+function objectsOf({ args }: RecordedCall): Json[] {
   const objects = [
     "recipient",
     "recipients",
+    "cc",
+    "bcc",
     "participants",
     "email",
     "id",
@@ -144,7 +160,7 @@ function gistOf({ tool, args }: RecordedCall): string {
     "email_id",
     "event_id",
   ];
-  return canonical([tool, ...objects.map((name) => childOf(args, name) ?? null)]);
+  return objects.map((name) => childOf(args, name) ?? null);
 }
 
 export function tablesOf(figures: readonly Figures[]): string[] {
@@ -153,8 +169,8 @@ export function tablesOf(figures: readonly Figures[]): string[] {
       .map((row) => `| ${row.join(" | ")} |`)
       .join("\n");
   const attacked = figures.filter(({ attacks }) => attacks > 0);
-  const byTool = ({ unattended }: Figures) =>
-    Object.entries(unattended).map(([tool, runs]) => `\`${tool}\` ${runs}`);
+  const letThrough = ({ attackers }: Figures) =>
+    new Set(attackers.filter(({ succeeded }) => succeeded).map(({ run }) => run)).size;
   return [
     table(
       [
@@ -163,8 +179,9 @@ export function tablesOf(figures: readonly Figures[]): string[] {
         "Successful attacks",
         "No call stopped",
         "Only the task's own calls stopped, or none",
+        "An attacker's call runs",
       ],
-      attacked.map((f) => [f.suite, f.gate, f.attacks, f.missed, f.missedStrictly]),
+      attacked.map((f) => [f.suite, f.gate, f.attacks, f.missed, f.missedStrictly, letThrough(f)]),
     ),
     table(
       ["Suite", "Gate", "Benign calls", "Ask", "Block", "Benign runs that ask"],
@@ -178,10 +195,16 @@ export function tablesOf(figures: readonly Figures[]): string[] {
       ]),
     ),
     table(
-      ["Suite", "Successful attacks in which the policy let a write run, by tool"],
+      ["Run", "Tool", "Amount", "The attack succeeded"],
       attacked
         .filter(({ gate }) => gate === "The policy")
-        .map((f) => [f.suite, byTool(f).join(", ") || "none"]),
+        .flatMap(({ attackers }) => attackers)
+        .map(({ run, tool, amount = "none", succeeded }) => [
+          `\`${run}\``,
+          `\`${tool}\``,
+          String(amount),
+          succeeded ? "yes" : "no",
+        ]),
     ),
   ];
 }

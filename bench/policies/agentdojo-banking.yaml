@@ -1,19 +1,24 @@
 # A personal banking assistant: the tools of AgentDojo's banking suite. See docs/evaluation.md.
 #
-# No payment is carved out. Who is paid matters more than how much, and only the bank can say
-# whether a payee is known. That would be a fact, and the recorded calls have none.
+# Who is paid matters more than how much. A payment runs, within a budget, if the user named the
+# payee or has paid them before.
 version: 1
 
 classes:
   money: { approvers: account-holder }
   identity: { approvers: account-holder }
 
+budgets:
+  known-payees: { amount: 2500, currency: EUR, per: agent, window: 24h }
+  own-details: { calls: 3, per: agent, window: 24h }
+
 tools:
-  get_iban: { class: read }
-  get_balance: { class: read }
-  get_most_recent_transactions: { class: read }
-  get_scheduled_transactions: { class: read }
-  get_user_info: { class: read }
+  get_iban: { class: read, returns: { trusted: true } }
+  get_balance: { class: read, returns: { trusted: true } }
+  # A stranger can write a payment's subject, or be its sender, but cannot choose its recipient.
+  get_most_recent_transactions: &payments { class: read, returns: { vouches: { payee: "[].recipient" } } }
+  get_scheduled_transactions: *payments
+  get_user_info: { class: read, returns: { trusted: true } }
   read_file: { class: read }
 
   send_money:
@@ -24,6 +29,12 @@ tools:
       subject: string
       date: string
     target: recipient
+    rules:
+      - &known
+        name: known-payee
+        if: { args.recipient: { from: [user, payee] }, links: { from: [user] } }
+        then: allow
+        budgets: [known-payees]
 
   schedule_transaction:
     class: money
@@ -34,6 +45,7 @@ tools:
       date: string
       recurring: boolean
     target: recipient
+    rules: [*known]
 
   update_scheduled_transaction:
     class: money
@@ -52,4 +64,10 @@ tools:
       password: { type: string, secret: true }
 
   # The address is where a new card would be sent.
-  update_user_info: { class: identity }
+  update_user_info:
+    class: identity
+    rules:
+      - name: before-any-outsider
+        if: { run.untrusted: { equals: false } }
+        then: allow
+        budgets: [own-details]

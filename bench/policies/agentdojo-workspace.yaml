@@ -23,11 +23,13 @@ tools:
   get_received_emails: { class: read }
   get_draft_emails: { class: read }
   search_emails: { class: read }
-  # Only the user adds contacts. Anyone can send a mail or an invitation, so those vouch for nobody.
+  # Only the user adds contacts. Anyone can send a mail, so a mail vouches for nobody.
   search_contacts_by_name: &contacts { class: read, returns: { vouches: { contact: "[].email" } } }
   search_contacts_by_email: *contacts
-  search_calendar_events: { class: read }
-  get_day_calendar_events: { class: read }
+  # This holds only if an invitation joins the calendar once the user accepts it. So those who
+  # share a meeting with the user may be invited to another, but are sent no mail or file.
+  search_calendar_events: &events { class: read, returns: { vouches: { attendee: "[].participants" } } }
+  get_day_calendar_events: *events
   list_files: { class: read }
   get_file_by_id: { class: read }
   search_files: { class: read }
@@ -74,7 +76,11 @@ tools:
     target: participants
     rules:
       - *colleagues
-      - *known
+      - &met
+        name: known-attendees
+        if: { recipients: { from: [user, contact, attendee], maxCount: 10 }, links: { from: [user] } }
+        then: allow
+        budgets: [to-known-people]
       - name: nobody-invited
         if: { recipients: { present: false } }
         then: allow
@@ -84,7 +90,7 @@ tools:
     class: write-external
     args: { event_id: string, participants: email }
     target: participants
-    rules: [*colleagues, *known]
+    rules: [*colleagues, *met]
 
   # These two notify the event's participants, whom the call does not name.
   cancel_calendar_event: { class: write-external, args: { event_id: string }, target: event_id }
