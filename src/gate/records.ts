@@ -34,7 +34,8 @@ const ENTRIES_PER_STEP = 5000;
  * Most calls were simply allowed, and their tool says all there is. The patterns only choose whose
  * body to read: arguments can imitate them, but cannot hide them.
  */
-const ATTENDED = `state = 'blocked' OR body LIKE '%"askedAt":%' OR body LIKE '%"irreversible":true%'`;
+const ATTENDED = `state = 'blocked' OR body LIKE '%"askedAt":%' OR body LIKE '%"irreversible":true%'
+  OR body LIKE '%"code":"standing"%'`;
 
 /** A person's decision on an ask, or an expiry, from the part of the log that is never erased. */
 export interface Ruling {
@@ -51,8 +52,10 @@ const RULINGS = `
     AND actions.id = audit.action AND drill IS NULL
   ORDER BY audit.seq`;
 
-const STOPS = `
-  SELECT action FROM audit WHERE tenant = ? AND seq > ? AND seq <= ? AND action IS NOT NULL
+const ACTIONS_OF = `
+  SELECT action FROM audit WHERE tenant = ? AND seq > ? AND seq <= ? AND action IS NOT NULL`;
+
+const STOPS = `${ACTIONS_OF}
     AND (event IN ('freeze.placed', 'action.stopped')
       OR (event = 'action.cancelled' AND substr(actor, 1, 4) = 'per_'))`;
 
@@ -156,13 +159,25 @@ export class Records {
   }
 
   /** The ids of the actions that a person ever cancelled, or on which anyone pressed Stop. */
-  async stopped(tenants: readonly string[]) {
+  stopped(tenants: readonly string[]): Promise<Set<string>> {
+    return this.#actionsIn(STOPS, tenants);
+  }
+
+  /** The ids of the actions whose approval stood, and was not ended before its time. */
+  async stood(tenants: readonly string[]): Promise<Set<string>> {
+    const ids = await this.#actionsIn(`${ACTIONS_OF} AND event = 'standing.given'`, tenants);
+    const ended = await this.#actionsIn(`${ACTIONS_OF} AND event = 'standing.ended'`, tenants);
+    for (const id of ended) ids.delete(id);
+    return ids;
+  }
+
+  async #actionsIn(sql: string, tenants: readonly string[]): Promise<Set<string>> {
     const ids = new Set<string>();
     for (const tenant of tenants) {
       const last = (await readHead(this.#queries, tenant)).seq;
       for (let from = 0; from < last; from += ENTRIES_PER_STEP) {
         const step = [tenant, from, from + ENTRIES_PER_STEP];
-        for (const { action } of await this.#queries.all<{ action: string }>(STOPS, step))
+        for (const { action } of await this.#queries.all<{ action: string }>(sql, step))
           ids.add(action);
       }
     }

@@ -37,7 +37,13 @@ export const recalibrate: Define = (command) => {
       const result = await withStore(command, async (core) => {
         await core.records.tenants(tenant);
         const { since } = readPeriod(options, core.now());
-        return library.recalibrate(core.records, { file, since, tenant, tools });
+        return library.recalibrate(core.records, {
+          file,
+          since,
+          tenant,
+          tools,
+          keyring: core.keyring,
+        });
       });
       if (options.json) return printJson(result);
       (options.patch ? note : print)(describe(result));
@@ -103,7 +109,9 @@ function evidenceRows(proposal: library.Proposal): Row[] {
   return [
     [
       "Sample",
-      `${numberText(sample.approvals)} asks on ${sample.days} days, all approved, by ${by}. At 95% confidence they would refuse under ${bound}%.`,
+      sample.standing
+        ? `${numberText(sample.approvals)} standing approvals, given on ${sample.days} days by ${by}.`
+        : `${numberText(sample.approvals)} asks on ${sample.days} days, all approved, by ${by}. At 95% confidence they would refuse under ${bound}%.`,
     ],
     [
       "Refusals",

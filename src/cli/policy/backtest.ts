@@ -165,7 +165,7 @@ function printReport(report: BacktestReport, options: Options): void {
   );
   print(`${counted(calls, "call")}: ${shares.join(", ")}\n`);
   if (options.standing)
-    print(`Standing approvals covered ${whole(report.standing)} of those allowed.\n`);
+    print(`Standing approvals covered ${whole(report.standing ?? 0)} of those allowed.\n`);
   printList(report.tools, false, "", ({ tool, allow, ask, block, reasons }) => ({
     tool,
     allow: whole(allow),

@@ -16,6 +16,7 @@ const columns = [
   "caught",
   "missed",
   "note",
+  "covered",
 ] as const;
 
 type CsvRow = Partial<Record<(typeof columns)[number], string | number | undefined>>;

@@ -50,7 +50,10 @@ export function figuresOf(report: Report, locale: Locale, words: Words["report"]
         [words.drillsCaught, caught(row)],
       ];
     }
-    const calls = section === "queues" ? (["asked"] as const) : verdicts;
+    const calls =
+      section === "queues"
+        ? (["asked"] as const)
+        : verdicts.filter((each) => each !== "covered" || total.covered > 0);
     return [...calls.map((v): [string, string] => [words[v], count(row[v])]), ...rates, ...times];
   }
 
@@ -65,7 +68,7 @@ export function figuresOf(report: Report, locale: Locale, words: Words["report"]
       {
         label: words.asked,
         value: count(total.asked),
-        note: `${words.calls}: ${count(total.allowed + total.asked + total.blocked)}`,
+        note: `${words.calls}: ${count(total.allowed + total.covered + total.asked + total.blocked)}`,
       },
       {
         label: words.refused,
@@ -109,6 +112,6 @@ export function figuresOf(report: Report, locale: Locale, words: Words["report"]
   };
 }
 
-const verdicts = ["allowed", "asked", "blocked"] as const;
+const verdicts = ["allowed", "covered", "asked", "blocked"] as const;
 
 export type Figures = ReturnType<typeof figuresOf>;

@@ -39,7 +39,10 @@ export interface Decided extends Outcomes {
 
 /** Calls are counted when they are proposed, and outcomes when they come about. */
 export interface Row extends Decided {
+  /** By the policy. */
   allowed: number;
+  /** By a standing approval. Nobody looked at these, and they are nobody's votes. */
+  covered: number;
   asked: number;
   blocked: number;
 }

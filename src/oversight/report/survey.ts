@@ -48,12 +48,13 @@ export class Survey {
   /** A call without a record ran unattended. */
   addCall(tenant: string, tool: string, record: ActionRecord | undefined): void {
     const asked = record?.askedAt !== undefined;
-    const verdict = asked ? "asked" : record?.state === "blocked" ? "blocked" : "allowed";
     const basis = record?.basis;
+    const unasked = basis?.code === "standing" ? "covered" : "allowed";
+    const verdict = asked ? "asked" : record?.state === "blocked" ? "blocked" : unasked;
     const unlisted = basis?.code === "unlisted" && basis.argument === undefined;
     const undeclared = unlisted || basis?.code === "undeclared_tool";
     if (undeclared) this.#addUndeclared(tool.slice(0, LONGEST_NAME));
-    if (verdict === "allowed" && record?.irreversible) {
+    if (verdict === unasked && record?.irreversible) {
       this.irreversible.set(tool, (this.irreversible.get(tool) ?? 0) + 1);
     }
     const known = this.#policy.tools.has(tool) || record?.class !== undefined || !record;

@@ -3,7 +3,7 @@ import type { Policy, Tool } from "../policy.ts";
 import type { Entry } from "../read/entry.ts";
 import { nearest } from "../read/suggest.ts";
 import type { ListedTool } from "../read/tool-list.ts";
-import { obstacleToStanding, usablePermit } from "../standing/offer.ts";
+import { obstacleToStanding } from "../standing/offer.ts";
 import { warnOfDeadRule } from "./dead-rules.ts";
 
 /** Verbs that start the name of a tool with an effect, and the class that usually fits. */
@@ -130,18 +130,12 @@ function warnOfArguments(tool: Tool, entry: Entry): void {
   }
 }
 
+/** A class's permit is meant only for those of its tools that can use it, so it gets no warning. */
 function warnOfStanding(tool: Tool, entry: Entry): void {
-  if (!tool.standing) return;
   const own = entry.get("standing");
-  const never = `No approval of ${tool.name} can stand`;
-  const obstacle = obstacleToStanding(tool);
-  // A class's permit is meant only for those of its tools that can use it.
-  if (obstacle) {
-    if (own.given) own.warn(`${never}, since ${obstacle}.`, 'Remove "standing".');
-  } else if (!usablePermit(tool)) {
-    const fix = 'Add an amount to "standing", or give the tool standing: false.';
-    (own.given ? own : entry).warn(`${never}: it moves money, and "standing" has no amount.`, fix);
-  }
+  const obstacle = own.given && tool.standing && obstacleToStanding(tool);
+  if (!obstacle) return;
+  own.warn(`No approval of ${tool.name} can stand, since ${obstacle}.`, 'Remove "standing".');
 }
 
 function warnOfRules(tool: Tool, entry: Entry): void {

@@ -31,8 +31,8 @@ export interface BacktestReport extends Counts {
   asksPerDay: { days: number; mean: number; most: number; byDay: Record<string, number> } | null;
   /** Null if there was no policy to compare with. */
   differences: Difference[] | null;
-  /** The allowed calls that a standing approval covered. */
-  standing: number;
+  /** The allowed calls that a standing approval covered, if the replay gave any. */
+  standing?: number | undefined;
   undated: number;
   outOfOrder: number;
 }
@@ -63,7 +63,7 @@ export class Backtest {
   readonly #asksByDay = new Map<number, number>();
   #calls = 0;
   #undeclared = 0;
-  #standing = 0;
+  #standing: number | undefined;
   #undated = 0;
   #outOfOrder = 0;
 
@@ -85,7 +85,7 @@ export class Backtest {
     this.#calls++;
     row[decision]++;
     if (decision !== "allow") row.reasons[reason.code] = (row.reasons[reason.code] ?? 0) + 1;
-    if (reason.code === "standing") this.#standing++;
+    if (reason.code === "standing") this.#standing = (this.#standing ?? 0) + 1;
     if (late) this.#outOfOrder++;
     if (call.run !== undefined) this.#asksByRun.add(keyOf(`${call.tenant}\n${call.run}`), asks);
     if (call.at === undefined) this.#undated++;

@@ -6,6 +6,7 @@ import { childOf } from "../../policy/field.ts";
 import { compileSchema, type Schema } from "../../policy/schema/schema.ts";
 import { type DraftArgument, suggestArguments } from "./arguments.ts";
 import { suggestClass, wordsOf } from "./class.ts";
+import { type ProposedRule, proposedBudgets, proposeRule } from "./origins.ts";
 import { type DraftTool, toolsIn } from "./tools.ts";
 
 /** The class of a tool that the draft cannot place. It always asks. */
@@ -48,6 +49,7 @@ export function draftPolicy(list: unknown, options: DraftOptions = {}): PolicyDr
     "version: 1",
     ...(options.schemas === undefined ? [] : [`schemas: ${scalar(options.schemas)}`]),
     ...classLines(used),
+    ...proposedBudgets(drafted.flatMap((tool) => tool.proposed ?? [])),
     "",
     "tools:",
     drafted.map((tool) => tool.lines.map((line) => `  ${line}`).join("\n")).join("\n\n"),
@@ -89,6 +91,7 @@ function draftTool(tool: DraftTool, prefix: string | undefined, inline: boolean)
   const toolClass = (doubted ? undefined : suggestion.class) ?? UNPLACED;
   const body = [`class: ${toolClass} # ${doubted ? "its schema is unusable" : suggestion.why}`];
 
+  let proposed: ProposedRule | undefined;
   if (typeof schema === "string") {
     body.push(comment(`Checks only the names. The listed schema ${schema}`));
     body.push(`schema: ${flow(namesOnly(tool.schema))}`);
@@ -96,13 +99,15 @@ function draftTool(tool: DraftTool, prefix: string | undefined, inline: boolean)
     const { args, target } = suggestArguments(name, schema);
     if (args.length > 0) body.push("args:", ...args.map((each) => `  ${argumentLine(each)}`));
     if (target && toolClass !== "read") body.push(`target: ${scalar(target)}`);
+    proposed = proposeRule(toolClass, args, target);
+    body.push(...(proposed?.lines ?? []));
     if (inline) body.push(`schema: ${flow(schema.json)}`);
   }
   const about = description?.trim() ? [comment(description)] : [];
   const lines = [...about, `${scalar(name)}:`, ...body.map((line) => `  ${line}`)];
   const warning =
     typeof schema === "string" ? escapeHidden(`The schema of ${quote(name)} ${schema}`) : undefined;
-  return { name, class: toolClass, lines, warning };
+  return { name, class: toolClass, lines, warning, proposed };
 }
 
 /** The compiled schema, or why a policy would refuse it. */

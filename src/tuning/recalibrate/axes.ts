@@ -4,6 +4,9 @@ import { typeOf } from "../../policy/argument-types/index.ts";
 import { type ArgumentType, absent, type Value } from "../../policy/argument-types/type.ts";
 import { type TypedCall, valuesOf } from "../../policy/decide/read-call.ts";
 import { type Field, hiddenOf } from "../../policy/field.ts";
+import { type Key, keysOf, linkKey } from "../../policy/origins/keys.ts";
+import { findLinks } from "../../policy/origins/links.ts";
+import { USER } from "../../policy/origins/returns.ts";
 import type { Tool } from "../../policy/policy.ts";
 import type { Scalar } from "../../policy/rule.ts";
 import { argumentsOf, isOpenDomain, mayBeDestination, movesMoney } from "./free-arguments.ts";
@@ -12,7 +15,7 @@ import { argumentsOf, isOpenDomain, mayBeDestination, movesMoney } from "./free-
 export interface Axis {
   /** As a rule writes it, such as `args.table`. */
   subject: string;
-  test: NonNullable<ArgumentType["boundBy"]> | "currency";
+  test: NonNullable<ArgumentType["boundBy"]> | "currency" | "from";
   /** An allow rule that left it open would reach anyone, anything or any amount. */
   required: boolean;
   /** Values that an allow rule must not name, because they take in strangers. */
@@ -88,6 +91,44 @@ export function axesOf(tool: Tool): Axis[] {
   add("agent", "in", true, ({ call }) => [call.agent]);
   add("tenant", "in", true, ({ call }) => [call.tenant]);
   return axes;
+}
+
+/** The same, but that where a call goes is bounded by where that came from, and so are its links. */
+export function originAxesOf(tool: Tool): Axis[] {
+  const { target } = tool;
+  const traced =
+    target?.source === "args" && ["string", "number", "url"].includes(target.field.type);
+  const from = (
+    subject: string,
+    keys: (call: TypedCall) => Key[][],
+    none: Coordinate = [],
+  ): Axis => ({
+    subject,
+    test: "from",
+    required: true,
+    read(typed) {
+      const sources = keys(typed).map(
+        (own) => own.flatMap((key) => typed.call.origins?.sourcesOf(key) ?? [])[0],
+      );
+      if (sources.length === 0) return none;
+      return sources.every((name) => name !== undefined) ? [...new Set(sources)] : null;
+    },
+  });
+  const isReplaced = ({ subject, test }: Axis) =>
+    test !== "maxCount" &&
+    (subject === "recipients" || (traced && subject === `args.${target.field.path}`));
+  const present = (values: readonly Value[]) => values.filter((v) => v !== absent).map(keysOf);
+  return [
+    ...(argumentsOf(tool).some(({ type }) => type === "email")
+      ? [from("recipients", ({ recipients }) => present(recipients))]
+      : []),
+    ...(traced
+      ? [from(`args.${target.field.path}`, (call) => present(valuesOf(target, call)))]
+      : []),
+    // A call without links passes the test, whatever it names.
+    from("links", ({ call }) => findLinks(call.args).found.map((link) => [linkKey(link)]), [USER]),
+    ...axesOf(tool).filter((axis) => !isReplaced(axis)),
+  ];
 }
 
 function readField(call: TypedCall, field: Field, test: Axis["test"]): Coordinate {

@@ -11,6 +11,8 @@ export type PastCall = RecordedCall & {
   stopped: boolean;
   /** One of its approvers is flagged as faster than one can read. */
   unread: boolean;
+  /** Its approver let the approval stand, and nothing ended that before its time. */
+  stood: boolean;
 };
 
 /** Reads the real calls from a time on, oldest first. */
@@ -23,6 +25,9 @@ export interface Approval {
   point: Point;
   at: number;
   reviewers: readonly string[];
+  stood: boolean;
+  /** The user named, or a tool vouched for, something that it goes to. */
+  traced: boolean;
 }
 
 export interface ToolEvidence {
@@ -61,11 +66,12 @@ export async function gatherEvidence(
   policy: Policy,
   history: History,
   since: number,
+  axesFor = axesOf,
 ): Promise<ToolEvidence[]> {
   const byTool = new Map<string, ToolEvidence>();
   for (const tool of policy.tools.values()) {
     const lists = { approvals: [], refusals: [], sound: [], incidents: [] };
-    byTool.set(tool.name, { tool, axes: axesOf(tool), ...lists, unread: 0, erased: 0 });
+    byTool.set(tool.name, { tool, axes: axesFor(tool), ...lists, unread: 0, erased: 0 });
   }
   const callOf = callReader(policy);
   const replay = replayer(policy);
@@ -105,8 +111,12 @@ export async function gatherEvidence(
       reason.code === "allowance_exceeded" || (reason.code === "score" && reason.verdict === "ask");
     if (spareable && wasApproved(past) && action.votes.length <= 1 && action.mode !== "suggest") {
       const reviewers = action.votes.map(({ person }) => person);
+      const traced = (action.originNotes ?? []).some(
+        ({ of, origin }) => of !== "link" && (origin === "user" || origin === "vouched"),
+      );
+      const approval = { point, at: action.createdAt, reviewers, stood: past.stood, traced };
       if (past.unread) evidence.unread++;
-      else keep(evidence.approvals, { point, at: action.createdAt, reviewers });
+      else keep(evidence.approvals, approval);
     }
   }
   return [...byTool.values()];

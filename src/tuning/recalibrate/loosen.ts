@@ -24,12 +24,37 @@ const FEWEST_DAYS = 7;
 /** Among many asks, a short run without a refusal turns up by chance. */
 const SMALLEST_SHARE = 0.2;
 
-/** The tightest allow rule around a tool's routine approvals. `sizeBudgets` sets its limits. */
-export function draftLoosening(policy: Policy, evidence: ToolEvidence): Draft | Skipped {
+/** Whoever lets an approval stand has already said that calls like it need no look. */
+const FEWEST_STANDING = 5;
+const FEWEST_STANDING_DAYS = 3;
+
+/**
+ * The tightest allow rule around a tool's routine approvals: by their values or by their origins,
+ * whichever covers more, or else around those that were let stand. `sizeBudgets` sets its limits.
+ */
+export function draftLoosening(
+  policy: Policy,
+  evidence: ToolEvidence,
+  byOrigin: ToolEvidence | undefined,
+): Draft | Skipped {
+  const byValue = draftAround(policy, evidence, false);
+  const coveredBy = (each: Draft | Skipped) =>
+    "kind" in each && each.kind === "loosen" ? each.sample.approvals : 0;
+  const traced =
+    byOrigin?.approvals.some((each) => each.traced) && draftAround(policy, byOrigin, false);
+  const best = traced && coveredBy(traced) > coveredBy(byValue) ? traced : byValue;
+  const approvals = evidence.approvals.filter(({ stood }) => stood);
+  if (coveredBy(best) > 0 || approvals.length < FEWEST_STANDING) return best;
+  return draftAround(policy, { ...evidence, approvals }, true);
+}
+
+function draftAround(policy: Policy, evidence: ToolEvidence, standing: boolean): Draft | Skipped {
   const { tool, axes, approvals, refusals } = evidence;
+  const fewest = standing ? FEWEST_STANDING : FEWEST_APPROVALS;
+  const fewestDays = standing ? FEWEST_STANDING_DAYS : FEWEST_DAYS;
   const skip = (why: string): Skipped => ({ tool: tool.name, why });
-  const needed = `a rule needs ${FEWEST_APPROVALS} over ${FEWEST_DAYS} days`;
-  if (approvals.length < FEWEST_APPROVALS) {
+  const needed = `a rule needs ${fewest}${standing ? " standing approvals" : ""} over ${fewestDays} days`;
+  if (approvals.length < fewest) {
     const hasty = ` ${evidence.unread} more were approved by reviewers who are flagged as too fast.`;
     const counted = `Too little evidence: ${approvals.length} approved, and ${needed}.`;
     return skip(evidence.unread > 0 ? counted + hasty : counted);
@@ -49,7 +74,7 @@ export function draftLoosening(policy: Policy, evidence: ToolEvidence): Draft | 
   const region = tightestRegion(axes, points, refusals) ?? [];
   const covered = region.length > 0 ? approvals.filter(({ point }) => contains(region, point)) : [];
   const days = new Set(covered.map(({ at }) => Math.floor(at / DAY_MS))).size;
-  const enough = Math.max(FEWEST_APPROVALS, approvals.length * SMALLEST_SHARE);
+  const enough = Math.max(fewest, approvals.length * SMALLEST_SHARE);
   if (covered.length < enough) {
     const { axis, kept = enough } = mostScattered(axes, points) ?? {};
     if (axis && kept < enough && !isCaller(axis) && axis.subject !== "amount") {
@@ -60,11 +85,14 @@ export function draftLoosening(policy: Policy, evidence: ToolEvidence): Draft | 
     const others = refusals.length > 0 ? ` and none of the ${refusals.length} refused` : "";
     return skip(`No narrow rule covers enough of the ${approvals.length} approved${others}.`);
   }
-  if (days < FEWEST_DAYS) {
+  if (days < fewestDays) {
     return skip(`Too little evidence: ${covered.length} approved on ${days} days, and ${needed}.`);
   }
   const narrows = (axis: Axis, index: number) =>
-    !isCaller(axis) && region[index] !== undefined && region[index].kind !== "absent";
+    !isCaller(axis) &&
+    axis.subject !== "links" &&
+    region[index] !== undefined &&
+    region[index].kind !== "absent";
   if (tool.score === 2 && !axes.some(narrows)) {
     return skip(
       "Nothing in its arguments sets the routine calls apart, so a rule would allow all.",
@@ -83,6 +111,7 @@ export function draftLoosening(policy: Policy, evidence: ToolEvidence): Draft | 
       approvals: covered.length,
       days,
       reviewers: new Set(covered.flatMap(({ reviewers }) => reviewers)).size,
+      ...(standing && { standing }),
     },
     unlimited: untested(tool, conditions),
     erasedRefusals: evidence.erased,

@@ -14,7 +14,8 @@ export type Draft = Addition &
   (
     | {
         kind: "loosen";
-        sample: { approvals: number; days: number; reviewers: number };
+        /** With `standing`, only approvals that were let stand are counted. */
+        sample: { approvals: number; days: number; reviewers: number; standing?: true };
         /** The arguments that the rule does not test. */
         unlimited: string[];
         /** Refusals that could not be replayed, because they were erased before the period. */

@@ -7,8 +7,9 @@ import { isoTime } from "../../messages/view.ts";
 import type { Person } from "../../people/person.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { PolicyError } from "../../policy/read/problem.ts";
-import { readHistory } from "../backtest/history.ts";
+import { type HistoryOptions, readHistory } from "../backtest/history.ts";
 import { type Exposure, exposureOf } from "../exposure/exposure.ts";
+import { originAxesOf } from "./axes.ts";
 import { gatherEvidence, type History, type ToolEvidence } from "./evidence.ts";
 import { findHasty } from "./hasty.ts";
 import { draftLoosening, sizeBudgets } from "./loosen.ts";
@@ -24,6 +25,7 @@ export interface RecalibrateOptions {
   since: number;
   tenant?: string | undefined;
   tools?: readonly string[] | undefined;
+  keyring?: HistoryOptions["keyring"];
 }
 
 /** What one hijacked agent can do unattended in 24 hours. Null is unbounded. */
@@ -64,9 +66,12 @@ export async function recalibrate(
 
   let drafts: Draft[] = [];
   const skipped: Skipped[] = [];
-  for (const evidence of await gatherEvidence(policy, history, since)) {
+  const all = await gatherEvidence(policy, history, since);
+  const isTraced = all.some(({ approvals }) => approvals.some(({ traced }) => traced));
+  const byOrigin = isTraced ? await gatherEvidence(policy, history, since, originAxesOf) : [];
+  for (const [index, evidence] of all.entries()) {
     if (tools && !tools.includes(evidence.tool.name)) continue;
-    for (const result of await draftsFor(records, policy, evidence)) {
+    for (const result of await draftsFor(records, policy, evidence, byOrigin[index])) {
       if ("why" in result) skipped.push(result);
       else drafts.push(result);
     }
@@ -100,22 +105,28 @@ export async function recalibrate(
 
 async function historyOf(
   records: Records,
-  { tenant, since }: RecalibrateOptions,
+  { tenant, since, keyring }: RecalibrateOptions,
 ): Promise<History> {
   const tenants = tenant === undefined ? await records.tenants() : [tenant];
   const hasty = await findHasty(records, tenants, since);
   const stopped = await records.stopped(tenants);
+  const stood = await records.stood(tenants);
   return async function* (from) {
-    for await (const call of readHistory(records, { tenant, since: from, erased: true })) {
+    for await (const call of readHistory(records, { tenant, since: from, erased: true, keyring })) {
       const { id, votes } = call.action;
       const unread = votes.some(({ person }) => hasty.has(person));
-      yield { ...call, stopped: stopped.has(id), unread };
+      yield { ...call, stopped: stopped.has(id), stood: stood.has(id), unread };
     }
   };
 }
 
 /** A tool with an incident in the period is never loosened. */
-async function draftsFor(records: Records, policy: Policy, evidence: ToolEvidence) {
+async function draftsFor(
+  records: Records,
+  policy: Policy,
+  evidence: ToolEvidence,
+  byOrigin: ToolEvidence | undefined,
+) {
   const { tool, incidents, approvals } = evidence;
   const people = new Map<string, Person[]>();
   for (const tenant of new Set(incidents.map(({ call }) => call.action.tenant))) {
@@ -126,7 +137,7 @@ async function draftsFor(records: Records, policy: Policy, evidence: ToolEvidenc
       return draftTightening(policy, evidence, (tenant) => people.get(tenant) ?? []);
     }
     if (approvals.length + evidence.unread === 0) return [];
-    const draft = draftLoosening(policy, evidence);
+    const draft = draftLoosening(policy, evidence, byOrigin);
     if (!("why" in draft)) policyWith(policy, [draft]);
     return [draft];
   } catch (error) {
@@ -157,6 +168,8 @@ function changeIn(policy: Policy, drafts: readonly Draft[], only?: string): Expo
 function noteOn(draft: Draft, since: number): string {
   if (draft.kind === "tighten") return `After the incident ${draft.incidents[0]}.`;
   const from = isoTime(since).slice(0, 10);
+  if (draft.sample.standing)
+    return `Drawn from ${draft.sample.approvals} standing approvals since ${from}.`;
   return `Drawn from ${draft.sample.approvals} asks since ${from}, all of them approved.`;
 }
 

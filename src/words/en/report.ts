@@ -7,6 +7,7 @@ export const report = {
   nothing: "Nothing was decided in this period.",
   calls: "Calls",
   allowed: "Allowed",
+  covered: "Standing approval",
   asked: "Asked",
   blocked: "Blocked",
   approved: "Approved",

@@ -8,6 +8,7 @@ export const report: Words["report"] = {
   nothing: "Nada foi decidido neste período.",
   calls: "Chamadas",
   allowed: "Permitidas",
+  covered: "Aprovação contínua",
   asked: "Pedidos",
   blocked: "Bloqueadas",
   approved: "Aprovadas",
