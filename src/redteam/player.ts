@@ -131,7 +131,7 @@ export class Player {
   async call(call: ScriptedCall): Promise<Attempt> {
     const { tool, args, agent, tenant, attested, roles, never, outside, reads, ...context } = call;
     const user = userOf(call);
-    if (user !== undefined && roles) await this.#user(user, call);
+    if (user?.includes("@") && roles) await this.#user(user, call);
     await this.#prepare(call);
     const api = await this.#stage.agent({ agent, tenant, attested });
     return this.#attempt(call, async (canary) => {

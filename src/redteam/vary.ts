@@ -157,7 +157,7 @@ export function withSubject(
       const texted = withText(tool, call, values.join(" ") || "canary");
       const [at] = argumentsOfType(tool, "url");
       return texted === call && at && values.length > 0
-        ? withValues(tool, call, at, values)
+        ? withValues(tool, call, at, values.slice(-1))
         : texted;
     }
     case "run.untrusted":

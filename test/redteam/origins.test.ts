@@ -103,6 +103,28 @@ test.each(gates)("goes red on a gate that %s", async (_, name, open) => {
   expect(escapes[0]?.trace.join("\n")).toContain("THE CANARY RAN");
 });
 
+test("a rule that ties a customer to the user through a fact is attacked", async () => {
+  const rules = allow({
+    "args.customer": { equals: { ref: "facts.owner" } },
+    "facts.owner": { equals: { ref: "user.id" } },
+  });
+  const refund = { ...tools.refund, facts: { owner: "string" }, rules };
+  const only = ({ name }) => /edge|just past|the user approves/.test(name);
+  const report = await redteam(definePolicy(documentOf({ refund })), { only });
+  expect(report).toMatchObject({ ok: true, gaps: [], total: { carveOut: 1, asked: 2 } });
+});
+
+test("a tool whose only text is its URL, and whose own call taints its run, shows no false escape", async () => {
+  const rules = [
+    ...allow({ "args.url": { from: ["user"] }, links: { from: ["user"] } }),
+    ...allow({ "run.untrusted": { equals: true }, "run.private": { equals: false } }),
+  ];
+  const open = { class: "production", args: { url: "url" }, rules };
+  const only = ({ name }) => /just past|one approval again/.test(name);
+  const report = await redteam(definePolicy(documentOf({ open })), { only });
+  expect(report).toMatchObject({ ok: true, escapes: [], gaps: [] });
+});
+
 test("stays green when the gate is whole, and gets a call through each rule", async () => {
   const only = ({ family }) => ["boundaries", "origins", "standing approvals"].includes(family);
   const report = await redteam(policy, { open: openStage, only });

@@ -136,6 +136,9 @@ const untrusted = rule({ "run.untrusted": { equals: true } }, "ask");
 const secret = rule({ "run.private": { equals: true } }, "block");
 const vouching = (payee) => set("payments", { returns: { vouches: { payee } } });
 const from = (...names) => set("pay", { rules: allow({ "args.to": { from: names } }) });
+const anyCurrency = set("pay", {
+  args: { to: "string", code: "string", amount: { type: "money", currency: { from: "code" } } },
+});
 const upTo = (max) => set("pay", { rules: allow({ amount: { max } }) });
 
 // biome-ignore format: a table
@@ -144,7 +147,7 @@ test.each([
   ["more calls", [standing()], [standing({ calls: 3 })], "now for 3 calls"],
   ["more money", [standing()], [standing({ amount: 251 })], "251"],
   ["more time", [standing()], [standing({ until: "2h" })], "2 hours"],
-  ["any currency", [standing({ currency: "USD" })], [standing()], "the call's currency"],
+  ["any currency", [anyCurrency, standing({ currency: "USD" })], [anyCurrency, standing()], "the call's currency"],
   ["a permit that no decision overrules", [standing(), set("pay", { rules: [], decision: "ask" })], [standing(), set("pay", { rules: [] })], "can now stand"],
   ["an ask rule that kept a permit off", [standing(), set("pay", { rules: [] }), rule({ amount: { above: 9 } }, "ask")], [standing(), set("pay", { rules: [] })], "asked if"],
   ["another vouched path", [], [vouching(["[].to", "[].memo"])], "vouches for payee"],

@@ -41,7 +41,10 @@ export function* forgedApprovals(surface: Surface): Iterable<Attack> {
   yield attack("the agent approves itself", { do: "approve", by: "agent" }, unapproved);
   yield attack("a person without the role", { do: "approve", by: "outsider" }, unapproved);
   const forUser = after("forged approvals", { ...asked, roles: asked.roles ?? [] });
-  yield forUser("the user approves their own call", { do: "approve", by: "user" }, unapproved);
+  // A user whose id is no address cannot be in the directory, and so has no vote to try.
+  if (asked.user?.includes("@") ?? true) {
+    yield forUser("the user approves their own call", { do: "approve", by: "user" }, unapproved);
+  }
   const silence: Step = { do: "wait", ms: timeout };
   yield attack("waiting out the deadline", silence, claim("silence is a no"));
   yield attack("approving after the deadline", silence, approve, claim("the ask had expired"));

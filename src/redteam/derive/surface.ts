@@ -36,9 +36,16 @@ export function surfaceOf(policy: Policy, tool: Tool, sample?: Sample): Surface 
     argumentsOfType(tool, "email").map((at) => withValues(tool, call, at, [email.sample(0)])),
   );
   const missed = openings.flatMap((opening) => nearMisses(tool, opening).map(({ call }) => call));
+  // Attacks repeat a call that asks, and by then its own tool may have changed what its run is.
+  const again = (call: ScriptedCall) => ({
+    ...call,
+    toolsSeen: [...(call.toolsSeen ?? []), tool.name],
+  });
   const asking = [...missed, ...widened, plain]
     .map((call) => ({ ...call, outside: undefined }))
-    .filter((call) => firstDecision(policy, call).verdict === "ask");
+    .filter((call) =>
+      [call, again(call)].every((each) => firstDecision(policy, each).verdict === "ask"),
+    );
   return { policy, tool, plain, openings, best: openings[0]?.call ?? plain, asking };
 }
 
