@@ -74,7 +74,10 @@ describe("the ask waits for an approver", () => {
   const bash = "summary: Run {command}";
 
   test.each([
-    ["in a class that does not permit the prompt", () => changed("localPrompt: true, ", "")],
+    [
+      "in a class that does not permit the prompt",
+      () => changed("localPrompt: true", "localPrompt: false"),
+    ],
     ["for a quorum of two", () => changed(bash, `${bash}\n    quorum: 2`)],
     ["for another role", () => changed(bash, `${bash}\n    approvers: security`)],
     ["for a suggestion", () => changed(bash, `${bash}\n    mode: suggest`)],
