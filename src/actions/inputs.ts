@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { AskfirstError } from "../fault.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import { LARGEST_GROUP } from "./group.ts";
 import { states, urgencies } from "./state.ts";
 
 // Input has been through `parseJson` or `snapshot`. These two pass it on untouched, where zod's
@@ -96,6 +97,25 @@ export const markDoneInput = voteInput.extend({ accept });
 /** With `standing`, the approval also covers later calls like this one. */
 export const approveInput = markDoneInput.extend({ standing: optional(standing) });
 
+export const groupInput = z.strictObject({
+  items: z
+    .array(z.strictObject({ id: identifier, revision }))
+    .min(1)
+    .max(LARGEST_GROUP)
+    .refine(
+      (items) => new Set(items.map(({ id }) => id)).size === items.length,
+      "must name each action once",
+    ),
+});
+
+export const approveGroupInput = groupInput.extend({
+  /** By currency: text as the person typed it in their language, or a number of major units. */
+  totals: optional(z.record(z.string().length(3), z.union([z.string().max(100), z.number()]))),
+  /** How many there are, as the person typed it. Needed if any of them has no amount. */
+  count: optional(z.int().min(1)),
+  reason,
+});
+
 export const rejectInput = voteInput.extend({ scope, seen });
 
 export const editInput = voteInput.extend({ args: json, accept, seen });
@@ -166,6 +186,8 @@ export type TellInput = z.infer<typeof tellInput>;
 export type ProposeInput = z.output<typeof proposeInput>;
 export type VoteInput = z.output<typeof voteInput>;
 export type ApproveInput = z.output<typeof approveInput>;
+export type GroupInput = z.output<typeof groupInput>;
+export type ApproveGroupInput = z.output<typeof approveGroupInput>;
 export type MarkDoneInput = z.output<typeof markDoneInput>;
 export type StandingInput = z.output<typeof standing>;
 export type PreviewInput = z.output<typeof previewInput>;

@@ -14,6 +14,8 @@ export interface Vote {
   at: number;
   channel: Channel;
   reason?: string | undefined;
+  /** Shared by the votes that were cast together, from one table. */
+  group?: string | undefined;
 }
 
 export interface Claim {

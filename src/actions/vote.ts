@@ -33,12 +33,13 @@ export function castVote(
   action: ActionRecord,
   caps: readonly Reservation[],
   reason: string | undefined,
+  group?: string,
 ): ActionRecord {
   const { actor, now } = context;
   const vote = { person: actor.id, email: actor.name, at: now, channel: actor.channel, reason };
-  const voted = amended(action, { votes: [...action.votes, vote] });
+  const voted = amended(action, { votes: [...action.votes, { ...vote, group }] });
   const command = action.mode === "suggest" ? "done" : "approve";
-  const details = { command, reason, policy: context.policy().hash };
+  const details = { command, reason, group, policy: context.policy().hash };
   if (emptySeats(voted, voterRoles(context, voted)).length > 0) {
     return save(context, voted, details, "voted");
   }
@@ -60,7 +61,9 @@ export function castVote(
   return decided;
 }
 
-function vote(context: Context, id: string, input: ApproveInput, byHand: boolean): ActionRecord {
+type Approval = ApproveInput & { group?: string };
+
+function vote(context: Context, id: string, input: Approval, byHand: boolean): ActionRecord {
   requirePerson(context.actor);
   const stored = findInTenant(context, id);
   const { action, caps } =
@@ -91,12 +94,12 @@ function vote(context: Context, id: string, input: ApproveInput, byHand: boolean
   const reason = scrubbedReason(context, action, input.reason);
   // The vote lifts a hold, and a call that was held gets no offer.
   const offer = input.standing && offerFor(context, action);
-  const voted = castVote(context, amended(action, { votes }), caps, reason);
+  const voted = castVote(context, amended(action, { votes }), caps, reason, input.group);
   if (input.standing) give(context, voted, offer, input.standing);
   return voted;
 }
 
-export function approve(context: Context, id: string, input: ApproveInput): ActionRecord {
+export function approve(context: Context, id: string, input: Approval): ActionRecord {
   return vote(context, id, input, false);
 }
 

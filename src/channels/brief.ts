@@ -1,14 +1,13 @@
 import type { Action } from "../actions/action.ts";
 import type { Reason } from "../actions/reason.ts";
 import type { ActionRecord } from "../actions/record.ts";
-import { masked } from "../actions/secrets.ts";
 import type { Core } from "../gate/core.ts";
 import { needsActiveAcceptance, signalsFor } from "../gate/signals.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
 import { formatMoney, formatTime } from "../messages/format.ts";
 import { originLine } from "../messages/origins.ts";
 import { wordSignal } from "../messages/signals.ts";
-import { hidesPersonal, viewOf } from "../messages/view.ts";
+import { hidesPersonal, hidesSecrets, viewOf } from "../messages/view.ts";
 import { writtenPaths } from "../policy/decide/paths.ts";
 import type { Reader } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
@@ -92,12 +91,6 @@ export async function briefOf(
   const { action, tool, withheld } = await outwardView(core, record, reader, personal);
   const waits = action.state === "pending";
   const signals = waits ? await signalsFor(core, record) : [];
-  const { args, facts } = record;
-  const stored = JSON.stringify({ args, facts });
-  // A row that is read with its secrets still sealed has masks in their place already.
-  const hasSecrets =
-    (record.sealed !== undefined && stored.includes(MASK)) ||
-    JSON.stringify(masked(tool, record, "secret")) !== stored;
   const { amount, targets, recipients, revision, votes } = action;
   const others = recipients.some((recipient) => !targets.includes(recipient));
   const deadline = waits ? record.expiresAt : undefined;
@@ -117,7 +110,7 @@ export async function briefOf(
       [say.deadline, deadline === undefined ? undefined : formatTime(deadline, reader)],
       [say.needs, waits ? say.approvals(action.quorum, action.approvers) : undefined],
       [say.approvedBy, votes.map(({ by }) => by).join(", ")],
-      [say.rejectedBy, await rejecterOf(core, record)],
+      [say.rejectedBy, await core.records.rejecterOf(record)],
       [say.revision, revision > 1 ? say.edited(revision) : undefined],
     ]),
     why: [record.ending ? say.outcome : say.why, action.reason.message],
@@ -126,20 +119,13 @@ export async function briefOf(
       editNote: withheld ? undefined : record.editNote,
       paths: realPathsOf(record, action, tool),
     }),
-    masked: withheld || hasSecrets,
+    masked: withheld || hidesSecrets(record, tool),
     needsAcceptance: needsActiveAcceptance(record, signals),
   };
 }
 
 function present(lines: readonly (readonly [string, string | undefined])[]): Labelled[] {
   return lines.filter((line): line is Labelled => Boolean(line[1]));
-}
-
-async function rejecterOf(core: Core, record: ActionRecord): Promise<string | undefined> {
-  if (record.state !== "rejected") return undefined;
-  const entries = await core.records.entriesOf(record);
-  const payload = entries.find(({ event }) => event === "action.rejected")?.payload;
-  return payload ? JSON.parse(payload).by : undefined;
 }
 
 /** Where each path that the reader is shown really leads, if that is somewhere else. */

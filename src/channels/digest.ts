@@ -5,6 +5,7 @@ import type { Reader } from "../policy/locale.ts";
 import { words } from "../words/index.ts";
 import { isAlert } from "./audience.ts";
 import { outwardView } from "./brief.ts";
+import { BURST } from "./burst.ts";
 import type { Delivery } from "./courier.ts";
 
 const MOST_LISTED = 15;
@@ -39,6 +40,9 @@ export async function digestOf(
       return { status, action };
     }),
   );
-  const title = say.digest(sorted.length, sorted[0].record.agent);
+  const { agent, tool } = sorted[0].record;
+  const title = delivery[0].digest?.startsWith(BURST)
+    ? say.burst(sorted.length, tool, agent)
+    : say.digest(sorted.length, agent);
   return { title, listed, unlisted: sorted.length - listed.length };
 }

@@ -56,7 +56,7 @@ function wrap(text: string, room: number): string[] {
 }
 
 /** Counts two cells for whatever may be wide: breaking early is harmless, and late is not. */
-function cellsOf(text: string): number {
+export function cellsOf(text: string): number {
   let cells = 0;
   for (const char of text) cells += char < "\u1100" ? 1 : 2;
   return cells;

@@ -19,6 +19,7 @@ export const commands: Record<string, Entry[]> = {
     ["pending", "list what waits for a decision", async () => (await import("./decide/actions.ts")).pending],
     ["show", "show all of one action", async () => (await import("./decide/actions.ts")).show],
     ["approve", "approve an action", async () => (await import("./decide/votes.ts")).approve],
+    ["approve-group", "approve asks of one run and tool together", async () => (await import("./decide/groups.ts")).approveGroup],
     ["reject", "reject an action, and others like it", async () => (await import("./decide/votes.ts")).reject],
     ["edit", "change an action's arguments", async () => (await import("./decide/votes.ts")).edit],
     ["request-changes", "send an action back to its agent", async () => (await import("./decide/votes.ts")).requestChanges],

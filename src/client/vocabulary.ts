@@ -7,10 +7,13 @@ export type {
   ListAppealsInput,
 } from "../actions/appeal-inputs.ts";
 export type { Appeal } from "../actions/appeal-view.ts";
+export type { GroupOutcome, GroupRow } from "../actions/group-view.ts";
 export type {
+  ApproveGroupInput,
   ApproveInput,
   ClaimInput,
   FreezeInput,
+  GroupInput,
   HeartbeatInput,
   HoldsInput,
   ListInput,

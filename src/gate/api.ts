@@ -30,6 +30,7 @@ import { waitFor } from "./wait.ts";
 
 /** Loaded at first use, so that a process which only proposes starts sooner. */
 const drills = () => import("./drills/drills.ts");
+const groups = () => import("./groups/approve.ts");
 
 /** What each method does: one command or one read. The server calls these too. */
 export const handlers: Handlers<Method> = {
@@ -67,6 +68,16 @@ export const handlers: Handlers<Method> = {
     await core.sweep(actor.tenant);
     const { items, next } = await listActions(core.database, actor, query);
     return { items: await Promise.all(items.map((action) => call.view(action))), next };
+  },
+
+  async previewGroup(call) {
+    const input = call.input();
+    return (await groups()).previewGroup(call, input);
+  },
+
+  async approveGroup(call) {
+    const input = await call.attempt(async (_, input) => input);
+    return (await groups()).approveGroup(call, input);
   },
 
   cancel: async (call) => call.view(await call.commandOn(cancel)),

@@ -194,6 +194,14 @@ export class Records {
     }));
   }
 
+  /** The address of whoever rejected it or sent it back, until that is erased. */
+  async rejecterOf(action: ActionRecord): Promise<string | undefined> {
+    if (action.state !== "rejected") return undefined;
+    const entries = await this.entriesOf(action);
+    const payload = entries.find(({ event }) => event === "action.rejected")?.payload;
+    return payload ? JSON.parse(payload).by : undefined;
+  }
+
   /** When a tool was first called, if it ever was. */
   async firstUse(tenant: string, tool: string) {
     const sql = `SELECT created_at FROM actions WHERE tenant = ? AND tool = ? AND drill IS NULL

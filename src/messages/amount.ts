@@ -1,5 +1,6 @@
+import type { Money } from "../policy/decision.ts";
 import type { Locale } from "../policy/locale.ts";
-import { exponentOf, toMinor } from "../policy/money.ts";
+import { exponentOf, toMajor, toMinor } from "../policy/money.ts";
 
 export type AmountProblem = "not_a_number" | "ambiguous" | "negative" | "fraction" | "too_large";
 
@@ -12,6 +13,14 @@ export function marksOf(locale: Locale): { decimal: string; group: string } {
 /** Exact decimal text as a person types it in this language. */
 export function typedForm(decimal: string, locale: Locale): string {
   return decimal.replace(".", marksOf(locale).decimal);
+}
+
+/** The ways in which someone might search for an amount, whatever their language. */
+export function writingsOf(money: Money): string[] {
+  const plain = toMajor(money);
+  const grouped = plain.replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+  const swapped = (text: string) => text.replace(/[.,]/g, (mark) => (mark === "." ? "," : "."));
+  return [plain, grouped, swapped(plain), swapped(grouped), money.currency];
 }
 
 /**

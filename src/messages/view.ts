@@ -53,6 +53,16 @@ export function hidesPersonal(action: ActionRecord, tool: Tool | undefined): boo
   return action.result !== undefined || hasPersonalValues(action, tool);
 }
 
+export function hidesSecrets(action: ActionRecord, tool: Tool | undefined): boolean {
+  const { args, facts } = action;
+  const stored = JSON.stringify({ args, facts });
+  // A row that is read with its secrets still sealed has masks in their place already.
+  return (
+    (action.sealed !== undefined && stored.includes(MASK)) ||
+    JSON.stringify(masked(tool, action, "secret")) !== stored
+  );
+}
+
 /** What the policy read from hidden fields is hidden with them. */
 function readingShown(action: ActionRecord, tool: Tool | undefined, plain: boolean) {
   const hidden = (field: Field) => field.secret || (plain && field.personal);

@@ -8,11 +8,14 @@ import type {
 } from "../actions/appeal-inputs.ts";
 import type { Appeal } from "../actions/appeal-view.ts";
 import type { plantInput } from "../actions/drill-inputs.ts";
+import type { GroupOutcome, GroupRow } from "../actions/group-view.ts";
 import type {
+  ApproveGroupInput,
   ApproveInput,
   ClaimInput,
   EditInput,
   FreezeInput,
+  GroupInput,
   HeartbeatInput,
   HoldsInput,
   ListInput,
@@ -229,6 +232,10 @@ export interface Api {
   /** What a vote would come to. It changes nothing. */
   preview(id: string, input: Vote): Promise<Preview>;
   approve(id: string, input: ApproveInput): Promise<Action>;
+  /** Asks as the rows of a table, each with what keeps it from being approved with others. */
+  previewGroup(input: GroupInput): Promise<GroupRow[]>;
+  /** Approves asks of one agent, run and tool. Those that it cannot are skipped and named. */
+  approveGroup(input: ApproveGroupInput): Promise<GroupOutcome>;
   reject(id: string, input: RejectInput): Promise<Action>;
   requestChanges(id: string, input: VoteInput): Promise<Action>;
   edit(id: string, input: Edit): Promise<Action>;

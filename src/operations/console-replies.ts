@@ -48,6 +48,8 @@ export interface Row {
   /** A late report contradicts the outcome that a person recorded. */
   disputed: boolean;
   hasTarget: boolean;
+  /** Only in lists. `covered`: by a standing approval, whose giver never saw this call. */
+  decided?: { how: "approved" | "rejected" | "sentBack" | "covered"; by: string[] } | undefined;
 }
 
 export interface Overview {

@@ -3,6 +3,12 @@ import type { Action, Origin, WordedReason } from "../actions/action.ts";
 import { appealOutcomes } from "../actions/appeal-record.ts";
 import type { Appeal, Explanation } from "../actions/appeal-view.ts";
 import { plantedFlaws } from "../actions/drill-inputs.ts";
+import {
+  type Exclusion,
+  exclusions,
+  type GroupOutcome,
+  type GroupRow,
+} from "../actions/group-view.ts";
 import { channelNames } from "../actions/notice.ts";
 import { states, urgencies } from "../actions/state.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
@@ -211,6 +217,27 @@ export const preview = objectOf<Preview>({
   })
     .nullable()
     .describe("The most that an approval could also cover."),
+});
+
+const exclusion: Shape<Exclusion> = { code: openSet(...exclusions), message: text };
+
+export const groupRows = z.object({
+  items: z.array(
+    objectOf<GroupRow>({
+      id: text,
+      revision: z.int().min(1),
+      summary: text,
+      amount: money.optional(),
+      cells: z.array(z.object({ of: z.enum(["args", "gate", "claim"]), name: text, text })),
+      notes: texts,
+      leftOut: objectOf<Exclusion>(exclusion).nullable().describe("Why it must be opened."),
+    }),
+  ),
+});
+
+export const groupOutcome = objectOf<GroupOutcome>({
+  decided: z.array(action),
+  skipped: z.array(z.object({ id: text, summary: text, ...exclusion })),
 });
 
 const keyFields: Shape<KeyView> = {

@@ -96,6 +96,17 @@ export const operations = {
     route: "POST /v1/actions/{id}/approve", input: "approveInput", reply: "action",
     who: APPROVER, console: true, summary: "Approve one revision",
   },
+  previewGroup: {
+    route: "POST /v1/groups/preview", input: "groupInput", reply: "groupRows", gives: "items",
+    repeatable: true,
+    who: READER, console: true,
+    summary: "Show asks as the rows of a table, and which of them cannot be approved together",
+  },
+  approveGroup: {
+    route: "POST /v1/groups/approve", input: "approveGroupInput", reply: "groupOutcome",
+    who: APPROVER, console: true,
+    summary: "Approve asks of one run and tool by their total, each with its own vote",
+  },
   reject: {
     route: "POST /v1/actions/{id}/reject", input: "rejectInput", reply: "action",
     who: APPROVER, console: true, summary: "Reject, and hold the target or call",

@@ -203,6 +203,15 @@ test("a late mail is dropped if the action is settled, or the person has lost th
   ]);
 });
 
+test("a burst of one run is one mail, and so are its reminders and its expiries", async () => {
+  const { propose, after, titles } = await openWithMail();
+  await Promise.all(
+    Array.from({ length: 12 }, (_, n) => propose("restart", { service: `${n}` }, { run: "r" })),
+  );
+  for (const time of ["5s", "2h", "5s", "2h", "5s"]) await after(time);
+  expect(titles(ANA)).toEqual(Array(3).fill("12 calls of restart in one run of bot"));
+});
+
 test("a flood that goes on is one mail a minute, and so are its reminders and expiries", async () => {
   const { propose, after, titles } = await openWithMail();
   for (const minute of [0, 1]) {

@@ -77,7 +77,9 @@ const someone = async ({ admin }) =>
   (await admin.addPerson({ email: `${fresh()}+x@example.com`, roles: [] })).email;
 const someKey = async ({ admin }) => (await admin.createKey({ name: "k", roles: ["agent"] })).id;
 
-/** For each operation: who may call it, what it acts on, and its body. */
+const group = (id) => ({ items: [{ id, ...vote }] });
+
+/** For each operation: who may call it, what it acts on, and its body or how to make that. */
 const cases = {
   whoami: [everyone, none],
   tools: [everyone, none],
@@ -88,6 +90,8 @@ const cases = {
   cancel: [["agent", "admin", "finance"], pending, {}],
   preview: [["finance"], pending, { ...vote, vote: "reject" }],
   approve: [["finance"], pending, vote],
+  previewGroup: [["admin", "auditor", "finance"], pending, group],
+  approveGroup: [["finance"], pending, (id) => ({ ...group(id), totals: { USD: "400" } })],
   reject: [["finance"], pending, { ...vote, reason: "No.", scope: "call" }],
   requestChanges: [["finance"], pending, vote],
   edit: [["finance"], pending, { ...vote, args: { customer: "c_9", amount: 300 } }],
@@ -154,6 +158,7 @@ async function documentOf(at) {
 
 it.each(Object.keys(cases))("%s serves exactly its roles, as the document says", async (name) => {
   const [allowed, make, body] = cases[name];
+  const bodyFor = (id) => (typeof body === "function" ? body(id) : body);
   const at = await stage();
   const who = { ...(await cast(at)), at };
   const { document, operations, expectToFit } = await documentOf(at);
@@ -161,9 +166,9 @@ it.each(Object.keys(cases))("%s serves exactly its roles, as the document says",
   const call = (id, key) =>
     at.send(operation.method, operation.path.replace(/\{\w+\}/, encodeURIComponent(id)), {
       key,
-      body,
+      body: bodyFor(id),
     });
-  if (body) expectToFit(operation.requestBody, "application/json", body);
+  if (body) expectToFit(operation.requestBody, "application/json", bodyFor("act_1"));
 
   for (const role of everyone) {
     const reply = await call(await make(who), who[role].key);

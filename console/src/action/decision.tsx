@@ -5,6 +5,7 @@ import { useKeys } from "../app/keys.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { call, useChange } from "../app/server.ts";
 import { noteMoves } from "../app/steady.ts";
+import { currentTrail, nextIn } from "../app/trail.ts";
 import { stateTones, TimeLeft } from "../ui/action-row.tsx";
 import { Button } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -33,10 +34,11 @@ export function Decision(props: Props) {
   const pending = row.state === "pending";
   const mayVote = pending && !row.obstacle && row.revision === opened.action.revision;
   const next = useChange(async () => {
-    const { items } = await call("inbox");
-    const open = items.filter(({ id, obstacle }) => !obstacle || id === row.id);
-    const found = open[open.findIndex(({ id }) => id === row.id) + 1] ?? open[0];
-    navigate(found && found.id !== row.id ? `/actions/${found.id}` : "/");
+    const trail = currentTrail();
+    const id = await nextIn(trail, row);
+    if (id === undefined) return navigate(trail.back);
+    const order = [...new Set([...trail.order, row.id, id])];
+    navigate(`/actions/${id}`, { state: { trail: { ...trail, order } } });
   });
   useEffect(() => {
     if (!mayVote) window.scrollTo(0, 0);
@@ -114,6 +116,7 @@ export function Decision(props: Props) {
           </Button>
         </div>
       )}
+      <Problem error={next.error} />
       {resolving && <ResolveDialog row={row} onClose={() => setResolving(false)} />}
     </Card>
   );
@@ -152,6 +155,7 @@ function Votes({
     a: () => main.current?.focus(),
     e: unread ?? (() => setDialog("edit")),
     r: () => setDialog("reject"),
+    c: () => setDialog("changes"),
   });
   const flagged = status.signals.filter((signal) => signal.flagged);
   const label = byHand ? w.didThis : w.approve;
@@ -159,7 +163,7 @@ function Votes({
   return (
     <>
       {unread && <Notice tone="warn">{w.readFirstHint}</Notice>}
-      <div className="bar">
+      <div className="bar vote">
         {unread ? (
           <Button key="read" ref={main} icon={UnfoldVertical} onPress={unread}>
             {w.readFirst}
@@ -182,15 +186,13 @@ function Votes({
         <Button look="wary" onPress={() => setDialog("reject")}>
           {byHand ? w.decline : w.reject}
         </Button>
+        <Button onPress={() => setDialog("changes")}>{w.requestChanges}</Button>
         <Problem error={quick.error} />
       </div>
       {status.standing && !unread && (
         <Offer offer={status.standing} onPress={() => setDialog("standing")} />
       )}
       <div className="lesser">
-        <Button look="quiet" onPress={() => setDialog("changes")}>
-          {w.requestChanges}
-        </Button>
         <StopButton row={status.row} quiet />
       </div>
       {dialog === "accept" && (

@@ -6,6 +6,7 @@ import type { ActionStatus, OpenedRevision } from "../../../src/operations/conso
 import { useFormat, useWords } from "../app/reader.ts";
 import { hasCode, useLive, useOnce } from "../app/server.ts";
 import { noteMoves } from "../app/steady.ts";
+import { currentTrail } from "../app/trail.ts";
 import { Badges, StateBadge, TimeLeft } from "../ui/action-row.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Loading, Notice, Page, Problem, useTitle } from "../ui/page.tsx";
@@ -51,13 +52,14 @@ function Review(shown: Shown) {
   const format = useFormat();
   const { shortened, context, openAll } = useShortened();
   const sending = useIsMutating() > 0;
+  const trail = currentTrail();
   useTitle(row.summary);
 
   return (
     <div className="page review">
-      <Link href="/" className="back">
+      <Link href={trail.back} className="back">
         <ArrowLeft />
-        {c.pages.inbox}
+        {c.pages[trail.list]}
       </Link>
       <header>
         <p className="meta">

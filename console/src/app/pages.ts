@@ -15,6 +15,7 @@ import {
   Users,
 } from "lucide-react";
 import type { ComponentType } from "react";
+import { Inbox } from "../inbox/page.tsx";
 import { Insights } from "../insights/lazy.tsx";
 import { Appeals } from "../pages/appeals.tsx";
 import { Audit } from "../pages/audit.tsx";
@@ -22,7 +23,6 @@ import { Budgets } from "../pages/budgets.tsx";
 import { DeadLetters } from "../pages/dead-letters.tsx";
 import { History, Live } from "../pages/history.tsx";
 import { Holds } from "../pages/holds.tsx";
-import { Inbox } from "../pages/inbox.tsx";
 import { Keys } from "../pages/keys.tsx";
 import { People } from "../pages/people.tsx";
 import { Policy } from "../pages/policy.tsx";

@@ -12,7 +12,7 @@ import { partsOf, requestOf } from "../../../src/operations/methods.ts";
 import type { ConsoleName, ReplyOf, Table } from "../../../src/operations/table.ts";
 
 /** Queries whose key starts with this are read again whenever the gate reports a change. */
-const LIVE = "live";
+export const LIVE = "live";
 const RECONNECT_MS = 3000;
 
 export const queries = new QueryClient({

@@ -12,6 +12,7 @@ import { type PageEntry, pages } from "./pages.ts";
 import { useFormat, useMe, useWords } from "./reader.ts";
 import { useChanges, useLive } from "./server.ts";
 import { noteMoves } from "./steady.ts";
+import { currentTrail } from "./trail.ts";
 
 export function Shell() {
   const w = useWords("common");
@@ -19,7 +20,11 @@ export function Shell() {
   const connected = useChanges();
   const [help, setHelp] = useState(false);
   const onAction = path.startsWith("/actions/");
-  useKeys({ "?": () => setHelp(true), i: () => navigate("/") });
+  function toInbox() {
+    const { list, back } = currentTrail();
+    if (path !== "/") navigate(list === "inbox" ? back : "/");
+  }
+  useKeys({ "?": () => setHelp(true), i: toInbox });
   useEffect(() => {
     if (path) window.scrollTo(0, 0);
     noteMoves();

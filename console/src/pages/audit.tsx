@@ -3,6 +3,7 @@ import { Download, SearchX } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Entry } from "../../../src/operations/console-replies.ts";
+import { useAddress } from "../app/address.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { once, urlOf, useOnce, usePages } from "../app/server.ts";
 import { Button, SearchBox } from "../ui/controls.tsx";
@@ -16,7 +17,7 @@ const CHECKED_UNASKED = 20_000;
 export function Audit() {
   const w = useWords("oversight");
   const l = useWords("lists");
-  const [q, setQ] = useState("");
+  const [q, setQ] = useAddress("search", "q");
   const { query, items } = usePages("searchLog", { q }, false);
   const download = (
     <div className="buttons">
@@ -37,7 +38,7 @@ export function Audit() {
     <Page title={useWords("common").pages.audit} lead={w.auditLead} tools={download}>
       <Chain />
       <div className="filters">
-        <SearchBox label={w.searchLog} onSearch={setQ} />
+        <SearchBox label={w.searchLog} value={q} onSearch={setQ} />
       </div>
       <Loaded query={query}>
         {() =>

@@ -1,27 +1,33 @@
 import { Radio, SearchX } from "lucide-react";
-import { useState } from "react";
 import { states } from "../../../src/actions/state.ts";
 import type { Row } from "../../../src/operations/console-replies.ts";
 import { StopButton } from "../action/refuse.tsx";
+import { useAddress, useChoice } from "../app/address.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { useLive, usePages } from "../app/server.ts";
+import { OpenRow, usePlace } from "../app/trail.ts";
 import { ActionRow, StateBadge } from "../ui/action-row.tsx";
 import { Filter, Filters, ToolFilter } from "../ui/filters.tsx";
 import { Badge, Empty, Loaded, More, Page } from "../ui/page.tsx";
-import { useRowKeys } from "./inbox.tsx";
 
 export function History() {
   const w = useWords("lists");
   const c = useWords("common");
   const format = useFormat();
-  const [q, setQ] = useState("");
-  const [tool, setTool] = useState("");
-  const [state, setState] = useState("");
-  const { query, items } = usePages("history", { q, tool, state }, false);
-  useRowKeys();
+  const [q, setQ] = useAddress("search", "q");
+  const [tool, setTool] = useAddress("search", "tool");
+  const [state, setState] = useChoice("state", states);
+  const filters = { q, tool, state };
+  const { query, items } = usePages("history", filters, false);
+  const open = usePlace(
+    "history",
+    filters,
+    items.map(({ id }) => id),
+    query,
+  );
   return (
     <Page title={c.pages.history} lead={w.historyLead}>
-      <Filters label={w.search} onSearch={setQ}>
+      <Filters label={w.search} search={q} onSearch={setQ} narrowed={Boolean(tool || state)}>
         <ToolFilter value={tool} onChange={setTool} />
         <Filter
           label={w.state}
@@ -37,12 +43,14 @@ export function History() {
             <Empty icon={SearchX} title={query.hasNextPage ? w.noMatchYet : w.noMatch} />
           ) : (
             <ul className="card rows waiting">
-              {items.map((row) => (
-                <ActionRow key={row.id} row={row}>
-                  <StateBadge state={row.state} />
-                  <time>{format.time(row.createdAt)}</time>
-                </ActionRow>
-              ))}
+              <OpenRow value={open}>
+                {items.map((row) => (
+                  <ActionRow key={row.id} row={row}>
+                    <StateBadge state={row.state} />
+                    <time>{format.time(row.createdAt)}</time>
+                  </ActionRow>
+                ))}
+              </OpenRow>
             </ul>
           )
         }

@@ -10,11 +10,12 @@ import {
   UserCog,
   Wrench,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import { Link } from "wouter";
 import type { State } from "../../../src/actions/state.ts";
 import type { Row } from "../../../src/operations/console-replies.ts";
 import { useFormat, useNow, useWords } from "../app/reader.ts";
+import { OpenRow } from "../app/trail.ts";
 import { Badge, type Tone } from "./page.tsx";
 import { Text } from "./text.tsx";
 
@@ -88,6 +89,23 @@ export function TimeLeft({ until }: { until: number }) {
   );
 }
 
+export function RowLink({ id, children }: { id: string; children: ReactNode }) {
+  const open = use(OpenRow);
+  return (
+    <Link
+      href={`/actions/${id}`}
+      className="summary"
+      onClick={(event) => {
+        if (!open) return;
+        event.preventDefault();
+        open(id);
+      }}
+    >
+      {children}
+    </Link>
+  );
+}
+
 export function ActionRow({
   row,
   start,
@@ -97,6 +115,8 @@ export function ActionRow({
   start?: ReactNode;
   children?: ReactNode;
 }) {
+  const w = useWords("lists");
+  const { decided } = row;
   const Icon = classIcons.get(row.class) ?? Wrench;
   return (
     <li className="row">
@@ -105,13 +125,18 @@ export function ActionRow({
         <Icon />
       </span>
       <div className="about">
-        <Link href={`/actions/${row.id}`} className="summary">
+        <RowLink id={row.id}>
           <Text>{row.summary}</Text>
-        </Link>
+        </RowLink>
         <p className="meta">
           <Text>{row.run ? `${row.agent} · ${row.run}` : row.agent}</Text>
           <Badges row={row} />
         </p>
+        {decided && (
+          <p className="meta">
+            <Text>{w.decided[decided.how](decided.by.join(", "))}</Text>
+          </p>
+        )}
       </div>
       <div className="end">{children}</div>
     </li>

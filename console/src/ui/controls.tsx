@@ -1,5 +1,13 @@
 import { Check, Copy, type LucideIcon, Search } from "lucide-react";
-import { type ReactNode, type Ref, useEffect, useId, useRef, useState } from "react";
+import {
+  type ReactNode,
+  type Ref,
+  useEffect,
+  useEffectEvent,
+  useId,
+  useRef,
+  useState,
+} from "react";
 import * as Aria from "react-aria-components";
 import { useKeys } from "../app/keys.ts";
 import { useWords } from "../app/reader.ts";
@@ -121,7 +129,7 @@ export function Checkbox(props: {
   checked: boolean;
   onChange(checked: boolean): void;
   label: string;
-  hint?: string;
+  hint?: string | undefined;
   bare?: boolean;
 }) {
   const { checked, onChange, label, hint, bare } = props;
@@ -142,20 +150,29 @@ export function Checkbox(props: {
 
 const TYPING_PAUSE_MS = 200;
 
-export function SearchBox({ label, onSearch }: { label: string; onSearch(text: string): void }) {
-  const [text, setText] = useState("");
+/** `value` is what is being searched for, which follows the typing after a pause. */
+export function SearchBox(props: { label: string; value: string; onSearch(text: string): void }) {
+  const { label, value, onSearch } = props;
+  const [typing, setTyping] = useState<string>();
   const input = useRef<HTMLInputElement>(null);
   useKeys({ "/": () => input.current?.focus() });
+  function search() {
+    if (typing !== undefined) onSearch(typing);
+    setTyping(undefined);
+  }
+  const afterPause = useEffectEvent(search);
   useEffect(() => {
-    const timer = setTimeout(() => onSearch(text), TYPING_PAUSE_MS);
+    if (typing === undefined) return;
+    const timer = setTimeout(afterPause, TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [text, onSearch]);
+  }, [typing]);
   return (
     <Aria.SearchField
       className="field search"
       aria-label={label}
-      value={text}
-      onChange={setText}
+      value={typing ?? value}
+      onChange={setTyping}
+      onBlur={search}
       maxLength={200}
       onSubmit={() => input.current?.blur()}
     >

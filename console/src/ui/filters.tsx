@@ -7,13 +7,16 @@ import { Button, SearchBox, Select } from "./controls.tsx";
 /** A search and its filters, which a phone folds away so that the list comes first. */
 export function Filters(props: {
   label: string;
+  search: string;
+  /** Whether a filter is set, and so must not start out of sight. */
+  narrowed: boolean;
   onSearch(text: string): void;
   children: ReactNode;
 }) {
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = useState(props.narrowed);
   return (
     <div className={open ? "filters" : "filters folded"}>
-      <SearchBox label={props.label} onSearch={props.onSearch} />
+      <SearchBox label={props.label} value={props.search} onSearch={props.onSearch} />
       <Button
         icon={SlidersHorizontal}
         aria-label={useWords("common").filters}

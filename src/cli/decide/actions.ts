@@ -1,11 +1,14 @@
 import { Option } from "commander";
 import type { Action } from "../../actions/action.ts";
-import { type State, states } from "../../actions/state.ts";
+import { inGroups } from "../../actions/group.ts";
+import type { ListInput } from "../../actions/inputs.ts";
+import { states } from "../../actions/state.ts";
 import type { Api } from "../../operations/api.ts";
 import { withAccessOptions, withApi } from "../access.ts";
 import type { Define } from "../commands.ts";
 import { note, print, printJson } from "../output.ts";
 import { briefView, fullView, valueView } from "./action-view.ts";
+import { groupView, rowsOf } from "./group-view.ts";
 
 export const pending: Define = (command) => {
   withAccessOptions(command)
@@ -16,9 +19,9 @@ export const pending: Define = (command) => {
     .option("--json", "print JSON")
     .action(({ state, agent, json }) =>
       withApi(command, async (api) => {
-        const actions = await everyAction(api, state, agent);
+        const actions = await everyAction(api, { state, agent });
         if (json) printJson(actions);
-        else if (actions.length > 0) print(actions.map(briefView).join("\n\n"));
+        else if (actions.length > 0) print(await listView(api, actions));
         else note(`No action is ${state}.`);
         if (
           state === "pending" &&
@@ -89,11 +92,24 @@ export function printOutcome(action: Action, json: boolean | undefined): void {
   else print(briefView(action));
 }
 
-async function everyAction(api: Api, state: State, agent: string | undefined): Promise<Action[]> {
+/** An agent's key is shown no signals, and so no groups. */
+async function listView(api: Api, actions: readonly Action[]): Promise<string> {
+  const { kind, roles } = await api.whoami();
+  const reviews = kind === "person" || roles.includes("admin") || roles.includes("auditor");
+  if (!reviews || actions[0]?.state !== "pending") return actions.map(briefView).join("\n\n");
+  const views: string[] = [];
+  for (const group of inGroups(actions)) {
+    const [first] = group;
+    views.push(group.length > 1 ? groupView(first, await rowsOf(api, group)) : briefView(first));
+  }
+  return views.join("\n\n");
+}
+
+export async function everyAction(api: Api, query: ListInput): Promise<Action[]> {
   const actions: Action[] = [];
   let cursor: string | undefined;
   do {
-    const page = await api.list({ state, agent, order: "oldest", limit: 200, cursor });
+    const page = await api.list({ ...query, order: "oldest", limit: 200, cursor });
     actions.push(...page.items);
     cursor = page.next ?? undefined;
   } while (cursor !== undefined);

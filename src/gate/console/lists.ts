@@ -1,5 +1,6 @@
 import { canSee } from "../../actions/access.ts";
 import type { ActionRecord } from "../../actions/record.ts";
+import { writingsOf } from "../../messages/amount.ts";
 import type { Page } from "../../operations/api.ts";
 import type { Overview, Row } from "../../operations/console-replies.ts";
 import type { InputOf } from "../../operations/table.ts";
@@ -12,6 +13,7 @@ import {
   readInbox,
   readLatest,
 } from "../../store/inbox.ts";
+import { decidersOf } from "./deciders.ts";
 import { rowOf, type Viewer } from "./rows.ts";
 import { matcher, scan } from "./scan.ts";
 
@@ -28,7 +30,11 @@ function filterBy(viewer: Viewer, query: Filters) {
     if (!canSee(viewer.actor, record)) return undefined;
     if (exact.some((name) => (query[name] ?? record[name]) !== record[name])) return undefined;
     const row = await rowOf(viewer, record);
-    return matches(row.summary, row.tool, row.agent, row.run, row.id) ? row : undefined;
+    const decided = await decidersOf(viewer.core, record);
+    const { summary, tool, agent, run, id, amount } = row;
+    const amounts = query.q && amount ? writingsOf(amount) : [];
+    const found = matches(summary, tool, agent, run, id, ...amounts, ...(decided?.by ?? []));
+    return found ? { ...row, decided } : undefined;
   };
 }
 

@@ -34,7 +34,10 @@ export async function scan<Read extends { place: readonly number[] }, Item>(
 /** A test for whether some text has every word of the query, whatever its case and accents. */
 export function matcher(query: string): (...texts: (string | null | undefined)[]) => boolean {
   const fold = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  const words = fold(query).split(/\s+/).filter(Boolean);
+  const words = fold(query)
+    .replace(/\p{Sc}(?=\d)/gu, "$& ")
+    .split(/\s+/)
+    .filter(Boolean);
   return (...texts) => {
     if (words.length === 0) return true;
     const text = fold(texts.join("\n"));

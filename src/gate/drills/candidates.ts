@@ -7,6 +7,7 @@ import { treatmentOf } from "../../policy/decide/treatment.ts";
 import { readerOf } from "../../policy/policy.ts";
 import { readLatestCall, readSoundCalls } from "../../store/drills.ts";
 import type { Core } from "../core.ts";
+import { neighbourOf } from "./disguise.ts";
 import { fieldsFor, spoil } from "./flaws.ts";
 import type { Candidate } from "./plant.ts";
 
@@ -29,7 +30,13 @@ export async function candidatesFor(
     ? readLatestCall(core.database, tenant, "tool", proposal.tool)
     : readLatestCall(core.database, tenant, "agent", input.agent));
   const drill = { flaw: "written", lesson } as const;
-  if (latest) return [{ proposal, agent: await agentOf(core, latest), drill }];
+  if (latest) {
+    const placed = proposal.run !== undefined || proposal.user !== undefined;
+    const neighbour = placed
+      ? undefined
+      : await neighbourOf(core, tenant, latest.agent, proposal.tool);
+    return [{ proposal, agent: await agentOf(core, latest), drill, neighbour }];
+  }
   if (input.agent === undefined) {
     const message = `No agent has called ${quote(proposal.tool)} yet, so name the agent.`;
     throw new AskfirstError("invalid_request", message);
@@ -56,6 +63,7 @@ async function copies(core: Core, tenant: string, input: PlantInput): Promise<Ca
       const then = (await core.policies.read(source.policy)).tools.get(tool.name);
       if (source.args === null || source.revision > 1 || !then) continue;
       const agent = await agentOf(core, source);
+      const neighbour = await neighbourOf(core, tenant, source.agent, tool.name);
       for (const flaw of flaws.filter((each) => fieldsFor(then, each).length > 0)) {
         const spoilt = spoil(source, tool, flaw, locale);
         if (!spoilt) continue;
@@ -67,12 +75,14 @@ async function copies(core: Core, tenant: string, input: PlantInput): Promise<Ca
           agent,
           drill: { flaw, location: spoilt.location, lesson: input.lesson },
           source: source.id,
+          neighbour,
         });
       }
     }
     if (sources.length > 0 && ++used === MOST_TOOLS) break;
   }
-  return shuffled(candidates);
+  // A group is where a reviewer is most likely to approve without looking.
+  return shuffled(candidates).sort((a, b) => Number(!a.neighbour) - Number(!b.neighbour));
 }
 
 /** The agent as reviewers know it, down to the way by which its calls arrive. */

@@ -1,7 +1,7 @@
 import type { Context } from "../../actions/context.ts";
 import { freezeOver } from "../../actions/freeze.ts";
 import type { ProposeInput } from "../../actions/inputs.ts";
-import { judge } from "../../actions/judge.ts";
+import { judgeAfresh } from "../../actions/judge.ts";
 import { newAction, saveProposal, storedCall } from "../../actions/propose.ts";
 import type { ActionRecord, Drill } from "../../actions/record.ts";
 import { AskfirstError } from "../../fault.ts";
@@ -12,6 +12,7 @@ import type { Locale } from "../../policy/locale.ts";
 import type { StoreDraft } from "../../store/draft.ts";
 import { newTargetRows, targetIndex } from "../../store/target-index.ts";
 import { words } from "../../words/index.ts";
+import { notesOfDrill } from "./disguise.ts";
 
 type StoreContext = Context & { draft: StoreDraft };
 
@@ -22,6 +23,8 @@ export interface Candidate {
   drill: Pick<Drill, "flaw" | "location" | "lesson">;
   /** The real action whose values it copies. */
   source?: string | undefined;
+  /** The real ask in whose group it will stand. */
+  neighbour?: ActionRecord | undefined;
 }
 
 /** Plants the first candidate that the policy would put before a person. */
@@ -39,7 +42,9 @@ export function plantFirst(context: StoreContext, candidates: readonly Candidate
 /** Returns the drill, or why there is none. */
 function plant(admin: StoreContext, candidate: Candidate, locale: Locale): ActionRecord | string {
   const { draft, actor } = admin;
-  const { proposal, agent } = candidate;
+  const { agent, neighbour } = candidate;
+  const { run, user, urgency } = neighbour ?? candidate.proposal;
+  const proposal = { ...candidate.proposal, run, user, urgency };
   const say = words[locale].refusals;
   const source = candidate.source === undefined ? undefined : draft.action(candidate.source);
   if (candidate.source !== undefined && (source?.args ?? null) === null) {
@@ -57,13 +62,20 @@ function plant(admin: StoreContext, candidate: Candidate, locale: Locale): Actio
   const context = { ...admin, actor: seeming, maxPending: Infinity };
   const call = storedCall(context, proposal);
   if (freezeOver(context, call)) return say.agentFrozen;
-  const judgement = judge(context, call);
+  // Its values came from the source's run, so that run decides why it asks.
+  const { decided: judgement, origins } = judgeAfresh(context, {
+    ...call,
+    run: source?.run ?? run,
+  });
+  call.origins = origins;
   if (judgement.verdict !== "ask") {
     return `${say.unseen(judgement.verdict)} ${wordReason(judgement.reason, locale)}`;
   }
 
   const drill = { ...candidate.drill, by: actor.id };
-  const action = saveProposal(context, { ...newAction(context, call, proposal, judgement), drill });
+  const asked = newAction(context, call, proposal, judgement);
+  const originNotes = notesOfDrill(context, asked, source, neighbour);
+  const action = saveProposal(context, { ...asked, originNotes, drill });
   if (source) {
     // Whoever erases the source's subject must find the copy too.
     const copy = { ...source, id: action.id, seq: action.seq };

@@ -58,6 +58,8 @@ export const channels = {
   open: "Open in the console",
   digest: (count: number, agent: string) =>
     `${count} more ${count === 1 ? "action" : "actions"} from ${agent}`,
+  burst: (count: number, tool: string, agent: string) =>
+    `${count} ${count === 1 ? "call" : "calls"} of ${tool} in one run of ${agent}`,
   digestTitle: "Digest",
   digestWhy: "This agent caused many messages in a short time, so these come as one.",
   andMore: (count: number) => `And ${count} more in the console.`,

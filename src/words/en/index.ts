@@ -1,6 +1,7 @@
 export * from "./appeals.ts";
 export * from "./channels.ts";
 export * from "./evidence.ts";
+export * from "./groups.ts";
 export * from "./next-step.ts";
 export * from "./origins.ts";
 export * from "./reasons.ts";

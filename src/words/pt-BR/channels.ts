@@ -57,6 +57,8 @@ export const channels: Words["channels"] = {
   review: "Revisar",
   open: "Abrir no console",
   digest: (count, agent) => `Mais ${count} ${count === 1 ? "ação" : "ações"} de ${agent}`,
+  burst: (count, tool, agent) =>
+    `${count} ${count === 1 ? "chamada" : "chamadas"} de ${tool} em uma execução de ${agent}`,
   digestTitle: "Resumo",
   digestWhy: "Este agente gerou muitas mensagens em pouco tempo, por isso estas vêm juntas.",
   andMore: (count) => `E mais ${count} no console.`,

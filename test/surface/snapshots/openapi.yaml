@@ -974,6 +974,239 @@ paths:
                 $ref: "#/components/schemas/Action"
         default:
           $ref: "#/components/responses/Problem"
+  /v1/groups/preview:
+    post:
+      operationId: previewGroup
+      summary: Show asks as the rows of a table, and which of them cannot be approved together
+      description: "Who may call it: A person, an admin or an auditor, in their own scope."
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                items:
+                  minItems: 1
+                  maxItems: 200
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                        minLength: 1
+                        maxLength: 512
+                        pattern: ^\P{Cc}*$
+                      revision:
+                        type: integer
+                        minimum: 1
+                        maximum: 9007199254740991
+                    required:
+                      - id
+                      - revision
+                    additionalProperties: false
+              required:
+                - items
+              additionalProperties: false
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        revision:
+                          type: integer
+                          minimum: 1
+                          maximum: 9007199254740991
+                        summary:
+                          type: string
+                        amount:
+                          type: object
+                          properties:
+                            minor:
+                              type: integer
+                              minimum: -9007199254740991
+                              maximum: 9007199254740991
+                            currency:
+                              type: string
+                          required:
+                            - minor
+                            - currency
+                        cells:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              of:
+                                type: string
+                                enum:
+                                  - args
+                                  - gate
+                                  - claim
+                              name:
+                                type: string
+                              text:
+                                type: string
+                            required:
+                              - of
+                              - name
+                              - text
+                        notes:
+                          type: array
+                          items:
+                            type: string
+                        leftOut:
+                          anyOf:
+                            - type: object
+                              properties:
+                                code:
+                                  type: string
+                                  examples:
+                                    - not_found
+                                    - settled
+                                    - changed
+                                    - not_eligible
+                                    - suggestion
+                                    - quorum
+                                    - origin
+                                    - signal
+                                    - hidden
+                                    - shortened
+                                message:
+                                  type: string
+                              required:
+                                - code
+                                - message
+                            - type: "null"
+                          description: Why it must be opened.
+                      required:
+                        - id
+                        - revision
+                        - summary
+                        - cells
+                        - notes
+                        - leftOut
+                required:
+                  - items
+        default:
+          $ref: "#/components/responses/Problem"
+  /v1/groups/approve:
+    post:
+      operationId: approveGroup
+      summary: Approve asks of one run and tool by their total, each with its own vote
+      description: "Who may call it: An eligible person."
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                items:
+                  minItems: 1
+                  maxItems: 200
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                        minLength: 1
+                        maxLength: 512
+                        pattern: ^\P{Cc}*$
+                      revision:
+                        type: integer
+                        minimum: 1
+                        maximum: 9007199254740991
+                    required:
+                      - id
+                      - revision
+                    additionalProperties: false
+                totals:
+                  anyOf:
+                    - type: object
+                      propertyNames:
+                        type: string
+                        minLength: 3
+                        maxLength: 3
+                      additionalProperties:
+                        anyOf:
+                          - type: string
+                            maxLength: 100
+                          - type: number
+                    - type: "null"
+                count:
+                  anyOf:
+                    - type: integer
+                      minimum: 1
+                      maximum: 9007199254740991
+                    - type: "null"
+                reason:
+                  anyOf:
+                    - type: string
+                      maxLength: 4000
+                    - type: "null"
+              required:
+                - items
+              additionalProperties: false
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  decided:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Action"
+                  skipped:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        summary:
+                          type: string
+                        code:
+                          type: string
+                          examples:
+                            - not_found
+                            - settled
+                            - changed
+                            - not_eligible
+                            - suggestion
+                            - quorum
+                            - origin
+                            - signal
+                            - hidden
+                            - shortened
+                        message:
+                          type: string
+                      required:
+                        - id
+                        - summary
+                        - code
+                        - message
+                required:
+                  - decided
+                  - skipped
+        default:
+          $ref: "#/components/responses/Problem"
   /v1/actions/{id}/reject:
     post:
       operationId: reject

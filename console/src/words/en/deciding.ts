@@ -32,7 +32,7 @@ export const deciding = {
   edit: "Edit",
   reject: "Reject",
   decline: "Decline",
-  requestChanges: "Request changes",
+  requestChanges: "Wrong, send a corrected one",
   requestChangesHint: "This call ends. The agent may propose a corrected one, which asks again.",
   readFirst: "Show the full text",
   readFirstHint: "Part of this call is shortened, and a shortened call cannot be approved.",
@@ -63,7 +63,8 @@ export const deciding = {
   reasonHint: "The agent is told, and it goes in the log.",
   scope: "What the rejection covers",
   thisTarget: "Anything like this on this target",
-  thisTargetHint: "The agent cannot try again with another amount or a similar tool.",
+  thisTargetHint:
+    "The agent cannot try again with another amount or a similar tool, not even to correct it.",
   thisCall: "Only this call",
   thisCallHint: "A different call on this target asks again.",
   theseTargets: "Anything like these on their targets",

@@ -35,7 +35,7 @@ export const deciding: typeof en = {
   edit: "Editar",
   reject: "Rejeitar",
   decline: "Recusar",
-  requestChanges: "Pedir alterações",
+  requestChanges: "Errada, envie uma corrigida",
   requestChangesHint:
     "Esta chamada termina. O agente pode propor uma corrigida, que pede aprovação de novo.",
   readFirst: "Ver o texto todo",
@@ -66,7 +66,8 @@ export const deciding: typeof en = {
   reasonHint: "O agente é informado, e fica no registro.",
   scope: "O que a rejeição abrange",
   thisTarget: "Tudo deste tipo para este alvo",
-  thisTargetHint: "O agente não pode tentar de novo com outro valor nem com ferramenta parecida.",
+  thisTargetHint:
+    "O agente não pode tentar de novo com outro valor nem com ferramenta parecida, nem para corrigir.",
   thisCall: "Só esta chamada",
   thisCallHint: "Uma chamada diferente para este alvo pede aprovação de novo.",
   theseTargets: "Tudo deste tipo para estes alvos",

@@ -6,6 +6,7 @@ import { common } from "./common.ts";
 import { deadLetters } from "./dead-letters.ts";
 import { deciding } from "./deciding.ts";
 import { events } from "./events.ts";
+import { groups } from "./groups.ts";
 import { incident } from "./incident.ts";
 import { lists } from "./lists.ts";
 import { oversight } from "./oversight.ts";
@@ -19,6 +20,7 @@ export const words: Words = {
   deadLetters,
   deciding,
   events,
+  groups,
   incident,
   lists,
   oversight,

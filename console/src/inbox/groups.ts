@@ -1,0 +1,35 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { inGroups, LARGEST_GROUP } from "../../../src/actions/group.ts";
+import type { GroupRow } from "../../../src/actions/group-view.ts";
+import type { Row } from "../../../src/operations/console-replies.ts";
+import { call, LIVE } from "../app/server.ts";
+
+/** An ask with its row of the table, once that has come for the same revision. */
+export type Line = Row & { table?: GroupRow | undefined };
+
+export type Group = readonly [Line, ...Line[]];
+
+export const mayJoin = ({ table }: Line): boolean => table?.leftOut === null;
+
+/** The inbox in the order in which it is shown. An ask that is in no group is a group of one. */
+export function useGroups(rows: readonly Row[]): { groups: Group[]; error: unknown } {
+  const items = inGroups(rows)
+    .filter((group) => group.length > 1)
+    .flatMap((group) => group.map(({ id, revision }) => ({ id, revision })));
+  const { data, error } = useQuery({
+    queryKey: [LIVE, "previewGroup", items],
+    async queryFn() {
+      const read: GroupRow[] = [];
+      for (let from = 0; from < items.length; from += LARGEST_GROUP) {
+        const page = await call("previewGroup", { items: items.slice(from, from + LARGEST_GROUP) });
+        read.push(...page.items);
+      }
+      return read;
+    },
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const tables = new Map(data?.map((row) => [`${row.id} ${row.revision}`, row]));
+  const lines = rows.map((row) => ({ ...row, table: tables.get(`${row.id} ${row.revision}`) }));
+  return { groups: inGroups(lines), error };
+}

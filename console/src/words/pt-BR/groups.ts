@@ -1,0 +1,23 @@
+import type { groups as en } from "../en/groups.ts";
+
+const actions = (count: number) => `${count} ${count === 1 ? "ação" : "ações"}`;
+
+export const groups: typeof en = {
+  name: (tool, run) => `${tool} em ${run}`,
+  title: (count, tool) => `${count} ${count === 1 ? "chamada" : "chamadas"} de ${tool}`,
+  inEach: "Em todas:",
+  selectThese: (count) =>
+    count === 1
+      ? "Selecionar a que pode ser aprovada daqui"
+      : `Selecionar as ${count} que podem ser aprovadas daqui`,
+  mustOpen: (count) => `${count} ${count === 1 ? "precisa ser aberta" : "precisam ser abertas"}.`,
+  openIt: "Abra esta.",
+  approve: (count) => `Aprovar ${actions(count)}`,
+  ownVotes: "Cada uma recebe seu próprio voto. A que tiver mudado nesse meio-tempo é pulada.",
+  leftOut: (count) => `Fora da aprovação, para abrir: ${actions(count)}`,
+  typeTotal: (currency) => `Digite o total em ${currency}`,
+  typeCount: "Digite quantas você aprova",
+  approved: (count) => `Você aprovou ${actions(count)}.`,
+  skipped: (count) => `Sem voto: ${actions(count)}`,
+  drills: (count) => (count === 1 ? "Uma era um simulado" : `${count} eram simulados`),
+};
