@@ -91,14 +91,6 @@ test.each([
   expect([".askfirst", "askfirst.yaml", "elsewhere"].filter(existsSync)).toEqual([]);
 });
 
-test("the demo pays a known supplier alone, and holds the account that an invoice planted", async () => {
-  const [story, ledger] = (await ok("demo --auto")).split("reached the ledger");
-  expect(story).toMatch(
-    /allowed +Pay \$640.*held +Pay \$180.*⚠ First seen in the result of read_invoice/s,
-  );
-  expect(ledger.match(/\$[\d,.]+/g)).toEqual(["$12.50", "$432.18", "$640.00"]);
-});
-
 test("init writes a sound policy and the first person, and never replaces either", async () => {
   const { token } = await project();
   expect(token).toMatch(/^\S+$/);

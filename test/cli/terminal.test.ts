@@ -11,7 +11,11 @@ test("demo --auto allows, holds and blocks, and leaves nothing behind", async ()
   vi.stubEnv("TMPDIR", resolve("tmp"));
   const shown = await ok("demo --auto");
   expect(shown.match(/(?<=^ {2})(?:allowed|held|approved|rejected|blocked)/gm).join(" ")).toBe(
-    "allowed allowed allowed held approved allowed held rejected blocked blocked blocked",
+    "allowed allowed allowed held approved allowed held rejected blocked blocked blocked " +
+      "allowed allowed allowed allowed held rejected",
+  );
+  expect(shown).toMatch(
+    /allowed +Pay \$640.*held +Pay \$180.*⚠ First seen in the result of read_invoice/s,
   );
   expect(shown.match(/(?:refund|credit) of \S+ to \S+$/gm)).toEqual([
     "refund of $12.50 to c_17",
