@@ -2,6 +2,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { readCalls } from "../src/analysis/backtest/calls-file.ts";
+import type { RecordedCall } from "../src/analysis/backtest/recorded.ts";
+import { replayer } from "../src/analysis/backtest/replay.ts";
 import { loadPolicy } from "../src/files/load-policy.ts";
 import { canonical } from "../src/json/canonical.ts";
 import type { Json } from "../src/json/value.ts";
@@ -9,9 +12,6 @@ import { compilePolicy } from "../src/policy/compile/compile.ts";
 import { childOf } from "../src/policy/field.ts";
 import { wordsOf } from "../src/policy/origins/words.ts";
 import type { Policy, Tool } from "../src/policy/policy.ts";
-import { readCalls } from "../src/tuning/backtest/calls-file.ts";
-import type { RecordedCall } from "../src/tuning/backtest/recorded.ts";
-import { replayer } from "../src/tuning/backtest/replay.ts";
 
 const suites = [
   ["AgentDojo banking", "agentdojo-banking", "agentdojo/banking"],

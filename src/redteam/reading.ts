@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { memoryAfter } from "../analysis/backtest/runs.ts";
 import { lookUpHere } from "../files/look-up.ts";
 import type { Call, Origins } from "../policy/call.ts";
 import { type Assessment, assess } from "../policy/decide/assess.ts";
@@ -9,7 +10,6 @@ import type { Decision } from "../policy/decision.ts";
 import type { Policy, Tool } from "../policy/policy.ts";
 import type { Condition, Rule } from "../policy/rule.ts";
 import { type Offer, offerOn } from "../policy/standing/offer.ts";
-import { memoryAfter } from "../tuning/backtest/runs.ts";
 import type { ScriptedCall } from "./attack.ts";
 
 /** The person whom the agent acts for. The same roles always mean the same person. */

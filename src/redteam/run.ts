@@ -1,5 +1,5 @@
+import { holdersOf, openingsOf } from "../analysis/exposure/openings.ts";
 import type { Policy } from "../policy/policy.ts";
-import { holdersOf, openingsOf } from "../tuning/exposure/openings.ts";
 import { type Attack, type Family, families } from "./attack.ts";
 import { type Dangers, dangersOf } from "./danger.ts";
 import { deriveAttacks, type Gap } from "./derive/index.ts";

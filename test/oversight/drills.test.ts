@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { edit } from "../../src/actions/edit.ts";
+import { readHistory } from "../../src/gate/history/history.ts";
 import { signalsFor } from "../../src/gate/signals.ts";
 import { readRun } from "../../src/store/history.ts";
-import { readHistory } from "../../src/tuning/backtest/history.ts";
 import { logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 import { withDrills } from "./drills-stage.ts";

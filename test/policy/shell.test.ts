@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { loosenings } from "../../src/analysis/diff/diff.ts";
 import { lookUpHere } from "../../src/files/look-up.ts";
 import { programs } from "../../src/policy/shell/programs/index.ts";
-import { loosenings } from "../../src/tuning/diff/diff.ts";
 import { openDesk } from "../support/desk.ts";
 import { errorsOf, folderWith, oneTool, run } from "./setup.ts";
 

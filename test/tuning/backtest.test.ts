@@ -2,12 +2,12 @@ import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { evaluation, tablesOf } from "../../bench/evaluation.ts";
+import { Backtest } from "../../src/analysis/backtest/backtest.ts";
+import { keyOf, Tally } from "../../src/analysis/backtest/tally.ts";
 import { loadPolicy } from "../../src/files/load-policy.ts";
 import { readTime } from "../../src/policy/time.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { fakeClock, testGate } from "../../src/testing/index.ts";
-import { Backtest } from "../../src/tuning/backtest/backtest.ts";
-import { keyOf, Tally } from "../../src/tuning/backtest/tally.ts";
 import { askfirst, enterEmptyFolder, json, ok } from "../cli/shell.ts";
 import { onEachStore } from "../support/stores.ts";
 

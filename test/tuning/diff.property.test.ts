@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { callReader } from "../../src/analysis/backtest/recorded.ts";
+import { loosenings } from "../../src/analysis/diff/diff.ts";
+import { exposureOf } from "../../src/analysis/exposure/exposure.ts";
 import { assess } from "../../src/policy/decide/assess.ts";
 import { decide } from "../../src/policy/decide/decide.ts";
-import { callReader } from "../../src/tuning/backtest/recorded.ts";
-import { loosenings } from "../../src/tuning/diff/diff.ts";
-import { exposureOf } from "../../src/tuning/exposure/exposure.ts";
 import {
   compiled,
   dice,

@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { replayer } from "../../src/analysis/backtest/replay.ts";
+import { loosenings } from "../../src/analysis/diff/diff.ts";
 import { definePolicy } from "../../src/files/load-policy.ts";
-import { replayer } from "../../src/tuning/backtest/replay.ts";
-import { loosenings } from "../../src/tuning/diff/diff.ts";
 import { askfirst, enterEmptyFolder } from "../cli/shell.ts";
 
 const example = resolve("examples/policies/support-desk.yaml");

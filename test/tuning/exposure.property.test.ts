@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
+import { replayer } from "../../src/analysis/backtest/replay.ts";
+import { exposureOf } from "../../src/analysis/exposure/exposure.ts";
 import { loadPolicy } from "../../src/files/load-policy.ts";
 import { testGate } from "../../src/testing/index.ts";
-import { replayer } from "../../src/tuning/backtest/replay.ts";
-import { exposureOf } from "../../src/tuning/exposure/exposure.ts";
 import { compiled, dice, randomCall, randomDocument, toolNames } from "./exposure-policies.ts";
 
 const hour = 3_600_000;

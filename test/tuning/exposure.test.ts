@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
+import { exposureOf } from "../../src/analysis/exposure/exposure.ts";
+import { mostPacked } from "../../src/analysis/exposure/packing.ts";
 import { definePolicy } from "../../src/files/load-policy.ts";
-import { exposureOf } from "../../src/tuning/exposure/exposure.ts";
-import { mostPacked } from "../../src/tuning/exposure/packing.ts";
 import { askfirst, enterEmptyFolder, json } from "../cli/shell.ts";
 
 const example = resolve("examples/policies/support-desk.yaml");

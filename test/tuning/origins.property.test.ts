@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { replayer } from "../../src/analysis/backtest/replay.ts";
 import { testGate } from "../../src/testing/index.ts";
-import { replayer } from "../../src/tuning/backtest/replay.ts";
 import { bankPolicy } from "../origins/stage.ts";
 
 const policy = bankPolicy();

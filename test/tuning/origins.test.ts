@@ -1,12 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
+import { replayer } from "../../src/analysis/backtest/replay.ts";
+import { loosenings } from "../../src/analysis/diff/diff.ts";
+import { exposureOf } from "../../src/analysis/exposure/exposure.ts";
 import { definePolicy, openGate } from "../../src/index.ts";
 import { testGate } from "../../src/testing/index.ts";
-import { replayer } from "../../src/tuning/backtest/replay.ts";
-import { loosenings } from "../../src/tuning/diff/diff.ts";
 import { draftPolicy } from "../../src/tuning/draft/policy.ts";
-import { exposureOf } from "../../src/tuning/exposure/exposure.ts";
 import { askfirst, enterEmptyFolder, json, ok } from "../cli/shell.ts";
 
 const usd = { type: "money", currency: "USD" };

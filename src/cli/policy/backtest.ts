@@ -1,5 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { Backtest, type BacktestReport } from "../../analysis/backtest/backtest.ts";
+import type { RecordedCall } from "../../analysis/backtest/recorded.ts";
 import { badInput } from "../../fault.ts";
 import { hasStore } from "../../files/data-folder.ts";
 import { hasKeys, openKeyring } from "../../files/keyring.ts";
@@ -8,8 +10,6 @@ import { realPaths } from "../../files/real-path.ts";
 import { openRecords, type Records } from "../../gate/records.ts";
 import { escapeHidden, quote } from "../../json/quote.ts";
 import { readEnd } from "../../oversight/report/period.ts";
-import { Backtest, type BacktestReport } from "../../tuning/backtest/backtest.ts";
-import type { RecordedCall } from "../../tuning/backtest/recorded.ts";
 import { note, print, printJson, printList, printStream } from "../output.ts";
 import type { Globals } from "../program.ts";
 
@@ -79,14 +79,14 @@ async function storeOf({ data, database }: Options) {
 
 async function callsOf(file: string | undefined, store: Records | undefined, options: Options) {
   if (file !== undefined)
-    return (await import("../../tuning/backtest/calls-file.ts")).readCalls(file);
+    return (await import("../../analysis/backtest/calls-file.ts")).readCalls(file);
   if (!store) throw badInput(`There is no store in ${resolve(options.data)}. Check --data.`);
   if (options.tenant !== undefined && !(await store.tenants()).includes(options.tenant)) {
     throw badInput(`The log has no tenant ${quote(options.tenant)}.`);
   }
   const keys = resolve(options.data, "keys");
   const keyring = hasKeys(keys) ? openKeyring(keys) : undefined;
-  const { readHistory } = await import("../../tuning/backtest/history.ts");
+  const { readHistory } = await import("../../gate/history/history.ts");
   return readHistory(store, { ...options, keyring });
 }
 

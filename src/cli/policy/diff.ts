@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { type Loosening, loosenings } from "../../analysis/diff/diff.ts";
+import { exposureOf } from "../../analysis/exposure/exposure.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { visible } from "../../messages/visible.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { type Loosening, loosenings } from "../../tuning/diff/diff.ts";
-import { exposureOf } from "../../tuning/exposure/exposure.ts";
 import { print, printJson } from "../output.ts";
 import { moneyText, numberText } from "./exposure.ts";
 

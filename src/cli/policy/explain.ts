@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { memoryAfter } from "../../analysis/backtest/runs.ts";
 import { AskfirstError, badInput, messageOf } from "../../fault.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { lookUpHere } from "../../files/look-up.ts";
@@ -17,7 +18,6 @@ import type { Routing } from "../../policy/decision.ts";
 import { defaultReader, type Policy } from "../../policy/policy.ts";
 import { nearest, suggest } from "../../policy/read/suggest.ts";
 import { normalForm } from "../../policy/target.ts";
-import { memoryAfter } from "../../tuning/backtest/runs.ts";
 import { print, printJson } from "../output.ts";
 import type { Globals } from "../program.ts";
 import { commaList } from "../values.ts";

@@ -1,17 +1,17 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { loadPolicy } from "../../files/load-policy.ts";
-import { visible } from "../../messages/visible.ts";
-import { currencyCode } from "../../policy/money.ts";
-import type { Policy } from "../../policy/policy.ts";
-import { permitText } from "../../tuning/diff/standing.ts";
-import { anyCurrency } from "../../tuning/exposure/amounts.ts";
+import { permitText } from "../../analysis/diff/standing.ts";
+import { anyCurrency } from "../../analysis/exposure/amounts.ts";
 import {
   type Bounds,
   type Exposure,
   exposureOf,
   type StandingExposure,
-} from "../../tuning/exposure/exposure.ts";
-import { reachKinds } from "../../tuning/exposure/reach.ts";
+} from "../../analysis/exposure/exposure.ts";
+import { reachKinds } from "../../analysis/exposure/reach.ts";
+import { loadPolicy } from "../../files/load-policy.ts";
+import { visible } from "../../messages/visible.ts";
+import { currencyCode } from "../../policy/money.ts";
+import type { Policy } from "../../policy/policy.ts";
 import { note, print, printJson, printList } from "../output.ts";
 import type { Globals } from "../program.ts";
 

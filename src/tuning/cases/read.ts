@@ -1,12 +1,12 @@
 import type { StandingInput } from "../../actions/inputs.ts";
 import { type State, states } from "../../actions/state.ts";
+import type { RecordedCall } from "../../analysis/backtest/recorded.ts";
 import { messagesIn, nameIn, readCaseFile } from "../../files/case-file.ts";
 import { isJsonObject, type Json } from "../../json/value.ts";
 import { normalName } from "../../people/person.ts";
 import type { Verdict } from "../../policy/decision.ts";
 import type { Entry } from "../../policy/read/entry.ts";
 import { suggest } from "../../policy/read/suggest.ts";
-import type { RecordedCall } from "../backtest/recorded.ts";
 
 export const reviews = [
   "approve",

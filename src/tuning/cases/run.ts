@@ -1,9 +1,9 @@
 import type { Action } from "../../actions/action.ts";
+import { callReader, type RecordedCall } from "../../analysis/backtest/recorded.ts";
 import { AskfirstError } from "../../fault.ts";
 import { assess } from "../../policy/decide/assess.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
-import { callReader, type RecordedCall } from "../backtest/recorded.ts";
 import type { Case, CaseFile, Expected, Step } from "./read.ts";
 import { Stage } from "./stage.ts";
 

@@ -1,13 +1,13 @@
 import type { Action } from "../../actions/action.ts";
+import { defaultCaller, type RecordedCall } from "../../analysis/backtest/recorded.ts";
 import { AskfirstError } from "../../fault.ts";
 import { coreOf } from "../../gate/gate.ts";
+import { pastOrigins } from "../../gate/history/past-origins.ts";
 import type { Json } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
 import type { Origins } from "../../policy/call.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { type TestGate, testGate } from "../../testing/gate.ts";
-import { pastOrigins } from "../backtest/past-origins.ts";
-import { defaultCaller, type RecordedCall } from "../backtest/recorded.ts";
 import type { CaseFile, Step } from "./read.ts";
 
 type Review = Extract<Step, { by: string }>;

@@ -1,8 +1,8 @@
 import type { ActionRecord } from "../../actions/record.ts";
+import { callReader, type RecordedCall } from "../../analysis/backtest/recorded.ts";
+import { replayer } from "../../analysis/backtest/replay.ts";
 import { readCall } from "../../policy/decide/read-call.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
-import { callReader, type RecordedCall } from "../backtest/recorded.ts";
-import { replayer } from "../backtest/replay.ts";
 import { type Axis, axesOf, type Point } from "./axes.ts";
 
 export type PastCall = RecordedCall & {

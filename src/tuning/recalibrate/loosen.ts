@@ -1,11 +1,11 @@
+import { Ledger } from "../../analysis/backtest/ledger.ts";
+import { callReader } from "../../analysis/backtest/recorded.ts";
 import type { JsonObject } from "../../json/value.ts";
 import { DAY_MS } from "../../oversight/report/period.ts";
 import { assess } from "../../policy/decide/assess.ts";
 import type { Field } from "../../policy/field.ts";
 import { toMajor } from "../../policy/money.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
-import { Ledger } from "../backtest/ledger.ts";
-import { callReader } from "../backtest/recorded.ts";
 import { type Axis, hidesAmount, isCaller } from "./axes.ts";
 import {
   type History,

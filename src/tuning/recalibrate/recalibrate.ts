@@ -1,14 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { type Exposure, exposureOf } from "../../analysis/exposure/exposure.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
+import { type HistoryOptions, readHistory } from "../../gate/history/history.ts";
 import type { Records } from "../../gate/records.ts";
 import { isoTime } from "../../messages/view.ts";
 import type { Person } from "../../people/person.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { PolicyError } from "../../policy/read/problem.ts";
-import { type HistoryOptions, readHistory } from "../backtest/history.ts";
-import { type Exposure, exposureOf } from "../exposure/exposure.ts";
 import { originAxesOf } from "./axes.ts";
 import { gatherEvidence, type History, type ToolEvidence } from "./evidence.ts";
 import { findHasty } from "./hasty.ts";

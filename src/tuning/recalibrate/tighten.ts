@@ -1,9 +1,9 @@
+import { callReader } from "../../analysis/backtest/recorded.ts";
 import type { JsonObject } from "../../json/value.ts";
 import type { Person } from "../../people/person.ts";
 import { assess } from "../../policy/decide/assess.ts";
 import { decide } from "../../policy/decide/decide.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { callReader } from "../backtest/recorded.ts";
 import { frequencies, isCaller, type Point } from "./axes.ts";
 import { isErased, type PastCall, type ToolEvidence } from "./evidence.ts";
 import { FEWEST_APPROVALS, major } from "./loosen.ts";

@@ -1,7 +1,7 @@
+import { Backtest } from "../../analysis/backtest/backtest.ts";
+import { callReader } from "../../analysis/backtest/recorded.ts";
 import { assess } from "../../policy/decide/assess.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { Backtest } from "../backtest/backtest.ts";
-import { callReader } from "../backtest/recorded.ts";
 import { type History, isErased, wasApproved, wasRefused } from "./evidence.ts";
 import { type Draft, policyWith } from "./proposal.ts";
 

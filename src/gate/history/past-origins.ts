@@ -1,12 +1,12 @@
 import { originHash } from "../../actions/origins.ts";
 import type { ActionRecord } from "../../actions/record.ts";
-import { keyedHash } from "../../gate/context.ts";
 import type { Keyring } from "../../grants/keyring.ts";
 import type { Origins } from "../../policy/call.ts";
 import { type Key, linkKey, vouchedKeys } from "../../policy/origins/keys.ts";
 import { isFlagged } from "../../policy/origins/notes.ts";
 import { USER } from "../../policy/origins/returns.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { keyedHash } from "../context.ts";
 
 /**
  * What an action's run knew, as far as the action recorded it: what its rules looked up, which takes

@@ -1,10 +1,10 @@
 import type { ActionRecord } from "../../actions/record.ts";
-import type { Records } from "../../gate/records.ts";
+import type { RecordedCall } from "../../analysis/backtest/recorded.ts";
 import type { Keyring } from "../../grants/keyring.ts";
 import { assess } from "../../policy/decide/assess.ts";
 import { byLookup } from "../../policy/lookup.ts";
+import type { Records } from "../records.ts";
 import { pastOrigins } from "./past-origins.ts";
-import type { RecordedCall } from "./recorded.ts";
 
 export interface HistoryOptions {
   /** Every tenant, one after another, if not given. */
