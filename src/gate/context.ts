@@ -32,13 +32,20 @@ export function openContext(
   actor: Actor,
   now: number,
 ): Context & { draft: StoreDraft } {
-  const { keyring, policies, cache } = core;
+  const { keyring, policies, lastCommits } = core;
   const { maxPending, cwd, protect } = core.settings;
   const { tenant } = actor;
   const hashOf = (...parts: readonly string[]) => keyedHash(keyring, tenant, parts);
   const subjectHashOf = (text: string) => hashOf("subject", text);
   const toolOf = ({ policy, tool }: ActionRecord) => policies.peek(tx, policy).tools.get(tool);
-  const draft = new StoreDraft(tx, { tenant, now, cache, subjectHashOf, toolOf, sealer: keyring });
+  const draft = new StoreDraft(tx, {
+    tenant,
+    now,
+    lastCommits,
+    subjectHashOf,
+    toolOf,
+    sealer: keyring,
+  });
   const active = () => {
     const setting = draft.setting("policy");
     if (!setting) throw noPolicy();

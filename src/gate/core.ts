@@ -18,11 +18,11 @@ import {
 import type { PersonalCredential } from "../people/credential.ts";
 import type { Policy } from "../policy/policy.ts";
 import { dropExpiredHolds, readAction, tenantsDue } from "../store/actions.ts";
-import { RowCache } from "../store/cache.ts";
 import type { ClockReading } from "../store/clock.ts";
 import { type ClockRecord, jumpSince, readClocks, recordOf } from "../store/clock.ts";
 import type { Database } from "../store/database.ts";
 import { readCredential } from "../store/directory.ts";
+import { LastCommits } from "../store/last-commit.ts";
 import type { Policies } from "../store/policies.ts";
 import { dropIdleRuns } from "../store/run-memory.ts";
 import { readSetting } from "../store/settings.ts";
@@ -77,7 +77,7 @@ export class Core {
   readonly records: Records;
   readonly policies: Policies;
   readonly outbox: Outbox;
-  readonly cache = new RowCache();
+  readonly lastCommits = new LastCommits();
   readonly upkeep = new Upkeep();
   readonly now: () => number;
   /** Both are absent while a restore or move has the store. */

@@ -41,13 +41,13 @@ export class ReadAhead {
 
   /** Call before the lock is held. Returns the time of the budgets and deadlines that it named. */
   guess(tx: Transaction, batch: Batch): number | undefined {
-    const { cache, now: clock } = this.#core;
+    const { lastCommits, now: clock } = this.#core;
     const { tenant } = batch;
     const now = Math.max(clock(), this.#pastReads.get(tenant)?.at ?? 0);
     const draft = this.#draft(tx, tenant, now);
-    this.#peekNamed(draft, batch, (id) => cache.likelyHas(tenant, id));
+    this.#peekNamed(draft, batch);
     // Another process is likely to have written at a later time, and these would be read twice.
-    if (!cache.likelyAlone(tenant)) return undefined;
+    if (!lastCommits.likelyAlone(tenant)) return undefined;
     this.#peekShared(draft, tenant);
     return now;
   }
@@ -57,14 +57,14 @@ export class ReadAhead {
    * arrived, so it stands unless the lock was slow or another process may have written since.
    */
   async confirm(tx: Transaction, batch: Batch, guessedAt = -Infinity): Promise<number> {
-    const { cache, now: clock } = this.#core;
+    const { lastCommits, now: clock } = this.#core;
     const { tenant } = batch;
     const now = clock();
     const isFresh = guessedAt <= now && now - guessedAt <= MOST_LEAD_MS;
-    const wroteLast = cache.at(tenant, peekHead(tx, tenant).hash) !== undefined;
+    const wroteLast = lastCommits.at(tenant, peekHead(tx, tenant).hash) !== undefined;
     if (isFresh && wroteLast) return guessedAt;
     const draft = this.#draft(tx, tenant, now);
-    this.#peekNamed(draft, batch, () => false);
+    this.#peekNamed(draft, batch);
     this.#peekShared(draft, tenant);
     await tx.load();
     return now;
@@ -98,13 +98,14 @@ export class ReadAhead {
     }
   }
 
-  #peekNamed(draft: StoreDraft, batch: Batch, isCached: (id: string) => boolean): void {
-    const { cache } = this.#core;
+  #peekNamed(draft: StoreDraft, batch: Batch): void {
+    const { lastCommits } = this.#core;
     draft.freezes();
     for (const { name, action, actor } of batch.commands) {
       if (actor.kind === "person") draft.person(actor.id);
-      if (action === undefined || isCached(action)) continue;
-      if (name !== "heartbeat" || !cache.likelyHasPulse(batch.tenant, action)) draft.action(action);
+      if (action === undefined) continue;
+      if (name !== "heartbeat" || !lastCommits.likelyHasPulse(batch.tenant, action))
+        draft.action(action);
     }
   }
 }

@@ -145,7 +145,7 @@ export class Writer {
     for (;;) {
       const { outcomes, entries, rows, draft, now } = await this.#transact(tenant, jobs);
       this.#readAhead?.learn(tenant, draft, now);
-      this.#core.cache.update(tenant, rows);
+      this.#core.lastCommits.update(tenant, rows);
       const moved = this.#sizes.learn(rows.actions);
       for (const job of jobs) job.moved += moved.get(job.command.action ?? "") ?? 0;
       await this.#remember(tenant, draft, entries);
@@ -177,12 +177,12 @@ export class Writer {
   }
 
   #transact(tenant: string, jobs: readonly Job[]) {
-    const { database, now: clock, readClock, continuity, cache } = this.#core;
+    const { database, now: clock, readClock, continuity, lastCommits } = this.#core;
     const batch = { tenant, commands: jobs.map(({ command }) => command) };
     let guessedAt: number | undefined;
     const beforeLock = (tx: Transaction) => {
       guessedAt = this.#readAhead?.guess(tx, batch);
-      if (!cache.likelyAlone(tenant)) continuity?.peekAhead(tx, tenant);
+      if (!lastCommits.likelyAlone(tenant)) continuity?.peekAhead(tx, tenant);
     };
     const underLock = async (tx: Transaction) => {
       const reading = readClock?.();

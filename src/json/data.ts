@@ -23,11 +23,3 @@ export function isSameData(a: unknown, b: unknown): boolean {
 function own(object: object, key: string): unknown {
   return Object.hasOwn(object, key) ? Reflect.get(object, key) : undefined;
 }
-
-/** Freezes all that the object holds, at any depth. A part that is frozen already is not entered. */
-export function freezeContents(object: object): void {
-  for (const part of Object.values(object)) {
-    if (typeof part !== "object" || Object.isFrozen(part)) continue;
-    freezeContents(Object.freeze(part));
-  }
-}

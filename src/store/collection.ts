@@ -46,9 +46,6 @@ export interface Source {
   journal: Journal;
 }
 
-/** The stored items with that value in a column, if they are known without a read. */
-export type CacheLookup<Item> = (column: string, value: string) => readonly Item[] | undefined;
-
 /** The query for one column, and the stored items that it found for each value. */
 interface Lookup<Item> {
   sql: string;
@@ -80,18 +77,11 @@ export class Collection<Item> {
   readonly #tx: Transaction;
   readonly #tenant: string;
   readonly #journal: Journal;
-  readonly #cached: CacheLookup<Item> | undefined;
   /** Applied to each item as it is read. */
   readonly #revive: ((item: Item) => Item) | undefined;
 
-  constructor(
-    shape: Shape<Item>,
-    { tx, tenant, journal }: Source,
-    cached?: CacheLookup<Item>,
-    revive?: (item: Item) => Item,
-  ) {
+  constructor(shape: Shape<Item>, { tx, tenant, journal }: Source, revive?: (item: Item) => Item) {
     this.#revive = revive;
-    this.#cached = cached;
     this.#shape = shape;
     this.#tx = tx;
     this.#tenant = tenant;
@@ -147,15 +137,6 @@ export class Collection<Item> {
     return this.#read;
   }
 
-  /** The values of a column that were looked for in the store, and not found. */
-  absent(column: string): string[] {
-    const values: string[] = [];
-    for (const [value, items] of this.#lookups.get(column)?.answers ?? []) {
-      if (items.length === 0) values.push(value);
-    }
-    return values;
-  }
-
   /** The values of a column that were looked for in the store, and found. */
   present(column: string): string[] {
     const answers = [...(this.#lookups.get(column)?.answers ?? [])];
@@ -198,8 +179,6 @@ export class Collection<Item> {
   }
 
   #storedWhere(column: string, value: string): readonly Item[] {
-    const hit = this.#cached?.(column, value);
-    if (hit) return hit;
     const { sql, answers } = this.#lookupBy(column);
     let items = answers.get(value);
     if (items === undefined) {

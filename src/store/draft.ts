@@ -12,16 +12,16 @@ import type { PersonRecord } from "../people/person.ts";
 import type { Tool } from "../policy/policy.ts";
 import { HOLDERS, OPEN_IN_RUN } from "./actions.ts";
 import type { StoredEntry } from "./audit-log.ts";
-import { actionsIn, type BatchRows, holdsIn, type RowCache } from "./cache.ts";
 import { Chain, type WhenToWrite } from "./chain.ts";
 import { type ClockRecord, windowOf } from "./clock.ts";
-import { type CacheLookup, Collection, type Shape, type Write } from "./collection.ts";
+import { Collection, type Shape, type Write } from "./collection.ts";
 import { Counters } from "./counters.ts";
 import type { Row, Statement, Table, Transaction } from "./database.ts";
 import { type Due, peekDue } from "./due.ts";
 import { eraseTraces } from "./erasure.ts";
 import { IdempotencyKeys } from "./idempotency-keys.ts";
 import { Journal } from "./journal.ts";
+import type { BatchRows, LastCommits } from "./last-commit.ts";
 import { LooseRows } from "./loose-rows.ts";
 import { outboxWrite } from "./outbox.ts";
 import { dropHashes, partId, runPartShape, TOOLS_STARTED } from "./run-memory.ts";
@@ -34,7 +34,7 @@ import { IN_STATE_ON_TARGET, newTargetRows, targetIndex } from "./target-index.t
 export interface DraftScope {
   tenant: string;
   now: number;
-  cache: RowCache;
+  lastCommits: LastCommits;
   /** The keyed hash by which a target or recipient is found. */
   subjectHashOf(subject: string): string;
   /** As the action's own policy declares it. */
@@ -79,11 +79,7 @@ export class StoreDraft implements Draft {
     for (const { name, value } of tx.peek("SELECT name, value FROM settings", [])) {
       this.#settings.set(String(name), JSON.parse(String(value)));
     }
-    const cached = scope.cache.at(scope.tenant, this.head.hash);
-    this.#open(actionShape, cached && actionsIn(cached), (action) =>
-      unsealed(scope.sealer, action),
-    );
-    this.#open(holdShape, cached && holdsIn(cached));
+    this.#open(actionShape, (action) => unsealed(scope.sealer, action));
   }
 
   get head(): ChainHead {
@@ -113,7 +109,7 @@ export class StoreDraft implements Draft {
 
   cachedPulse(id: string): Pulse | undefined {
     if (this.collection(actionShape).isChanged(id)) return undefined;
-    return this.#scope.cache.at(this.#scope.tenant, this.head.hash)?.pulses.get(id);
+    return this.#scope.lastCommits.at(this.#scope.tenant, this.head.hash)?.pulses.get(id);
   }
 
   due(): Due {
@@ -347,19 +343,14 @@ export class StoreDraft implements Draft {
       from: this.head.hash,
       to: chain.entries.at(-1)?.hash ?? this.head.hash,
       actions: this.collection(actionShape),
-      holds: this.collection(holdShape),
       ranStatements: this.#statements.length > 0,
     };
     return { entries: chain.entries, rows };
   }
 
-  #open<Item>(
-    shape: Shape<Item>,
-    cached?: CacheLookup<Item>,
-    revive?: (item: Item) => Item,
-  ): Collection<Item> {
+  #open<Item>(shape: Shape<Item>, revive?: (item: Item) => Item): Collection<Item> {
     const source = { tx: this.tx, tenant: this.#scope.tenant, journal: this.#journal };
-    const collection = new Collection(shape, source, cached, revive);
+    const collection = new Collection(shape, source, revive);
     this.#collections.set(shape, collection);
     return collection;
   }

@@ -1,24 +1,7 @@
 import { expect, it } from "vitest";
 import { coreOf } from "../../src/gate/gate.ts";
-import { operator } from "../../src/people/actor.ts";
 import { openDesk, refusal } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
-
-/** Counts the reads of actions and holds that a gate's writes make. */
-function countReads(gate) {
-  const { database } = coreOf(gate);
-  const transact = database.transact.bind(database);
-  const reads = { count: 0 };
-  const watched = (tx) => {
-    const peek = (sql, params) => {
-      if (/SELECT body FROM (actions|holds)/.test(sql)) reads.count++;
-      return tx.peek(sql, params);
-    };
-    return new Proxy({}, { get: (_, name) => (name === "peek" ? peek : tx[name].bind(tx)) });
-  };
-  database.transact = (lock, work, ahead) => transact(lock, (tx) => work(watched(tx)), ahead);
-  return reads;
-}
 
 /** Makes the gate's next write fail, before or after the database has committed it. */
 function failNext(gate, when) {
@@ -48,27 +31,6 @@ onEachStore((newStore) => {
     const here = await openDesk(store);
     return { here, there: await openDesk({ ...store, clock: here.gate.clock }) };
   }
-
-  it("does not read back an action that it has just written", async () => {
-    const { gate, refund, approve, claim, report } = await open();
-    const action = await refund(400);
-    const reads = countReads(gate);
-    await approve(action);
-    await claim(action);
-    expect((await report(action, "succeeded")).state).toBe("succeeded");
-    expect(reads.count).toBe(0);
-  });
-
-  it("reads again once it has taken in its limit", async () => {
-    const { gate, refund, propose, approve } = await open();
-    const action = await refund(400);
-    for (const name of "abcde") {
-      await propose("email", { to: `${name}@x.example`, body: "x".repeat(900_000) });
-    }
-    const reads = countReads(gate);
-    expect((await approve(action)).state).toBe("approved");
-    expect(reads.count).toBeGreaterThan(0);
-  });
 
   it("sees another process's claim, also after a commit of its own in between", async () => {
     const { here, there } = await openTwo();
@@ -121,18 +83,6 @@ onEachStore((newStore) => {
     spoil(await ana.reveal(action.id));
     await approve(action);
     expect((await claim(action)).action.args).toEqual(args);
-  });
-
-  it("lets nobody change the arguments that it remembers", async () => {
-    const { gate, refund } = await open();
-    const { id } = await refund(400);
-    const run = ({ draft }) => draft.action(id).args;
-    const leaked = await coreOf(gate).write({
-      actor: operator("default", "embedded"),
-      name: "leak",
-      run,
-    });
-    expect(() => spoil(leaked)).toThrow(TypeError);
   });
 
   it("stores nothing that a caller does to the replies it holds", async () => {
