@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-/** The decision, the commands and the API. They mock no module, so a worker loads the source once. */
+/** The decision, the commands and the API. */
 const core = [
   "test/{json,policy,origins,lifecycle,grants,audit,server}/**/*.test.ts",
   "test/client/{same,executor}.test.ts",
@@ -13,7 +13,14 @@ const slow = [
   "test/policy/{shell-differential,parser-loading}.test.ts",
 ];
 
-const others = "test/**/*.test.ts";
+/** These mock a module, so each needs a worker of its own. All others load the source once. */
+const mocking = ["test/operations/{node,health}.test.ts", "test/store/clock.test.ts"];
+
+const fast = [{ name: "core", include: core, exclude: slow, isolate: false }];
+const all = [
+  { name: "shared", include: ["test/**/*.test.ts"], exclude: mocking, isolate: false },
+  { name: "mocking", include: mocking },
+];
 
 export default defineConfig(({ mode }) => ({
   test: {
@@ -25,13 +32,15 @@ export default defineConfig(({ mode }) => ({
           ),
     // The default leaves one core idle, and most suites spend much of their time waiting.
     maxWorkers: "100%",
-    projects: [
-      { name: "core", include: core, exclude: slow, isolate: false },
-      { name: "slow", include: slow },
-      { name: "surfaces", include: [others], exclude: core },
-    ]
-      .slice(0, mode === "fast" ? 1 : undefined)
-      // Many tests start real processes; these limits only end a hang.
-      .map((suite) => ({ test: { ...suite, testTimeout: 120_000, hookTimeout: 120_000 } })),
+    projects: (mode === "fast" ? fast : all).map((suite) => ({
+      test: {
+        ...suite,
+        restoreMocks: true,
+        unstubEnvs: true,
+        // Many tests start real processes; these limits only end a hang.
+        testTimeout: 120_000,
+        hookTimeout: 120_000,
+      },
+    })),
   },
 }));

@@ -5,7 +5,7 @@ import { gateHooks } from "askfirst/claude-agent";
 const gate = await openGate({ policy: "askfirst.yaml" });
 const hooks = gateHooks(gate.agent("coding-agent"), { wait: "5m" });
 
-const prompt = process.argv[2] ?? "Append today's date to log.txt with a shell command.";
+const prompt = process.argv[2] ?? "Delete the folder old-logs with a shell command.";
 for await (const message of query({ prompt, options: { hooks, settingSources: [] } })) {
   if (message.type === "result") console.log(message.result);
 }

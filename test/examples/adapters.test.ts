@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { openGate } from "../../src/index.ts";
@@ -46,11 +46,12 @@ test.each(["ai-sdk.js", "openai-agents.js", "langchain.js"])(
 test("the Claude agent's command runs once it is approved", async () => {
   const { gate } = await enter("claude-agent", await ok("hook policy"));
   const reviewer = await scriptedReviewer(gate, { roles: ["developer"], answer: "approve" });
-  const { env } = await scriptedClaude([["Bash", { command: "echo today >> log.txt" }]]);
+  mkdirSync("old-logs");
+  const { env } = await scriptedClaude([["Bash", { command: "rm -r old-logs" }]]);
   const unset = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
   const ended = await node("agent.js", { ...unset, ...env }).ended;
   expect(ended).toMatchObject({ code: 0, stdout: "Done.\n" });
-  expect([reviewer.seen.length, readFileSync("log.txt", "utf8")]).toEqual([1, "today\n"]);
+  expect([reviewer.seen.length, existsSync("old-logs")]).toEqual([1, false]);
 });
 
 test("the payment service pays only for a verified grant, and only once", async () => {
