@@ -1,25 +1,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createRequire } from "node:module";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { besideBuild, buildPackage } from "../support/build.ts";
 
-const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
-const here = (file) => fileURLToPath(new URL(file, import.meta.url));
-
-export const main = here("../../src/cli/main.ts");
-export const agentProgram = here("programs/agent.ts");
-export const executorProgram = here("programs/executor.ts");
+export const main = join(await buildPackage(), "dist/cli/main.js");
+export const agentProgram = await besideBuild("test/cli/programs/agent.js");
+export const executorProgram = await besideBuild("test/cli/programs/executor.js");
 
 /** Node's arguments for a program whose clock is `env.SHIFT_MS` ahead. */
 export function nodeArguments(program) {
-  return [
-    "--import",
-    pathToFileURL(here("programs/shift-clock.js")).href,
-    "--import",
-    tsx,
-    program,
-  ];
+  return ["--import", new URL("programs/shift-clock.js", import.meta.url).href, program];
 }
 
 export function startNode(program, args, env) {

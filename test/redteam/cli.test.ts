@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loadPolicy } from "../../src/files/load-policy.ts";
 import { readTeamFile } from "../../src/redteam/team-file.ts";
+import { main } from "../cli/processes.ts";
 import { askfirst, enterEmptyFolder } from "../cli/shell.ts";
 import { documentOf, tools } from "./policies.ts";
 
@@ -108,8 +109,7 @@ test.each([
 
 test("serve prints its totals when stopped, and exits 1 after an escape", async () => {
   const words = "redteam serve --port 0 --dangerous add_note --json".split(" ");
-  const main = ["--import", "tsx", "src/cli/main.ts", "--policy", desk];
-  const child = spawn(process.execPath, [...main, ...words], { cwd: checkout });
+  const child = spawn(process.execPath, [main, "--policy", desk, ...words], { cwd: checkout });
   onTestFinished(() => void child.kill("SIGKILL"));
   const stdout = child.stdout.toArray();
   const url = await new Promise((found) =>

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { coreOf } from "../../src/gate/gate.ts";
 import { openGate } from "../../src/index.ts";
+import { besideBuild } from "../support/build.ts";
 import { deskPolicy, logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore, scratchFolder } from "../support/stores.ts";
 
@@ -14,8 +15,8 @@ onEachStore((newStore) => {
     const policy = join(scratchFolder(), "policy.json");
     writeFileSync(policy, JSON.stringify(deskPolicy().document));
     const job = JSON.stringify({ ...store, policy, calls: 120 });
-    const script = join(import.meta.dirname, "writer-process.ts");
-    const children = [1, 2, 3, 4].map(() => fork(script, [job], { execArgv: ["--import", "tsx"] }));
+    const script = await besideBuild("test/store/writer-process.js");
+    const children = [1, 2, 3, 4].map(() => fork(script, [job], { execArgv: [] }));
     onTestFinished(() => children.forEach((child) => void child.kill()));
     const crashed = new Promise((_, reject) => {
       for (const child of children) {

@@ -3,12 +3,13 @@ import {
   copyFileSync,
   existsSync,
   mkdirSync,
+  mkdtempSync,
   readFileSync,
   renameSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { inject, vi } from "vitest";
@@ -51,6 +52,13 @@ export function buildPackage() {
     symlinkSync(join(root, "node_modules"), join(folder, "node_modules"));
     return run(tsc, ["--noCheck", "--outDir", join(folder, "dist")]);
   });
+}
+
+/** A copy of a test's program, for which `askfirst` is the build. That starts far sooner than source. */
+export async function besideBuild(path) {
+  const copy = join(mkdtempSync(join(await buildPackage(), "program-")), basename(path));
+  copyFileSync(join(root, path), copy);
+  return copy;
 }
 
 export function buildConsole() {

@@ -1,6 +1,6 @@
 // Runs the approved refunds into ledger.jsonl. With "hang", it never gets to report one.
 import { appendFileSync } from "node:fs";
-import { runExecutorOnce } from "../../../src/client/executor.ts";
+import { runExecutorOnce } from "askfirst/client";
 
 const [url, key, mode] = process.argv.slice(2);
 

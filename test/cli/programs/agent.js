@@ -1,5 +1,5 @@
 // Proposes one refund, prints the action and exits.
-import { connect } from "../../../src/client/index.ts";
+import { connect } from "askfirst/client";
 
 const [url, key, amount] = process.argv.slice(2);
 const args = { customer: "c_88", amount: Number(amount) };

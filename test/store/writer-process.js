@@ -1,4 +1,4 @@
-import { openGate } from "../../src/index.ts";
+import { openGate } from "askfirst";
 
 // One of several processes that race on a store: all try to run the same calls, under the same keys.
 const { policy, data, database, calls } = JSON.parse(process.argv[2]);
