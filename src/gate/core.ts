@@ -3,7 +3,7 @@ import { canSee, noSuchAction } from "../actions/access.ts";
 import type { Action } from "../actions/action.ts";
 import { type ActionRecord, dueAt } from "../actions/record.ts";
 import type { Keyring } from "../grants/keyring.ts";
-import { withoutOthers } from "../messages/discretion.ts";
+import { withoutLimits } from "../messages/discretion.ts";
 import { readerFor } from "../messages/reader.ts";
 import { type Shown, shownTo, viewOf } from "../messages/view.ts";
 import type { Api } from "../operations/api.ts";
@@ -214,7 +214,7 @@ export class Core {
   viewUnder(policy: Policy, actor: Actor, action: ActionRecord, shown?: Shown): Action {
     const tool = policy.tools.get(action.tool);
     const oversees = actor.kind === "person" || seesTenant(actor);
-    const told = oversees ? { action, tool } : withoutOthers(action, tool);
+    const told = oversees ? { action, tool } : withoutLimits(action, tool);
     const view = viewOf(told.action, told.tool, {
       reader: readerFor(actor, policy),
       shown: shown ?? shownTo(actor, action),

@@ -9,20 +9,30 @@ const HAS_LIST = /\b(?:in|notIn)\s*\[/;
 /** A model that is told a limit stays just inside it. */
 const HAS_LIMIT = /(?:\b(?:min|max|above|below|maxCount) |[<>]=? *)-?\d|\d *[<>]/;
 
-function quotesTooMuch(reason: Reason | undefined): boolean {
-  if (reason?.code === "local_prompt") return quotesTooMuch(reason.cause);
-  return (
-    reason?.code === "rule" && [HAS_LIST, HAS_LIMIT].some((each) => each.test(reason.condition))
-  );
+function quotes(pattern: RegExp, reason: Reason | undefined): boolean {
+  if (reason?.code === "local_prompt") return quotes(pattern, reason.cause);
+  return reason?.code === "rule" && pattern.test(reason.condition);
 }
 
-/** An action and its tool for an agent, whose model may repeat a reason to any customer. */
+/** An action for an agent's model: `withoutOthers`, and without the limits in its rule. */
+export function withoutLimits(action: ActionRecord, tool: Tool | undefined) {
+  const { basis, ending } = action;
+  if (!quotes(HAS_LIMIT, basis) && !quotes(HAS_LIMIT, ending)) return withoutOthers(action, tool);
+  const bare = (reason: Reason): Reason => {
+    if (reason.code === "local_prompt") return { ...reason, cause: bare(reason.cause) };
+    return reason.code === "rule" && quotes(HAS_LIMIT, reason)
+      ? { ...reason, condition: "" }
+      : reason;
+  };
+  return withoutOthers({ ...action, basis: bare(basis), ending: ending && bare(ending) }, tool);
+}
+
+/** An action and its tool for an agent, which may repeat a reason to any customer. */
 export function withoutOthers(action: ActionRecord, tool: Tool | undefined) {
-  if (!quotesTooMuch(action.basis) && !quotesTooMuch(action.ending)) return { action, tool };
+  if (!quotes(HAS_LIST, action.basis) && !quotes(HAS_LIST, action.ending)) return { action, tool };
   const masked = (reason: Reason): Reason => {
     if (reason.code === "local_prompt") return { ...reason, cause: masked(reason.cause) };
-    if (reason.code !== "rule" || !quotesTooMuch(reason)) return reason;
-    if (HAS_LIMIT.test(reason.condition)) return { ...reason, condition: "" };
+    if (reason.code !== "rule" || !quotes(HAS_LIST, reason)) return reason;
     const rule = tool?.rules.find((each) => isCause(each, reason));
     return { ...reason, condition: tool && rule ? withListsMasked(tool, rule).text : MASK };
   };

@@ -93,6 +93,8 @@ export async function mailServer() {
     },
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
+  // A sender that is killed or closed drops its connection, which the server reports.
+  server.on("error", () => {});
   onTestFinished(() => new Promise((resolve) => server.close(resolve)));
   const { port } = server.server.address();
   const env = {

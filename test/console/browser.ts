@@ -29,6 +29,7 @@ export function inChromium(suite) {
       browser = await launchChromium();
     });
     afterAll(async () => {
+      idle.clear();
       await browser?.close();
     });
     suite();

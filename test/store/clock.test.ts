@@ -29,11 +29,11 @@ vi.mock("../../src/store/open.ts", async (original) => {
 });
 
 const realCounter = process.hrtime.bigint;
-vi.spyOn(process.hrtime, "bigint").mockImplementation(
-  () => realCounter() + BigInt(machine.lived) * 1_000_000n,
-);
 
 beforeEach(() => {
+  vi.spyOn(process.hrtime, "bigint").mockImplementation(
+    () => realCounter() + BigInt(machine.lived) * 1_000_000n,
+  );
   Object.assign(machine, { lived: 0, off: 0 });
 });
 
