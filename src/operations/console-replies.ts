@@ -10,6 +10,7 @@ import type { Mode, Money, Risk, Verdict } from "../policy/decision.ts";
 import type { Location } from "../policy/field.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
 import type { TestName } from "../policy/rule-tests/index.ts";
+import type { Permit } from "../policy/standing/permit.ts";
 import type { Ends, Page, StandingOffer } from "./api.ts";
 
 // What the console's own routes answer. The page imports these, so the two cannot drift apart.
@@ -144,6 +145,14 @@ export interface Rejected {
   drill?: string | undefined;
 }
 
+/** Who is asked, and on what terms. */
+export interface Asking {
+  seats: { role: string; people: number }[];
+  timeout: number;
+  escalate?: { after: number; to: string } | undefined;
+  suggests: boolean;
+}
+
 export interface PolicyTable {
   hash: string;
   roles: string[];
@@ -152,18 +161,20 @@ export interface PolicyTable {
     class: string;
     risk: Risk;
     otherwise: Verdict | "allowance";
-    approvers?: string | undefined;
-    quorum: number;
-    timeout: number;
-    mode: Mode;
+    /** For a call that no ask rule matches. */
+    asking: Asking;
+    /** Whether what no rule allows, and yet runs, runs as a co-pilot. */
+    copilot: boolean;
+    standing?: Permit | undefined;
     budgets: string[];
     rules: {
       id: string;
       verdict: Verdict;
       conditions: { subject: string; test: TestName | "cel"; operand: string }[];
       budgets: string[];
-      approvers?: string | undefined;
-      quorum?: number | undefined;
+      /** Of an ask rule, with what it inherits. */
+      asking?: Asking | undefined;
+      copilot: boolean;
       reason?: string | undefined;
     }[];
   }[];

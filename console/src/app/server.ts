@@ -5,7 +5,7 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { AskfirstError } from "../../../src/fault.ts";
 import type { Page } from "../../../src/operations/api.ts";
 import { partsOf, requestOf } from "../../../src/operations/methods.ts";
@@ -14,6 +14,16 @@ import type { ConsoleName, ReplyOf, Table } from "../../../src/operations/table.
 /** Queries whose key starts with this are read again whenever the gate reports a change. */
 export const LIVE = "live";
 const RECONNECT_MS = 3000;
+/** After a round of reads that took longer than this, the page rests three times as long. */
+const SLOW_ROUND_MS = 1000;
+
+/** How often to read what also changes unreported: as time passes, or as a delivery fails. */
+const POLL_MS: Partial<Record<ConsoleName, number>> = {
+  listDeadLetters: 3000,
+  holds: 15_000,
+  budgets: 30_000,
+  overview: 30_000,
+};
 
 export const queries = new QueryClient({
   defaultOptions: {
@@ -54,12 +64,16 @@ export function refresh(): Promise<void> {
   return queries.invalidateQueries({ queryKey: [LIVE] });
 }
 
-export function useLive<N extends ConsoleName>(name: N, ...args: Args<N>) {
-  const queryFn = () => call(name, ...args);
-  return useQuery({ queryKey: [LIVE, name, ...args], queryFn, gcTime: 0 });
+function fresh(name: ConsoleName) {
+  return { gcTime: 0, refetchInterval: POLL_MS[name] ?? false } as const;
 }
 
-/** For what is costly or audited to read: once each time a page opens. */
+export function useLive<N extends ConsoleName>(name: N, ...args: Args<N>) {
+  const queryFn = () => call(name, ...args);
+  return useQuery({ queryKey: [LIVE, name, ...args], queryFn, ...fresh(name) });
+}
+
+/** For what is audited to read, or never changes: once each time a page opens. */
 export function once<N extends ConsoleName>(name: N, ...args: Args<N>) {
   const queryFn = () => call(name, ...args);
   return { queryKey: [name, ...args], queryFn, staleTime: Infinity, gcTime: 0 };
@@ -71,23 +85,38 @@ export function useOnce<N extends ConsoleName>(name: N, ...args: Args<N>) {
 
 type Listing = { [N in ConsoleName]: ReplyOf<N> extends Page<unknown> ? N : never }[ConsoleName];
 
-export function usePages<N extends Listing>(name: N, filters: Record<string, string>, live = true) {
+export function usePages<N extends Listing>(name: N, filters: Record<string, string>) {
   const given = Object.entries(filters).filter(([, value]) => value !== "");
   const query = useInfiniteQuery({
-    queryKey: [live ? LIVE : "pages", name, given],
+    queryKey: [LIVE, name, given],
     initialPageParam: "",
     queryFn: ({ pageParam }): Promise<Page<ReplyOf<N>["items"][number]>> =>
       call<Listing>(name, { ...Object.fromEntries(given), cursor: pageParam || undefined }),
     getNextPageParam: (page) => page.next,
     placeholderData: keepPreviousData,
-    gcTime: 0,
+    ...fresh(name),
   });
   return { query, items: query.data?.pages.flatMap((page) => page.items) ?? [] };
 }
 
-/** A change. Whether it works or not, the page then shows what the gate now holds. */
+/**
+ * A change. Whether it works or not, the page then shows what the gate now holds. Until it does, the
+ * same change is not sent again: `isPending` comes a render too late to stop a second click.
+ */
 export function useChange<Input = void, Reply = unknown>(send: (input: Input) => Promise<Reply>) {
-  return useMutation({ mutationFn: send, onSettled: () => refresh() });
+  const underWay = useRef(new Set<string>()).current;
+  const change = useMutation({
+    mutationFn: send,
+    onSettled: (_reply, _error, input) =>
+      refresh().finally(() => underWay.delete(JSON.stringify([input]))),
+  });
+  function mutate(input: Input): void {
+    const key = JSON.stringify([input]);
+    if (underWay.has(key)) return;
+    underWay.add(key);
+    change.mutate(input);
+  }
+  return { ...change, mutate };
 }
 
 /** Keeps live queries fresh, and says whether the gate can be heard. */
@@ -105,7 +134,10 @@ export function useChanges(): boolean {
       reading = true;
       while (behind) {
         behind = false;
+        const began = performance.now();
         await refresh();
+        const took = performance.now() - began;
+        if (took > SLOW_ROUND_MS) await new Promise((rested) => setTimeout(rested, 3 * took));
       }
       reading = false;
     }

@@ -18,7 +18,7 @@ export function Audit() {
   const w = useWords("oversight");
   const l = useWords("lists");
   const [q, setQ] = useAddress("search", "q");
-  const { query, items } = usePages("searchLog", { q }, false);
+  const { query, items } = usePages("searchLog", { q });
   const download = (
     <div className="buttons">
       <a className="button plain" href={urlOf("exportAudit")} download="askfirst-audit.jsonl">

@@ -18,7 +18,7 @@ export function History() {
   const [tool, setTool] = useAddress("search", "tool");
   const [state, setState] = useChoice("state", states);
   const filters = { q, tool, state };
-  const { query, items } = usePages("history", filters, false);
+  const { query, items } = usePages("history", filters);
   const open = usePlace(
     "history",
     filters,

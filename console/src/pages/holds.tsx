@@ -16,7 +16,7 @@ export function Holds() {
   const me = useMe();
   const format = useFormat();
   const freezes = usePages("freezes", {});
-  const holds = usePages("holds", { order: "newest", limit: "50" }, false);
+  const holds = usePages("holds", { order: "newest", limit: "50" });
   const [freezing, setFreezing] = useState(false);
   const [lifting, setLifting] = useState<HoldView>();
   const unfreeze = useChange((id: string) => call("unfreeze", id));

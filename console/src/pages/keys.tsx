@@ -10,12 +10,14 @@ import { Badge, Empty, Loaded, More, Page } from "../ui/page.tsx";
 import { SecretDialog } from "../ui/secret.tsx";
 import { Text } from "../ui/text.tsx";
 
+type Created = KeyView & { key: string };
+
 export function Keys() {
   const w = useWords("access");
   const format = useFormat();
   const { isAdmin } = useMe();
   const [creating, setCreating] = useState(false);
-  const [created, setCreated] = useState<string>();
+  const [created, setCreated] = useState<Created>();
   const [revoking, setRevoking] = useState<KeyView>();
   const { query, items } = usePages("keys", {});
   return (
@@ -51,6 +53,7 @@ export function Keys() {
                       ))}
                       {key.tools && <code>{key.tools.join(", ")}</code>}
                       {format.time(key.createdAt)}
+                      <code>{key.id}</code>
                     </p>
                   </div>
                   <div className="end">
@@ -75,8 +78,8 @@ export function Keys() {
       {created && !creating && (
         <SecretDialog
           title={w.newKey}
-          hint={w.keyHint}
-          secret={created}
+          hint={`${w.keyHint} ${w.listedAs(created.id)}`}
+          secret={created.key}
           onClose={() => setCreated(undefined)}
         />
       )}
@@ -91,6 +94,10 @@ export function Keys() {
           <p className="restated">
             <Text>{revoking.name}</Text>
           </p>
+          <p className="meta">
+            {`${revoking.roles.join(", ")} · ${format.time(revoking.createdAt)}`}
+            <code>{revoking.id}</code>
+          </p>
           <p className="muted">{w.revokeHint}</p>
         </FormDialog>
       )}
@@ -98,7 +105,7 @@ export function Keys() {
   );
 }
 
-function KeyDialog({ onCreated, onClose }: { onCreated(key: string): void; onClose(): void }) {
+function KeyDialog({ onCreated, onClose }: { onCreated(key: Created): void; onClose(): void }) {
   const w = useWords("access");
   const [name, setName] = useState("");
   const [roles, setRoles] = useState<readonly KeyRole[]>(["agent"]);
@@ -107,7 +114,7 @@ function KeyDialog({ onCreated, onClose }: { onCreated(key: string): void; onClo
   async function send() {
     const named = executes ? tools.split(/[\s,]+/).filter(Boolean) : [];
     const body = { name, roles, tools: named.length > 0 ? named : undefined };
-    onCreated((await call("createKey", body)).key);
+    onCreated(await call("createKey", body));
   }
   return (
     <FormDialog

@@ -2,10 +2,10 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import type { Person } from "../../../src/people/person.ts";
 import { useMe, useWords } from "../app/reader.ts";
-import { call, useChange, useOnce, usePages } from "../app/server.ts";
+import { call, useChange, useLive, useOnce, usePages } from "../app/server.ts";
 import { Button, Checkbox, Field } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Badge, Loaded, More, Page, Problem } from "../ui/page.tsx";
+import { Badge, Failed, Loaded, More, Page, Problem } from "../ui/page.tsx";
 import { SecretDialog } from "../ui/secret.tsx";
 import { Text } from "../ui/text.tsx";
 
@@ -14,7 +14,7 @@ export function People() {
   const me = useMe();
   const [editing, setEditing] = useState<Person | "new">();
   const [removing, setRemoving] = useState<Person>();
-  const hasProvider = useOnce("signInMethods").data?.oidc;
+  const methods = useOnce("signInMethods");
   const people = usePages("people", {});
   const link = useChange((email: string) => call("invite", email));
   return (
@@ -30,6 +30,7 @@ export function People() {
       }
     >
       <Problem error={link.error} />
+      {!people.query.error && <Failed query={methods} />}
       <Loaded query={people.query}>
         {() => (
           <ul className="card rows">
@@ -52,7 +53,7 @@ export function People() {
                 </div>
                 {me.isAdmin && (
                   <div className="end">
-                    {!hasProvider && (
+                    {methods.data?.oidc === false && (
                       <Button look="quiet" onPress={() => link.mutate(person.email)}>
                         {w.signInLink}
                       </Button>
@@ -111,7 +112,8 @@ function PersonDialog({ person, onClose }: { person: Person | undefined; onClose
   const w = useWords("access");
   const [email, setEmail] = useState(person?.email ?? "");
   const [roles, setRoles] = useState(person?.roles ?? []);
-  const routed = useOnce("policy").data?.roles ?? [];
+  const policy = useLive("policy");
+  const routed = policy.data?.roles ?? [];
   const offered = [...new Set([...routed, ...(person?.roles ?? []), "admin", "auditor"])];
   const hint = (role: string) =>
     role === "admin" || role === "auditor" ? w.roleHints[role] : undefined;
@@ -143,6 +145,7 @@ function PersonDialog({ person, onClose }: { person: Person | undefined; onClose
           onChange={setEmail}
         />
       )}
+      <Failed query={policy} />
       <fieldset>
         <legend>{w.roles}</legend>
         {offered.map((role) => (

@@ -1,4 +1,4 @@
-import type { PolicyTable } from "../../../src/operations/console-replies.ts";
+import type { Asking, PolicyTable } from "../../../src/operations/console-replies.ts";
 import type { Verdict } from "../../../src/policy/decision.ts";
 import { dimensions, Pips } from "../action/background.tsx";
 import { useFormat, useWords } from "../app/reader.ts";
@@ -54,9 +54,8 @@ export function Policy() {
 function ToolRow({ tool }: { tool: Tool }) {
   const w = useWords("oversight");
   const a = useWords("action");
-  const c = useWords("common");
   const format = useFormat();
-  const { risk, approvers, quorum, mode, otherwise } = tool;
+  const { risk, asking, standing, otherwise } = tool;
   const rules = tool.rules.toSorted(
     (x, y) => strictness.indexOf(x.verdict) - strictness.indexOf(y.verdict),
   );
@@ -96,13 +95,8 @@ function ToolRow({ tool }: { tool: Tool }) {
                     </strong>{" "}
                   </span>
                 ))}
-                {(rule.quorum || rule.approvers) && (
-                  <small>
-                    {[rule.quorum && w.people(rule.quorum), rule.approvers]
-                      .filter(Boolean)
-                      .join(" · ")}
-                  </small>
-                )}
+                {rule.asking && <Asks asking={rule.asking} />}
+                {rule.copilot && <small>{w.copilot}</small>}
                 {within(rule.budgets)}
                 {rule.reason && (
                   <small>
@@ -118,27 +112,48 @@ function ToolRow({ tool }: { tool: Tool }) {
             </Badge>
             <span>
               {otherwise === "allowance" ? w.whileRoom : rules.length > 0 ? w.otherwise : w.always}
+              {tool.copilot && otherwise.startsWith("allow") && <small>{w.copilot}</small>}
               {within(tool.budgets)}
             </span>
           </li>
         </ul>
       </td>
       <td>
-        {approvers && otherwise !== "block" && (
+        {asking.seats.length > 0 && otherwise !== "block" && (
           <>
-            <Text>{approvers}</Text>
-            <small>
-              {[
-                w.people(quorum),
-                format.duration(tool.timeout),
-                mode !== "approve" && c.modes[mode],
-              ]
-                .filter(Boolean)
-                .join(" · ")}
-            </small>
+            <Asks asking={asking} />
+            {standing && (
+              <small>
+                {w.mayStand(
+                  [
+                    format.duration(standing.until),
+                    w.calls(standing.calls, format.count(standing.calls)),
+                    ...(standing.amount
+                      ? [`${format.count(standing.amount)} ${standing.currency ?? w.inItsCurrency}`]
+                      : []),
+                  ].join(", "),
+                )}
+              </small>
+            )}
           </>
         )}
       </td>
     </tr>
+  );
+}
+
+function Asks({ asking: { seats, timeout, escalate, suggests } }: { asking: Asking }) {
+  const w = useWords("oversight");
+  const format = useFormat();
+  const terms = [
+    seats.map(({ role, people }) => `${role} (${w.people(people)})`).join(" + "),
+    w.expires(format.duration(timeout)),
+    escalate && w.escalates(format.duration(escalate.after), escalate.to),
+    suggests && w.suggests,
+  ];
+  return (
+    <small>
+      <Text>{terms.filter(Boolean).join(" · ")}</Text>
+    </small>
   );
 }

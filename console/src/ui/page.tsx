@@ -3,6 +3,7 @@ import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "
 import { type ReactNode, useEffect } from "react";
 import { AskfirstError } from "../../../src/fault.ts";
 import { useWords } from "../app/reader.ts";
+import { hasCode } from "../app/server.ts";
 import { Button } from "./controls.tsx";
 import mark from "./mark.svg";
 import { Text } from "./text.tsx";
@@ -102,13 +103,13 @@ export function Notice({
 /** The gate words these two for the case at hand. The others are worded here, by their code. */
 const detailed = ["edit_refused", "invalid_request"];
 
-export function Problem({ error }: { error: unknown }) {
+export function Problem({ error, tools }: { error: unknown; tools?: ReactNode }) {
   const w = useWords("common");
   if (!error) return null;
   const fault = error instanceof AskfirstError ? error : undefined;
   const known: Record<string, string | undefined> = w.faults;
   return (
-    <Notice tone="bad" role="alert">
+    <Notice tone="bad" role="alert" tools={tools}>
       {known[fault?.code ?? "internal"] ?? w.faults.internal}{" "}
       {fault && detailed.includes(fault.code) && <Text>{fault.message}</Text>}
     </Notice>
@@ -123,15 +124,29 @@ export function Loading() {
   );
 }
 
+interface Read<Data> {
+  data: Data | undefined;
+  error: unknown;
+  refetch(): unknown;
+}
+
+/** Why a read failed, if it did. No page may take the lack of an answer for an empty one. */
+export function Failed({ query: { error, refetch } }: { query: Omit<Read<unknown>, "data"> }) {
+  const w = useWords("common");
+  const isFinal = hasCode(error, "forbidden") || hasCode(error, "not_found");
+  const again = !isFinal && <Button onPress={() => refetch()}>{w.tryAgain}</Button>;
+  return <Problem error={error} tools={again} />;
+}
+
 /** What a query gives, or why it has given nothing yet. */
 export function Loaded<Data>({
   query,
   children,
 }: {
-  query: { data: Data | undefined; error: unknown };
+  query: Read<Data>;
   children(data: Data): ReactNode;
 }) {
-  if (query.error) return <Problem error={query.error} />;
+  if (query.error) return <Failed query={query} />;
   return query.data === undefined ? <Loading /> : children(query.data);
 }
 

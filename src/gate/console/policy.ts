@@ -2,9 +2,9 @@ import { canSee } from "../../actions/access.ts";
 import type { Action } from "../../actions/action.ts";
 import { formatMoney } from "../../messages/format.ts";
 import { readerFor } from "../../messages/reader.ts";
-import type { BudgetUse, PolicyTable } from "../../operations/console-replies.ts";
+import type { Asking, BudgetUse, PolicyTable } from "../../operations/console-replies.ts";
 import type { Actor } from "../../people/actor.ts";
-import { routingDefaults, settingsFor } from "../../policy/decide/routing.ts";
+import { route, settingsFor } from "../../policy/decide/routing.ts";
 import { hiddenOf } from "../../policy/field.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { MASK } from "../../policy/masking.ts";
@@ -37,12 +37,13 @@ export async function policyTable(core: Core, actor: Actor): Promise<PolicyTable
     for (const { approvers, escalate } of [own, ...rules.map(({ routing }) => routing)]) {
       for (const role of [approvers, escalate?.to]) if (role) roles.add(role);
     }
-    const { approvers, quorum, timeout, mode = "approve" } = { ...routingDefaults, ...own };
     return {
-      ...{ name: tool.name, class: tool.class, risk: tool.risk, approvers, quorum, timeout, mode },
+      ...{ name: tool.name, class: tool.class, risk: tool.risk, standing: tool.standing },
+      asking: askingOf(tool, actor.tenant, []),
+      copilot: own.mode === "copilot",
       otherwise: otherwise(tool),
       budgets: names(tool.budgets),
-      rules: rules.map((rule) => ruleRow(rule, locale)),
+      rules: rules.map((rule) => ruleRow(tool, actor.tenant, rule, locale)),
     };
   });
   return { hash: policy.hash, roles: [...roles].sort(), tools };
@@ -54,12 +55,31 @@ function otherwise({ decision, score, budgets }: Tool): ToolRow["otherwise"] {
   return score === 0 ? "allow" : "ask";
 }
 
-function ruleRow(rule: Rule, locale: Locale): RuleRow {
+/** From the function that routes calls, so that the page cannot tell it otherwise. */
+function askingOf(tool: Tool, tenant: string, matched: readonly Rule[]): Asking {
+  const { seats, timeout, escalate, mode } = route(tool, tenant, matched, []);
+  const roles = seats.map(({ role }) => role);
+  const count = (role: string) => ({ role, people: roles.filter((each) => each === role).length });
+  // A seat that a rule names is never filled from the role escalated to.
+  const escalates = seats.some(({ named }) => !named);
+  return {
+    seats: [...new Set(roles)].map(count),
+    timeout,
+    escalate: escalates ? escalate : undefined,
+    suggests: mode === "suggest",
+  };
+}
+
+function ruleRow(tool: Tool, tenant: string, rule: Rule, locale: Locale): RuleRow {
   const { id, verdict, reason, routing, cel } = rule;
   const conditions = rule.conditions.map((condition) => conditionRow(condition, locale));
   if (cel) conditions.push({ subject: "", test: "cel", operand: cel.text });
-  const { approvers, quorum } = routing;
-  return { id, verdict, reason, conditions, approvers, quorum, budgets: names(rule.budgets) };
+  const mode = routing.mode ?? settingsFor(tool, tenant).mode;
+  return {
+    ...{ id, verdict, reason, conditions, budgets: names(rule.budgets) },
+    asking: verdict === "ask" ? askingOf(tool, tenant, [rule]) : undefined,
+    copilot: verdict === "allow" && mode === "copilot",
+  };
 }
 
 function conditionRow(condition: Condition, locale: Locale): RuleRow["conditions"][number] {

@@ -1,5 +1,6 @@
 export * from "./appeals.ts";
 export * from "./channels.ts";
+export * from "./events.ts";
 export * from "./evidence.ts";
 export * from "./groups.ts";
 export * from "./next-step.ts";

@@ -51,6 +51,7 @@ export const access = {
   toolsHint: "Separated by commas. Leave it empty for all.",
   newKey: "Your new key",
   keyHint: "Copy it now. It is not stored, and cannot be shown again.",
+  listedAs: (id: string) => `The list shows it as ${id}.`,
   revoke: "Revoke",
   revoked: "Revoked",
   revokeKey: "Revoke this key",

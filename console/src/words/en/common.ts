@@ -46,6 +46,7 @@ export const common = {
   noPage: "Page not found",
   noPageHint: "There is nothing at this address.",
   loading: "Loading…",
+  tryAgain: "Try again",
   close: "Close",
   cancel: "Cancel",
   back: "Back",

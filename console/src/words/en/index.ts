@@ -1,10 +1,10 @@
+import { events } from "../../../../src/words/en/events.ts";
 import { access } from "./access.ts";
 import { action } from "./action.ts";
 import { appeals } from "./appeals.ts";
 import { common } from "./common.ts";
 import { deadLetters } from "./dead-letters.ts";
 import { deciding } from "./deciding.ts";
-import { events } from "./events.ts";
 import { groups } from "./groups.ts";
 import { incident } from "./incident.ts";
 import { lists } from "./lists.ts";

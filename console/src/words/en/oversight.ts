@@ -47,6 +47,12 @@ export const oversight = {
   whileRoom: "while its allowance has room, then ask",
   within: (budgets: string) => `within ${budgets}`,
   people: (count: number) => `${count} ${count === 1 ? "person" : "people"}`,
+  expires: (time: string) => `expires in ${time}`,
+  escalates: (time: string, role: string) => `after ${time}, also ${role}`,
+  suggests: "as a suggestion, which a person carries out",
+  copilot: "as a co-pilot: it can be watched and stopped",
+  mayStand: (limits: string) => `An approval may stand for up to ${limits}.`,
+  inItsCurrency: "in its currency",
   tests: {
     equals: "is",
     in: "is one of",

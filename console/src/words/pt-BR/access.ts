@@ -54,6 +54,7 @@ export const access: typeof en = {
   toolsHint: "Separadas por vírgula. Deixe vazio para todas.",
   newKey: "Sua nova chave",
   keyHint: "Copie agora. Ela não fica guardada e não pode ser mostrada de novo.",
+  listedAs: (id) => `Na lista, ela aparece como ${id}.`,
   revoke: "Revogar",
   revoked: "Revogada",
   revokeKey: "Revogar esta chave",

@@ -45,6 +45,7 @@ export const common: typeof en = {
   noPage: "Página não encontrada",
   noPageHint: "Não há nada neste endereço.",
   loading: "Carregando…",
+  tryAgain: "Tentar de novo",
   close: "Fechar",
   cancel: "Cancelar",
   back: "Voltar",

@@ -1,3 +1,4 @@
+import { events } from "../../../../src/words/pt-BR/events.ts";
 import type { Words } from "../index.ts";
 import { access } from "./access.ts";
 import { action } from "./action.ts";
@@ -5,7 +6,6 @@ import { appeals } from "./appeals.ts";
 import { common } from "./common.ts";
 import { deadLetters } from "./dead-letters.ts";
 import { deciding } from "./deciding.ts";
-import { events } from "./events.ts";
 import { groups } from "./groups.ts";
 import { incident } from "./incident.ts";
 import { lists } from "./lists.ts";

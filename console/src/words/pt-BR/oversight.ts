@@ -48,6 +48,12 @@ export const oversight: typeof en = {
   whileRoom: "enquanto houver cota; depois, pergunta",
   within: (budgets) => `dentro de ${budgets}`,
   people: (count) => `${count} ${count === 1 ? "pessoa" : "pessoas"}`,
+  expires: (time) => `expira em ${time}`,
+  escalates: (time, role) => `após ${time}, também ${role}`,
+  suggests: "como sugestão, que uma pessoa executa",
+  copilot: "como copiloto: pode ser acompanhada e parada",
+  mayStand: (limits) => `Uma aprovação contínua vale por até ${limits}.`,
+  inItsCurrency: "na moeda dela",
   tests: {
     equals: "é",
     in: "está entre",

@@ -1,4 +1,4 @@
-import type { AuditEvent } from "../../../../src/actions/event.ts";
+import type { AuditEvent } from "../../actions/event.ts";
 
 /** Notices that follow from no entry of their own. A dead letter may be one. */
 type Unlogged = "action.unstaffed" | "audit.checkpoint";
