@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../json/value.ts";
 import type { Channel } from "../people/actor.ts";
-import type { Mode, Money, Risk, Verdict } from "../policy/decision.ts";
+import type { Mode, Money, Observed, Risk, Verdict } from "../policy/decision.ts";
 import type { Reason } from "./reason.ts";
 import type { State, Urgency } from "./state.ts";
 
@@ -34,7 +34,10 @@ export interface Action {
   /** What the agent proposed, if a reviewer has edited it since. */
   originalArgs?: Json | undefined;
   state: State;
-  decision: Verdict;
+  /** `observe`: it may run only because its tool is not enforced. Nothing allowed or approved it. */
+  decision: Verdict | "observe";
+  /** Set with `observe`: what would have happened. */
+  observed?: Observed | undefined;
   revision: number;
   mode: Mode;
   /** Why the action is in its state. */

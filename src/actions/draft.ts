@@ -47,7 +47,7 @@ export type Details = Record<string, Json | readonly Json[] | object | undefined
 
 /** `tool` is left out if the policy does not declare it, since its name is then a model's text. */
 export interface CallLabel {
-  decision: Verdict;
+  decision: Verdict | "observe";
   tool: string | undefined;
 }
 

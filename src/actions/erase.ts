@@ -17,7 +17,7 @@ export type ErasureCause = "request" | "retention";
 /** Keeps the code, and the words that came from the policy; drops those from a person or a model. */
 function withoutWords(reason: Reason): Reason {
   if (reason.code === "rule" || reason.code === "tool_decision") return reason;
-  if (reason.code === "local_prompt") return { ...reason, cause: withoutWords(reason.cause) };
+  if ("cause" in reason) return { ...reason, cause: withoutWords(reason.cause) };
   if (reason.code === "file") return { code: "file", problem: reason.problem };
   if (reason.code === "score" && reason.command) {
     return { ...reason, command: { kind: reason.command.kind } };

@@ -20,7 +20,7 @@ export type Change =
 /** Every event that this version writes to the log. The console must have words for each. */
 export type AuditEvent =
   | `action.${State | Change}`
-  | `action.${"replayed" | "joined" | "revealed" | "details" | "erased" | "result_dropped"}`
+  | `action.${"observed" | "replayed" | "joined" | "revealed" | "details" | "erased" | "result_dropped"}`
   | "command.refused"
   | `hold.${"placed" | "lifted"}`
   | `standing.${"given" | "ended"}`

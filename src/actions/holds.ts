@@ -51,6 +51,7 @@ export function placeHold(
 ): void {
   // Nobody could approve a tool that has no approvers, so a hold would only strand it.
   if (!action.routing?.seats.length || action.drill) return;
+  if (action.decision === "observe") return;
   const expiresAt = from + action.routing.holdFor;
   if (expiresAt <= context.now) return;
   const covers = action.marks.length > 0 ? hold.covers : "call";

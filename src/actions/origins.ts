@@ -2,6 +2,7 @@ import { AskfirstError } from "../fault.ts";
 import { keyHas } from "../people/actor.ts";
 import type { Call, Origins } from "../policy/call.ts";
 import { readCall } from "../policy/decide/read-call.ts";
+import { toolFor } from "../policy/observe/tool-for.ts";
 import type { Key } from "../policy/origins/keys.ts";
 import { limits, newRun, RunMemory, type RunState } from "../policy/origins/memory.ts";
 import { namedBy, notesOn, type OriginNote } from "../policy/origins/notes.ts";
@@ -110,7 +111,9 @@ export function learnResult(context: Context, action: ActionRecord, report: Repo
   const result = report.returned ?? report.result;
   if (report.returned === null) inRun(context, action, false, (memory) => memory.miss());
   else if (result !== undefined) {
-    const tool = context.policyByHash(action.policy).tools.get(action.tool);
+    // The policy would have stopped an observed call, so its result vouches for nothing.
+    const own = context.policyByHash(action.policy);
+    const tool = action.decision === "observe" ? undefined : own.tools.get(action.tool);
     inRun(context, action, false, (memory) => memory.learn(action.tool, tool, result));
   }
 }
@@ -166,7 +169,7 @@ export function originNotes(
   return inRun(context, action, false, (memory) => {
     // The action is masked as its own policy says, and so are its notes.
     const own = context.policyByHash(action.policy);
-    const tool = own.tools.get(action.tool) ?? own.unlisted;
+    const tool = toolFor(own, action) ?? own.unlisted;
     const typed = tool && readCall(tool, call);
     if (!typed || "problem" in typed) return undefined;
     const notes = notesOn(namedBy(typed), memory, policy);

@@ -1,6 +1,7 @@
 import { AskfirstError } from "../fault.ts";
 import { keyHas } from "../people/actor.ts";
 import { normalName } from "../people/person.ts";
+import { toolFor } from "../policy/observe/tool-for.ts";
 import { findInTenant, mayExecute } from "./access.ts";
 import { startAsk } from "./ask.ts";
 import { type Granted, grantIfFree, startRun } from "./claim.ts";
@@ -11,6 +12,7 @@ import { freezeOver } from "./freeze.ts";
 import type { ProposeInput } from "./inputs.ts";
 import { fingerprintOf, identityOf, type Judgement, judgeAfresh } from "./judge.ts";
 import { atLocalPrompt } from "./local-prompt.ts";
+import { type Observation, underObservation } from "./observe.ts";
 import { conversationOf, hear } from "./origins.ts";
 import { resolvePaths } from "./paths.ts";
 import type { ActionRecord, StoredCall } from "./record.ts";
@@ -56,11 +58,11 @@ export function newAction(
   context: Context,
   call: StoredCall,
   input: ProposeInput,
-  judgement: Judgement,
+  judgement: Judgement | Observation,
 ): ActionRecord {
   const { now, draft } = context;
   const policy = context.policy();
-  const tool = policy.tools.get(call.tool);
+  const tool = toolFor(policy, call);
   const scrub = scrubber(tool, call);
   const action: ActionRecord = complete(call, {
     seq: draft.nextSeq,
@@ -85,9 +87,11 @@ export function newAction(
   }
   const { routing } = judgement.reading;
   if (judgement.verdict === "allow") {
-    action.state = "approved";
     action.mode = judgement.mode;
     action.charges = judgement.unattended;
+  }
+  if (judgement.verdict !== "ask") {
+    action.state = "approved";
     action.approvedAt = now;
     action.expiresAt = now + routing.claimWithin;
     return action;
@@ -100,7 +104,7 @@ export function newAction(
 }
 
 export function saveProposal(context: Context, action: ActionRecord): ActionRecord {
-  const tool = context.policy().tools.get(action.tool);
+  const tool = toolFor(context.policy(), action);
   const { run, user, attested, rationale, evidence, confidence, irreversible, policy } = action;
   const full = masked(tool, action, "secret");
   const open = masked(tool, full, "personal");
@@ -165,18 +169,18 @@ export function propose(context: Context, input: ProposeInput, key: string): Gra
 
   const { decided: judged, origins } = judgeAfresh(context, call);
   call.origins = origins;
-  const judgement: Judgement = freeze
+  const judgement: Judgement | Observation = freeze
     ? {
         ...judged,
         verdict: "block",
         reason: { code: "frozen", text: freeze.reason, by: freeze.by.id },
       }
-    : underStanding(context, call, judged);
+    : underObservation(context, call, underStanding(context, call, judged));
   const decided = newAction(context, call, input, judgement);
   const prompts = input.localPrompt && input.claim !== undefined;
   const action = saveProposal(
     context,
-    prompts ? atLocalPrompt(context, decided, judgement) : decided,
+    prompts && judgement.verdict === "ask" ? atLocalPrompt(context, decided, judgement) : decided,
   );
   draft.putIdempotencyKey({ action: action.id, ...keyed });
   if (input.claim === undefined || action.state !== "approved") return { action };

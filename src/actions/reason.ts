@@ -13,6 +13,7 @@ export type LifecycleReason =
   | { code: "standing"; approval: string; by: string }
   | { code: "edited" }
   | { code: "local_prompt"; cause: Reason }
+  | { code: "observed"; decision: "ask" | "block"; cause: Reason }
   | { code: "paths_changed" }
   | { code: "votes_lapsed" }
   | { code: "no_approvers" }

@@ -105,7 +105,7 @@ export interface ActionRecord extends StoredCall, StoredReading {
   salt: string;
   policy: string;
   state: State;
-  decision: Verdict;
+  decision: Verdict | "observe";
   basis: Reason;
   /** Set when something other than `basis` explains the state. */
   ending?: Reason | undefined;

@@ -7,6 +7,7 @@ import { amended } from "./copy.ts";
 import { passDeadlines } from "./deadlines.ts";
 import type { ResolvedPath } from "./inputs.ts";
 import { type Judgement, judge } from "./judge.ts";
+import { type Observation, underObservation } from "./observe.ts";
 import { pathsMoved, resolvePaths } from "./paths.ts";
 import type { ActionRecord, Reservation } from "./record.ts";
 import { save } from "./save.ts";
@@ -27,18 +28,33 @@ export function deadlineUnder(ask: ActionRecord, { timeout }: Routing): number {
 function underActivePolicy(
   context: Context,
   action: ActionRecord,
-  judgement: Judgement,
+  judgement: Judgement | Observation,
   moved: boolean,
 ): ActionRecord {
   const { verdict, reason } = judgement;
-  if (verdict === "block") return amended(action, { state: "blocked", ending: reason });
+  const wasObserved = action.decision === "observe";
+  if (verdict === "block") {
+    const basis = wasObserved ? reason : action.basis;
+    return amended(action, { state: "blocked", basis, ending: reason });
+  }
   const current = amended(action, judgement.read);
+  if (verdict === "observe") {
+    const { routing } = judgement.reading;
+    return amended(current, {
+      decision: verdict,
+      basis: reason,
+      routing,
+      mode: "approve",
+      charges: [],
+    });
+  }
   if (action.askedAt === undefined || !action.routing) {
     const { routing } = judgement.reading;
     if (verdict === "ask") return startAsk(context, current, routing, reason);
-    const basis = [action.basis.code, reason.code].includes("standing") ? reason : action.basis;
+    const isNew = wasObserved || [action.basis.code, reason.code].includes("standing");
     return amended(current, {
-      basis,
+      decision: wasObserved ? verdict : action.decision,
+      basis: isNew ? reason : action.basis,
       routing,
       mode: judgement.mode,
       charges: judgement.unattended,
@@ -73,7 +89,7 @@ function withClaimDeadline(action: ActionRecord): ActionRecord {
 
 function outline(action: ActionRecord): unknown[] {
   const { state, revision, mode, votes, routing, expiresAt, charges, marks } = action;
-  return [state, revision, mode, votes.length, routing, expiresAt, charges, marks];
+  return [state, action.decision, revision, mode, votes.length, routing, expiresAt, charges, marks];
 }
 
 /**
@@ -91,10 +107,14 @@ export function redecide(
   const paths = resolvePaths(context, stored, { trusted });
   const call = paths ? amended(stored, { paths }) : stored;
   const judged = judge(context, call);
-  const judgement = call.askedAt === undefined ? underStanding(context, call, judged) : judged;
+  // What has asked goes on waiting for its answer, whatever is observed from then on.
+  const judgement =
+    call.askedAt === undefined
+      ? underObservation(context, call, underStanding(context, call, judged))
+      : judged;
   const moved = pathsMoved(stored.paths, paths);
   const next = withClaimDeadline(underActivePolicy(context, call, judgement, moved));
-  const caps = judgement.verdict === "block" ? [] : judgement.caps;
+  const caps = "caps" in judgement ? judgement.caps : [];
   if (isSameData(outline(next), outline(stored))) return { action: next, caps };
 
   const gate = { ...context, actor: system(stored.tenant) };

@@ -121,6 +121,7 @@ function reportAfterResolution(
 
 /** For a stored resolution that did not keep what it released. */
 function chargesAsProposed(context: Context, action: ActionRecord): Reservation[] {
+  if (action.decision === "observe") return [];
   const reading = assess(context.policyByHash(action.policy), callOf(context, action));
   if (!reading.valid) return [];
   const decision = decide(reading, () => 0);

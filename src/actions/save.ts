@@ -3,6 +3,7 @@ import { amended } from "./copy.ts";
 import type { CallLabel, Details } from "./draft.ts";
 import { underDrill } from "./drill.ts";
 import type { Change } from "./event.ts";
+import { observedOf } from "./observe.ts";
 import { type ActionRecord, isDisputed } from "./record.ts";
 import { isOpen, mayFollow, type State } from "./state.ts";
 
@@ -17,7 +18,7 @@ const charged: ReadonlySet<State> = new Set([
 
 /**
  * The only way in which an action changes. A new state is audited as `action.<state>`; a change
- * within a state is audited as `action.<event>`.
+ * within a state is audited as `action.<event>`. An observed call is never audited as approved.
  */
 export function save(
   context: Context,
@@ -41,11 +42,18 @@ export function save(
     action.expiresAt = undefined;
     if (action.claim) action.claim = { attempt: action.claim.attempt, by: action.claim.by };
   }
+  const entered =
+    action.state === "approved" && action.decision === "observe" ? "observed" : action.state;
   context.draft.putAction(action, {
-    event: `action.${before?.state === action.state ? event : action.state}`,
+    event: `action.${before?.state === action.state ? event : entered}`,
     actor: context.actor,
     action: action.id,
-    details: { revision: action.revision, ...details, drill: action.drill?.result },
+    details: {
+      revision: action.revision,
+      ...details,
+      observed: observedOf(action),
+      drill: action.drill?.result,
+    },
     label: before ? undefined : labelOf(context, action),
   });
   return action;

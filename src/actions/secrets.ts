@@ -2,6 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import { soundsSecret } from "../policy/compile/warnings.ts";
 import type { Field } from "../policy/field.ts";
 import { MASK, mask, secretsOf } from "../policy/masking.ts";
+import { toolFor } from "../policy/observe/tool-for.ts";
 import type { Policy, Tool } from "../policy/policy.ts";
 import type { Context } from "./context.ts";
 import type { Details } from "./draft.ts";
@@ -21,7 +22,7 @@ const LONGEST_SEARCH = 100_000_000;
 
 /** The tool as it was declared when the action was proposed, whatever the policy says now. */
 export function toolOf(context: Context, action: ActionRecord): Tool | undefined {
-  return context.policyByHash(action.policy).tools.get(action.tool);
+  return toolFor(context.policyByHash(action.policy), action);
 }
 
 export function masked(
@@ -88,7 +89,7 @@ export function withoutSecrets(
   valid: boolean,
 ): Contents & Pick<ActionRecord, "rationale" | "evidence"> {
   const tool = policy.tools.get(call.tool);
-  const contents = masked(tool, call, "secret");
+  const contents = masked(toolFor(policy, call), call, "secret");
   if (valid) return contents;
   const fields = tool ? fieldsOf(tool) : [];
   const sensitive = fields.some(isHidden);

@@ -8,6 +8,7 @@ import type { CallOptions } from "../client/guard.ts";
 import { type Outcome, outcomeOf } from "../client/outcome.ts";
 import { hasCode } from "../client/retry.ts";
 import type { Handler } from "../client/run.ts";
+import { tracePause } from "../client/trace.ts";
 import { waitMs } from "../client/wait.ts";
 import { messageOf } from "../fault.ts";
 import { canonical } from "../json/canonical.ts";
@@ -116,8 +117,12 @@ export class GatedCalls<Context> {
 
   /** A fault is no reason to pause: `run` meets it again, runs nothing and tells the model. */
   mustPause(call: FrameworkCall<Context>): Promise<boolean> {
+    const startTime = Date.now();
     return this.look(call, this.#options.wait).then(
-      ({ state }) => state === "pending",
+      (action) => {
+        if (action.state === "pending") tracePause(action, startTime);
+        return action.state === "pending";
+      },
       () => false,
     );
   }

@@ -61,6 +61,7 @@ interface Told {
 
 const courses: Record<string, Decided["course"]> = {
   "action.approved": "allowed",
+  "action.observed": "observed",
   "action.blocked": "blocked",
 };
 

@@ -11,6 +11,7 @@ import { hidesPersonal, hidesSecrets, viewOf } from "../messages/view.ts";
 import { writtenPaths } from "../policy/decide/paths.ts";
 import type { Reader } from "../policy/locale.ts";
 import { MASK } from "../policy/masking.ts";
+import { toolFor } from "../policy/observe/tool-for.ts";
 import type { Tool } from "../policy/policy.ts";
 import { type Words, words } from "../words/index.ts";
 
@@ -47,7 +48,7 @@ export async function outwardView(
   reader: Reader,
   personal: boolean,
 ): Promise<{ action: Action; tool: Tool | undefined; withheld: boolean }> {
-  const tool = (await core.policies.read(record.policy)).tools.get(record.tool);
+  const tool = toolFor(await core.policies.read(record.policy), record);
   const withheld = !personal && hidesPersonal({ ...record, result: undefined }, tool);
   const action = viewOf(personal ? record : withoutProse(record, withheld), tool, {
     reader,

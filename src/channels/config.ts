@@ -10,6 +10,7 @@ import { parseDuration } from "../policy/read/duration.ts";
 /** Every event in an action's life that a channel can tell of. */
 export const actionEvents = [
   ...states,
+  "observed",
   "voted",
   "edited",
   "redecided",

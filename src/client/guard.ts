@@ -18,6 +18,7 @@ import {
   runClaimed,
   timingOf,
 } from "./run.ts";
+import { traced, type Waiting } from "./trace.ts";
 import { waitMs } from "./wait.ts";
 
 type Lookup<Args, Value> = (args: Args) => Value | undefined | Promise<Value | undefined>;
@@ -85,7 +86,11 @@ export function guardOver(api: Api, proposeOnce = proposeOnceOver(api)): Guard {
       throw new NoEffectError(LEFT_TO_DEFAULT);
     };
 
-    return async (given, call = {}) => {
+    const guarded = async (
+      given: Args,
+      call: CallOptions,
+      waiting: Waiting,
+    ): Promise<Outcome<Result>> => {
       const { key = randomUUID(), wait = options.wait, signal, ...context } = call;
       const deadline = performance.now() + waitMs(wait);
       // Copied before the first await, so that facts, paths and proposal describe one call.
@@ -108,8 +113,9 @@ export function guardOver(api: Api, proposeOnce = proposeOnceOver(api)): Guard {
         const paths = await options.paths?.(approved.args as Args);
         return claimAndRun(api, approved.id, asJudged, { ...running, paths });
       };
-      return follow(api, reply.action, mayClaim ? claim : undefined, deadline, signal);
+      return follow(api, reply.action, mayClaim ? claim : undefined, { deadline, signal, waiting });
     };
+    return (given, call = {}) => traced(tool, (waiting) => guarded(given, call, waiting));
   };
 }
 
@@ -148,8 +154,11 @@ async function follow<Result>(
   api: Api,
   proposed: Action,
   claim: ((action: Action) => Promise<Outcome<Result>>) | undefined,
-  deadline: number,
-  signal: AbortSignal | undefined,
+  {
+    deadline,
+    signal,
+    waiting,
+  }: { deadline: number; signal?: AbortSignal | undefined; waiting: Waiting },
 ): Promise<Outcome<Result>> {
   let action = proposed;
   while (isOpen(action.state) && !signal?.aborted) {
@@ -168,12 +177,15 @@ async function follow<Result>(
     if (wait <= 0) break;
     const until = action.state === "pending" && claim ? "decided" : "ended";
     const before = action.state;
+    const since = performance.now();
     try {
       action = await api.get(action.id, { wait, until, signal });
     } catch (error) {
       // The proposal is stored, so the caller is better served by its id than by a fault.
       if (signal?.aborted || isTransient(error)) break;
       throw error;
+    } finally {
+      waiting.ms += performance.now() - since;
     }
     // A wait that ends with no change has run out, or the gate is closing.
     if (action.state === before) break;

@@ -16,6 +16,7 @@ import type { Api, FreezeView, HoldView, WaitOptions } from "../operations/api.t
 import { apiOver } from "../operations/methods.ts";
 import type { Method } from "../operations/table.ts";
 import type { Actor } from "../people/actor.ts";
+import { toolFor } from "../policy/observe/tool-for.ts";
 import { listActions } from "../store/actions.ts";
 import { listFreezes, listHolds } from "../store/lists.ts";
 import { Call, type Handlers } from "./call.ts";
@@ -57,7 +58,7 @@ export const handlers: Handlers<Method> = {
     // These options hold a signal, so they are not the route's query, from which the server makes them.
     const action = await waitFor(core, actor, call.id(), (given.input ?? {}) as WaitOptions);
     if (shownTo(actor, action) === "personal") return call.view(action);
-    const tool = (await core.policies.read(action.policy)).tools.get(action.tool);
+    const tool = toolFor(await core.policies.read(action.policy), action);
     if (!hidesPersonal(action, tool)) return call.view(action);
     return call.view(await call.write(revealPersonal), "personal");
   },

@@ -1,4 +1,5 @@
 import type { Context } from "../actions/context.ts";
+import { observedOf } from "../actions/observe.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { lookUpIn } from "../files/look-up.ts";
 import type { Keyring } from "../grants/keyring.ts";
@@ -7,6 +8,7 @@ import { signGrant } from "../grants/sign.ts";
 import { readerFor } from "../messages/reader.ts";
 import { wordReason } from "../messages/reason.ts";
 import type { Actor } from "../people/actor.ts";
+import { toolFor } from "../policy/observe/tool-for.ts";
 import type { Transaction } from "../store/database.ts";
 import { StoreDraft } from "../store/draft.ts";
 import { noPolicy } from "../store/policies.ts";
@@ -37,7 +39,7 @@ export function openContext(
   const { tenant } = actor;
   const hashOf = (...parts: readonly string[]) => keyedHash(keyring, tenant, parts);
   const subjectHashOf = (text: string) => hashOf("subject", text);
-  const toolOf = ({ policy, tool }: ActionRecord) => policies.peek(tx, policy).tools.get(tool);
+  const toolOf = (action: ActionRecord) => toolFor(policies.peek(tx, action.policy), action);
   const draft = new StoreDraft(tx, {
     tenant,
     now,
@@ -67,6 +69,7 @@ export function openContext(
       args,
       now,
       expiresAt,
+      observed: observedOf(action),
       standing: basis.code === "standing" ? { id: basis.approval, by: basis.by } : undefined,
     };
     let grant: string | undefined;

@@ -16,6 +16,7 @@ import {
   system,
 } from "../people/actor.ts";
 import type { PersonalCredential } from "../people/credential.ts";
+import { toolFor } from "../policy/observe/tool-for.ts";
 import type { Policy } from "../policy/policy.ts";
 import { dropExpiredHolds, readAction, tenantsDue } from "../store/actions.ts";
 import type { ClockReading } from "../store/clock.ts";
@@ -212,7 +213,7 @@ export class Core {
 
   /** The same, with the action's own policy at hand. */
   viewUnder(policy: Policy, actor: Actor, action: ActionRecord, shown?: Shown): Action {
-    const tool = policy.tools.get(action.tool);
+    const tool = toolFor(policy, action);
     const oversees = actor.kind === "person" || seesTenant(actor);
     const told = oversees ? { action, tool } : withoutLimits(action, tool);
     const view = viewOf(told.action, told.tool, {

@@ -13,6 +13,7 @@ import {
 import { hasKeys, openKeyring } from "../files/keyring.ts";
 import { realPaths } from "../files/real-path.ts";
 import { type Keyring, keyringInMemory } from "../grants/keyring.ts";
+import { wordUnenforced } from "../messages/unenforced.ts";
 import type { Channel } from "../people/actor.ts";
 import type { Database } from "../store/database.ts";
 import { readLockout, refuseLockedOut } from "../store/lockout.ts";
@@ -56,7 +57,7 @@ export interface CoreOptions extends GateOptions {
   channel?: Channel | undefined;
   /** The path by which a policy that is already loaded was named. */
   policyFile?: string | undefined;
-  /** Hears that the policy was not activated. The default is a process warning. */
+  /** Hears that the policy was not activated, or is not all enforced. The default is a process warning. */
   warn?: ((message: string) => void) | undefined;
 }
 
@@ -119,6 +120,8 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
     const brought = toActivate && { policy: toActivate, named: policyFile, channel };
     const warning = brought && (await activateAtStart(core, brought));
     if (warning) warn(warning);
+    const unenforced = brought && wordUnenforced(await core.policy());
+    if (unenforced) warn(unenforced);
     return core;
   } catch (error) {
     await core.close();

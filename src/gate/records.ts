@@ -35,7 +35,7 @@ const ENTRIES_PER_STEP = 5000;
  * body to read: arguments can imitate them, but cannot hide them.
  */
 const ATTENDED = `state = 'blocked' OR body LIKE '%"askedAt":%' OR body LIKE '%"irreversible":true%'
-  OR body LIKE '%"code":"standing"%'`;
+  OR body LIKE '%"code":"standing"%' OR body LIKE '%"decision":"observe"%'`;
 
 /** A person's decision on an ask, or an expiry, from the part of the log that is never erased. */
 export interface Ruling {

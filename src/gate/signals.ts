@@ -5,6 +5,7 @@ import { assess } from "../policy/decide/assess.ts";
 import type { Charge } from "../policy/decision.ts";
 import { hiddenOf } from "../policy/field.ts";
 import { byLookup } from "../policy/lookup.ts";
+import { toolFor } from "../policy/observe/tool-for.ts";
 import type { Policy } from "../policy/policy.ts";
 import { readUse } from "../store/budget-use.ts";
 import { readClock, windowOf } from "../store/clock.ts";
@@ -29,7 +30,7 @@ const MOST_RELATED = 50;
 export async function signalsFor(core: Core, stored: ActionRecord): Promise<Signal[]> {
   const record = unsealed(core.keyring, stored);
   const policy = await core.policies.active();
-  const tool = (await core.policies.read(record.policy)).tools.get(record.tool);
+  const tool = toolFor(await core.policies.read(record.policy), record);
   const amountHidden = hiddenOf(tool?.amount.map(({ field }) => field) ?? []) !== undefined;
   const siblings = [...policy.tools.values()].filter((each) => each.class === record.class);
   const tools = [...new Set([record.tool, ...siblings.map(({ name }) => name)])];

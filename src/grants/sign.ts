@@ -14,6 +14,7 @@ export interface GrantFields {
   revision: number;
   args: Json;
   standing?: { id: string; by: string } | undefined;
+  observed?: { decision: "ask" | "block"; code: string } | undefined;
   /** Epoch milliseconds. */
   now: number;
   /** Epoch milliseconds, rounded down to a second so that a grant never outlives it. */
@@ -31,6 +32,7 @@ export function signGrant(fields: GrantFields, key: SigningKey): string {
     tool: fields.tool,
     rev: fields.revision,
     ...(fields.standing && { standing: fields.standing }),
+    ...(fields.observed && { observed: fields.observed }),
     jti: randomToken(),
     iat: Math.floor(fields.now / 1000),
     exp: Math.floor(fields.expiresAt / 1000),

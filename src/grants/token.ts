@@ -14,6 +14,9 @@ const tokenType: Record<KeyUse, string> = {
   checkpoint: "askfirst-checkpoint+jwt",
 };
 
+/** A verifier that knows nothing of observed calls refuses this type, where it would skip a claim. */
+const OBSERVED_TYPE = "askfirst-observed+jwt";
+
 export type TokenCheck = "format" | "type" | "key" | "signature";
 
 export class TokenRefused extends Error {
@@ -30,7 +33,8 @@ export function signToken(use: KeyUse, claims: JsonObject, key: SigningKey): str
   if (!isKeyFor(use, key.kid)) {
     throw new AskfirstError("wrong_keys", `The key ${key.kid} is not a ${use} key.`);
   }
-  const signed = `${encode({ alg: "ES256", typ: tokenType[use], kid: key.kid })}.${encode(claims)}`;
+  const typ = claims.observed ? OBSERVED_TYPE : tokenType[use];
+  const signed = `${encode({ alg: "ES256", typ, kid: key.kid })}.${encode(claims)}`;
   const options = { key: key.privateKey, dsaEncoding: "ieee-p1363" } as const;
   return `${signed}.${sign("sha256", Buffer.from(signed), options).toString("base64url")}`;
 }
@@ -58,7 +62,7 @@ export async function verifyToken(
 
 function keyFor(use: KeyUse, keys: CompactVerifyGetKey): CompactVerifyGetKey {
   return async (header, token) => {
-    if (header.typ !== tokenType[use]) {
+    if (header.typ !== tokenType[use] && !(use === "grant" && header.typ === OBSERVED_TYPE)) {
       throw new TokenRefused("type", `its typ is not ${tokenType[use]}`);
     }
     if (!isKeyFor(use, header.kid)) throw new TokenRefused("key", `it names no ${use} key`);

@@ -4,6 +4,7 @@ import { canonical } from "../json/canonical.ts";
 import { quote } from "../json/quote.ts";
 import { snapshot } from "../json/snapshot.ts";
 import type { Json } from "../json/value.ts";
+import type { Observed } from "../policy/decision.ts";
 import { saltedDigest } from "./digest.ts";
 import { publicKeys } from "./public-keys.ts";
 import type { Jwks } from "./signing-key.ts";
@@ -24,6 +25,8 @@ export interface ExpectedGrant {
   issuer?: string;
   /** Default: the tool's name. */
   audience?: string;
+  /** Also take a call that ran only because its tool is observed. By default it is refused. */
+  acceptObserved?: boolean;
   /** Epoch milliseconds. Default `Date.now`. */
   now?: () => number;
 }
@@ -38,6 +41,8 @@ export interface VerifiedGrant {
   args: Json;
   /** Set if a standing approval covered the call, which nobody looked at. */
   standing?: { id: string; by: string };
+  /** Set, under `acceptObserved`, if nothing allowed or approved it: what would have happened. */
+  observed?: Observed;
   jti: string;
   /** Epoch milliseconds. */
   expiresAt: number;
@@ -52,6 +57,7 @@ type Check =
   | "tenant"
   | "tool"
   | "arguments"
+  | "observed"
   | "expiry"
   | "single use";
 
@@ -65,6 +71,7 @@ const claimsShape = z.object({
   tool: text,
   rev: z.int(),
   standing: z.object({ id: text, by: text }).optional(),
+  observed: z.object({ decision: z.enum(["ask", "block"]), code: text }).optional(),
   jti: text,
   exp: z.int(),
   salt: text,
@@ -89,13 +96,18 @@ export async function verifyGrant(grant: string, expected: ExpectedGrant): Promi
   if (saltedDigest(claims.salt, canonical(args)) !== claims.digest) {
     throw refusal("arguments", "they are not the ones that were granted");
   }
+  if (claims.observed && expected.acceptObserved !== true) {
+    const problem = "its tool is only observed, so nothing allowed or approved this call";
+    throw refusal("observed", `${problem}. To run such calls, pass \`acceptObserved: true\``);
+  }
   const expiresAt = claims.exp * 1000;
   requireUnexpired(expiresAt, now());
   await spend(used, claims.jti, expiresAt);
   // The store may drop a record at its expiry, so a spend that ends after it proves nothing.
   requireUnexpired(expiresAt, now());
-  const { sub: action, tenant, tool, rev: revision, jti, standing } = claims;
-  return { action, tenant, tool, revision, args, jti, expiresAt, ...(standing && { standing }) };
+  const { sub: action, tenant, tool, rev: revision, jti, standing, observed } = claims;
+  const marks = { ...(standing && { standing }), ...(observed && { observed }) };
+  return { action, tenant, tool, revision, args, jti, expiresAt, ...marks };
 }
 
 /** Plain JavaScript can leave anything out, and an absent option must never skip its check. */

@@ -19,7 +19,7 @@ export interface Decided
     ActionRecord,
     "args" | "facts" | "attested" | "user" | "confidence" | "irreversible"
   > {
-  course: "allowed" | "blocked" | "expired" | "asked";
+  course: "allowed" | "observed" | "blocked" | "expired" | "asked";
   cause: Reason;
 }
 
@@ -28,6 +28,7 @@ export function decidedOf(action: ActionRecord): Decided {
   if (state === "blocked" || state === "expired") {
     return { ...action, course: state, cause: ending };
   }
+  if (action.decision === "observe") return { ...action, course: "observed", cause: basis };
   return { ...action, course: askedAt === undefined ? "allowed" : "asked", cause: basis };
 }
 

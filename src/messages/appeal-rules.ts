@@ -35,6 +35,7 @@ export function isCause(rule: Rule, cause: Reason | undefined): boolean {
 
 /** A stored reason may quote a rule's tests on the tenant, and so other tenants' names. */
 export function inOwnTerms(reason: Reason, tool: Tool | undefined): Reason {
+  if (reason.code === "observed") return { ...reason, cause: inOwnTerms(reason.cause, tool) };
   if (reason.code !== "rule" || !mayNameTenants(reason.condition, "")) return reason;
   const rule = tool?.rules.find((each) => isCause(each, reason));
   return { ...reason, condition: rule ? withoutTenants(rule).text : MASK };
@@ -42,6 +43,9 @@ export function inOwnTerms(reason: Reason, tool: Tool | undefined): Reason {
 
 /** The policy's notation is English, so for other readers a rule's condition is put in words. */
 export function inReadersWords(reason: Reason, tool: Tool | undefined, locale: Locale): Reason {
+  if (reason.code === "observed") {
+    return { ...reason, cause: inReadersWords(reason.cause, tool, locale) };
+  }
   if (locale === "en" || reason.code !== "rule") return inOwnTerms(reason, tool);
   const rule = tool?.rules.find((each) => isCause(each, reason));
   return rule

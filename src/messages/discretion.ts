@@ -10,7 +10,7 @@ const HAS_LIST = /\b(?:in|notIn)\s*\[/;
 const HAS_LIMIT = /(?:\b(?:min|max|above|below|maxCount) |[<>]=? *)-?\d|\d *[<>]/;
 
 function quotes(pattern: RegExp, reason: Reason | undefined): boolean {
-  if (reason?.code === "local_prompt") return quotes(pattern, reason.cause);
+  if (reason && "cause" in reason) return quotes(pattern, reason.cause);
   return reason?.code === "rule" && pattern.test(reason.condition);
 }
 
@@ -19,7 +19,7 @@ export function withoutLimits(action: ActionRecord, tool: Tool | undefined) {
   const { basis, ending } = action;
   if (!quotes(HAS_LIMIT, basis) && !quotes(HAS_LIMIT, ending)) return withoutOthers(action, tool);
   const bare = (reason: Reason): Reason => {
-    if (reason.code === "local_prompt") return { ...reason, cause: bare(reason.cause) };
+    if ("cause" in reason) return { ...reason, cause: bare(reason.cause) };
     return reason.code === "rule" && quotes(HAS_LIMIT, reason)
       ? { ...reason, condition: "" }
       : reason;
@@ -31,7 +31,7 @@ export function withoutLimits(action: ActionRecord, tool: Tool | undefined) {
 export function withoutOthers(action: ActionRecord, tool: Tool | undefined) {
   if (!quotes(HAS_LIST, action.basis) && !quotes(HAS_LIST, action.ending)) return { action, tool };
   const masked = (reason: Reason): Reason => {
-    if (reason.code === "local_prompt") return { ...reason, cause: masked(reason.cause) };
+    if ("cause" in reason) return { ...reason, cause: masked(reason.cause) };
     if (reason.code !== "rule" || !quotes(HAS_LIST, reason)) return reason;
     const rule = tool?.rules.find((each) => isCause(each, reason));
     return { ...reason, condition: tool && rule ? withListsMasked(tool, rule).text : MASK };

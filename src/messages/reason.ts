@@ -4,7 +4,9 @@ import { words } from "../words/index.ts";
 import { wordPolicyReason } from "./policy-reason.ts";
 import { visible } from "./visible.ts";
 
-function isLifecycle(reason: Reason): reason is Exclude<LifecycleReason, { code: "standing" }> {
+function isLifecycle(
+  reason: Reason,
+): reason is Exclude<LifecycleReason, { code: "standing" | "observed" }> {
   return Object.hasOwn(words.en.reasons, reason.code);
 }
 
@@ -17,6 +19,9 @@ export function wordReason(reason: Reason, locale: Locale): string {
   if ("flaw" in reason) return wordDrill(reason, locale);
   if (reason.code === "standing")
     return words[locale].standing.covered(visible(reason.by), reason.approval);
+  if (reason.code === "observed") {
+    return `${words[locale].observe.would[reason.decision]} ${wordReason(reason.cause, locale)}`;
+  }
   if (!isLifecycle(reason)) return wordPolicyReason(reason, locale);
   if ("cause" in reason)
     return `${wordReason(reason.cause, locale)} ${words[locale].reasons[reason.code]}`;

@@ -1,5 +1,6 @@
 import { isProposer, mayExecute } from "../actions/access.ts";
 import type { Action, WordedReason } from "../actions/action.ts";
+import { observedOf } from "../actions/observe.ts";
 import type { Reason } from "../actions/reason.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { approverRoles } from "../actions/seats.ts";
@@ -130,6 +131,7 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
       original === undefined ? undefined : copyOf(masked(tool, { args: original }, what).args),
     state: action.state,
     decision: action.decision,
+    observed: observedOf(action),
     revision: action.revision,
     mode: action.mode,
     reason,

@@ -46,6 +46,8 @@ export interface Row {
   obstacle?: Obstacle | undefined;
   mayStop: boolean;
   stopped: boolean;
+  /** It may run only because its tool is not enforced. */
+  observed: boolean;
   /** A late report contradicts the outcome that a person recorded. */
   disputed: boolean;
   hasTarget: boolean;
@@ -54,6 +56,8 @@ export interface Row {
 }
 
 export interface Overview {
+  /** What the policy only observes, in the reader's words. */
+  unenforced?: string | undefined;
   waiting: number;
   unclaimed: Row[];
   unknown: Row[];
@@ -161,6 +165,7 @@ export interface PolicyTable {
     class: string;
     risk: Risk;
     otherwise: Verdict | "allowance";
+    observe: boolean;
     /** For a call that no ask rule matches. */
     asking: Asking;
     /** Whether what no rule allows, and yet runs, runs as a co-pilot. */

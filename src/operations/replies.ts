@@ -15,7 +15,7 @@ import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
 import { type Channel, keyRoles } from "../people/actor.ts";
 import type { Person } from "../people/person.ts";
 import { treatments } from "../policy/decide/treatment.ts";
-import type { Money, Risk } from "../policy/decision.ts";
+import type { Money, Observed, Risk } from "../policy/decision.ts";
 import { locales } from "../policy/locale.ts";
 import type {
   Api,
@@ -82,7 +82,10 @@ const actionFields: Shape<Action> = {
   args: json.describe("The current revision. Secrets are masked, except in the reply to a claim."),
   originalArgs: json.optional().describe("What the agent proposed, if a reviewer edited it."),
   state: z.enum(states),
-  decision: z.enum(["allow", "ask", "block"]),
+  decision: z.enum(["allow", "ask", "block", "observe"]),
+  observed: objectOf<Observed>({ decision: z.enum(["ask", "block"]), code: text })
+    .optional()
+    .describe("What would have happened to a call that may run only because it is observed."),
   revision: z.int().min(1),
   mode: z.enum(["approve", "suggest", "copilot"]),
   reason,
@@ -362,7 +365,7 @@ const decided = each(count).extend({
   rates: each(z.number()).nullable(),
   timeToDecide: z.object({ median: count, p90: count }).nullable().describe("In milliseconds."),
 });
-const row = decided.extend({ allowed: count, asked: count, blocked: count });
+const row = decided.extend({ allowed: count, observed: count, asked: count, blocked: count });
 const drills = z.object({ caught: count, missed: count });
 
 export const report = z.object({

@@ -4,6 +4,9 @@ import type { Json, JsonObject } from "../json/value.ts";
 import type { Treatment } from "../policy/decide/treatment.ts";
 import { find, parseSteps } from "../policy/field.ts";
 
+/** Names the view that stands for every undeclared tool, while those are observed. */
+export const OTHER_TOOLS = "*";
+
 /** What a tool's host needs to know of the policy. It holds no limit and no rule. */
 export interface ToolView {
   name: string;

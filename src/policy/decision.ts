@@ -2,6 +2,13 @@ import type { Doubt } from "./shell/shell-line.ts";
 
 export type Verdict = "allow" | "ask" | "block";
 
+/** What the policy would have done to a call that ran only because its tool is observed. */
+export interface Observed {
+  decision: "ask" | "block";
+  /** The code of the reason for that decision. */
+  code: string;
+}
+
 export type Mode = "approve" | "suggest" | "copilot";
 
 export interface Money {

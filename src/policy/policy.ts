@@ -31,6 +31,8 @@ export interface Policy {
   isSecret: SecretFiles;
   /** Stands in for a tool that is not listed. Its calls always ask. */
   unlisted?: Tool | undefined;
+  /** Covers the tools that are not declared, and those whose entry and class say nothing. */
+  observe: boolean;
   /** A tool says what it returns, or a rule asks where a value came from. */
   usesOrigins: boolean;
   warnings: readonly Problem[];
@@ -66,6 +68,7 @@ export interface ToolClass {
   budgets: readonly Budget[];
   /** Its asks may be answered at a coding agent's own prompt, by nobody whom the gate verifies. */
   localPrompt?: boolean | undefined;
+  observe?: boolean | undefined;
   standing?: Permit | undefined;
 }
 
@@ -105,6 +108,8 @@ export interface Tool extends Signature {
   /** Why it scores below its class, or why it has a `decision`. */
   reason?: string | undefined;
   decision?: "ask" | "block" | undefined;
+  /** A call that would ask or be blocked runs anyway. Its own setting, its class's or the policy's. */
+  observe: boolean;
   /** The date of the last look at its score, as YYYY-MM-DD. */
   reviewed?: string | undefined;
   /** The `aud` of its grants. */

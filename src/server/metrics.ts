@@ -1,13 +1,16 @@
 import type { MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { observedOf } from "../actions/observe.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import type { AuditEntry } from "../audit/entry.ts";
 import { AskfirstError } from "../fault.ts";
 import type { Core } from "../gate/core.ts";
 import { backlogsOf } from "../gate/monitoring.ts";
 import { jobs } from "../gate/upkeep.ts";
+import { OTHER_TOOLS } from "../operations/tool-view.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
+import { unenforcedBy } from "../policy/observe/scope.ts";
 import type { AppEnv, RequestContext } from "./context.ts";
 
 /** From a second to three days. */
@@ -16,6 +19,7 @@ const DECIDE_BUCKETS = [1, 5, 15, 60, 300, 900, 3600, 14_400, 86_400, 259_200];
 /** By the event that starts an action. */
 const decisions: Partial<Record<string, string>> = {
   "action.approved": "allow",
+  "action.observed": "observe",
   "action.pending": "ask",
   "action.blocked": "block",
 };
@@ -32,6 +36,12 @@ class Tally {
     name: "askfirst_decisions_total",
     help: "Calls decided by this node.",
     labelNames: ["decision", "class"],
+    registers: this.#registers,
+  });
+  readonly observed = new Counter({
+    name: "askfirst_observed_total",
+    help: "Calls that this node let through unenforced, by what would have happened.",
+    labelNames: ["decision", "code"],
     registers: this.#registers,
   });
   readonly timeToDecide = new Histogram({
@@ -58,6 +68,8 @@ class Tally {
     const { askedAt, approvedAt } = action;
     if (seq === action.seq) {
       this.decisions.inc({ decision: decisions[event] ?? "block", class: action.class ?? "none" });
+      const observed = observedOf(action);
+      if (observed) this.observed.inc({ ...observed });
     } else if (event === "action.unknown") {
       this.unknown.inc();
     } else if (askedAt !== undefined && answers.has(event)) {
@@ -156,5 +168,15 @@ async function stored(core: Core, tenant: string): Promise<Registry> {
   }
 
   gauge("freezes", "Freezes in force.").set(backlogs.freezes);
+
+  const policy = await core.records.activePolicy();
+  const unenforced = policy && unenforcedBy(policy);
+  const tools = gauge(
+    "unenforced",
+    "1 for each tool that is only observed; * is all undeclared.",
+    "tool",
+  );
+  for (const tool of unenforced?.tools ?? []) tools.set({ tool }, 1);
+  if (unenforced?.undeclared) tools.set({ tool: OTHER_TOOLS }, 1);
   return registry;
 }

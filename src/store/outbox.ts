@@ -50,6 +50,7 @@ export function outboxWrite(
 /** People hear of asks, unknown outcomes and appeals. No program hears of a drill, or acts on one. */
 function concerns(reaches: Subscription["reaches"], action: ActionRecord, event: string): boolean {
   if (reaches === "programs") return !action.drill;
+  if (action.decision === "observe") return appealEvents.includes(event);
   const inDoubt = action.state === "unknown" || action.lateReport !== undefined;
   return action.askedAt !== undefined || inDoubt || appealEvents.includes(event);
 }

@@ -18,6 +18,7 @@ export function Shell() {
   const w = useWords("common");
   const [path, navigate] = useLocation();
   const connected = useChanges();
+  const unenforced = useLive("overview").data?.unenforced;
   const [help, setHelp] = useState(false);
   const onAction = path.startsWith("/actions/");
   function toInbox() {
@@ -44,6 +45,11 @@ export function Shell() {
         {!connected && (
           <p className="offline" role="status">
             {w.offline}
+          </p>
+        )}
+        {unenforced && (
+          <p className="unenforced" role="note">
+            {unenforced}
           </p>
         )}
         <Switch>

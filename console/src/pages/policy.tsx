@@ -52,6 +52,7 @@ export function Policy() {
 }
 
 function ToolRow({ tool }: { tool: Tool }) {
+  const { observed } = useWords("common");
   const w = useWords("oversight");
   const a = useWords("action");
   const format = useFormat();
@@ -68,6 +69,7 @@ function ToolRow({ tool }: { tool: Tool }) {
         <small>
           <Text>{tool.class}</Text>
         </small>
+        {tool.observe && <Badge tone="warn">{observed}</Badge>}
       </th>
       <td>
         <span className="risk">

@@ -63,6 +63,7 @@ export function Badges({ row }: { row: Row }) {
           {w.urgencies[urgency]}
         </Badge>
       )}
+      {row.observed && <Badge tone="warn">{w.observed}</Badge>}
       {mode !== "approve" && <Badge tone="info">{w.modes[mode]}</Badge>}
       {pending && quorum > 1 && <Badge>{w.approvals(votes, quorum)}</Badge>}
       {obstacle === "voted" && <Badge tone="good">{w.youApproved}</Badge>}

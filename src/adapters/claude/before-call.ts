@@ -38,6 +38,9 @@ export interface HookSetting {
 /** In the other modes the prompt is skipped, refused or answered by a model. */
 const PROMPTING_MODES = ["default", "acceptEdits", "plan"];
 
+const OBSERVING =
+  'askfirst is not enforcing all of its policy: observed calls go ahead unasked. See "askfirst policy check".';
+
 /** Decides and claims a call. Any answer but a denial means that the claim is committed. */
 export async function beforeCall(event: BeforeCall, setting: HookSetting): Promise<HookAnswer> {
   const api = await setting.api();
@@ -135,7 +138,9 @@ function noticeAtStart(event: BeforeCall, views: readonly ToolView[], setting: H
   setting.asks.set(started, "");
   const files = [...settingsFiles(setting.project, event.cwd), ...setting.protect];
   const settings = files.filter((file) => file.endsWith(".json"));
-  return noticeOf(isOutdated(views), !setting.inProcess && lacksEvents(settings));
+  const observing = views.some(({ treatment }) => treatment === "observed") && OBSERVING;
+  const outdated = noticeOf(isOutdated(views), !setting.inProcess && lacksEvents(settings));
+  return [observing, outdated].filter(Boolean).join("\n");
 }
 
 function isWaiting({ state }: Action): boolean {

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
-import type { ToolView } from "../../operations/tool-view.ts";
+import { OTHER_TOOLS, type ToolView } from "../../operations/tool-view.ts";
 import { listing } from "./listing.ts";
 import { losesDigits, readNumbers } from "./numbers.ts";
 import { asWritten, type Upstream, type UpstreamTool } from "./upstream.ts";
@@ -37,7 +37,7 @@ export class Catalog {
       this.#offered = offered;
     }
     this.#lastOffered = await this.#offered;
-    return { views, offered: this.#lastOffered };
+    return { views: withObserved(views, this.#lastOffered), offered: this.#lastOffered };
   }
 
   /** A tool as it was last listed, even if the server has gone since. */
@@ -72,6 +72,13 @@ export function defaultsOf({ offered }: Tools, name: string): Json | undefined {
   const tool = offered.get(name);
   const readable = (written: string) => (losesDigits(written) ? null : Number(written));
   return tool && readNumbers(asWritten(tool).inputSchema, readable);
+}
+
+/** While undeclared tools are observed, each one that the server offers is listed and passed on. */
+function withObserved(views: Tools["views"], offered: Tools["offered"]): Tools["views"] {
+  const other = views.get(OTHER_TOOLS);
+  if (other?.treatment !== "observed") return views;
+  return byName([...[...offered.keys()].map((name) => ({ ...other, name })), ...views.values()]);
 }
 
 function byName<Item extends { name: string }>(items: Item[]): Map<string, Item> {

@@ -41,7 +41,8 @@ export async function fileFacts(
   const change = changeOf(view.name, args);
   const reader = FILE_READERS.find(canRead);
   // Facts are not masked along with the arguments that they repeat.
-  if (!change || !reader || view.sensitive || view.treatment === "allows") return undefined;
+  if (!change || !reader || view.sensitive || ["allows", "observed"].includes(view.treatment))
+    return undefined;
   const result = await upstream.read(reader, { path: childOf(args, "path") }).catch(() => {});
   if (!result) return undefined;
   const text = textOf(result);

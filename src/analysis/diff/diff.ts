@@ -1,10 +1,12 @@
 import { implies, premiseOf } from "../../policy/compile/implies.ts";
+import { observes } from "../../policy/observe/scope.ts";
 import type { Budget, Policy, Tool } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { entangled, looserAllowing } from "./allowing.ts";
 import { looserRouting, looserStopping } from "./asking.ts";
 import { looserBudget, looserCaps } from "./budgets.ts";
 import { looserDefaults } from "./defaults.ts";
+import { newlyObserved } from "./observing.ts";
 import { looserRecords } from "./records.ts";
 import { looserReturns } from "./returns.ts";
 import { looserSignature } from "./signature.ts";
@@ -27,6 +29,8 @@ export function loosenings(before: Policy, after: Policy): Loosening[] {
   for (const tool of after.tools.values()) {
     const old = before.tools.get(tool.name);
     if (isBlocked(tool)) continue;
+    // Every call of it ran before.
+    if (!old && observes(before, tool.name)) continue;
     if (!old || isBlocked(old)) {
       const undeclared = `It was not declared, and so ${before.unlisted ? "asked" : "was blocked"}`;
       const was = old ? "It was blocked" : undeclared;
@@ -63,7 +67,7 @@ export function loosenings(before: Policy, after: Policy): Loosening[] {
     ...looserDefaults(before, after, tenants),
   ];
   const records = general.map((message) => ({ message }));
-  return [...looserBudgets, ...records, ...found];
+  return [...looserBudgets, ...records, ...newlyObserved(before, after), ...found];
 }
 
 function isBlocked({ decision, rules }: Tool): boolean {

@@ -1,4 +1,5 @@
 import { toMajor } from "../../policy/money.ts";
+import { type Unenforced, unenforcedBy } from "../../policy/observe/scope.ts";
 import type { Budget, Policy, Tool } from "../../policy/policy.ts";
 import { MOST_IN_FORCE } from "../../policy/standing/offer.ts";
 import type { Permit } from "../../policy/standing/permit.ts";
@@ -46,6 +47,8 @@ export interface Exposure extends Bounds {
   unbounded: Unbounded[];
   /** Given if approvals can stand. Every other figure then counts the most that they could grant. */
   standing?: StandingExposure | undefined;
+  /** Given if anything is only observed. No rule or budget bounds that. */
+  unenforced?: Unenforced | undefined;
 }
 
 export interface StandingExposure {
@@ -57,6 +60,8 @@ export interface StandingExposure {
   without: Pick<Exposure, "money" | "writes">;
 }
 
+const NOT_ENFORCED = "it is observed, and not enforced";
+
 const day = 86_400_000;
 
 /**
@@ -66,12 +71,14 @@ const day = 86_400_000;
 export function exposureOf(policy: Policy, options: ExposureOptions = {}): Exposure {
   const tools = [...policy.tools.values()].map((tool) => ({
     tool,
-    openings: [...openingsOf(tool, options), ...standingOpenings(tool, options)],
+    openings: tool.observe
+      ? [{ tool, budgets: [], guards: [] }]
+      : [...openingsOf(tool, options), ...standingOpenings(tool, options)],
   }));
   const all = tools.flatMap(({ openings }) => openings);
   const writing = all.filter(({ tool }) => tool.score > 0);
   const { calls, money, reach } = boundsOf([...policy.tools.values()], all, options);
-  return {
+  const exposure: Exposure = {
     calls,
     writes: mostGained(writing.map(forCalls), day),
     money,
@@ -84,6 +91,26 @@ export function exposureOf(policy: Policy, options: ExposureOptions = {}): Expos
     })),
     unbounded: all.flatMap((opening) => unboundedIn(opening, options)),
     standing: standingIn(policy, all, options),
+    unenforced: unenforcedBy(policy),
+  };
+  return exposure.unenforced?.undeclared ? withAnyTool(exposure) : exposure;
+}
+
+/** An undeclared tool that is observed may do anything. */
+function withAnyTool(exposure: Exposure): Exposure {
+  const currencies = [...Object.keys(exposure.money), anyCurrency];
+  const place = { tool: "Any undeclared tool", why: NOT_ENFORCED };
+  return {
+    ...exposure,
+    calls: null,
+    writes: null,
+    money: Object.fromEntries(currencies.map((currency) => [currency, null])),
+    reach: { recipients: null, hosts: null, paths: null, commands: null },
+    unbounded: [
+      ...exposure.unbounded,
+      { ...place, what: "money", currency: anyCurrency },
+      { ...place, what: "calls" },
+    ],
   };
 }
 
@@ -164,7 +191,8 @@ function unboundedIn(opening: Opening, options: ExposureOptions): Unbounded[] {
       return { ...place, what: "money", currency: use.currency, why };
     });
   const calls = forCalls(opening);
-  return isBounded(calls) ? found : [...found, { ...place, what: "calls", why: whyEndless(calls) }];
+  if (!isBounded(calls)) found.push({ ...place, what: "calls", why: whyEndless(calls) });
+  return opening.tool.observe ? found.map((each) => ({ ...each, why: NOT_ENFORCED })) : found;
 }
 
 function whyEndless({ opening, takes }: Use): string {

@@ -16,7 +16,7 @@ export function localTime(iso: string): string {
 
 /** A few lines for a list. They are not enough to decide on. */
 export function briefView(action: Action): string {
-  return card(`${action.id}  ${action.state}, revision ${action.revision}`, [
+  return card(headingOf(action), [
     ["Summary", action.summary],
     ["Origin", originLines(action.origins?.filter(({ flagged }) => flagged))],
     ["Agent", action.agent],
@@ -28,7 +28,7 @@ export function briefView(action: Action): string {
 /** All of an action. Nothing is shortened, and what the gate cannot vouch for says so. */
 export function fullView(action: Action): string {
   const { args, originalArgs, facts, result, attested, recipients, targets } = action;
-  const heading = card(`${action.id}  ${action.state}, revision ${action.revision}`, [
+  const heading = card(headingOf(action), [
     ["Summary", action.summary],
     ["Tool", action.class ? `${action.tool} (${action.class})` : action.tool],
     ["Amount", action.amount && formatMoney(action.amount, reader.locale)],
@@ -61,6 +61,11 @@ export function fullView(action: Action): string {
   ]
     .filter((section) => section !== "")
     .join("\n");
+}
+
+function headingOf({ id, state, observed, revision }: Action): string {
+  const unenforced = state === "approved" ? "observed" : `${state} (observed)`;
+  return `${id}  ${observed ? unenforced : state}, revision ${revision}`;
 }
 
 function originLines(origins: Action["origins"]): string[] | undefined {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { escapeHidden } from "../../json/quote.ts";
+import { wordUnenforced } from "../../messages/unenforced.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { placeOf } from "../../policy/read/problem.ts";
 import type { Define } from "../commands.ts";
@@ -19,8 +20,14 @@ export const addPolicyApply: Define = (group) => {
       await withStore(command, (core) => core.applyPolicy(policy, "cli", named));
       if (json) printJson({ hash: policy.hash });
       else print(`Policy ${policy.hash} is active.`);
+      noteUnenforced(policy);
     });
 };
+
+export function noteUnenforced(policy: Policy): void {
+  const unenforced = wordUnenforced(policy);
+  if (unenforced) note(`warning: ${unenforced}`);
+}
 
 /** Loads the policy file for a command that is about to activate it. */
 export async function loadWithWarnings(command: Command): Promise<Policy> {

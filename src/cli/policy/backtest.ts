@@ -10,6 +10,7 @@ import { realPaths } from "../../files/real-path.ts";
 import { openRecords, type Records } from "../../gate/records.ts";
 import { escapeHidden, quote } from "../../json/quote.ts";
 import { readEnd } from "../../oversight/report/period.ts";
+import { unenforcedBy } from "../../policy/observe/scope.ts";
 import { note, print, printJson, printList, printStream } from "../output.ts";
 import type { Globals } from "../program.ts";
 
@@ -62,17 +63,20 @@ export function addPolicyBacktest(policy: Command): void {
         const backtest = new Backtest(candidate, { against, perRun, standing, protect });
         await printStream(replay(backtest, await callsOf(file, store, options), options));
         conclude(backtest.report(), options);
+        if ([candidate, against].some((each) => each && unenforcedBy(each))) {
+          note('"observe" is left aside here: these are the decisions if every tool is enforced.');
+        }
       } finally {
         await store?.close();
       }
     });
 }
 
-function readSince(text: string): number {
+export function readSince(text: string): number {
   return readEnd("--since", text, Date.now());
 }
 
-async function storeOf({ data, database }: Options) {
+export async function storeOf({ data, database }: Globals) {
   const place = { data, database: database || undefined };
   return hasStore(place) ? openRecords(place) : undefined;
 }
@@ -80,6 +84,10 @@ async function storeOf({ data, database }: Options) {
 async function callsOf(file: string | undefined, store: Records | undefined, options: Options) {
   if (file !== undefined)
     return (await import("../../analysis/backtest/calls-file.ts")).readCalls(file);
+  return historyOf(store, options);
+}
+
+export async function historyOf(store: Records | undefined, options: Options) {
   if (!store) throw badInput(`There is no store in ${resolve(options.data)}. Check --data.`);
   if (options.tenant !== undefined && !(await store.tenants()).includes(options.tenant)) {
     throw badInput(`The log has no tenant ${quote(options.tenant)}.`);

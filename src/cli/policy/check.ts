@@ -2,8 +2,10 @@ import type { Command } from "commander";
 import { isOutdatedPolicy, POLICY_GAPS, UPDATE_COMMAND } from "../../adapters/claude/outdated.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { readSource } from "../../files/source.ts";
+import { wordUnenforced } from "../../messages/unenforced.ts";
 import { visible } from "../../messages/visible.ts";
 import { pathText } from "../../policy/field.ts";
+import { unenforcedBy } from "../../policy/observe/scope.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { PolicyError, type Problem, placeOf } from "../../policy/read/problem.ts";
 import { print, printJson } from "../output.ts";
@@ -27,7 +29,13 @@ export function addPolicyCheck(policy: Command): void {
       const { loaded, problems } = await check(file);
       const ok = loaded !== undefined && !(options.strict && problems.length > 0);
       if (options.json) {
-        printJson({ ok, file, hash: loaded?.hash, problems: problems.map(asJson) });
+        printJson({
+          ok,
+          file,
+          hash: loaded?.hash,
+          unenforced: loaded && unenforcedBy(loaded),
+          problems: problems.map(asJson),
+        });
       } else {
         print([...problems.map(asText), conclusion(file, loaded, problems)].join("\n\n"));
       }
@@ -82,5 +90,6 @@ function conclusion(file: string, loaded: Policy | undefined, problems: readonly
     count(loaded.budgets.size, "budget"),
     ...warned,
   ];
-  return `${visible(file)} is valid: ${contents.join(", ")}.`;
+  const valid = `${visible(file)} is valid: ${contents.join(", ")}.`;
+  return [valid, wordUnenforced(loaded) ?? []].flat().join("\n");
 }

@@ -2,7 +2,9 @@ import type { Command } from "commander";
 import { type Loosening, loosenings } from "../../analysis/diff/diff.ts";
 import { exposureOf } from "../../analysis/exposure/exposure.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
+import { wordUnenforced } from "../../messages/unenforced.ts";
 import { visible } from "../../messages/visible.ts";
+import { unenforcedBy } from "../../policy/observe/scope.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { print, printJson } from "../output.ts";
 import { moneyText, numberText } from "./exposure.ts";
@@ -21,7 +23,13 @@ export function addPolicyDiff(policy: Command): void {
       const same = before.hash === after.hash;
       if (looser.length > 0) process.exitCode = 1;
       if (options.json) {
-        printJson({ ok: looser.length === 0, same, looser, exposure: { old: was, new: now } });
+        printJson({
+          ok: looser.length === 0,
+          same,
+          looser,
+          unenforced: unenforcedBy(after),
+          exposure: { old: was, new: now },
+        });
         return;
       }
       const change = (from: string, to: string) =>
@@ -29,6 +37,7 @@ export function addPolicyDiff(policy: Command): void {
       const none = same ? "The two policies are the same." : "Nothing got looser.";
       const lines = [
         ...(looser.length > 0 ? linesOf(looser) : [none]),
+        ...[wordUnenforced(after) ?? []].flat(),
         "",
         "Unattended in 24 hours",
         `  Money   ${change(moneyText(was.money), moneyText(now.money))}`,

@@ -15,10 +15,11 @@ import { visible } from "../../messages/visible.ts";
 import type { Call } from "../../policy/call.ts";
 import { type Explanation, explain, type RuleOutcome } from "../../policy/decide/explain.ts";
 import type { Routing } from "../../policy/decision.ts";
+import { observes } from "../../policy/observe/scope.ts";
 import { defaultReader, type Policy } from "../../policy/policy.ts";
 import { nearest, suggest } from "../../policy/read/suggest.ts";
 import { normalForm } from "../../policy/target.ts";
-import { print, printJson } from "../output.ts";
+import { note, print, printJson } from "../output.ts";
 import type { Globals } from "../program.ts";
 import { commaList } from "../values.ts";
 
@@ -60,8 +61,19 @@ export function addPolicyExplain(policy: Command): void {
       const explanation = explain(loaded, call, memoryOf(loaded, options));
       const summary = summarize(tool, loaded.tools.get(tool), call, defaultReader);
       const message = wordPolicyReason(explanation.reason, "en");
+      const observed =
+        explanation.decision !== "allow" &&
+        explanation.reason.code !== "protected_path" &&
+        observes(loaded, tool);
+      if (observed) note("This tool is only observed, so the gate would let the call run.");
       if (options.json) {
-        printJson({ tool, summary, ...explanation, reason: { ...explanation.reason, message } });
+        printJson({
+          tool,
+          summary,
+          ...explanation,
+          observed: observed || undefined,
+          reason: { ...explanation.reason, message },
+        });
         return;
       }
       const meant = loaded.tools.has(tool) ? undefined : nearest(tool, loaded.tools.keys());

@@ -9,6 +9,7 @@ import {
 } from "../../analysis/exposure/exposure.ts";
 import { reachKinds } from "../../analysis/exposure/reach.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
+import { wordUnenforced } from "../../messages/unenforced.ts";
 import { visible } from "../../messages/visible.ts";
 import { currencyCode } from "../../policy/money.ts";
 import type { Policy } from "../../policy/policy.ts";
@@ -92,6 +93,8 @@ function printExposure(exposure: Exposure, policy: Policy): void {
 
   print("The most that one agent can do unattended in 24 hours, if it forges its user and facts.");
   if (policy.usesOrigins) print("It also gets any value named by the user, or vouched for.");
+  const unenforced = wordUnenforced(policy);
+  if (unenforced) print(unenforced);
   print("");
   print(`Money   ${moneyText(exposure.money)}`);
   print(`Writes  ${numberText(exposure.writes)} calls of tools that score above 0`);

@@ -3,6 +3,7 @@ import { addPolicyApply } from "./apply.ts";
 import { addPolicyBacktest } from "./backtest.ts";
 import { addPolicyCheck } from "./check.ts";
 import { addPolicyDiff } from "./diff.ts";
+import { addPolicyDraft } from "./draft.ts";
 import { addPolicyExplain } from "./explain.ts";
 import { addPolicyExposure } from "./exposure.ts";
 import { addPolicyPrompt } from "./prompt.ts";
@@ -12,6 +13,7 @@ export const policy: Define = (group) => {
   addPolicyCheck(group);
   addPolicyExplain(group);
   addPolicyTest(group);
+  addPolicyDraft(group);
   addPolicyBacktest(group);
   addPolicyExposure(group);
   addPolicyDiff(group);

@@ -3,15 +3,21 @@ import { readSource, type Source } from "../../files/source.ts";
 import { PolicyError, placeOf } from "../../policy/read/problem.ts";
 import { draftPolicy, type PolicyDraft, UNPLACED } from "../../tuning/draft/policy.ts";
 import { note } from "../output.ts";
+import { toolsOfModule } from "./init-module.ts";
+
+export async function draftFrom(file: string, reference: string): Promise<PolicyDraft> {
+  const isModule = /\.[cm]?[jt]s$/i.test(file);
+  const draft = isModule ? draftPolicy(await toolsOfModule(file)) : draftFromList(file, reference);
+  for (const warning of draft.warnings) note(`warning: ${warning}`);
+  return draft;
+}
 
 /** Reads the list just as the policy's `schemas:` will, under the name `reference`. */
-export function draftFromFile(file: string, reference: string): PolicyDraft {
+function draftFromList(file: string, reference: string): PolicyDraft {
   let source: Source | undefined;
   try {
     source = readSource(file);
-    const draft = draftPolicy(source.value, { schemas: reference });
-    for (const warning of draft.warnings) note(`warning: ${warning}`);
-    return draft;
+    return draftPolicy(source.value, { schemas: reference });
   } catch (error) {
     const [problem] = error instanceof PolicyError ? error.problems : [];
     if (!problem) throw error;
@@ -24,12 +30,13 @@ export function draftFromFile(file: string, reference: string): PolicyDraft {
   }
 }
 
-export function describeDraft({ tools }: PolicyDraft): string {
+export function describeDraft({ tools, text }: PolicyDraft): string {
   const count = (name: string) => tools.filter((tool) => tool.class === name).length;
   const [reads, unplaced] = [count("read"), count(UNPLACED)];
   const ofThose = unplaced > 0 ? `, of which ${unplaced} could not be placed` : "";
   return (
     `Tools allowed as reads: ${reads}. Tools that ask: ${tools.length - reads}${ofThose}.\n` +
-    "The classes are guesses: check each, the reads first. The policy needs the tool list's file."
+    "The classes are guesses: check each, the reads first." +
+    (/^schemas:/m.test(text) ? " The policy needs the tool list's file." : "")
   );
 }

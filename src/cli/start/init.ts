@@ -13,17 +13,19 @@ import { tenantOption } from "../access.ts";
 import { approverRoles } from "../administer/roles.ts";
 import type { Define } from "../commands.ts";
 import { note, print } from "../output.ts";
+import { noteUnenforced } from "../policy/apply.ts";
 import type { Globals } from "../program.ts";
 import { ask, onTerminal } from "../questions.ts";
 import { withStore } from "../store.ts";
-import { describeDraft, draftFromFile } from "./init-draft.ts";
+import { describeDraft, draftFrom } from "./init-draft.ts";
 import { clientSettings, draftFromServer } from "./mcp/init.ts";
 import { withUpstreamOptions } from "./mcp/upstream.ts";
-import { starterPolicy } from "./starter-policy.ts";
+import { observing, starterPolicy } from "./starter-policy.ts";
 
 interface InitOptions {
   from?: string;
   mcp?: boolean;
+  observe?: boolean;
   upstream?: string;
   email?: string;
   tenant?: string;
@@ -32,8 +34,15 @@ interface InitOptions {
 
 export const init: Define = (command) => {
   withUpstreamOptions(command)
+    .option(
+      "--observe",
+      "enforce nothing yet: let every call run, and record what would have happened",
+    )
     .option("--mcp", "draft the policy from the tools of that MCP server")
-    .option("--from <file>", "draft the policy from a tool list in OpenAI, Anthropic or MCP form")
+    .option(
+      "--from <file>",
+      "draft the policy from a tool list in OpenAI, Anthropic or MCP form, or a module that exports tools",
+    )
     .option("--email <address>", "the first person, whose token is printed")
     .addOption(tenantOption())
     .option("--print", "only print the policy; write nothing")
@@ -45,7 +54,11 @@ export const init: Define = (command) => {
         throw badInput("A server's command or address needs --mcp. A tool list needs --from.");
       }
       const kept = existsSync(file);
-      if (kept && !options.print && (options.mcp || options.from !== undefined)) {
+      if (
+        kept &&
+        !options.print &&
+        (options.mcp || options.observe || options.from !== undefined)
+      ) {
         throw badInput(`${file} exists already. Name a new file with --policy, or use --print.`);
       }
       const served = options.mcp
@@ -54,8 +67,11 @@ export const init: Define = (command) => {
       const draft =
         options.from === undefined
           ? served
-          : draftFromFile(options.from, relative(dirname(file), options.from).replaceAll(sep, "/"));
-      const text = draft?.text ?? starterPolicy;
+          : await draftFrom(
+              options.from,
+              relative(dirname(file), options.from).replaceAll(sep, "/"),
+            );
+      const text = options.observe ? observing(draft?.text) : (draft?.text ?? starterPolicy);
       if (options.print) return print(text.trimEnd());
 
       if (!kept && /\.json$/i.test(file)) {
@@ -70,6 +86,7 @@ export const init: Define = (command) => {
       const policy = await loadPolicy(file);
       note(escapeHidden(kept ? `Kept ${file}.` : `Wrote ${file}.`));
       if (draft) note(describeDraft(draft));
+      noteUnenforced(policy);
       await setUpStore(command, policy, email, options.tenant ?? DEFAULT_TENANT);
       if (served)
         note(`\nThen add this to your MCP client's settings:\n${clientSettings(command)}`);
@@ -119,6 +136,9 @@ async function setUpStore(
     next.push(["askfirst keys create my-agent --roles agent,executor", "make a key"]);
   }
   next.push(["askfirst serve", "start the gate"]);
+  if (policy.observe) {
+    next.push(["askfirst policy draft --history --out draft.yaml", "once your agent has run"]);
+  }
   note(
     ["\nNext:", ...next.map(([line, purpose]) => `  ${line.padEnd(53)}# ${purpose}`)].join("\n"),
   );

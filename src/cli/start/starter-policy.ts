@@ -55,3 +55,19 @@ tools:
 
   delete_customer: { class: destructive, decision: block }
 `;
+
+const OBSERVE = `# Nothing is enforced: a call that would ask or be blocked runs, and is recorded as observed.
+# Only a freeze, or a path to the gate's own files, stops one.
+observe: true
+`;
+
+/** The draft with everything observed or, without one, a policy that declares no tool. */
+export function observing(draft: string | undefined): string {
+  if (draft !== undefined) return draft.replace(/^version: 1\n/m, `$&\n${OBSERVE}\n`);
+  return `version: 1
+
+${OBSERVE}
+# Once your agent has run for a while: askfirst policy draft --history --out draft.yaml
+tools: {}
+`;
+}

@@ -9,6 +9,7 @@ import { wordSignal } from "../../messages/signals.ts";
 import type { ActionStatus, OpenedRevision, Step } from "../../operations/console-replies.ts";
 import { isAdmin } from "../../people/actor.ts";
 import type { Locale } from "../../policy/locale.ts";
+import { toolFor } from "../../policy/observe/tool-for.ts";
 import { readFreezes } from "../../store/actions.ts";
 import { readRun, readTimeline } from "../../store/history.ts";
 import { keyedHash } from "../context.ts";
@@ -23,7 +24,7 @@ const STEPS_EACH_SIDE = 20;
 export async function opened({ core, actor, people }: Viewer, id: string): Promise<OpenedRevision> {
   const action = await core.api(actor).get(id);
   const { paths, editNote } = await core.read(actor, id);
-  const tool = (await core.policies.read(action.policy)).tools.get(action.tool);
+  const tool = toolFor(await core.policies.read(action.policy), action);
   const around = { isInside: insiders(await core.policy(), people), paths };
   const { args, facts, originalArgs } = action;
   return {

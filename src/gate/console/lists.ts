@@ -1,6 +1,8 @@
 import { canSee } from "../../actions/access.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import { writingsOf } from "../../messages/amount.ts";
+import { readerFor } from "../../messages/reader.ts";
+import { wordUnenforced } from "../../messages/unenforced.ts";
 import type { Page } from "../../operations/api.ts";
 import type { Overview, Row } from "../../operations/console-replies.ts";
 import type { InputOf } from "../../operations/table.ts";
@@ -73,6 +75,7 @@ export async function overview(viewer: Viewer): Promise<Overview> {
     return rows;
   };
 
+  const policy = await core.policy();
   const held = new Set(people.flatMap(({ roles }) => roles));
   const empty = new Map<string, number>();
   for (const { roles, total } of await countByRoles(database, inboxOf(actor, "all"))) {
@@ -86,6 +89,7 @@ export async function overview(viewer: Viewer): Promise<Overview> {
     unknown: await rowsIn("unknown"),
     disputed: await rowsIn("disputed"),
     emptyRoles: [...empty].map(([role, waiting]) => ({ role, waiting })),
+    unenforced: wordUnenforced(policy, readerFor(actor, policy).locale),
     freezes: (await readFreezes(database, actor.tenant)).length,
   };
 }

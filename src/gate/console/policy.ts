@@ -42,6 +42,7 @@ export async function policyTable(core: Core, actor: Actor): Promise<PolicyTable
       asking: askingOf(tool, actor.tenant, []),
       copilot: own.mode === "copilot",
       otherwise: otherwise(tool),
+      observe: tool.observe,
       budgets: names(tool.budgets),
       rules: rules.map((rule) => ruleRow(tool, actor.tenant, rule, locale)),
     };

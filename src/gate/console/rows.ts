@@ -32,6 +32,7 @@ export async function rowOf({ core, actor, people }: Viewer, record: ActionRecor
       state === "pending" ? obstacleTo(actor, record, rolesOfVoters(record, people)) : undefined,
     mayStop: isOpen(state) && (isRoutedTo(actor, record) || isAdmin(actor)),
     stopped: record.stoppedAt !== undefined,
+    observed: record.decision === "observe",
     disputed: isDisputed(record),
     hasTarget: record.marks.length > 0,
   };

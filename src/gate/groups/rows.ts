@@ -10,6 +10,7 @@ import { readerFor } from "../../messages/reader.ts";
 import { wordSignal } from "../../messages/signals.ts";
 import { hidesPersonal, hidesSecrets } from "../../messages/view.ts";
 import type { Locale } from "../../policy/locale.ts";
+import { toolFor } from "../../policy/observe/tool-for.ts";
 import { readAction } from "../../store/actions.ts";
 import { words } from "../../words/index.ts";
 import type { Viewer } from "../console/rows.ts";
@@ -62,7 +63,7 @@ async function rowOf(
 ): Promise<GroupRow> {
   const action = await core.view(actor, record, "plain");
   const { id, revision, summary, amount, basis, origins = [] } = action;
-  const tool = (await core.policies.read(record.policy)).tools.get(record.tool);
+  const tool = toolFor(await core.policies.read(record.policy), record);
   const signals = record.state === "pending" ? await signalsFor(core, record) : [];
   const { cells, shortened } = cellsOf(record, action, tool, locale);
 

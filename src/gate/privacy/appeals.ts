@@ -12,6 +12,7 @@ import { readerFor } from "../../messages/reader.ts";
 import { viewOf } from "../../messages/view.ts";
 import { type Actor, keyHas, seesTenant } from "../../people/actor.ts";
 import type { Locale } from "../../policy/locale.ts";
+import { toolFor } from "../../policy/observe/tool-for.ts";
 import { appliesTo } from "../../policy/tenant-view.ts";
 import { listAppealed } from "../../store/appeals.ts";
 import type { Call, Handlers } from "../call.ts";
@@ -31,7 +32,7 @@ async function inFull(
   locale?: Locale,
 ): Promise<Appeal> {
   const policy = await core.policies.read(stored.policy);
-  const whole = policy.tools.get(stored.tool);
+  const whole = toolFor(policy, stored);
   const met = whole && {
     ...whole,
     rules: whole.rules.filter((rule) => appliesTo(stored.tenant, rule)),

@@ -2,6 +2,7 @@ import type { ActionRecord } from "../../actions/record.ts";
 import { listedBy } from "../../messages/listed-subjects.ts";
 import { normalName } from "../../people/person.ts";
 import { find } from "../../policy/field.ts";
+import { toolFor } from "../../policy/observe/tool-for.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
 import { normalForm } from "../../policy/target.ts";
 import { readAction } from "../../store/actions.ts";
@@ -85,7 +86,7 @@ export async function findOthers(
     for (const name of listedBy(policy)) others.add(name);
   }
   for await (const action of readEveryAction(database, tenant)) {
-    const tool = (await policies.read(action.policy)).tools.get(action.tool);
+    const tool = toolFor(await policies.read(action.policy), action);
     for (const name of partiesOf(action, tool)) {
       if (name.match(WORD)?.every((word) => words.has(word))) others.add(name);
     }

@@ -17,6 +17,7 @@ const columns = [
   "missed",
   "note",
   "covered",
+  "observed",
 ] as const;
 
 type CsvRow = Partial<Record<(typeof columns)[number], string | number | undefined>>;

@@ -53,7 +53,7 @@ export function figuresOf(report: Report, locale: Locale, words: Words["report"]
     const calls =
       section === "queues"
         ? (["asked"] as const)
-        : verdicts.filter((each) => each !== "covered" || total.covered > 0);
+        : verdicts.filter((each) => (each !== "covered" && each !== "observed") || total[each] > 0);
     return [...calls.map((v): [string, string] => [words[v], count(row[v])]), ...rates, ...times];
   }
 
@@ -68,7 +68,7 @@ export function figuresOf(report: Report, locale: Locale, words: Words["report"]
       {
         label: words.asked,
         value: count(total.asked),
-        note: `${words.calls}: ${count(total.allowed + total.covered + total.asked + total.blocked)}`,
+        note: `${words.calls}: ${count(verdicts.reduce((sum, each) => sum + total[each], 0))}`,
       },
       {
         label: words.refused,
@@ -112,6 +112,6 @@ export function figuresOf(report: Report, locale: Locale, words: Words["report"]
   };
 }
 
-const verdicts = ["allowed", "covered", "asked", "blocked"] as const;
+const verdicts = ["allowed", "covered", "observed", "asked", "blocked"] as const;
 
 export type Figures = ReturnType<typeof figuresOf>;

@@ -1,6 +1,8 @@
 import type { Records } from "../../gate/records.ts";
+import { wordUnenforced } from "../../messages/unenforced.ts";
 import { visible } from "../../messages/visible.ts";
 import type { Locale } from "../../policy/locale.ts";
+import { unenforcedBy } from "../../policy/observe/scope.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { words } from "../../words/index.ts";
 import { DAY_MS } from "./period.ts";
@@ -52,6 +54,14 @@ export function undeclaredTools(callsByName: ReadonlyMap<string, number>, policy
     .map(([subject, calls]): Finding => ({ code: "undeclared_tool", subject, calls }));
 }
 
+/** What the policy leaves unenforced today, and what ran that way in the period. */
+export function unenforced(callsByName: ReadonlyMap<string, number>, policy: Policy): Finding[] {
+  const ran = mostFirst(callsByName)
+    .slice(0, MOST_UNDECLARED_SHOWN)
+    .map(([subject, calls]): Finding => ({ code: "observed_calls", subject, calls }));
+  return unenforcedBy(policy) ? [{ code: "not_enforced", subject: "policy" }, ...ran] : ran;
+}
+
 /** A score with no `reviewed` date is taken to be as old as the tool's first call. */
 export async function staleScores(
   records: Records,
@@ -71,7 +81,7 @@ export async function staleScores(
   return findings;
 }
 
-export function wordFinding(finding: Finding, locale: Locale): string {
+export function wordFinding(finding: Finding, policy: Policy, locale: Locale): string {
   const say = words[locale].report.findings;
   const name = visible(finding.subject);
   const n = (count: number) => count.toLocaleString(locale);
@@ -84,6 +94,10 @@ export function wordFinding(finding: Finding, locale: Locale): string {
       return say.irreversible(name, finding.calls, n(finding.calls));
     case "undeclared_tool":
       return say.undeclared(name, n(finding.calls));
+    case "not_enforced":
+      return wordUnenforced(policy, locale) ?? "";
+    case "observed_calls":
+      return say.observed(name, n(finding.calls));
     case "stale_score":
       return finding.reviewed === null
         ? say.neverReviewed(name)

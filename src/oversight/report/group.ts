@@ -8,7 +8,7 @@ export function noOutcomes(): Outcomes {
 
 /** The counts of one tool, class, tenant, queue or reviewer. Its size does not grow with them. */
 export class Group {
-  readonly calls = { allowed: 0, covered: 0, asked: 0, blocked: 0 };
+  readonly calls = { allowed: 0, covered: 0, observed: 0, asked: 0, blocked: 0 };
   readonly outcomes = noOutcomes();
   /** Waits in bands 2% wide, each with the longest that fell in it. */
   readonly #waits = new Map<number, { count: number; longest: number }>();

@@ -40,6 +40,7 @@ export async function buildReport(core: Core, options: ReportOptions): Promise<R
   const reviewers = await reviewerRows(records, options, survey);
   const queues = survey.queues.rows();
   const found = [
+    ...findings.unenforced(survey.observed, policy),
     ...findings.rubberStamps(queues),
     ...findings.hastyReviewers(reviewers),
     ...findings.irreversibleAllowed(survey.irreversible),
@@ -59,7 +60,10 @@ export async function buildReport(core: Core, options: ReportOptions): Promise<R
     waits: survey.waits,
     drills,
     incidents: await listIncidents(records, options),
-    flags: found.map((finding) => ({ ...finding, message: findings.wordFinding(finding, locale) })),
+    flags: found.map((finding) => ({
+      ...finding,
+      message: findings.wordFinding(finding, policy, locale),
+    })),
   };
 }
 

@@ -43,6 +43,8 @@ export interface Row extends Decided {
   allowed: number;
   /** By a standing approval. Nobody looked at these, and they are nobody's votes. */
   covered: number;
+  /** Ran only because their tool was not enforced. Neither allowed nor approved. */
+  observed: number;
   asked: number;
   blocked: number;
 }
@@ -63,6 +65,8 @@ export type Finding = { subject: string } & (
   | { code: "hasty_reviewer"; approved: number; hasty: number }
   | { code: "irreversible_allowed"; calls: number }
   | { code: "undeclared_tool"; calls: number }
+  | { code: "not_enforced" }
+  | { code: "observed_calls"; calls: number }
   | { code: "stale_score"; reviewed: string | null }
 );
 

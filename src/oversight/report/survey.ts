@@ -27,6 +27,7 @@ export class Survey {
   /** By tool: the calls that ran unattended although the model called them irreversible. */
   readonly irreversible = new Map<string, number>();
   readonly undeclared = new Map<string, number>();
+  readonly observed = new Map<string, number>();
   readonly #policy: Policy;
   readonly #firstDay: number;
   readonly #nameTenants: boolean;
@@ -49,12 +50,14 @@ export class Survey {
   addCall(tenant: string, tool: string, record: ActionRecord | undefined): void {
     const asked = record?.askedAt !== undefined;
     const basis = record?.basis;
-    const unasked = basis?.code === "standing" ? "covered" : "allowed";
+    const observed = basis?.code === "observed";
+    const unasked = observed ? "observed" : basis?.code === "standing" ? "covered" : "allowed";
     const verdict = asked ? "asked" : record?.state === "blocked" ? "blocked" : unasked;
     const unlisted = basis?.code === "unlisted" && basis.argument === undefined;
     const undeclared = unlisted || basis?.code === "undeclared_tool";
-    if (undeclared) this.#addUndeclared(tool.slice(0, LONGEST_NAME));
-    if (verdict === unasked && record?.irreversible) {
+    if (undeclared) countName(this.undeclared, tool);
+    if (observed) countName(this.observed, tool);
+    if (verdict === unasked && !observed && record?.irreversible) {
       this.irreversible.set(tool, (this.irreversible.get(tool) ?? 0) + 1);
     }
     const known = this.#policy.tools.has(tool) || record?.class !== undefined || !record;
@@ -96,14 +99,15 @@ export class Survey {
     const roles = [...new Set(record.routing?.seats.map(({ role }) => role))].sort().join(" + ");
     return [...groups, this.queues.of(this.#nameTenants ? `${roles} (${tenant})` : roles)];
   }
+}
 
-  /** When the table is full the rarer half goes, so a count may fall short but never runs over. */
-  #addUndeclared(name: string): void {
-    this.undeclared.set(name, (this.undeclared.get(name) ?? 0) + 1);
-    if (this.undeclared.size <= MOST_UNDECLARED) return;
-    const rarest = [...this.undeclared].sort((a, b) => a[1] - b[1]).slice(0, MOST_UNDECLARED / 2);
-    for (const [rare] of rarest) this.undeclared.delete(rare);
-  }
+/** When the table is full the rarer half goes, so a count may fall short but never runs over. */
+function countName(counts: Map<string, number>, tool: string): void {
+  const name = tool.slice(0, LONGEST_NAME);
+  counts.set(name, (counts.get(name) ?? 0) + 1);
+  if (counts.size <= MOST_UNDECLARED) return;
+  const rarest = [...counts].sort((a, b) => a[1] - b[1]).slice(0, MOST_UNDECLARED / 2);
+  for (const [rare] of rarest) counts.delete(rare);
 }
 
 /** Undefined for a step that leaves the ask open, and for an approval that nobody came to claim. */

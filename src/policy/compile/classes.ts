@@ -38,6 +38,7 @@ export function compileClasses(entry: Entry, budgets: ReadonlyMap<string, Budget
       "reason",
       "budgets",
       "localPrompt",
+      "observe",
       "standing",
       ...routingKeys,
     ]);
@@ -56,6 +57,7 @@ export function compileClasses(entry: Entry, budgets: ReadonlyMap<string, Budget
       routing: readRouting(settings),
       budgets: readBudgetList(settings.get("budgets"), budgets),
       localPrompt: settings.get("localPrompt").boolean(),
+      observe: settings.get("observe").boolean(),
       standing: readPermit(settings.get("standing")) || undefined,
     });
   }

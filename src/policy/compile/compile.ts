@@ -25,6 +25,7 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
   const root = new Entry(document);
   const spelt = root.only([
     "version",
+    "observe",
     "schemas",
     "classes",
     "tenants",
@@ -40,7 +41,8 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
   } else if ((root.get("version").number() ?? 1) !== 1) {
     root.get("version").fail("This release reads only version 1.", "Write 1, or upgrade askfirst.");
   }
-  if (spelt && !root.get("tools").given) {
+  const observe = root.get("observe").boolean() ?? false;
+  if (spelt && !observe && !root.get("tools").given) {
     root.fail("The policy has no tools.", 'Add "tools:", with a class for each.');
   }
 
@@ -61,12 +63,13 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
     compileTenant(entry, [...classes.keys()], toolNames, appeals),
   );
   const retention = readRetention(root.get("retention"));
+  const shared = { classes, budgets, tenants, observe };
   const tools = new Map<string, Tool>();
   for (const [name, entry] of declared) {
-    const tool = compileTool(name, entry, listed.get(name), { classes, budgets, tenants });
+    const tool = compileTool(name, entry, listed.get(name), shared);
     if (tool) tools.set(name, tool);
   }
-  const unlisted = compileUnlisted(root.get("unlisted"), { classes, budgets, tenants });
+  const unlisted = compileUnlisted(root.get("unlisted"), shared);
   const secrets = root
     .get("secretFiles")
     .items()
@@ -79,7 +82,7 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
     throw new PolicyError(root.problems);
   }
 
-  warnOfLikelyMistakes(root, { tools, budgets }, listed);
+  warnOfLikelyMistakes(root, { tools, budgets, observe }, listed);
   const hash = createHash("sha256").update(text).digest("hex");
   return {
     hash,
@@ -94,6 +97,7 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
     secretFiles: secrets,
     isSecret: secretFiles(secrets),
     unlisted,
+    observe,
     usesOrigins: declared.some(([name, entry]) => usesOrigins(entry, tools.get(name))),
     warnings: root.problems,
   };

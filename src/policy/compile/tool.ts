@@ -19,6 +19,7 @@ const toolKeys = [
   "risk",
   "reason",
   "decision",
+  "observe",
   "reviewed",
   "audience",
   "schema",
@@ -39,7 +40,7 @@ export function compileTool(
   name: string,
   entry: Entry,
   listed: ListedTool | undefined,
-  policy: Pick<Policy, "classes" | "budgets" | "tenants">,
+  policy: Pick<Policy, "classes" | "budgets" | "tenants" | "observe">,
 ): Tool | undefined {
   if (!isJsonObject(entry.value)) {
     const written = typeof entry.value === "string" ? entry.value : "read";
@@ -66,6 +67,7 @@ export function compileTool(
     description: entry.get("description").text() ?? listed?.description,
     reason: typeof entry.value.reason === "string" ? entry.value.reason.trim() : undefined,
     decision: readDecision(entry.get("decision")),
+    observe: entry.get("observe").boolean() ?? toolClass?.observe ?? policy.observe,
     reviewed: readDate(entry.get("reviewed")),
     audience: entry.get("audience").text(),
     returns: readReturns(entry.get("returns")),
@@ -108,7 +110,7 @@ export function compileTool(
 /** What stands in for a tool that the policy does not list, if it wants those to ask. */
 export function compileUnlisted(
   entry: Entry,
-  policy: Pick<Policy, "classes" | "budgets" | "tenants">,
+  policy: Pick<Policy, "classes" | "budgets" | "tenants" | "observe">,
 ): Tool | undefined {
   if (!entry.given) return undefined;
   if (!isJsonObject(entry.value)) {

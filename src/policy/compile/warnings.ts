@@ -35,7 +35,7 @@ export function soundsSecret(name: string): boolean {
 /** Records what is legal but probably not meant. */
 export function warnOfLikelyMistakes(
   root: Entry,
-  policy: Pick<Policy, "tools" | "budgets">,
+  policy: Pick<Policy, "tools" | "budgets" | "observe">,
   listed: ReadonlyMap<string, ListedTool>,
 ): void {
   const used = new Set<string>();
@@ -60,7 +60,7 @@ export function warnOfLikelyMistakes(
       entry.warn(`The schemas do not list ${tool.name}, so its arguments are not checked.`, fix);
     }
   }
-  if (undeclared.length > 0) {
+  if (undeclared.length > 0 && !policy.observe) {
     const message = `Listed in the schemas but not under tools, so blocked: ${undeclared.join(", ")}.`;
     root.get("schemas").warn(message, "Declare each, with decision: block if that is meant.");
   }

@@ -8,6 +8,8 @@ import type { Scalar } from "../rule.ts";
 /** A policy as it is written, in YAML, JSON or code. */
 export interface PolicyDocument {
   version: 1;
+  /** Calls that would ask or be blocked run anyway, and are recorded. A class or tool can differ. */
+  observe?: boolean;
   /** A tool list in OpenAI, Anthropic or MCP form, or the files that hold one. */
   schemas?: string | readonly (string | object)[] | { tools: readonly object[] };
   classes?: { [Name in ClassName]?: ClassDocument & { localPrompt?: boolean } };
@@ -45,6 +47,8 @@ interface ClassDocument extends RoutingDocument {
   /** Needed to score below the class. */
   reason?: string;
   budgets?: readonly string[];
+  /** Its calls run even if they would ask or be blocked. `false` enforces it in an observing policy. */
+  observe?: boolean;
   /** The most that one standing approval may grant. */
   standing?: false | { until: Duration; calls: number; amount?: number; currency?: string };
 }

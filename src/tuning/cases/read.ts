@@ -17,11 +17,11 @@ export const reviews = [
   "revoke",
 ] as const;
 
-const verdicts = ["allow", "ask", "block"] as const;
+const verdicts = ["allow", "ask", "block", "observe"] as const;
 
 /** What a step must lead to. Whatever is left out is not checked. */
 export interface Expected {
-  decision?: Verdict | undefined;
+  decision?: Verdict | "observe" | undefined;
   state?: State | undefined;
   /** The gate turns the reviewer down. */
   refused?: boolean | undefined;

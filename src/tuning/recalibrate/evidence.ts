@@ -101,7 +101,8 @@ export async function gatherEvidence(
       if (asRun && marked) keep(evidence.incidents, { call, point: asRun });
       continue;
     }
-    if (!reason || evidence.tool.score === 0) continue;
+    // Nothing let an observed call through, so that it ran is no evidence for a rule.
+    if (!reason || evidence.tool.score === 0 || action.decision === "observe") continue;
     const ran = action.state === "succeeded" || action.state === "handled";
     const point = ran || wasApproved(past) ? pointOf() : undefined;
     if (!point) continue;

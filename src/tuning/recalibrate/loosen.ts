@@ -165,7 +165,8 @@ function untested(tool: Tool, conditions: JsonObject): string[] {
 
 /** An ask that nobody approved, or nobody read, shows no need: a flood of them must earn no room. */
 function showsNeed(past: PastCall): boolean {
-  const { askedAt, state } = past.action;
+  const { askedAt, state, decision } = past.action;
+  if (decision === "observe") return false;
   return askedAt === undefined ? state !== "blocked" : wasApproved(past) && !past.unread;
 }
 

@@ -2,6 +2,8 @@ import type { TestName } from "../../policy/rule-tests/index.ts";
 
 export const explanation = {
   allowed: "The gate allowed this call without asking a person.",
+  observed:
+    "The gate only observed this call: it was neither allowed nor approved, and not stopped.",
   blocked: "The gate blocked this call, so it did not run.",
   expired: "A deadline passed, so this call did not run.",
   asked: "The gate put this call before a person.",

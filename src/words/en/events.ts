@@ -6,6 +6,7 @@ type Unlogged = "action.unstaffed" | "audit.checkpoint";
 export const events = {
   names: {
     "action.pending": "Asked for approval",
+    "action.observed": "Observed, not enforced",
     "action.approved": "Cleared to run",
     "action.running": "Started",
     "action.succeeded": "Succeeded",

@@ -1,6 +1,7 @@
 export const pack = {
   proposals: {
     "action.approved": "Proposed, and allowed by the policy",
+    "action.observed": "Proposed, and only observed: the policy was not enforced",
     "action.blocked": "Proposed, and blocked",
     "action.pending": "Proposed, and put before a person",
   },

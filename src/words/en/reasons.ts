@@ -30,7 +30,7 @@ export const reasons = {
   cancelled: "It was cancelled.",
   handled: "A person did it by hand.",
   resolved: "A person checked what happened and recorded the outcome.",
-} satisfies Record<Exclude<LifecycleReason["code"], "standing"> | "given", string>;
+} satisfies Record<Exclude<LifecycleReason["code"], "standing" | "observed"> | "given", string>;
 
 export const policyReasons = {
   verdicts: {

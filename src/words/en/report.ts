@@ -8,6 +8,7 @@ export const report = {
   calls: "Calls",
   allowed: "Allowed",
   covered: "Standing approval",
+  observed: "Observed only",
   asked: "Asked",
   blocked: "Blocked",
   approved: "Approved",
@@ -54,6 +55,8 @@ export const report = {
     hasty_reviewer: "Faster than reading",
     irreversible_allowed: "Irreversible, yet allowed",
     undeclared_tool: "Undeclared tool",
+    not_enforced: "Not enforced",
+    observed_calls: "Ran unenforced",
     stale_score: "Score due for review",
   },
   findings: {
@@ -65,6 +68,8 @@ export const report = {
       `${name} ran unattended ${count === 1 ? "once" : `${calls} times`} when the model called it irreversible. Check its score.`,
     undeclared: (name: string, calls: string) =>
       `${name} was blocked ${calls} times because the policy does not declare it. Declare it, or take it from the agent.`,
+    observed: (name: string, calls: string) =>
+      `Calls of ${name} that would have asked or been blocked, and were only observed: ${calls}.`,
     neverReviewed: (name: string) =>
       `${name} has been in use for over a quarter, and its score has no review date.`,
     stale: (name: string, reviewed: string) =>

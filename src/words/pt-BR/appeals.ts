@@ -2,6 +2,8 @@ import type { Words } from "../index.ts";
 
 export const explanation: Words["explanation"] = {
   allowed: "O askfirst permitiu esta chamada sem consultar uma pessoa.",
+  observed:
+    "O askfirst apenas observou esta chamada: ela não foi permitida, aprovada nem impedida.",
   blocked: "O askfirst bloqueou esta chamada, e por isso ela não foi executada.",
   expired: "Um prazo terminou, e por isso esta chamada não foi executada.",
   asked: "O askfirst submeteu esta chamada a uma pessoa.",

@@ -3,6 +3,7 @@ import type { events as en } from "../en/events.ts";
 export const events: typeof en = {
   names: {
     "action.pending": "Pediu aprovação",
+    "action.observed": "Apenas observada",
     "action.approved": "Liberada para execução",
     "action.running": "Começou",
     "action.succeeded": "Concluída",

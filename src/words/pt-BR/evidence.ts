@@ -3,6 +3,7 @@ import type { Words } from "../index.ts";
 export const pack: Words["pack"] = {
   proposals: {
     "action.approved": "Proposta e permitida pela política",
+    "action.observed": "Proposta e apenas observada: a política não foi aplicada",
     "action.blocked": "Proposta e bloqueada",
     "action.pending": "Proposta e submetida a uma pessoa",
   },

@@ -9,6 +9,7 @@ export const report: Words["report"] = {
   calls: "Chamadas",
   allowed: "Permitidas",
   covered: "Aprovação contínua",
+  observed: "Só observadas",
   asked: "Pedidos",
   blocked: "Bloqueadas",
   approved: "Aprovadas",
@@ -55,6 +56,8 @@ export const report: Words["report"] = {
     hasty_reviewer: "Mais rápido que a leitura",
     irreversible_allowed: "Irreversível, mas permitido",
     undeclared_tool: "Ferramenta não declarada",
+    not_enforced: "Política não aplicada",
+    observed_calls: "Executadas sem controle",
     stale_score: "Risco a revisar",
   },
   findings: {
@@ -66,6 +69,8 @@ export const report: Words["report"] = {
       `${name} rodou sem supervisão ${count === 1 ? "uma vez" : `${calls} vezes`} quando o modelo a considerava irreversível. Confira o seu risco.`,
     undeclared: (name, calls) =>
       `${name} foi bloqueada ${calls} vezes porque a política não a declara. Declare-a ou retire-a do agente.`,
+    observed: (name, calls) =>
+      `Chamadas de ${name} que teriam pedido aprovação ou sido bloqueadas, e foram apenas observadas: ${calls}.`,
     neverReviewed: (name) =>
       `${name} está em uso há mais de um trimestre, e o seu risco não tem data de revisão.`,
     stale: (name, reviewed) =>

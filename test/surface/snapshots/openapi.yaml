@@ -72,6 +72,7 @@ paths:
                             - asks
                             - suggests
                             - blocked
+                            - observed
                         paths:
                           type: array
                           items:
@@ -296,6 +297,21 @@ paths:
                       - allow
                       - ask
                       - block
+                      - observe
+                  observed:
+                    description: What would have happened to a call that may run only because it is observed.
+                    type: object
+                    properties:
+                      decision:
+                        type: string
+                        enum:
+                          - ask
+                          - block
+                      code:
+                        type: string
+                    required:
+                      - decision
+                      - code
                   revision:
                     type: integer
                     minimum: 1
@@ -3054,6 +3070,10 @@ paths:
                         type: integer
                         minimum: 0
                         maximum: 9007199254740991
+                      observed:
+                        type: integer
+                        minimum: 0
+                        maximum: 9007199254740991
                       asked:
                         type: integer
                         minimum: 0
@@ -3071,6 +3091,7 @@ paths:
                       - rates
                       - timeToDecide
                       - allowed
+                      - observed
                       - asked
                       - blocked
                   tools:
@@ -3135,6 +3156,10 @@ paths:
                           type: integer
                           minimum: 0
                           maximum: 9007199254740991
+                        observed:
+                          type: integer
+                          minimum: 0
+                          maximum: 9007199254740991
                         asked:
                           type: integer
                           minimum: 0
@@ -3152,6 +3177,7 @@ paths:
                         - rates
                         - timeToDecide
                         - allowed
+                        - observed
                         - asked
                         - blocked
                   classes:
@@ -3216,6 +3242,10 @@ paths:
                           type: integer
                           minimum: 0
                           maximum: 9007199254740991
+                        observed:
+                          type: integer
+                          minimum: 0
+                          maximum: 9007199254740991
                         asked:
                           type: integer
                           minimum: 0
@@ -3233,6 +3263,7 @@ paths:
                         - rates
                         - timeToDecide
                         - allowed
+                        - observed
                         - asked
                         - blocked
                   tenants:
@@ -3297,6 +3328,10 @@ paths:
                           type: integer
                           minimum: 0
                           maximum: 9007199254740991
+                        observed:
+                          type: integer
+                          minimum: 0
+                          maximum: 9007199254740991
                         asked:
                           type: integer
                           minimum: 0
@@ -3314,6 +3349,7 @@ paths:
                         - rates
                         - timeToDecide
                         - allowed
+                        - observed
                         - asked
                         - blocked
                   queues:
@@ -3378,6 +3414,10 @@ paths:
                           type: integer
                           minimum: 0
                           maximum: 9007199254740991
+                        observed:
+                          type: integer
+                          minimum: 0
+                          maximum: 9007199254740991
                         asked:
                           type: integer
                           minimum: 0
@@ -3395,6 +3435,7 @@ paths:
                         - rates
                         - timeToDecide
                         - allowed
+                        - observed
                         - asked
                         - blocked
                   reviewers:
@@ -4537,6 +4578,21 @@ components:
             - allow
             - ask
             - block
+            - observe
+        observed:
+          description: What would have happened to a call that may run only because it is observed.
+          type: object
+          properties:
+            decision:
+              type: string
+              enum:
+                - ask
+                - block
+            code:
+              type: string
+          required:
+            - decision
+            - code
         revision:
           type: integer
           minimum: 1

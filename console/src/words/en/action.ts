@@ -49,6 +49,7 @@ export const action = {
   why: {
     ask: "Why it asks",
     allow: "Why it was allowed",
+    observe: "Why it was not stopped",
     block: "Why it was blocked",
   },
   dimensions: {

@@ -60,6 +60,7 @@ export const common = {
   anyTool: "All tools",
   left: (time: string) => `${time} left`,
   approvals: (votes: number, quorum: number) => `${votes} of ${quorum} approvals`,
+  observed: "Observed, not enforced",
   youApproved: "You approved",
   states: {
     pending: "Waiting",

@@ -51,6 +51,7 @@ export const action: typeof en = {
   why: {
     ask: "Por que pede aprovação",
     allow: "Por que foi permitida",
+    observe: "Por que não foi impedida",
     block: "Por que foi bloqueada",
   },
   dimensions: {

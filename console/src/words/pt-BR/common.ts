@@ -59,6 +59,7 @@ export const common: typeof en = {
   anyTool: "Todas as ferramentas",
   left: (time) => `vence em ${time}`,
   approvals: (votes, quorum) => `${votes} de ${quorum} aprovações`,
+  observed: "Apenas observada",
   youApproved: "Você aprovou",
   states: {
     pending: "Pendente",

@@ -1,0 +1,13 @@
+import { observes, observesUndeclared } from "../../policy/observe/scope.ts";
+import type { Policy } from "../../policy/policy.ts";
+
+const RUNS = "so calls that would ask or be blocked run";
+
+/** Every tool that was enforced, declared or not, and is now only observed. */
+export function newlyObserved(before: Policy, after: Policy): { tool?: string; message: string }[] {
+  const named = [...new Set([...before.tools.keys(), ...after.tools.keys()])]
+    .filter((tool) => observes(after, tool) && !observes(before, tool))
+    .map((tool) => ({ tool, message: `It is observed and no longer enforced, ${RUNS}.` }));
+  if (!observesUndeclared(after) || observesUndeclared(before)) return named;
+  return [{ message: `Undeclared tools are observed and no longer enforced, ${RUNS}.` }, ...named];
+}
