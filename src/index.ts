@@ -8,6 +8,7 @@ export { NoEffectError } from "./client/outcome.ts";
 // Both kinds of gate give the same client, so its types can be named from either import.
 export type * from "./client/vocabulary.ts";
 export { AskfirstError } from "./fault.ts";
+export type { ApplyOptions } from "./gate/activate.ts";
 export type { Audit } from "./gate/audit.ts";
 export type { Gate, InTenant } from "./gate/gate.ts";
 export { type GateOptions, openGate } from "./gate/open.ts";

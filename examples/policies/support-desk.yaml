@@ -120,3 +120,6 @@ tools:
     target: court
 
   export_customers: { class: destructive, decision: block }
+
+# Without this, one admin could add a second person and fill a quorum of two alone.
+administration: { approvers: admin, quorum: 1 }

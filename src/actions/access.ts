@@ -9,11 +9,14 @@ import type { ActionRecord } from "./record.ts";
 import { approverRoles, holdsApproverRole, ineligibility } from "./seats.ts";
 
 export function isProposer(actor: Actor, action: ActionRecord): boolean {
-  return keyHas(actor, "agent") && actor.name === action.agent;
+  return keyHas(actor, "agent") && actor.name === action.agent && !action.change;
 }
 
-export function mayExecute(actor: Actor, action: Pick<ActionRecord, "agent" | "tool">): boolean {
-  if (actor.kind !== "key" || !keyHas(actor, "executor")) return false;
+export function mayExecute(
+  actor: Actor,
+  action: Pick<ActionRecord, "agent" | "tool" | "change">,
+): boolean {
+  if (action.change || actor.kind !== "key" || !keyHas(actor, "executor")) return false;
   if (actor.ownOnly && actor.name !== action.agent) return false;
   return actor.tools?.includes(action.tool) ?? true;
 }
@@ -75,6 +78,11 @@ export function requireEligible(actor: Actor, action: ActionRecord): PersonActor
     const message = roles ? `This needs the role ${roles}.` : "This action has no approvers.";
     throw new AskfirstError("not_eligible", message);
   }
+  if (obstacle === "author") {
+    const message =
+      "This change is your own, or came from a key that you made. Someone else must decide.";
+    throw new AskfirstError("not_eligible", message);
+  }
   if (obstacle) {
     throw new AskfirstError(
       "not_eligible",
@@ -90,6 +98,11 @@ export function requireOverseer(actor: Actor, action: ActionRecord): void {
 }
 
 export function wrongState(action: ActionRecord, wanted: string): AskfirstError {
+  if (action.ending?.code === "change_outdated") {
+    const message =
+      "What this change was compared with has since changed. It must be requested again.";
+    return new AskfirstError("wrong_state", message);
+  }
   return new AskfirstError("wrong_state", `The action is ${action.state}, so it cannot ${wanted}.`);
 }
 

@@ -77,6 +77,8 @@ export interface Action {
   confidence?: number | undefined;
   irreversible?: boolean | undefined;
   urgency: Urgency;
+  /** Set on a change to the gate itself, which no agent proposed: `policy`, `person` or `key`. */
+  change?: string | undefined;
   /** The hash of the policy under which it was proposed. */
   policy: string;
   /** When its contents were erased. From then on `args` is null. */

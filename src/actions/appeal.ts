@@ -17,7 +17,14 @@ export function requireAppeal({ appeal }: ActionRecord): AppealRecord {
 }
 
 /** Undefined for a decision that the gate took alone: it allowed, blocked or let a deadline pass. */
-function whyNotAppealable({ state, askedAt, drill, erasedAt }: ActionRecord): string | undefined {
+function whyNotAppealable({
+  state,
+  askedAt,
+  drill,
+  change,
+  erasedAt,
+}: ActionRecord): string | undefined {
+  if (change) return "It is a change to the gate, which can be requested again.";
   if (drill) return "It is a drill, which affects nobody.";
   if (erasedAt !== undefined) return "Its contents were erased, so there is nothing to look at.";
   if (state === "blocked" || state === "expired") return undefined;

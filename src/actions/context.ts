@@ -1,6 +1,9 @@
+import type { JsonObject } from "../json/value.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Lookup } from "../policy/lookup.ts";
 import type { Policy } from "../policy/policy.ts";
+import type { Administration } from "../policy/read/administration.ts";
+import type { ChangeKind } from "./changes/kind.ts";
 import type { Draft } from "./draft.ts";
 import type { Reason } from "./reason.ts";
 import type { ActionRecord, Claim } from "./record.ts";
@@ -9,6 +12,7 @@ import type { ActionRecord, Claim } from "./record.ts";
 export interface Refusals {
   unchanged: string;
   endsOthers: string;
+  uneditable: string;
   unmaskable(what: "secret" | "personal"): string;
   blocked(reason: Reason): string;
 }
@@ -26,6 +30,11 @@ export interface Context {
   /** The active policy. Throws `no_policy` if the store has none. */
   policy(): Policy;
   policyByHash(hash: string): Policy;
+  /** Makes a policy that is not stored yet readable by its hash. */
+  learnPolicy(hash: string, document: JsonObject): void;
+  /** The active policy's, if there is a policy and it has one. */
+  administration(): Administration | undefined;
+  changeKind(name: string): ChangeKind;
   protectedPaths(): readonly string[];
   /** Answers one call's questions about the files of the gate's own machine. */
   lookUpIn(cwd: string): (lookup: Lookup) => string[];

@@ -61,6 +61,7 @@ function withEveryKey(from: Partial<ActionRecord>): Record<keyof ActionRecord, u
     claim: from.claim,
     result: from.result,
     drill: from.drill,
+    change: from.change,
     incidentAt: from.incidentAt,
     appeal: from.appeal,
     stoppedAt: from.stoppedAt,

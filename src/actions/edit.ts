@@ -103,9 +103,10 @@ export function edit(context: Context, id: string, input: EditInput): Decided {
   requirePerson(context.actor);
   const action = withTodaysDeadline(context, findInTenant(context, id));
   const editor = requireVoter(context, action, input.revision);
+  const say = context.refusalsFor(editor);
+  if (action.change) throw new AskfirstError("edit_refused", say.uneditable);
   const tool = toolOf(context, action);
   const args = tool ? unmask(tool.args, input.args, action.args) : input.args;
-  const say = context.refusalsFor(editor);
   refuseUnmaskable(context, action, args, say);
   const revised = revisedCall(context, action, args);
   if (revised.fingerprint === action.fingerprint) {

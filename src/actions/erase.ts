@@ -63,6 +63,7 @@ function emptied(context: Context, action: ActionRecord): ActionRecord {
     votes: votes.map((vote) => ({ ...vote, reason: undefined })),
     claim: claim && { attempt: claim.attempt, by: claim.by },
     appeal: action.appeal && erasedAppeal(action.appeal),
+    change: action.change && { kind: action.change.kind },
     drill: drill && { ...drill, lesson: undefined, location: undefined },
   });
 }

@@ -37,7 +37,8 @@ export type AuditEvent =
   | "audit.exported"
   | "evidence.exported"
   | "action.reason_erased"
-  | "policy.activated"
+  | `policy.${"activated" | "attributed"}`
+  | "administration.overridden"
   | "provider.configured"
   | "person.admitted"
   | "address.changed"

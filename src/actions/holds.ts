@@ -50,7 +50,7 @@ export function placeHold(
   from = context.now,
 ): void {
   // Nobody could approve a tool that has no approvers, so a hold would only strand it.
-  if (!action.routing?.seats.length || action.drill) return;
+  if (!action.routing?.seats.length || action.drill || action.change) return;
   if (action.decision === "observe") return;
   const expiresAt = from + action.routing.holdFor;
   if (expiresAt <= context.now) return;

@@ -130,6 +130,10 @@ export const noInput = z.strictObject({});
 
 export const reasonInput = z.strictObject({ reason });
 
+export const applyOptions = reasonInput.extend({
+  override: z.string().trim().min(1).max(4000).optional(),
+});
+
 export const claimInput = z.strictObject({ attempt: identifier, paths: optional(paths) });
 
 export const heartbeatInput = z.strictObject({ attempt: identifier });

@@ -12,6 +12,7 @@ export type LifecycleReason =
   | { code: "hold_needs_approval" }
   | { code: "standing"; approval: string; by: string }
   | { code: "edited" }
+  | { code: "administration" | "change_applied" | "change_outdated" | "author_gone" }
   | { code: "local_prompt"; cause: Reason }
   | { code: "observed"; decision: "ask" | "block"; cause: Reason }
   | { code: "paths_changed" }

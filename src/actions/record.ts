@@ -4,6 +4,7 @@ import type { Origins } from "../policy/call.ts";
 import type { Mode, Money, Risk, Routing, Verdict } from "../policy/decision.ts";
 import type { OriginNote } from "../policy/origins/notes.ts";
 import { type AppealRecord, overdueAt } from "./appeal-record.ts";
+import type { StoredChange } from "./changes/kind.ts";
 import type { ResolvedPath } from "./inputs.ts";
 import type { DrillFlaw, Reason } from "./reason.ts";
 import type { State, Urgency } from "./state.ts";
@@ -121,7 +122,7 @@ export interface ActionRecord extends StoredCall, StoredReading {
   mode: Mode;
   routing?: Routing | undefined;
   votes: readonly Vote[];
-  /** Editors who raised an amount or redirected money, and so may not approve. */
+  /** Who may not approve: editors who raised an amount or redirected money, or a change's authors. */
   barred?: readonly string[] | undefined;
   /** A keyed hash that an identical call would share. Set once it has asked. */
   identity?: string | undefined;
@@ -134,6 +135,7 @@ export interface ActionRecord extends StoredCall, StoredReading {
   claim?: Claim | undefined;
   result?: Json | undefined;
   drill?: Drill | undefined;
+  change?: StoredChange | undefined;
   /** When a person marked it as something that should not have run. */
   incidentAt?: number | undefined;
   appeal?: AppealRecord | undefined;

@@ -2,6 +2,7 @@ import { isSameData } from "../json/data.ts";
 import { system } from "../people/actor.ts";
 import type { Routing } from "../policy/decision.ts";
 import { startAsk } from "./ask.ts";
+import { recheck } from "./changes/settle.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import { passDeadlines } from "./deadlines.ts";
@@ -104,6 +105,11 @@ export function redecide(
   stored: ActionRecord,
   trusted: ResolvedPath[] | undefined,
 ): { action: ActionRecord; caps: Reservation[] } {
+  if (stored.change) {
+    const action = recheck(context, stored);
+    if (action !== stored) context.draft.keep();
+    return { action, caps: [] };
+  }
   const paths = resolvePaths(context, stored, { trusted });
   const call = paths ? amended(stored, { paths }) : stored;
   const judged = judge(context, call);

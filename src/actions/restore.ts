@@ -33,6 +33,12 @@ export function endCredential(context: Context, id: string): boolean {
 export function doubtRestored(context: Context, id: string): ActionRecord | undefined {
   const action = context.draft.action(id);
   if (!action || !isOpen(action.state)) return undefined;
+  if (action.change) {
+    // It acts on the store alone, which has gone back, so nothing is in doubt.
+    const ending = { code: "change_outdated" } as const;
+    save(context, amended(action, { state: "cancelled", ending }), { reason: ending });
+    return undefined;
+  }
   const doubted = save(
     context,
     amended(action, {

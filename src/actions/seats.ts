@@ -51,13 +51,14 @@ export function rolesOfVoters({ votes }: ActionRecord, people: readonly Person[]
 }
 
 /** Why a person cannot approve a pending action. */
-export type Obstacle = "no_role" | "acted_for" | "voted" | "barred" | "seat_taken";
+export type Obstacle = "no_role" | "acted_for" | "author" | "voted" | "barred" | "seat_taken";
 
 type Voter = Pick<Actor, "id" | "name" | "roles">;
 
 /** What keeps a person from deciding an action in any way. */
 export function ineligibility(person: Voter, action: ActionRecord): Obstacle | undefined {
   if (!holdsApproverRole(action, person.roles)) return "no_role";
+  if (action.change && action.barred?.includes(person.id)) return "author";
   return action.user === person.name ? "acted_for" : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { AskfirstError } from "../fault.ts";
 import type { PersonActor } from "../people/actor.ts";
 import { findInTenant, requireEligible, requirePerson, wrongState } from "./access.ts";
+import { carryOut } from "./changes/settle.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import { liftDoubt } from "./holds.ts";
@@ -57,6 +58,7 @@ export function castVote(
     approvedBy,
     ...details,
   });
+  if (decided.change) return carryOut(context, decided);
   liftDoubt(context, decided);
   return decided;
 }

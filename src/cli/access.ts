@@ -11,6 +11,7 @@ interface AccessOptions {
   token?: string;
   url?: string;
   tenant?: string;
+  override?: string;
 }
 
 export interface Access {
@@ -41,15 +42,18 @@ export async function withApi<Result>(
   work: (api: Api) => Promise<Result>,
   access: Access = {},
 ): Promise<Result> {
-  const { tenant, token: written } = command.opts<AccessOptions>();
+  const { tenant, override, token: written } = command.opts<AccessOptions>();
   const url = remoteUrl(command);
   const ambient = command.getOptionValueSource("token") === "env";
   const token = access.administers && ambient && !url ? undefined : written?.trim();
   if (!token) {
     if (url || access.personal || (written !== undefined && !ambient)) throw noToken();
-    return withStore(command, (core) => work(core.api(operator(tenant ?? DEFAULT_TENANT, "cli"))), {
-      create: access.create,
-    });
+    const owner = { ...operator(tenant ?? DEFAULT_TENANT, "cli"), override };
+    return withStore(command, (core) => work(core.api(owner)), { create: access.create });
+  }
+  if (override !== undefined) {
+    const message = "Only the owner of the data folder can override. Leave out --url and --token.";
+    throw new AskfirstError("forbidden", message);
   }
 
   const workInTenant = async (api: Api) => {

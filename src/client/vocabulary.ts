@@ -31,6 +31,7 @@ export type { FaultCode } from "../fault.ts";
 export type { Jwks } from "../grants/signing-key.ts";
 export type { Json, JsonObject } from "../json/value.ts";
 export type * from "../operations/api.ts";
+export type * from "../operations/policies.ts";
 export type { ToolView } from "../operations/tool-view.ts";
 export type { KeyInput, PersonChange, PersonInput, PreferencesInput } from "../people/inputs.ts";
 export type { Person } from "../people/person.ts";

@@ -1,57 +1,44 @@
 import { existsSync } from "node:fs";
-import type { Context } from "../actions/context.ts";
-import { type Channel, DEFAULT_TENANT, operator } from "../people/actor.ts";
+import type { ActionRecord } from "../actions/record.ts";
+import type { Actor } from "../people/actor.ts";
 import type { Policy } from "../policy/policy.ts";
-import type { StoreDraft } from "../store/draft.ts";
-import { policiesTable } from "../store/policies.ts";
 import { type PolicySource, readSetting, type Settings } from "../store/settings.ts";
+import { changePolicy, short } from "./changes/change-policy.ts";
 import type { Core } from "./core.ts";
 import { isSameFile, type Site, sourceOf } from "./policy-source.ts";
-import { endUnpermitted } from "./standing.ts";
 
 type Active = Settings["policy"];
 
 const WAS_ACTIVE = "SELECT hash FROM policies WHERE hash = ?";
 const MOST_EDITS = 10;
 const MOST_FILES = 32;
-/** File systems date by a coarser clock, so an edit made just after a moment may seem to precede it. */
-const FILE_TIMES_LAG_MS = 20;
+
+export interface ApplyOptions {
+  /** Why, for the policy's history. */
+  reason?: string | undefined;
+  /** Why it must apply at once, although `administration` would have it wait. It is logged. */
+  override?: string | undefined;
+}
 
 /** A policy that a process brings, and the path by which its file was named. */
 export interface Brought {
   policy: Policy;
   named?: string | undefined;
-  channel: Channel;
+  by: Actor;
+  why?: string | undefined;
 }
-
-const short = (hash: string) => hash.slice(0, 12);
 
 function siteOf({ settings: { data }, database }: Core): Site {
   return { data, holdsStore: database.dialect === "sqlite" };
 }
 
-function put({ draft, actor }: Context & { draft: StoreDraft }, policy: Policy, next: Active) {
-  const { hash, document } = policy;
-  const previous = draft.setting("policy")?.hash;
-  // With the document in the log, an auditor needs nothing else to read a decision's rule.
-  const details = { policy: hash, previous, document: previous === hash ? undefined : document };
-  draft.putRow(policiesTable, { hash, document: JSON.stringify(document) });
-  draft.putSetting("policy", next, { event: "policy.activated", actor, details });
-}
-
-/** Makes this the policy that every process on the store follows, from their next command on. */
-export async function activate(core: Core, { policy, named, channel }: Brought): Promise<void> {
+/** Makes this the policy that every process on the store follows, or asks for that if it must. */
+export async function activate(core: Core, brought: Brought): Promise<ActionRecord | undefined> {
+  const { policy, named, by, why } = brought;
   const { hash, files } = policy;
-  // A file that was last edited before this moment is older, whenever this one was written.
   const source = sourceOf(policy, siteOf(core), named);
-  source.editedAt = Math.max(source.editedAt ?? 0, Date.now() - FILE_TIMES_LAG_MS);
-  core.policies.remember(policy);
-  await core.write({
-    actor: operator(DEFAULT_TENANT, channel),
-    name: "apply-policy",
-    run: (context) => put(context, policy, { hash, files, source, edits: [short(hash)] }),
-  });
-  await endUnpermitted(core, channel);
+  const setting = { hash, files, source, edits: [short(hash)] };
+  return changePolicy(core, by, policy, { why, how: "apply", settingAfter: () => setting });
 }
 
 /**
@@ -60,7 +47,7 @@ export async function activate(core: Core, { policy, named, channel }: Brought):
  */
 export async function activateAtStart(
   core: Core,
-  { policy, named, channel }: Brought,
+  { policy, named, by }: Brought,
 ): Promise<string | undefined> {
   const { database, policies } = core;
   const site = siteOf(core);
@@ -68,22 +55,23 @@ export async function activateAtStart(
   policies.remember(policy);
   // A start that changes nothing writes nothing, so that short-lived processes stay quick.
   const wasActive = (await database.all(WAS_ACTIVE, [policy.hash])).length > 0;
-  const guess = outcomeOf(start, await readSetting(database, "policy"), wasActive);
-  if (typeof guess !== "object") return guess;
-  const warning = await core.write({
-    actor: operator(DEFAULT_TENANT, channel),
-    name: "apply-policy",
-    run(context) {
-      const { draft } = context;
+  let outcome = outcomeOf(start, await readSetting(database, "policy"), wasActive);
+  if (typeof outcome !== "object") return outcome;
+  const asked = await changePolicy(core, by, policy, {
+    how: "start",
+    settingAfter(draft) {
       const known = draft.tx.peek(WAS_ACTIVE, [policy.hash]).length > 0;
-      const outcome = outcomeOf(start, draft.setting("policy"), known);
-      if (typeof outcome !== "object") return outcome;
-      put(context, policy, outcome);
-      return undefined;
+      outcome = outcomeOf(start, draft.setting("policy"), known);
+      return typeof outcome === "object" ? outcome : undefined;
     },
   });
-  await endUnpermitted(core, channel);
-  return warning;
+  if (!asked) return typeof outcome === "string" ? outcome : undefined;
+  const fate =
+    asked.state === "rejected"
+      ? `was rejected in ${asked.id}. To ask again, run "askfirst policy apply"`
+      : `waits for approval as ${asked.id}`;
+  const follows = describePolicy(await core.policy());
+  return `The edited policy is looser, and ${fate}. The gate follows ${follows}.`;
 }
 
 interface Start {

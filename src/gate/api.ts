@@ -23,6 +23,7 @@ import { Call, type Handlers } from "./call.ts";
 import type { Core } from "./core.ts";
 import { directoryHandlers } from "./directory-api.ts";
 import { incidentHandlers } from "./incidents.ts";
+import { policyHandlers } from "./policy-api.ts";
 import { appealHandlers } from "./privacy/appeals.ts";
 import { standingHandlers } from "./standing.ts";
 import { toolViews } from "./tools.ts";
@@ -40,6 +41,7 @@ export const handlers: Handlers<Method> = {
   ...voteHandlers,
   ...standingHandlers,
   ...incidentHandlers,
+  ...policyHandlers,
 
   tools: async ({ core, actor }) => ({ items: toolViews(await core.policy(), actor.tenant) }),
 

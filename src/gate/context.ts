@@ -13,6 +13,7 @@ import type { Transaction } from "../store/database.ts";
 import { StoreDraft } from "../store/draft.ts";
 import { noPolicy } from "../store/policies.ts";
 import { words } from "../words/index.ts";
+import { changeKind } from "./changes/kinds.ts";
 import type { Core } from "./core.ts";
 
 const ISSUER = "askfirst";
@@ -85,11 +86,18 @@ export function openContext(
     cwd,
     policy,
     policyByHash: (hash) => policies.peek(tx, hash),
+    administration: () => draft.setting("policy") && policy().administration,
+    learnPolicy: (hash, document) => policies.learn(hash, document),
+    changeKind,
     protectedPaths: () => [...protect, ...active().files],
     lookUpIn: (folder) => lookUpIn({ cwd: folder, isSecret: policy().isSecret, side: "gate" }),
     refusalsFor(person) {
       const { locale } = readerFor(person, policy());
-      return { ...words[locale].refusals, blocked: (reason) => wordReason(reason, locale) };
+      return {
+        ...words[locale].refusals,
+        uneditable: words[locale].changes.uneditable,
+        blocked: (reason) => wordReason(reason, locale),
+      };
     },
     keyedHash: hashOf,
     newId: (prefix) => newId(prefix, now),

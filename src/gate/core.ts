@@ -28,7 +28,7 @@ import type { Policies } from "../store/policies.ts";
 import { dropIdleRuns } from "../store/run-memory.ts";
 import { readSetting } from "../store/settings.ts";
 import { dropExpiredStanding } from "../store/standing.ts";
-import { activate } from "./activate.ts";
+import { type ApplyOptions, activate } from "./activate.ts";
 import { apiFor } from "./api.ts";
 import { auditOf, type CoreAudit } from "./audit.ts";
 import type { QueueLimits } from "./backlog.ts";
@@ -92,6 +92,8 @@ export class Core {
   publicUrl: string | undefined;
   /** The address that a server on this store has announced, if any. */
   announcedUrl: string | undefined;
+  /** Hears of each change that this process made without the approval that it needed. */
+  onOverride: ((message: string) => void) | undefined;
   readonly #writer: Writer;
   readonly #closing = new Set<() => void>();
   readonly #lookups = new Map<string, ReturnType<typeof readCredential>>();
@@ -111,9 +113,15 @@ export class Core {
     this.now = () => Math.floor(clock());
     this.audit = auditOf(this);
     this.feed = new Feed(database);
-    this.#writer = new Writer(this, this.turns, (tenant, entries, find) =>
-      this.feed.committed(tenant, entries, find),
-    );
+    this.#writer = new Writer(this, this.turns, (tenant, entries, find) => {
+      this.feed.committed(tenant, entries, find);
+      for (const { event, seq } of entries) {
+        if (event !== "administration.overridden") continue;
+        this.onOverride?.(
+          `OVERRIDE: this change needed approval and was made without it. Entry ${seq} of the audit log says so.`,
+        );
+      }
+    });
     if (settings.lockout !== undefined) return;
     this.readClock = clockReader(database, settings.clock);
     this.continuity = new Continuity(database, settings.data, this.upkeep);
@@ -243,9 +251,16 @@ export class Core {
     return issue(this, by, email, kind, lifetimeMs);
   }
 
-  /** `named` is the path by which its file was given. */
-  applyPolicy(policy: Policy, channel: Channel, named?: string): Promise<void> {
-    return activate(this, { policy, channel, named });
+  /** `named` is the path by which its file was given. Returns the action, if it must wait. */
+  async applyPolicy(
+    policy: Policy,
+    channel: Channel,
+    named?: string,
+    { reason, override }: ApplyOptions = {},
+  ): Promise<Action | undefined> {
+    const by = { ...operator(DEFAULT_TENANT, channel), override };
+    const pending = await activate(this, { policy, named, by, why: reason });
+    return pending && this.view(by, pending);
   }
 
   policy(): Promise<Policy> {

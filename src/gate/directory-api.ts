@@ -1,12 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { requireAdmin } from "../actions/access.ts";
-import { createKey, issueTo, revokeKey, revokeTokens } from "../actions/directory/issue.ts";
-import {
-  addPerson,
-  changePerson,
-  removePerson,
-  setPreferences,
-} from "../actions/directory/manage.ts";
+import { endOutdated } from "../actions/changes/settle.ts";
+import type { Context } from "../actions/context.ts";
+import { issueTo, revokeKey, revokeTokens } from "../actions/directory/issue.ts";
+import { removePerson, setPreferences } from "../actions/directory/manage.ts";
 import { check, identifier } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
 import { isoTime } from "../messages/view.ts";
@@ -19,10 +16,12 @@ import {
   type Key,
   type PersonalCredential,
 } from "../people/credential.ts";
-import { actorOf, personView } from "../people/person.ts";
-import { isConfirmed, opensConsole, unconfirmed } from "../people/sign-in.ts";
+import { actorOf, type PersonRecord, personView } from "../people/person.ts";
+import { isConfirmed, mayBeAnAdmins, opensConsole, unconfirmed } from "../people/sign-in.ts";
 import { listKeys, listPeople } from "../store/lists.ts";
-import type { Handlers } from "./call.ts";
+import type { Call, Handlers } from "./call.ts";
+import { requestKey } from "./changes/key.ts";
+import { type Enrolled, requestPerson, requestRoles } from "./changes/person.ts";
 import type { Core } from "./core.ts";
 
 /** The prefix lets a person, and a secret scanner, tell what a leaked credential is. */
@@ -37,9 +36,9 @@ export const directoryHandlers = {
     const { items, next } = await listPeople(call.core.database, call.actor, call.input());
     return { items: items.map(personView), next };
   },
-  addPerson: (call) => call.command(addPerson).then(personView),
-  changePerson: (call) => call.commandOn(changePerson).then(personView),
-  removePerson: (call) => call.commandOn(removePerson),
+  addPerson: async (call) => enrolledView(call, await call.command(requestPerson)),
+  changePerson: async (call) => enrolledView(call, await call.commandOn(tidily(requestRoles))),
+  removePerson: (call) => call.commandOn(tidily(removePerson)),
   revokeTokens: (call) => call.commandOn(revokeTokens),
   setPreferences: (call) => call.command(setPreferences).then(personView),
   async keys(call) {
@@ -49,15 +48,35 @@ export const directoryHandlers = {
   },
   async createKey(call) {
     const key = newSecret("key");
-    const created = await call.command((context, input) =>
-      createKey(context, input, digestOf(key)),
+    const { key: created, pending } = await call.command((context, input) =>
+      requestKey(context, input, digestOf(key)),
     );
-    return { ...keyView(created), key };
+    return { ...keyView(created), key, pending: pending && (await call.view(pending)) };
   },
-  revokeKey: (call) => call.commandOn(revokeKey),
+  revokeKey: (call) => call.commandOn(tidily(revokeKey)),
 } satisfies Partial<Handlers>;
 
-function keyView({ id, name, roles, tools, createdAt, revokedAt }: Key): KeyView {
+/** Runs a command, and then ends the waiting changes that it has overtaken. */
+function tidily<Input, Result>(run: (context: Context, id: string, input: Input) => Result) {
+  return (context: Context, id: string, input: Input): Result => {
+    const result = run(context, id, input);
+    endOutdated(context);
+    return result;
+  };
+}
+
+async function enrolledView(call: Call, { person, pending }: Enrolled) {
+  return { ...personView(person), ...(pending && { pending: await call.view(pending) }) };
+}
+
+function keyView({
+  id,
+  name,
+  roles,
+  tools,
+  createdAt,
+  revokedAt,
+}: Omit<Key, "kind" | "tenant" | "digest">): KeyView {
   const revoked = revokedAt === undefined ? undefined : isoTime(revokedAt);
   return { id, name, roles, tools, createdAt: isoTime(createdAt), revokedAt: revoked };
 }
@@ -89,6 +108,19 @@ export async function issue(
   return secret;
 }
 
+/** Under `administration`, an invitation proves nothing: its admin could vote as its person. */
+export async function refuseIfAnAdmins(
+  core: Core,
+  credential: PersonalCredential,
+  person: PersonRecord,
+) {
+  if (!mayBeAnAdmins(credential, person)) return;
+  if (!(await core.records.activePolicy())?.administration) return;
+  const message =
+    'An admin\'s invitation no longer signs anyone in. Use a link from your own mailbox, or from "askfirst people link".';
+  throw new AskfirstError("unauthorized", message);
+}
+
 /** A session counts only in the console, which takes nothing else. A link is no credential yet. */
 export async function authenticate(core: Core, secret: string, channel: Channel): Promise<Actor> {
   const { now } = core;
@@ -103,6 +135,7 @@ export async function authenticate(core: Core, secret: string, channel: Channel)
       const provider = await core.records.provider(person.tenant);
       const isAdmitted = credential.kind === "token" || opensConsole(credential, provider);
       if (!isAdmitted || !isConfirmed(person, provider, now())) throw unconfirmed();
+      await refuseIfAnAdmins(core, credential, person);
       return actorOf(person, channel);
     }
   }

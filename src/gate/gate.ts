@@ -1,9 +1,11 @@
-import { check } from "../actions/inputs.ts";
+import type { Action } from "../actions/action.ts";
+import { applyOptions, check } from "../actions/inputs.ts";
 import { type Client, clientOver } from "../client/client.ts";
 import type { Jwks } from "../grants/signing-key.ts";
 import { DEFAULT_TENANT, type KeyActor, operator } from "../people/actor.ts";
 import { label } from "../people/inputs.ts";
 import type { Policy as CompiledPolicy } from "../policy/policy.ts";
+import type { ApplyOptions } from "./activate.ts";
 import { apiFor } from "./api.ts";
 import { type Audit, publicAudit } from "./audit.ts";
 import { keyedHash } from "./context.ts";
@@ -27,12 +29,18 @@ export interface Gate {
   executor(name?: string, options?: InTenant & { tools?: readonly string[] | undefined }): Client;
   /** Acts as the person whose token this is. The token is checked on every call. */
   reviewer(token: string): Client;
-  /** Manages people, keys, holds and freezes. It is no person, so it cannot vote. */
+  /**
+   * Manages people, keys, holds and freezes. It is no person, so it cannot vote. It overrides
+   * `administration`, with a warning and an entry in the log each time.
+   */
   admin(options?: InTenant): Client;
   /** Issues a token to someone in the directory. */
   token(email: string, options?: InTenant): Promise<string>;
-  /** Activates a policy for every process on this store. An invalid one changes nothing. */
-  applyPolicy(policy: string | Policy): Promise<void>;
+  /**
+   * Activates a policy for every process on this store. An invalid one changes nothing. Under
+   * `administration` a looser one waits, and this resolves to its action.
+   */
+  applyPolicy(policy: string | Policy, options?: ApplyOptions): Promise<Action | undefined>;
   /** The active policy. */
   policy(): Promise<Policy>;
   /** The public keys that verify grants and checkpoints. */
@@ -87,13 +95,15 @@ export function gateOver(core: Core): Gate {
     executor: (name = "executor", options) =>
       program(name, { roles: ["executor"], tools: options?.tools }, options),
     reviewer: (token) => clientOver(apiFor(core, () => core.authenticate(token, "embedded"))),
-    admin: (options) => clientOver(core.api(operatorOf(options))),
+    admin: (options) =>
+      clientOver(core.api({ ...operatorOf(options), override: "gate.admin() was called." })),
     token: (email, options) => core.issue(operatorOf(options), email, "token"),
-    applyPolicy: async (policy) =>
+    applyPolicy: async (policy, options) =>
       core.applyPolicy(
         await policyFrom(policy),
         "embedded",
         typeof policy === "string" ? policy : undefined,
+        check(applyOptions, options ?? {}),
       ),
     policy: () => core.policy(),
     jwks: () => core.keyring.jwks(),

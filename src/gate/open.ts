@@ -14,7 +14,7 @@ import { hasKeys, openKeyring } from "../files/keyring.ts";
 import { realPaths } from "../files/real-path.ts";
 import { type Keyring, keyringInMemory } from "../grants/keyring.ts";
 import { wordUnenforced } from "../messages/unenforced.ts";
-import type { Channel } from "../people/actor.ts";
+import { type Channel, DEFAULT_TENANT, operator } from "../people/actor.ts";
 import type { Database } from "../store/database.ts";
 import { readLockout, refuseLockedOut } from "../store/lockout.ts";
 import { openDatabase } from "../store/open.ts";
@@ -57,7 +57,7 @@ export interface CoreOptions extends GateOptions {
   channel?: Channel | undefined;
   /** The path by which a policy that is already loaded was named. */
   policyFile?: string | undefined;
-  /** Hears that the policy was not activated, or is not all enforced. The default is a process warning. */
+  /** Hears of a policy that was not activated or is not all enforced, and of an override. */
   warn?: ((message: string) => void) | undefined;
 }
 
@@ -102,6 +102,7 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
       ...protect,
     ].flatMap((path) => realPaths(path, cwd)),
   });
+  core.onOverride = data === IN_MEMORY ? undefined : warn;
   core.publicUrl = publicUrl?.replace(/\/+$/, "");
   try {
     refuseLockedOut(await readLockout(database));
@@ -117,7 +118,11 @@ export async function openCore(options: CoreOptions = {}): Promise<Core> {
       await core.settleClock();
       await core.upkeep.run("sealing", () => sealStoredSecrets(core));
     }
-    const brought = toActivate && { policy: toActivate, named: policyFile, channel };
+    const brought = toActivate && {
+      policy: toActivate,
+      named: policyFile,
+      by: operator(DEFAULT_TENANT, channel),
+    };
     const warning = brought && (await activateAtStart(core, brought));
     if (warning) warn(warning);
     const unenforced = brought && wordUnenforced(await core.policy());

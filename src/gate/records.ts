@@ -49,7 +49,7 @@ const RULINGS = `
   FROM audit CROSS JOIN actions WHERE audit.tenant = ? AND audit.seq > ? AND audit.seq <= ?
     AND (event = 'action.expired' OR (substr(actor, 1, 4) = 'per_' AND event IN
       ('action.voted', 'action.approved', 'action.handled', 'action.edited', 'action.rejected')))
-    AND actions.id = audit.action AND drill IS NULL
+    AND actions.id = audit.action AND drill IS NULL AND change_kind IS NULL
   ORDER BY audit.seq`;
 
 const ACTIONS_OF = `
@@ -133,7 +133,8 @@ export class Records {
       (last) => ({
         columns: "seq, tool",
         onlyIf: ATTENDED,
-        from: "FROM actions WHERE tenant = ? AND seq > ? AND seq <= ? AND drill IS NULL ORDER BY seq",
+        from: `FROM actions WHERE tenant = ? AND seq > ? AND seq <= ? AND drill IS NULL
+          AND change_kind IS NULL ORDER BY seq`,
         params: [stretch.tenant, last?.seq ?? stretch.after, stretch.last],
       }),
     );
@@ -219,7 +220,7 @@ export class Records {
 
   /** A tenant's actions up to `head`, without its drills, oldest first, a page at a time. */
   actionsInOrder(
-    head: { tenant: string; seq: number },
+    head: { tenant: string; seq: number; after?: number },
     since: number,
   ): AsyncGenerator<ActionRecord> {
     return walkActions(this.#queries, (last) => ({
@@ -227,7 +228,7 @@ export class Records {
       // Dates have no index. Leaving old bodies out, and not their rows, keeps each page's scan short.
       onlyIf: "created_at >= ? AND drill IS NULL",
       from: "FROM actions WHERE tenant = ? AND seq > ? AND seq <= ? ORDER BY seq",
-      params: [since, head.tenant, last?.seq ?? 0, head.seq],
+      params: [since, head.tenant, last?.seq ?? head.after ?? 0, head.seq],
     }));
   }
 

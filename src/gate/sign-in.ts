@@ -11,7 +11,7 @@ import { hasActed, readCredential } from "../store/directory.ts";
 import { consoleWasOpened } from "../store/inbox.ts";
 import { readSetting } from "../store/settings.ts";
 import type { Core } from "./core.ts";
-import { newSecret } from "./directory-api.ts";
+import { newSecret, refuseIfAnAdmins } from "./directory-api.ts";
 
 const SESSION_MS = 7 * 86_400_000;
 
@@ -47,10 +47,13 @@ export async function invite(core: Core, by: Actor, given: string, lifetime: num
       const person = findPerson(draft, email);
       const isNew = (person.signIn ?? (acted ? "own" : "never")) === "never";
       const hasProvider = providerOf(draft.setting("provider"), actor.tenant) !== undefined;
-      if (hasProvider || !(isNew || person.id === actor.id)) {
-        const why = hasProvider
-          ? "People sign in through the identity provider."
-          : "This person has signed in before.";
+      const isOther = person.id !== actor.id;
+      const why = [
+        hasProvider && "People sign in through the identity provider.",
+        isOther && !isNew && "This person has signed in before.",
+        isOther && context.administration() && "With their link, you could vote as two people.",
+      ].find(Boolean);
+      if (why) {
         const how = 'Only whoever runs the gate can make them a link, with "askfirst people link".';
         throw new AskfirstError("own_sign_in", `${why} ${how}`);
       }
@@ -88,6 +91,7 @@ export async function readLink(core: Core, token: string) {
   if (!person || person.removed) throw deadLink();
   const provider = await core.records.provider(person.tenant);
   if (!opensConsole(credential, provider)) throw deadLink();
+  await refuseIfAnAdmins(core, credential, person);
   // A link that does not say who made it may be an admin's.
   const { id, origin = "invitation" } = credential;
   return { id, origin, person, lifetime: provider?.recheckMs ?? SESSION_MS };

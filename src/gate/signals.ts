@@ -28,6 +28,7 @@ const MOST_RELATED = 50;
 
 /** What a reviewer should know from history before deciding, flagged signals first. */
 export async function signalsFor(core: Core, stored: ActionRecord): Promise<Signal[]> {
+  if (stored.change) return [];
   const record = unsealed(core.keyring, stored);
   const policy = await core.policies.active();
   const tool = toolFor(await core.policies.read(record.policy), record);

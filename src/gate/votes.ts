@@ -20,7 +20,7 @@ import type { Actor, Channel } from "../people/actor.ts";
 import { words } from "../words/index.ts";
 import type { Call, Handlers } from "./call.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "./signals.ts";
-import { offerView } from "./standing.ts";
+import { endUnpermitted, offerView } from "./standing.ts";
 
 /** Where a person is certainly the one who votes. Elsewhere a program opts in by sending `accept`. */
 const forPeople: readonly Channel[] = ["console", "slack", "cli"];
@@ -109,7 +109,7 @@ async function approving<Input>(call: Call<Input>, castOf: (input: Input) => Cas
     const { action } = await call.commandOn((context, id, input) =>
       cast(context, id, castOf(input)),
     );
-    return call.view(action);
+    return viewAfter(call, action);
   }
   const input = await call.attempt(async (_, input) => castOf(input));
   const { signals } = await dryRunVote(call, input);
@@ -118,6 +118,12 @@ async function approving<Input>(call: Call<Input>, castOf: (input: Input) => Cas
     requireAcceptance(context, action, signals, input.accept);
     return action;
   });
+  return viewAfter(call, voted);
+}
+
+/** A vote that activated a policy has ended the standing approvals of its own tenant only. */
+async function viewAfter(call: Call, voted: ActionRecord) {
+  if (voted.change?.kind === "policy") await endUnpermitted(call.core, "system");
   return call.view(voted);
 }
 

@@ -14,6 +14,7 @@ import { MASK } from "../policy/masking.ts";
 import type { Tool } from "../policy/policy.ts";
 import { words } from "../words/index.ts";
 import { inReadersWords } from "./appeal-rules.ts";
+import { summarizeChange } from "./change-summary.ts";
 import { wordNearest } from "./nearest-rule.ts";
 import { nextStep } from "./next-step.ts";
 import { originViews } from "./origins.ts";
@@ -84,6 +85,15 @@ function withoutAfter(facts: Action["facts"]): Action["facts"] {
   return rest;
 }
 
+function summaryOf(action: ActionRecord, tool: Tool | undefined, reader: Reader, plain: boolean) {
+  const { locale } = reader;
+  if (action.erasedAt !== undefined) {
+    return `${summarize(action.tool, undefined, action, reader)} ${words[locale].summary.erased}`;
+  }
+  if (action.change) return summarizeChange(action.change.kind, action.args, locale);
+  return summarize(action.tool, tool, action, reader, { maskPersonal: plain });
+}
+
 /**
  * An action as one reader may see it. `tool` is from the policy under which it was proposed. It
  * shares no object with the record, which later commands use, so its holder may change it freely.
@@ -101,10 +111,7 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
   });
   const basis = worded(action.basis);
   const reason = action.ending ? worded(action.ending) : basis;
-  const summary =
-    erasedAt === undefined
-      ? summarize(action.tool, tool, action, reader, { maskPersonal: plain })
-      : `${summarize(action.tool, undefined, action, reader)} ${words[reader.locale].summary.erased}`;
+  const summary = summaryOf(action, tool, reader, plain);
   const { message, userMessage } = nextStep(
     action,
     { summary, why: reason.message, args: safe.args },
@@ -165,6 +172,7 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
     confidence: action.confidence,
     irreversible: action.irreversible,
     urgency: action.urgency,
+    change: action.change?.kind,
     policy: action.policy,
     erasedAt: erasedAt === undefined ? undefined : isoTime(erasedAt),
     createdAt: isoTime(action.createdAt),

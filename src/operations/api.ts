@@ -37,6 +37,7 @@ import type { KeyRole } from "../people/actor.ts";
 import type { KeyInput, PersonChange, PersonInput, PreferencesInput } from "../people/inputs.ts";
 import type { Person } from "../people/person.ts";
 import type { Money } from "../policy/decision.ts";
+import type { PolicyOutcome, PolicyVersion, StoredPolicy } from "./policies.ts";
 import type { ToolView } from "./tool-view.ts";
 
 /** Callers pass their own types for JSON fields; the gate copies and checks them. */
@@ -168,6 +169,11 @@ export interface Stopped extends FreezeView {
   action: Action;
 }
 
+/** Under `administration`, the action in which a change waits. Until then it has no effect. */
+export interface MayWait {
+  pending?: Action | undefined;
+}
+
 export interface KeyView {
   id: string;
   name: string;
@@ -273,9 +279,9 @@ export interface Api {
 
   people: List<Person>;
   /** Refuses with `person_exists` if someone has the address and other roles. */
-  addPerson(input: PersonInput): Promise<Person>;
+  addPerson(input: PersonInput): Promise<Person & MayWait>;
   /** Changes only what is given. It never adds anyone, and never demotes the only admin. */
-  changePerson(email: string, input: PersonChange): Promise<Person>;
+  changePerson(email: string, input: PersonChange): Promise<Person & MayWait>;
   removePerson(email: string): Promise<void>;
   /** Ends every token, link and console sign-in of that person. */
   revokeTokens(email: string): Promise<void>;
@@ -283,8 +289,18 @@ export interface Api {
   setPreferences(input: PreferencesInput): Promise<Person>;
   keys: List<KeyView>;
   /** The only time that the key itself is shown. */
-  createKey(input: KeyInput): Promise<KeyView & { key: string }>;
+  createKey(input: KeyInput): Promise<KeyView & MayWait & { key: string }>;
   revokeKey(id: string): Promise<void>;
+
+  /** The active policy, or the earlier one whose hash starts so. */
+  getPolicy(query?: { hash?: string | undefined }): Promise<StoredPolicy>;
+  /** Activates a self-contained document, such as the `document` of `loadPolicy`. */
+  putPolicy(
+    input: ReasonInput & { document: JsonObject; replaces?: string | undefined },
+  ): Promise<PolicyOutcome>;
+  /** The latest first. */
+  policyHistory: List<PolicyVersion>;
+  rollBackPolicy(input: ReasonInput & { hash: string }): Promise<PolicyOutcome>;
 
   /** Whether drills are on, and a page of them, the latest first. */
   drills(query?: PageInput): Promise<DrillList>;

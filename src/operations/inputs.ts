@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { identifier, rejectInput } from "../actions/inputs.ts";
+import { identifier, numberedPageInput, reasonInput, rejectInput } from "../actions/inputs.ts";
 import { states, urgencies } from "../actions/state.ts";
+import { isJsonObject, type JsonObject } from "../json/value.ts";
 import { locales } from "../policy/locale.ts";
 
 // Every schema that a row may name as its input. Those of commands stay with the commands.
@@ -67,3 +68,24 @@ export const rejectionInput = rejectInput.omit({ revision: true }).extend({
     .min(1)
     .max(MOST_PICKED),
 });
+
+const policyHash = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\da-f]{4,64}$/, "must be a policy's hash, or its first 4 characters or more");
+
+export const policyQuery = z.strictObject({ hash: policyHash.optional() });
+
+export const policyPageInput = numberedPageInput.extend({
+  limit: z.int().min(1).max(200).default(20),
+});
+
+export const policyInput = reasonInput.extend({
+  document: z
+    .custom<JsonObject>(isJsonObject, "must be the policy as a JSON object")
+    .describe("Self-contained: with its schemas inline, and absolute `under` roots."),
+  replaces: policyHash.optional().describe("If another policy is active by now, nothing changes."),
+});
+
+export const rollbackInput = reasonInput.extend({ hash: policyHash });

@@ -27,12 +27,14 @@ import type {
   Identity,
   IncidentView,
   KeyView,
+  MayWait,
   Preview,
   Pulse,
   StandingOffer,
   StandingView,
   Stopped,
 } from "./api.ts";
+import type { PolicyOutcome, PolicyVersion, StoredPolicy } from "./policies.ts";
 import type { ToolView } from "./tool-view.ts";
 
 // These describe replies, for the OpenAPI document and the compiler. Nothing is parsed with them.
@@ -126,6 +128,7 @@ const actionFields: Shape<Action> = {
   confidence: z.number().optional(),
   irreversible: z.boolean().optional(),
   urgency: z.enum(urgencies),
+  change: text.optional().describe("The kind, if it is a change to the gate itself."),
   policy: text.describe("The hash of the policy under which it was proposed."),
   erasedAt: time.optional().describe("When its contents were erased; `args` is then null."),
   createdAt: time,
@@ -254,7 +257,10 @@ const keyFields: Shape<KeyView> = {
 
 const key = objectOf<KeyView>(keyFields);
 
-export const createdKey = objectOf<KeyView & { key: string }>({
+const pending = action.optional().describe("The change waits for approval in this action.");
+
+export const createdKey = objectOf<KeyView & MayWait & { key: string }>({
+  pending,
   ...keyFields,
   key: text.describe("Shown this once."),
 });
@@ -280,7 +286,7 @@ const tool = objectOf<ToolView>({
   schemaDigest: text.optional().describe("Base64url SHA-256 of its schema's RFC 8785 form."),
 });
 
-export const person = objectOf<Person>({
+const personFields: Shape<Person> = {
   id: text,
   tenant: text,
   email: text,
@@ -289,7 +295,35 @@ export const person = objectOf<Person>({
   timeZone: text.optional(),
   away: z.boolean().optional(),
   removed: z.boolean().optional(),
+};
+
+export const person = objectOf<Person>(personFields);
+export const enrolled = objectOf<Person & MayWait>({ ...personFields, pending });
+
+export const storedPolicy = objectOf<StoredPolicy>({
+  hash: text,
+  active: z.boolean(),
+  document: jsonObject,
+  excerpt: z.literal(true).optional().describe("It has only what applies to the caller's tenant."),
 });
+
+export const policyOutcome = objectOf<PolicyOutcome>({ hash: text, active: z.boolean(), pending });
+
+export const policyPage = pageOf(
+  objectOf<PolicyVersion>({
+    hash: text,
+    previous: text.optional(),
+    at: time,
+    by: text.optional(),
+    reason: text.optional(),
+    rollback: z.boolean(),
+    action: text.optional().describe("The action in which it waited."),
+    approvedBy: texts,
+    override: text.optional().describe("Why the data folder's owner applied it unapproved."),
+    looser: texts,
+    diff: z.array(z.object({ at: text, was: text.exactOptional(), now: text.exactOptional() })),
+  }),
+);
 
 export const tools = z.object({ items: z.array(tool) });
 export const holdPage = pageOf(hold);

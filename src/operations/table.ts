@@ -14,7 +14,7 @@ type SchemaIn<Module> = {
 
 export interface Route {
   /** The path has at most one `{parameter}`. */
-  route: `${"GET" | "POST" | "PATCH" | "DELETE"} /${string}`;
+  route: `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}`;
   /** The query of a GET, and otherwise the body. */
   input?: SchemaIn<Inputs>;
   /** It takes an idempotency key. */
@@ -49,6 +49,7 @@ const OVERSEER = "An eligible person, or an admin";
 const ADMIN = "An admin";
 const AUDITOR = "An admin or an auditor";
 const OWN_AUDITOR = "An admin or an auditor, for their own tenant";
+const POLICY_ADMIN = "An admin of the tenant `default`";
 const READER = "A person, an admin or an auditor, in their own scope";
 
 /** The HTTP API, in the order of its OpenAPI document. */
@@ -211,11 +212,11 @@ export const operations = {
     who: AUDITOR, console: true, summary: "List the tenant's people",
   },
   addPerson: {
-    route: "POST /v1/people", input: "personInput", reply: "person",
+    route: "POST /v1/people", input: "personInput", reply: "enrolled",
     who: ADMIN, console: true, summary: "Add a person",
   },
   changePerson: {
-    route: "PATCH /v1/people/{email}", input: "personChange", reply: "person",
+    route: "PATCH /v1/people/{email}", input: "personChange", reply: "enrolled",
     who: ADMIN, console: true, summary: "Change a person's roles, language, time zone or absence",
   },
   removePerson: {
@@ -242,6 +243,23 @@ export const operations = {
   revokeKey: {
     route: "DELETE /v1/keys/{id}",
     who: ADMIN, console: true, summary: "Revoke a key",
+  },
+
+  getPolicy: {
+    route: "GET /v1/policy", input: "policyQuery", reply: "storedPolicy",
+    who: AUDITOR, summary: "Read the active policy, or an earlier one",
+  },
+  putPolicy: {
+    route: "PUT /v1/policy", input: "policyInput", reply: "policyOutcome", logged: "apply-policy",
+    who: POLICY_ADMIN, summary: "Activate a policy; under `administration` a looser one waits",
+  },
+  policyHistory: {
+    route: "GET /v1/policy/history", input: "policyPageInput", reply: "policyPage", paged: true,
+    who: AUDITOR, console: true, summary: "List the policy's versions, with who, when and why",
+  },
+  rollBackPolicy: {
+    route: "POST /v1/policy/rollback", input: "rollbackInput", reply: "policyOutcome",
+    who: POLICY_ADMIN, console: true, summary: "Activate an earlier policy again",
   },
 
   events: {

@@ -25,6 +25,8 @@ export interface KeyActor extends Caller {
   tools?: readonly string[] | undefined;
   /** It may execute only what it proposed itself. */
   ownOnly?: boolean | undefined;
+  /** Why the operator makes, at once, a change that would wait for approval. */
+  override?: string | undefined;
 }
 
 /** Someone who showed their own credential. Their name is their email address. */

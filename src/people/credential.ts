@@ -16,6 +16,8 @@ export interface Key extends Issued {
   name: string;
   roles: KeyRole[];
   tools?: string[] | undefined;
+  /** The ids of the people who made it, themselves or through other keys, and so may hold it. */
+  madeBy?: string[] | undefined;
 }
 
 /** A `token` is for the API and the CLI. A `link` is traded once for a console `session`. */

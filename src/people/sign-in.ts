@@ -27,6 +27,11 @@ export function opensConsole({ origin }: PersonalCredential, provider: Provider 
   return !provider || origin === "provider" || origin === "owner";
 }
 
+/** The admin who made an invitation may have kept it. One for oneself follows a sign-in of one's own. */
+export function mayBeAnAdmins({ kind, origin }: PersonalCredential, person: PersonRecord): boolean {
+  return kind !== "token" && (origin ?? "invitation") === "invitation" && person.signIn !== "own";
+}
+
 export function unconfirmed(): AskfirstError {
   const message =
     "Your identity provider must confirm your roles again. Sign in to the console, then retry.";

@@ -4,6 +4,7 @@ import type { Mode, Risk } from "./decision.ts";
 import type { Field, Fields } from "./field.ts";
 import type { Locale, Reader } from "./locale.ts";
 import type { Returns } from "./origins/returns.ts";
+import type { Administration } from "./read/administration.ts";
 import type { AppealSettings } from "./read/appeals.ts";
 import type { Problem } from "./read/problem.ts";
 import type { Retention } from "./read/retention.ts";
@@ -26,6 +27,8 @@ export interface Policy {
   tenants: ReadonlyMap<string, Tenant>;
   retention: Retention;
   appeals?: AppealSettings | undefined;
+  /** With it, a change that loosens the gate waits for approval. */
+  administration?: Administration | undefined;
   /** The policy's own patterns, and the test that they make with the built-in ones. */
   secretFiles: readonly string[];
   isSecret: SecretFiles;

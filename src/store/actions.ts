@@ -59,7 +59,8 @@ export function visibleTo(actor: Actor): Condition {
     ...(keyHas(actor, "agent") ? [own] : []),
     ...(keyHas(actor, "executor") ? [executes] : []),
   ];
-  return joined("AND", [tenant, joined("OR", scopes)]);
+  const calls = { sql: "change_kind IS NULL", params: [] };
+  return joined("AND", [tenant, calls, joined("OR", scopes)]);
 }
 
 export async function readAction(

@@ -1,4 +1,5 @@
 import { AskfirstError } from "../fault.ts";
+import type { JsonObject } from "../json/value.ts";
 import { compilePolicy } from "../policy/compile/compile.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Queries, Row, Table, Transaction } from "./database.ts";
@@ -46,6 +47,11 @@ export class Policies {
     return this.#compiled.get(hash) ?? this.#compile(hash, tx.peek(DOCUMENT, [hash]));
   }
 
+  /** For a command that activates a policy which this process may never have met. */
+  learn(hash: string, document: JsonObject): void {
+    if (!this.#compiled.has(hash)) this.#compile(hash, [{ document: JSON.stringify(document) }]);
+  }
+
   #compile(hash: string, [row]: readonly Row[]): Policy {
     const policy = row && compilePolicy(JSON.parse(String(row.document)));
     if (policy?.hash !== hash) {
@@ -54,4 +60,21 @@ export class Policies {
     this.remember(policy);
     return policy;
   }
+}
+
+/** The hashes of the stored policies that start so. */
+export async function policiesStarting(queries: Queries, start: string): Promise<string[]> {
+  const sql = "SELECT hash FROM policies WHERE hash LIKE ? ORDER BY hash LIMIT 10";
+  return (await queries.all<{ hash: string }>(sql, [`${start}%`])).map(({ hash }) => hash);
+}
+
+/** Activations before an entry, the latest first, each with the entry that says who and why. */
+export function readActivations(queries: Queries, before: number, limit: number) {
+  const sql = `
+    SELECT own.seq, own.at, own.payload, told.event AS told, told.payload AS attribution
+    FROM audit AS own LEFT JOIN audit AS told
+      ON told.tenant = own.tenant AND told.seq = own.seq + 1 AND told.event = 'policy.attributed'
+    WHERE own.event = 'policy.activated' AND own.seq < ? ORDER BY own.seq DESC LIMIT ?`;
+  type Texts = Record<"payload" | "told" | "attribution", string | null>;
+  return queries.all<{ seq: number; at: number } & Texts>(sql, [before, limit]);
 }

@@ -21,7 +21,7 @@ export const actionShape: Shape<ActionRecord> = {
   table: {
     name: "actions",
     key: ["id"],
-    fixed: ["tenant", "seq", "agent", "tool", "run", "created_at", "drill"],
+    fixed: ["tenant", "seq", "agent", "tool", "run", "created_at", "drill", "change_kind"],
     changing: [
       "state",
       "roles",
@@ -54,6 +54,7 @@ export const actionShape: Shape<ActionRecord> = {
     due_at: dueAt(action) ?? null,
     inbox_rank: action.state === "pending" ? inboxRank(action) : null,
     drill: action.drill ? 1 : null,
+    change_kind: action.change?.kind ?? null,
     incident_at: action.incidentAt ?? null,
     disputed: isDisputed(action) ? 1 : null,
     appeal_role: action.appeal?.role ?? null,

@@ -9,7 +9,7 @@ test("the manual lists exactly the routes of the OpenAPI document", async () => 
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
   );
   const manual = readFileSync(new URL("../../docs/http-api.md", import.meta.url), "utf8");
-  const listed = [...manual.matchAll(/^\| `(GET|POST|PATCH|DELETE) (.*?)\|/gm)].flatMap(
+  const listed = [...manual.matchAll(/^\| `(GET|POST|PUT|PATCH|DELETE) (.*?)\|/gm)].flatMap(
     ([, method, cell]) =>
       cell.match(/[…/][^`]*/g).map((path) => `${method} ${path.replace("…", "/v1/actions/{id}")}`),
   );

@@ -6,7 +6,7 @@ import { verifyExport } from "../../src/files/read-export.ts";
 import { operations as table } from "../../src/operations/table.ts";
 import { createApp } from "../../src/server/app.ts";
 import { saved } from "../audit/sample-log.ts";
-import { propose, stage } from "./stage.ts";
+import { policy, propose, stage } from "./stage.ts";
 
 const keys = ["agent", "otherAgent", "executor", "admin", "auditor"];
 const people = ["finance", "support"];
@@ -122,6 +122,10 @@ const cases = {
   keys: [["admin", "auditor"], none],
   createKey: [["admin"], none, { name: "new", roles: ["agent"] }],
   revokeKey: [["admin"], someKey],
+  getPolicy: [["admin", "auditor"], none],
+  putPolicy: [["admin"], none, { document: policy.document, reason: "Again." }],
+  policyHistory: [["admin", "auditor"], none],
+  rollBackPolicy: [["admin"], none, { hash: policy.hash }],
   exportAudit: [["admin", "auditor"], none],
   checkpoint: [["admin", "auditor"], none],
   listDeadLetters: [["admin", "auditor"], none],

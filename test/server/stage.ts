@@ -10,7 +10,7 @@ import { fakeClock } from "../../src/testing/index.ts";
 import { scratchFolder } from "../audit/sample-log.ts";
 import { logOf } from "../support/desk.ts";
 
-const policy = definePolicy({
+export const policy = definePolicy({
   version: 1,
   classes: {
     money: { standing: { until: "1h", calls: 5, amount: 500 }, approvers: "finance" },

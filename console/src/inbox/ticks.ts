@@ -5,7 +5,7 @@ import { useAddress } from "../app/address.ts";
 const tickOf = ({ id, revision }: Row) => `${id}.${revision}`;
 
 export function mayTick({ obstacle }: Row): boolean {
-  return obstacle !== "no_role" && obstacle !== "acted_for";
+  return obstacle !== "no_role" && obstacle !== "acted_for" && obstacle !== "author";
 }
 
 export function useTicks(shown: readonly Row[]) {

@@ -12,11 +12,30 @@ import { findPerson, requireAdmin } from "../access.ts";
 import type { Context } from "../context.ts";
 import { recordSignIn } from "./sign-in.ts";
 
-export function createKey(context: Context, input: z.output<typeof keyInput>, digest: string): Key {
+/** The people who may be behind the actor: a person themselves, or whoever made a key. */
+export function peopleBehind({ actor, draft }: Context): string[] {
+  if (actor.kind === "person") return [actor.id];
+  const key = draft.credential(actor.id);
+  return (key?.kind === "key" && key.madeBy) || [];
+}
+
+export function createKey(
+  context: Context,
+  input: z.output<typeof keyInput>,
+  { id, digest }: Pick<Key, "id" | "digest">,
+): Key {
   const { draft, actor, now } = context;
   requireAdmin(actor);
-  const id = context.newId("key");
-  const key: Key = { ...input, kind: "key", id, tenant: actor.tenant, digest, createdAt: now };
+  const madeBy = peopleBehind(context);
+  const key: Key = {
+    ...input,
+    kind: "key",
+    id,
+    tenant: actor.tenant,
+    digest,
+    madeBy,
+    createdAt: now,
+  };
   draft.putCredential(key, { event: "key.created", actor, details: { key: id, ...input } });
   return key;
 }

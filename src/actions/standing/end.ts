@@ -44,7 +44,7 @@ export function endLapsed(context: Context): void {
 
 /** A no on a target outweighs an earlier yes. With no target, it is a no to that agent and tool. */
 export function endOnRejection(context: Context, rejected: ActionRecord): void {
-  if (rejected.drill) return;
+  if (rejected.drill || rejected.change) return;
   endStanding(context, "rejection", ({ targets, agent, tool }) =>
     targets.length > 0
       ? targets.some((target) => rejected.marks.includes(target))

@@ -13,7 +13,8 @@ import type { StandingApproval } from "./record.ts";
 
 /** What the actor's approval of this action could also cover. A drill gets the same offer. */
 export function offerFor(context: Context, action: ActionRecord): Coverable | undefined {
-  if (action.routing?.seats.length !== 1 || action.mode === "suggest") return undefined;
+  if (action.change || action.routing?.seats.length !== 1 || action.mode === "suggest")
+    return undefined;
   const offer = coverable(context, action, judge(context, action));
   // A role that only an escalation lets in decides this one call.
   return offer && context.actor.roles.includes(offer.role) ? offer : undefined;

@@ -2,6 +2,7 @@ import { implies, premiseOf } from "../../policy/compile/implies.ts";
 import { observes } from "../../policy/observe/scope.ts";
 import type { Budget, Policy, Tool } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
+import { looserAdministration } from "./administration.ts";
 import { entangled, looserAllowing } from "./allowing.ts";
 import { looserRouting, looserStopping } from "./asking.ts";
 import { looserBudget, looserCaps } from "./budgets.ts";
@@ -20,6 +21,15 @@ export interface Loosening {
 
 /** Everything in `after` that is looser than `before`, or that cannot be proved to be no looser. */
 export function loosenings(before: Policy, after: Policy): Loosening[] {
+  const steps = comparing(before, after);
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** The same a tool at a time, so that a server can do other work in between. */
+export function* comparing(before: Policy, after: Policy): Generator<void, Loosening[]> {
   if (before.hash === after.hash) return [];
   // The empty name stands for every tenant that neither policy lists.
   const tenants = [...new Set(["", ...before.tenants.keys(), ...after.tenants.keys()])];
@@ -27,6 +37,7 @@ export function loosenings(before: Policy, after: Policy): Loosening[] {
   const budgets = new Set<string>();
   const found: Loosening[] = [];
   for (const tool of after.tools.values()) {
+    yield;
     const old = before.tools.get(tool.name);
     if (isBlocked(tool)) continue;
     // Every call of it ran before.
@@ -63,6 +74,7 @@ export function loosenings(before: Policy, after: Policy): Loosening[] {
     return message ? [{ message }] : [];
   });
   const general = [
+    ...looserAdministration(before, after),
     ...looserRecords(before, after, tenants),
     ...looserDefaults(before, after, tenants),
   ];

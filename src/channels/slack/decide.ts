@@ -118,6 +118,7 @@ export class Deciding {
       case "not_eligible": {
         const obstacle = obstacleTo(this.#actor, record, []);
         if (obstacle === "no_role") return say.needsRole(approverRoles(record));
+        if (obstacle === "author") return words[reader.locale].changes.own;
         if (obstacle === "acted_for") return say.actedForYou;
         return obstacle === "barred" ? say.raised : say.otherRole;
       }

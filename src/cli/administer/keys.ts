@@ -7,6 +7,7 @@ import { withAccessOptions, withApi } from "../access.ts";
 import type { Define } from "../commands.ts";
 import { note, print, printList } from "../output.ts";
 import { commaList } from "../values.ts";
+import { noteWaiting, overrideOption } from "./waiting.ts";
 
 export const keys: Define = (group) => {
   withAccessOptions(group.command("create"))
@@ -14,6 +15,7 @@ export const keys: Define = (group) => {
     .argument("<name>", "the agent's or executor's name")
     .requiredOption("--roles <list>", `some of ${keyRoles.join(", ")}`, commaList)
     .option("--tools <list>", "the only tools that it may execute", commaList)
+    .addOption(overrideOption())
     .action(async (name, { roles, tools }, command) => {
       const wrong = roles.find((role: KeyRole) => !keyRoles.includes(role));
       if (wrong !== undefined) {
@@ -22,7 +24,11 @@ export const keys: Define = (group) => {
       }
       const input = check(keyInput, { name, roles, tools });
       const access = { administers: true, create: true };
-      print((await withApi(command, (api) => api.createKey(input), access)).key);
+      const { key, pending } = await withApi(command, (api) => api.createKey(input), access);
+      print(key);
+      if (!pending) return;
+      noteWaiting(pending);
+      note("Keep the key. It works once that is approved.");
     });
 
   withAccessOptions(group.command("list"))

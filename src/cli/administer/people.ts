@@ -3,7 +3,7 @@ import { lastAdmin } from "../../actions/directory/manage.ts";
 import { check } from "../../actions/inputs.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { quote } from "../../json/quote.ts";
-import type { Api } from "../../operations/api.ts";
+import type { Api, MayWait } from "../../operations/api.ts";
 import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
 import { personInput } from "../../people/inputs.ts";
 import { normalName, type Person } from "../../people/person.ts";
@@ -17,6 +17,7 @@ import { withStore } from "../store.ts";
 import { commaList } from "../values.ts";
 import { mindingQuorums } from "./quorum.ts";
 import { approverRoles } from "./roles.ts";
+import { noteWaiting, overrideOption } from "./waiting.ts";
 
 /** Where "askfirst serve" listens unless told otherwise. */
 const DEFAULT_URL = "http://127.0.0.1:8080";
@@ -30,22 +31,24 @@ export const people: Define = (group) => {
     .requiredOption("--roles <list>", "the policy's approver roles, admin or auditor", commaList)
     .addOption(new Option("--locale <code>", "their language").choices(locales))
     .option("--time-zone <name>", "their time zone, such as America/Sao_Paulo")
+    .addOption(overrideOption())
     .action(async (email, { roles, locale, timeZone }, command) => {
       const input = check(personInput, { email, roles, locale, timeZone });
       const access = { ...administers, create: true };
       const person = await withApi(command, (api) => api.addPerson(input), access);
-      note(`${person.email} has the roles: ${person.roles.join(", ") || "none"}.`);
-      await warnOfMisspeltRoles(person, command.optsWithGlobals().policy);
+      noteRoles(person);
+      await warnOfMisspeltRoles({ ...person, roles }, command.optsWithGlobals().policy);
     });
 
   withAccessOptions(group.command("roles"))
     .description("replace a person's roles")
     .argument("<email>")
     .requiredOption("--roles <list>", "all the roles that they are to have", commaList)
+    .addOption(overrideOption())
     .action(async (email, { roles }, command) => {
       const person = await changePeople(command, (api) => api.changePerson(email, { roles }));
-      note(`${person.email} has the roles: ${person.roles.join(", ") || "none"}.`);
-      await warnOfMisspeltRoles(person, command.optsWithGlobals().policy);
+      noteRoles(person);
+      await warnOfMisspeltRoles({ ...person, roles }, command.optsWithGlobals().policy);
     });
 
   withAccessOptions(group.command("list"))
@@ -123,6 +126,11 @@ export const people: Define = (group) => {
       note(`${person.email} is ${away ? "away" : "back"}.`);
     });
 };
+
+function noteRoles({ email, roles, pending }: Person & MayWait): void {
+  if (!pending || roles.length > 0) note(`${email} has the roles: ${roles.join(", ") || "none"}.`);
+  if (pending) noteWaiting(pending);
+}
 
 /** Any role is legal, so a slip would otherwise show only as asks that nobody can decide. */
 async function warnOfMisspeltRoles({ roles, tenant }: Person, policyFile: string): Promise<void> {

@@ -8,5 +8,6 @@ export function approverRoles(policy: Policy, tenant: string): string[] {
       ...tool.rules.map((rule) => rule.routing),
     ])
     .flatMap(({ approvers, escalate }) => [approvers ?? [], escalate?.to ?? []].flat());
+  if (policy.administration) roles.push(policy.administration.approvers);
   return [...new Set(roles)].sort();
 }

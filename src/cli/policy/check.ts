@@ -6,7 +6,7 @@ import { wordUnenforced } from "../../messages/unenforced.ts";
 import { visible } from "../../messages/visible.ts";
 import { pathText } from "../../policy/field.ts";
 import { unenforcedBy } from "../../policy/observe/scope.ts";
-import type { Policy } from "../../policy/policy.ts";
+import type { Policy, Tool } from "../../policy/policy.ts";
 import { PolicyError, type Problem, placeOf } from "../../policy/read/problem.ts";
 import { print, printJson } from "../output.ts";
 import type { Globals } from "../program.ts";
@@ -50,12 +50,32 @@ async function check(file: string): Promise<{ loaded?: Policy; problems: readonl
     const loaded = await loadPolicy(file);
     return {
       loaded,
-      problems: [...loaded.warnings, ...(isOutdatedPolicy(loaded) ? [outdated(file)] : [])],
+      problems: [
+        ...loaded.warnings,
+        ...unguardedQuorum(loaded, file),
+        ...(isOutdatedPolicy(loaded) ? [outdated(file)] : []),
+      ],
     };
   } catch (error) {
     if (error instanceof PolicyError) return { problems: error.problems };
     throw error;
   }
+}
+
+function unguardedQuorum(policy: Policy, file: string): Problem[] {
+  const tools = [...policy.tools.values(), ...(policy.unlisted ? [policy.unlisted] : [])];
+  const tool = policy.administration ? undefined : tools.find(needsSeveral);
+  if (!tool) return [];
+  const path = tool === policy.unlisted ? ["unlisted"] : ["tools", tool.name];
+  const message = `${path.at(-1)} has a quorum, but one admin could add a person and vote twice.`;
+  const fix =
+    'Add "administration: { approvers: admin, quorum: 1 }", so that a second admin must agree.';
+  return [{ severity: "warning", path, message, fix, ...readSource(file).locate(path, true) }];
+}
+
+function needsSeveral({ routing, tenantRouting, rules }: Tool): boolean {
+  const layers = [routing, ...tenantRouting.values(), ...rules.map((rule) => rule.routing)];
+  return layers.some(({ quorum = 1 }) => quorum > 1);
 }
 
 function outdated(file: string): Problem {

@@ -6,6 +6,7 @@ import { addPolicyDiff } from "./diff.ts";
 import { addPolicyDraft } from "./draft.ts";
 import { addPolicyExplain } from "./explain.ts";
 import { addPolicyExposure } from "./exposure.ts";
+import { addPolicyHistory } from "./history.ts";
 import { addPolicyPrompt } from "./prompt.ts";
 import { addPolicyTest } from "./test.ts";
 
@@ -18,5 +19,6 @@ export const policy: Define = (group) => {
   addPolicyExposure(group);
   addPolicyDiff(group);
   addPolicyApply(group);
+  addPolicyHistory(group);
   addPolicyPrompt(group);
 };

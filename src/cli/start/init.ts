@@ -8,9 +8,11 @@ import { loadPolicy } from "../../files/load-policy.ts";
 import { escapeHidden } from "../../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
 import { personInput } from "../../people/inputs.ts";
+import { normalName } from "../../people/person.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { tenantOption } from "../access.ts";
 import { approverRoles } from "../administer/roles.ts";
+import { noteWaiting } from "../administer/waiting.ts";
 import type { Define } from "../commands.ts";
 import { note, print } from "../output.ts";
 import { noteUnenforced } from "../policy/apply.ts";
@@ -20,6 +22,7 @@ import { withStore } from "../store.ts";
 import { describeDraft, draftFrom } from "./init-draft.ts";
 import { clientSettings, draftFromServer } from "./mcp/init.ts";
 import { withUpstreamOptions } from "./mcp/upstream.ts";
+import { turnOnAdministration } from "./second-admin.ts";
 import { observing, starterPolicy } from "./starter-policy.ts";
 
 interface InitOptions {
@@ -43,7 +46,7 @@ export const init: Define = (command) => {
       "--from <file>",
       "draft the policy from a tool list in OpenAI, Anthropic or MCP form, or a module that exports tools",
     )
-    .option("--email <address>", "the first person, whose token is printed")
+    .option("--email <address>", "the first person, or a second admin, whose token is printed")
     .addOption(tenantOption())
     .option("--print", "only print the policy; write nothing")
     .action(async (words: string[], options: InitOptions) => {
@@ -102,7 +105,7 @@ async function firstEmail(given: string | undefined): Promise<string | undefined
   return check(personInput, { email: typed, roles: [] }).email;
 }
 
-/** It activates nothing: a server may be running on this store, under another policy. */
+/** It activates no new policy: a server may be running on this store, under another policy. */
 async function setUpStore(
   command: Command,
   policy: Policy,
@@ -117,16 +120,24 @@ async function setUpStore(
     command,
     async (core) => {
       const api = core.api(by);
-      if ((await api.people()).length > 0) {
+      const people = await api.people();
+      const isSecond =
+        email !== undefined &&
+        people.filter((each) => each.roles.includes("admin")).length === 1 &&
+        people.every((each) => each.email !== normalName(email));
+      if (people.length > 0 && !isSecond) {
         note('The store has people already, so nobody was added. See "askfirst people".');
       } else if (email === undefined) {
         next.push(["askfirst init --email YOUR_EMAIL", "add the first reviewer"]);
       } else {
         const person = await api.addPerson({ email, roles });
+        if (person.pending) return noteWaiting(person.pending);
         note(escapeHidden(`Added ${person.email} with the roles: ${roles.join(", ")}.`));
         note("This is their token. It is shown once; keep it away from your agents.");
         print(await core.issue(by, person.email, "token"));
         next.push(["export ASKFIRST_TOKEN=…", "to decide; not where an agent runs"]);
+        const file = command.optsWithGlobals<Globals>().policy;
+        if (isSecond) await turnOnAdministration(core, file, policy);
       }
     },
     { create: true },

@@ -25,6 +25,7 @@ export function exclusion(code: Exclusion["code"], locale: Locale, detail?: stri
 export function exclusionByState(action: ActionRecord, revision: number) {
   if (action.revision !== revision) return "changed";
   if (action.state !== "pending") return "settled";
+  if (action.change) return "shortened";
   if (action.mode === "suggest") return "suggestion";
   return action.routing?.seats.length === 1 ? undefined : "quorum";
 }

@@ -11,6 +11,8 @@ export interface HistoryOptions {
   tenant?: string | undefined;
   /** Epoch milliseconds. */
   since?: number | undefined;
+  /** Only the calls among this many of each tenant's latest log entries. */
+  latest?: number | undefined;
   /** Also give the actions whose contents were erased. */
   erased?: boolean | undefined;
   /** Without the gate's keys, only the origins that a reviewer was told are known. */
@@ -20,15 +22,16 @@ export interface HistoryOptions {
 /** The calls that agents proposed to a gate, before any edit, each with what came of it. */
 export async function* readHistory(
   records: Records,
-  { tenant, since = 0, erased = false, keyring }: HistoryOptions = {},
+  { tenant, since = 0, latest = Infinity, erased = false, keyring }: HistoryOptions = {},
 ): AsyncGenerator<RecordedCall & { action: ActionRecord }> {
   for (const head of await records.heads()) {
     if (tenant !== undefined && head.tenant !== tenant) continue;
     const people = await records.people(head.tenant);
     const roles = new Map(people.map((person) => [person.email, person.roles]));
-    for await (const action of records.actionsInOrder(head, since)) {
-      // An erased action would count as an invalid call, and no agent proposed a drill.
-      if ((action.erasedAt !== undefined && !erased) || action.drill) continue;
+    const after = Math.max(0, head.seq - latest);
+    for await (const action of records.actionsInOrder({ ...head, after }, since)) {
+      // An erased action would count as an invalid call, and no agent proposed a drill or a change.
+      if ((action.erasedAt !== undefined && !erased) || action.drill || action.change) continue;
       // So would one with a mask where its policy wants a number, an address or a pattern.
       if (action.sealed && action.class && !erased && !(await takesMasks(records, action)))
         continue;

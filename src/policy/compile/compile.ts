@@ -4,6 +4,7 @@ import { canonical } from "../../json/canonical.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import { checkSources, usesOrigins } from "../origins/returns.ts";
 import type { Policy, Tool } from "../policy.ts";
+import { readAdministration } from "../read/administration.ts";
 import { readAppeals } from "../read/appeals.ts";
 import { Entry, tolerated } from "../read/entry.ts";
 import { PolicyError } from "../read/problem.ts";
@@ -32,6 +33,7 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
     "budgets",
     "retention",
     "appeals",
+    "administration",
     "secretFiles",
     "unlisted",
     "tools",
@@ -62,10 +64,15 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
   const tenants = compileEach("tenants", (_, entry) =>
     compileTenant(entry, [...classes.keys()], toolNames, appeals),
   );
+  const administration = readAdministration(root.get("administration"));
   const retention = readRetention(root.get("retention"));
   const shared = { classes, budgets, tenants, observe };
   const tools = new Map<string, Tool>();
   for (const [name, entry] of declared) {
+    // A tool of such a name could mask a change's arguments, or pass for one.
+    if (fresh && name.startsWith("askfirst.")) {
+      entry.failKey('Names that start with "askfirst." are the gate\'s own.', "Rename the tool.");
+    }
     const tool = compileTool(name, entry, listed.get(name), shared);
     if (tool) tools.set(name, tool);
   }
@@ -94,6 +101,7 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
     tenants,
     retention,
     appeals,
+    administration,
     secretFiles: secrets,
     isSecret: secretFiles(secrets),
     unlisted,

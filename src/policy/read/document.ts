@@ -17,6 +17,8 @@ export interface PolicyDocument {
   budgets?: Record<string, BudgetDocument>;
   retention?: RetentionDocument;
   appeals?: AppealsDocument;
+  /** A looser policy, a new role or a powerful key waits for this many people of this role. */
+  administration?: { approvers: string; quorum?: number; timeout?: Duration };
   /** More secret files, as lines of a `.gitignore`. One that starts with `!` is no secret. */
   secretFiles?: readonly string[];
   /** A tool or an argument that the policy does not list asks in this class, and does not block. */

@@ -1,12 +1,8 @@
 import { issueTo, revokeAllOf } from "../../actions/directory/issue.ts";
-import {
-  addPerson,
-  changePerson,
-  isLastAdmin,
-  isSameRoles,
-} from "../../actions/directory/manage.ts";
+import { isLastAdmin, isSameRoles } from "../../actions/directory/manage.ts";
 import { check } from "../../actions/inputs.ts";
 import { AskfirstError } from "../../fault.ts";
+import { requestPerson, requestRoles } from "../../gate/changes/person.ts";
 import type { Core } from "../../gate/core.ts";
 import { newSecret } from "../../gate/directory-api.ts";
 import { operator } from "../../people/actor.ts";
@@ -110,13 +106,19 @@ async function admit(core: Core, settings: OidcSettings, claims: Claims) {
         (role) => !governed.includes(role) || (role === "admin" && staysAdmin),
       );
       const roles = [...new Set([...kept, ...granted])];
-      if (known && !isSameRoles(known.roles, roles)) changePerson(context, email, { roles });
-      if (roles.length === 0) {
+      const isChanged = !isSameRoles(known?.roles ?? [], roles);
+      const { person, pending } = !isChanged
+        ? { person: known, pending: undefined }
+        : known
+          ? requestRoles(context, email, { roles })
+          : requestPerson(context, { email, roles });
+      if (!person?.roles.length) {
         if (known) revokeAllOf(context, known);
         context.draft.keep();
-        throw refusal;
+        throw pending
+          ? new AskfirstError("roles_pending", "Their roles wait for approval.")
+          : refusal;
       }
-      if (!known) addPerson(context, { email, roles });
       const [digest, lifetime] = [digestOf(secret), settings.recheckMs];
       issueTo(context, email, { kind: "session", digest, lifetime, origin: "provider" });
     },

@@ -7,6 +7,7 @@ import { decisions } from "./006-decisions.ts";
 import { machine } from "./007-machine.ts";
 import { origins } from "./008-origins.ts";
 import { standing } from "./009-standing.ts";
+import { administration } from "./010-administration.ts";
 import type { Migration } from "./migration.ts";
 
 /** A store's version is how many of these it has run. A released one is never edited. */
@@ -20,4 +21,5 @@ export const migrations: readonly Migration[] = [
   machine,
   origins,
   standing,
+  administration,
 ];

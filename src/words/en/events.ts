@@ -70,6 +70,8 @@ export const events = {
     "store.moved": "Store moved",
     "store.restored": "Store restored",
     "clock.jumped": "Clock jumped",
+    "policy.attributed": "Author and reason of a policy recorded",
+    "administration.overridden": "Approval overridden by the owner",
     "policy.activated": "Policy activated",
     "channels.configured": "Channels changed",
     "notice.retried": "Dead letters retried",

@@ -12,6 +12,10 @@ export const reasons = {
   edited: "A reviewer changed the arguments, so a person must approve the new version.",
   local_prompt:
     "The answer is left to the agent's own prompt, where the gate verifies nobody and counts no vote.",
+  administration: "It loosens the gate itself, so someone other than its author must approve it.",
+  change_applied: "It was approved, and the gate has applied it.",
+  change_outdated: "What it was compared with has since changed, so it must be requested again.",
+  author_gone: "Its author has since lost the right to ask for it.",
   paths_changed: "A path now leads somewhere else, so it must be approved again.",
   votes_lapsed: "Someone who approved it can no longer do so, and it needs another approval.",
   no_approvers: "It would need a person's approval, and the policy names no approvers.",

@@ -67,6 +67,8 @@ export const events: typeof en = {
     "store.moved": "Base transferida",
     "store.restored": "Base restaurada",
     "clock.jumped": "O relógio deu um salto",
+    "policy.attributed": "Autoria e motivo de uma política registrados",
+    "administration.overridden": "Aprovação dispensada por quem opera",
     "policy.activated": "Política ativada",
     "channels.configured": "Canais alterados",
     "notice.retried": "Notificações reenviadas",

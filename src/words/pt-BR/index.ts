@@ -1,4 +1,5 @@
 export * from "./appeals.ts";
+export * from "./changes.ts";
 export * from "./channels.ts";
 export * from "./events.ts";
 export * from "./evidence.ts";

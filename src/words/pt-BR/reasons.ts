@@ -11,6 +11,11 @@ export const reasons: Words["reasons"] = {
   edited: "Os argumentos foram alterados, por isso uma pessoa precisa aprovar a nova versão.",
   local_prompt:
     "A resposta fica com o terminal do próprio agente, onde o askfirst não verifica ninguém nem conta voto.",
+  administration:
+    "Isto afrouxa o próprio askfirst, por isso outra pessoa, que não quem pediu, precisa aprovar.",
+  change_applied: "A alteração foi aprovada e aplicada.",
+  change_outdated: "Aquilo com que foi comparada mudou, por isso é preciso pedi-la de novo.",
+  author_gone: "Quem a pediu perdeu o direito de pedi-la.",
   paths_changed: "Um caminho agora leva a outro lugar, por isso é preciso aprovar de novo.",
   votes_lapsed: "Quem aprovou não pode mais fazê-lo, e é preciso outra aprovação.",
   no_approvers: "Seria preciso a aprovação de uma pessoa, e a política não indica quem aprova.",

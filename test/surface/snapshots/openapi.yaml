@@ -463,6 +463,9 @@ paths:
                       - normal
                       - high
                       - critical
+                  change:
+                    description: The kind, if it is a change to the gate itself.
+                    type: string
                   policy:
                     type: string
                     description: The hash of the policy under which it was proposed.
@@ -2631,7 +2634,37 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/Person"
+                type: object
+                properties:
+                  id:
+                    type: string
+                  tenant:
+                    type: string
+                  email:
+                    type: string
+                  roles:
+                    type: array
+                    items:
+                      type: string
+                  locale:
+                    type: string
+                    enum:
+                      - en
+                      - pt-BR
+                  timeZone:
+                    type: string
+                  away:
+                    type: boolean
+                  removed:
+                    type: boolean
+                  pending:
+                    description: The change waits for approval in this action.
+                    $ref: "#/components/schemas/Action"
+                required:
+                  - id
+                  - tenant
+                  - email
+                  - roles
         default:
           $ref: "#/components/responses/Problem"
   /v1/people/{email}:
@@ -2684,7 +2717,37 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/Person"
+                type: object
+                properties:
+                  id:
+                    type: string
+                  tenant:
+                    type: string
+                  email:
+                    type: string
+                  roles:
+                    type: array
+                    items:
+                      type: string
+                  locale:
+                    type: string
+                    enum:
+                      - en
+                      - pt-BR
+                  timeZone:
+                    type: string
+                  away:
+                    type: boolean
+                  removed:
+                    type: boolean
+                  pending:
+                    description: The change waits for approval in this action.
+                    $ref: "#/components/schemas/Action"
+                required:
+                  - id
+                  - tenant
+                  - email
+                  - roles
         default:
           $ref: "#/components/responses/Problem"
     delete:
@@ -2841,6 +2904,9 @@ paths:
               schema:
                 type: object
                 properties:
+                  pending:
+                    description: The change waits for approval in this action.
+                    $ref: "#/components/schemas/Action"
                   id:
                     type: string
                   name:
@@ -2890,6 +2956,222 @@ paths:
       responses:
         "204":
           description: Done.
+        default:
+          $ref: "#/components/responses/Problem"
+  /v1/policy:
+    get:
+      operationId: getPolicy
+      summary: Read the active policy, or an earlier one
+      description: "Who may call it: An admin or an auditor."
+      parameters:
+        - name: hash
+          in: query
+          required: false
+          schema:
+            type: string
+            pattern: ^[\da-f]{4,64}$
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  hash:
+                    type: string
+                  active:
+                    type: boolean
+                  document:
+                    type: object
+                  excerpt:
+                    description: It has only what applies to the caller's tenant.
+                    type: boolean
+                    const: true
+                required:
+                  - hash
+                  - active
+                  - document
+        default:
+          $ref: "#/components/responses/Problem"
+    put:
+      operationId: putPolicy
+      summary: Activate a policy; under `administration` a looser one waits
+      description: "Who may call it: An admin of the tenant `default`."
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                reason:
+                  anyOf:
+                    - type: string
+                      maxLength: 4000
+                    - type: "null"
+                document:
+                  description: "Self-contained: with its schemas inline, and absolute `under` roots."
+                  type: object
+                replaces:
+                  description: If another policy is active by now, nothing changes.
+                  type: string
+                  pattern: ^[\da-f]{4,64}$
+              required:
+                - document
+              additionalProperties: false
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  hash:
+                    type: string
+                  active:
+                    type: boolean
+                  pending:
+                    description: The change waits for approval in this action.
+                    $ref: "#/components/schemas/Action"
+                required:
+                  - hash
+                  - active
+        default:
+          $ref: "#/components/responses/Problem"
+  /v1/policy/history:
+    get:
+      operationId: policyHistory
+      summary: List the policy's versions, with who, when and why
+      description: "Who may call it: An admin or an auditor."
+      parameters:
+        - name: limit
+          in: query
+          required: false
+          schema:
+            default: 20
+            type: integer
+            minimum: 1
+            maximum: 200
+        - name: cursor
+          in: query
+          required: false
+          schema:
+            type: string
+            pattern: ^\d{1,16}(?:-\d{1,15})?$
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        hash:
+                          type: string
+                        previous:
+                          type: string
+                        at:
+                          type: string
+                          format: date-time
+                        by:
+                          type: string
+                        reason:
+                          type: string
+                        rollback:
+                          type: boolean
+                        action:
+                          description: The action in which it waited.
+                          type: string
+                        approvedBy:
+                          type: array
+                          items:
+                            type: string
+                        override:
+                          description: Why the data folder's owner applied it unapproved.
+                          type: string
+                        looser:
+                          type: array
+                          items:
+                            type: string
+                        diff:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              at:
+                                type: string
+                              was:
+                                type: string
+                              now:
+                                type: string
+                            required:
+                              - at
+                      required:
+                        - hash
+                        - at
+                        - rollback
+                        - approvedBy
+                        - looser
+                        - diff
+                  next:
+                    type:
+                      - string
+                      - "null"
+                required:
+                  - items
+                  - next
+        default:
+          $ref: "#/components/responses/Problem"
+  /v1/policy/rollback:
+    post:
+      operationId: rollBackPolicy
+      summary: Activate an earlier policy again
+      description: "Who may call it: An admin of the tenant `default`."
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                reason:
+                  anyOf:
+                    - type: string
+                      maxLength: 4000
+                    - type: "null"
+                hash:
+                  type: string
+                  pattern: ^[\da-f]{4,64}$
+              required:
+                - hash
+              additionalProperties: false
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  hash:
+                    type: string
+                  active:
+                    type: boolean
+                  pending:
+                    description: The change waits for approval in this action.
+                    $ref: "#/components/schemas/Action"
+                required:
+                  - hash
+                  - active
         default:
           $ref: "#/components/responses/Problem"
   /v1/events:
@@ -4744,6 +5026,9 @@ components:
             - normal
             - high
             - critical
+        change:
+          description: The kind, if it is a change to the gate itself.
+          type: string
         policy:
           type: string
           description: The hash of the policy under which it was proposed.
@@ -4949,6 +5234,7 @@ components:
             - forbidden
             - not_eligible
             - own_sign_in
+            - roles_pending
             - not_found
             - idempotency_conflict
             - stale_revision
@@ -4958,6 +5244,7 @@ components:
             - frozen
             - person_exists
             - person_changed
+            - policy_changed
             - last_admin
             - too_large
             - invalid_policy

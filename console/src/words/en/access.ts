@@ -10,6 +10,7 @@ export const access = {
   refusals: {
     forbidden: "Your account has no role here. Ask an admin.",
     not_eligible: "Your provider has not verified your email address.",
+    roles_pending: "Your roles are waiting for approval here. Sign in again once they have it.",
     too_many_groups:
       "You are in more groups than your provider will list, so your roles could not be checked. They are unchanged. Ask its administrator to send only the groups assigned to this application.",
     rate_limited: "Too many attempts. Try again in a minute.",

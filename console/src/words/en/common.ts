@@ -95,10 +95,12 @@ export const common = {
     already_voted: "The same person cannot vote twice.",
     frozen: "The agent is frozen.",
     own_sign_in:
-      "This person has their own way to sign in. Only whoever runs the gate can make them a link.",
+      "Only whoever runs the gate can make this person a link, since its holder can vote as them.",
     person_exists: "Someone already has this address. Change their roles from the list.",
     person_changed:
       "This person was removed, or their roles changed, after you opened this. Nothing was saved.",
+    policy_changed: "The active policy has changed meanwhile. Look at it again.",
+    roles_pending: "Your roles are waiting for approval.",
     last_admin: "This is the only admin. Make someone else an admin first.",
     edit_refused: "The policy refuses this edit.",
     invalid_request: "The request was not accepted.",

@@ -22,6 +22,7 @@ export const deciding = {
   frozen: "Frozen. Nothing more starts until someone unfreezes it.",
   obstacles: {
     no_role: "You can see this action, but deciding it needs another role.",
+    author: "This change is your own, so someone else must decide.",
     acted_for: "The agent acted for you, so someone else must decide.",
     voted: "Your approval is recorded. It needs another person.",
     barred: "You raised the amount or changed who gets it, so others must approve.",

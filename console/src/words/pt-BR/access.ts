@@ -12,6 +12,7 @@ export const access: typeof en = {
   refusals: {
     forbidden: "Sua conta não tem nenhum papel aqui. Fale com um administrador.",
     not_eligible: "Seu provedor não verificou seu endereço de e-mail.",
+    roles_pending: "Seus papéis aguardam aprovação aqui. Entre de novo depois que forem aprovados.",
     too_many_groups:
       "Você está em mais grupos do que o provedor informa, por isso seus papéis não foram conferidos. Eles não mudaram. Peça a quem administra o provedor que envie só os grupos atribuídos a este aplicativo.",
     rate_limited: "Tentativas demais. Tente de novo em um minuto.",

@@ -94,10 +94,12 @@ export const common: typeof en = {
     already_voted: "A mesma pessoa não pode votar duas vezes.",
     frozen: "O agente está congelado.",
     own_sign_in:
-      "Esta pessoa já tem como entrar. Só quem opera o servidor pode criar um link para ela.",
+      "Só quem opera o servidor pode criar um link para esta pessoa, pois quem o tiver pode votar por ela.",
     person_exists: "Alguém já tem este endereço. Altere os papéis dessa pessoa na lista.",
     person_changed:
       "Esta pessoa foi removida, ou seus papéis mudaram, depois que você abriu esta janela. Nada foi salvo.",
+    policy_changed: "A política ativa mudou nesse meio-tempo. Confira de novo.",
+    roles_pending: "Seus papéis aguardam aprovação.",
     last_admin: "Não há outro administrador. Antes, dê esse papel a outra pessoa.",
     edit_refused: "A política recusa esta edição.",
     invalid_request: "O pedido não foi aceito.",

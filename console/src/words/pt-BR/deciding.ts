@@ -24,6 +24,7 @@ export const deciding: typeof en = {
   frozen: "Congelada. Nada mais começa até alguém descongelar.",
   obstacles: {
     no_role: "Você pode ver esta ação, mas decidir exige outro papel.",
+    author: "Esta alteração é sua, por isso outra pessoa precisa decidir.",
     acted_for: "O agente agiu em seu nome, por isso outra pessoa precisa decidir.",
     voted: "Sua aprovação foi registrada. Falta outra pessoa.",
     barred:

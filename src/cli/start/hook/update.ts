@@ -7,6 +7,7 @@ import { updatePolicy } from "../../../adapters/claude/update-policy.ts";
 import { badInput, messageOf } from "../../../fault.ts";
 import { loadPolicy } from "../../../files/load-policy.ts";
 import { escapeHidden } from "../../../json/quote.ts";
+import { noteWaiting } from "../../administer/waiting.ts";
 import { note } from "../../output.ts";
 import type { Globals } from "../../program.ts";
 import { withStore } from "../../store.ts";
@@ -26,8 +27,9 @@ export async function update(command: Command): Promise<void> {
   const isRemote = / '?--url=/.test(String(installed?.command));
   if (rewritten && !isRemote && existsSync(data)) {
     const loaded = await loadPolicy(policy);
-    await withStore(command, (core) => core.applyPolicy(loaded, "cli", policy));
-    note("It is now the active policy.");
+    const pending = await withStore(command, (core) => core.applyPolicy(loaded, "cli", policy));
+    if (pending) noteWaiting(pending);
+    else note("It is now the active policy.");
   } else if (rewritten) note('Make it active with "askfirst policy apply".');
 
   const registers = installed !== undefined && lacksEvents([file]);

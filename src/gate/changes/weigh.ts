@@ -1,0 +1,75 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { Backtest } from "../../analysis/backtest/backtest.ts";
+import { comparing, type Loosening } from "../../analysis/diff/diff.ts";
+import { rewrites } from "../../analysis/diff/written.ts";
+import { exposureOf } from "../../analysis/exposure/exposure.ts";
+import type { PolicyWeighing } from "../../operations/policies.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { LONGEST_CHECK_MS, withinTime } from "../../policy/time-limit.ts";
+import type { Core } from "../core.ts";
+import { readHistory } from "../history/history.ts";
+
+const LATEST_ENTRIES = 20_000;
+const LONGEST_BACKTEST_MS = 3000;
+const SLICE_MS = 5;
+
+/** Call it between steps of long work. It lets other callers in whenever a slice is used up. */
+function pacer(): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < SLICE_MS) return;
+    await nextTurn();
+    since = performance.now();
+  };
+}
+
+/** What `policy diff` finds, as sentences. A comparison that is broken off proves nothing. */
+export async function looserIn(before: Policy, after: Policy): Promise<string[]> {
+  const worded = ({ tool, message }: Loosening) => (tool ? `${tool}: ${message}` : message);
+  const [steps, pause] = [comparing(before, after), pacer()];
+  for (;;) {
+    const step = withinTime(LONGEST_CHECK_MS, () => steps.next())?.value;
+    if (!step)
+      return ["The policies are too intricate to compare in time, so anything may be looser."];
+    if (step.done) return step.value.map(worded);
+    await pause();
+  }
+}
+
+async function totalsOf(policy: Policy) {
+  await nextTurn();
+  const exposure = withinTime(LONGEST_CHECK_MS, () => exposureOf(policy))?.value;
+  return exposure ? { money: exposure.money, writes: exposure.writes } : null;
+}
+
+async function backtestOf(core: Core, against: Policy, policy: Policy) {
+  const { records, keyring, settings } = core;
+  const backtest = new Backtest(policy, { against, protect: settings.protect });
+  const [pause, until] = [pacer(), performance.now() + LONGEST_BACKTEST_MS];
+  for await (const call of readHistory(records, { latest: LATEST_ENTRIES, keyring })) {
+    backtest.add(call);
+    await pause();
+    if (performance.now() > until) break;
+  }
+  const { calls, allow, ask, block, differences } = backtest.report();
+  const moved = (differences ?? []).map(({ tool, from, to, calls }) => ({ tool, from, to, calls }));
+  return { calls, allow, ask, block, differences: moved };
+}
+
+/** All that an approver is shown of a looser policy. It takes no lock. */
+export async function weigh(
+  core: Core,
+  before: Policy,
+  after: Policy,
+): Promise<PolicyWeighing | undefined> {
+  const looser = await looserIn(before, after);
+  if (looser.length === 0) return undefined;
+  return {
+    policy: after.hash,
+    replaces: before.hash,
+    looser,
+    diff: rewrites(before, after),
+    exposure: { before: await totalsOf(before), after: await totalsOf(after) },
+    backtest: await backtestOf(core, before, after),
+  };
+}
