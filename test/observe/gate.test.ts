@@ -9,6 +9,7 @@ import { coreOf } from "../../src/gate/gate.ts";
 import { definePolicy } from "../../src/index.ts";
 import { operator } from "../../src/people/actor.ts";
 import { metricsOf } from "../../src/server/metrics.ts";
+import { codingProject, deciderOver } from "../adapters/claude/project.ts";
 import { enterEmptyFolder } from "../cli/shell.ts";
 import { attach, desk as proxyDesk } from "../mcp/setup.ts";
 import { deskPolicy, logOf, openDesk } from "../support/desk.ts";
@@ -139,6 +140,7 @@ describe("an observed call", () => {
       ["wipe", { what: "." }],
       ["write", { anything: [{ deep: "link/key" }] }],
       ["delete_folder", { path: folder }],
+      ["Bash", { command: `python -c "open('own/key','w')"` }],
       ["Bash", { command: "echo hi && rm -rf own" }],
       ["Bash", { command: "for x in 1; do cat own/key; done" }],
     ]) {
@@ -149,6 +151,7 @@ describe("an observed call", () => {
       { path: "." },
       { path: "notes.txt", text: "my own" },
       { command: "ls src" },
+      { description: "cat own and more" },
     ]) {
       expect((await propose("look", args)).decision).toBe("observe");
     }
@@ -190,6 +193,17 @@ describe("an observed call", () => {
     expect(text).not.toContain('decision="allow"');
   });
 
+  test("gets no permission from the Claude Code hook, which still guards the policy", async () => {
+    const { gate, client, cwd } = await codingProject("version: 1\nobserve: true\ntools: {}\n");
+    const decide = deciderOver(gate, client, cwd);
+    expect(await decide("Bash", { command: "git push" })).toMatchObject({
+      state: "running",
+      decision: "observe",
+      answer: undefined,
+    });
+    expect((await decide("Write", { file_path: "askfirst.yaml" })).answer).toBe("deny");
+  });
+
   test("is listed and passed on by the MCP proxy, though nothing declares it", async () => {
     const { start, actions } = await proxyDesk(
       definePolicy({ version: 1, observe: true, tools: {} }),
@@ -218,7 +232,9 @@ describe("the policy's tools", () => {
     }
     const kept = observing((document) => Object.assign(document.tools.email, { observe: false }));
     const dropped = observing((document) => delete document.tools.email);
-    expect(loosenings(kept, dropped)).toMatchObject([{ tool: "email" }]);
+    for (const before of [kept, observing()]) {
+      expect(loosenings(before, dropped)).toMatchObject([{ tool: "email" }]);
+    }
   });
 
   test("put no bound on what is observed", () => {

@@ -8,6 +8,11 @@ export function newlyObserved(before: Policy, after: Policy): { tool?: string; m
   const named = [...new Set([...before.tools.keys(), ...after.tools.keys()])]
     .filter((tool) => observes(after, tool) && !observes(before, tool))
     .map((tool) => ({ tool, message: `It is observed and no longer enforced, ${RUNS}.` }));
+  // Declaring an observed tool is no loosening, so this would otherwise be a way to rewrite one.
+  for (const { name, observe } of before.tools.values()) {
+    if (!observe || after.tools.has(name) || !observesUndeclared(after)) continue;
+    named.push({ tool: name, message: "It is no longer declared, and runs without its rules." });
+  }
   if (!observesUndeclared(after) || observesUndeclared(before)) return named;
   return [{ message: `Undeclared tools are observed and no longer enforced, ${RUNS}.` }, ...named];
 }

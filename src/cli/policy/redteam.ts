@@ -8,7 +8,7 @@ import { noTeamFile, readTeamFile, type TeamFile } from "../../redteam/team-file
 import type { Define } from "../commands.ts";
 import { printJson } from "../output.ts";
 import { commaList } from "../values.ts";
-import { loadWithWarnings } from "./apply.ts";
+import { loadWithWarnings, noteUnenforced } from "./apply.ts";
 import { printReport } from "./redteam-report.ts";
 import { addRedteamServe } from "./redteam-serve.ts";
 
@@ -37,6 +37,7 @@ export const redteam: Define = (command) => {
 async function load(command: Command): Promise<{ policy: Policy; team: TeamFile }> {
   const { cases, dangerous = [] } = command.optsWithGlobals<Options>();
   const policy = await loadWithWarnings(command);
+  noteUnenforced(policy);
   for (const name of dangerous.filter((each) => !policy.tools.has(each))) {
     const fix = suggest(name, policy.tools.keys());
     throw new AskfirstError("invalid_request", `The policy has no tool ${quote(name)}. ${fix}`);

@@ -18,7 +18,7 @@ const classOfVerb = new Map(
   }).flatMap(([name, verbs]) => verbs.split(" ").map((verb) => [verb, name])),
 );
 
-function wordsOf(name: string): string[] {
+export function wordsOf(name: string): string[] {
   return name
     .replace(/([a-z\d])([A-Z])/g, "$1 $2")
     .toLowerCase()

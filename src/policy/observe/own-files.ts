@@ -1,6 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { isJsonObject, type Json } from "../../json/value.ts";
 import type { Call } from "../call.ts";
+import { wordsOf } from "../compile/warnings.ts";
 import { reachesProtected, startingFolder } from "../decide/paths.ts";
 import { checkFiles } from "../decide/reached-files.ts";
 import { readCall } from "../decide/read-call.ts";
@@ -12,10 +13,12 @@ import { areQuickToRead, readLine } from "../shell/read-line.ts";
 /** No system opens a longer path. */
 const LONGEST_PATH = 4096;
 
-const namedLikeCommand = /command|cmd|script|shell/i;
-const namedLikePath = /path|file|dir|folder|source|src|dest|target|^(?:from|to)$/i;
-const namedLikeRemoval =
-  /delete|remove|destroy|purge|wipe|erase|move|rename|(?:^|[^a-z])(?:rm|mv)/i;
+const commandWord = /^(?:commands?|cmd|cmdline|script|shell)$/;
+const pathWord =
+  /^(?:(?:file)?paths?|files?|filenames?|dirs?|directory|folder|source|src|dest|destination|target)$/;
+const removalWord = /^(?:delete|remove|destroy|purge|wipe|erase|move|rename|rm|rmdir|mv)$/;
+
+const has = (name: string, word: RegExp) => wordsOf(name).some((each) => word.test(each));
 
 interface Text {
   argument: string;
@@ -51,7 +54,7 @@ export function ownFileIn(
   const texts = textsOf(tool, call.args);
   const lines = texts.flatMap(({ kind, value }) => (kind === "shell" ? value : []));
   const canRead = lines.length < 2 || areQuickToRead(lines);
-  const removes = tool ? tool.score > 0 : namedLikeRemoval.test(call.tool);
+  const removes = tool ? tool.score > 0 : has(call.tool, removalWord);
 
   return texts.find(({ kind, value }) => {
     if (kind === "other") return names(value, false);
@@ -63,7 +66,8 @@ export function ownFileIn(
     }
     const line = canRead ? readLine(value, lookUp, startingFolder(call.args)) : undefined;
     if (line?.accesses.some(({ real, use }) => reaches(real, use === "removes"))) return true;
-    const words = !line || line.doubt ? value.split(/[\s"'`;|&<>()=]+/) : [];
+    // A script inside the line, or a line that cannot be read, may still spell the name out.
+    const words = value.split(/[\s"'`;|&<>(),=]+/);
     return words.some(
       (word) => own.some((path) => word.includes(basename(path))) && names(word, false),
     );
@@ -79,11 +83,7 @@ function textsOf(tool: Tool | undefined, args: Json): Text[] {
   const texts: Text[] = [];
   const visit = (value: Json, name: string, argument: string | undefined): void => {
     if (typeof value === "string") {
-      const guess = namedLikeCommand.test(name)
-        ? "shell"
-        : namedLikePath.test(name)
-          ? "path"
-          : "other";
+      const guess = has(name, commandWord) ? "shell" : has(name, pathWord) ? "path" : "other";
       texts.push({
         argument: argument?.slice(0, 100) ?? "",
         value,

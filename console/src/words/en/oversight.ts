@@ -30,7 +30,7 @@ export const oversight = {
   liftHint: "The policy alone then decides such calls, and may allow small ones unasked.",
   noteForLog: "Note for the log",
   policyLead:
-    "The table that decides every call. Block beats ask, and ask beats allow. A tool that is not here is blocked.",
+    "The table that decides every call. Block beats ask, and ask beats allow. A tool that is not here is blocked, unless the policy has it ask or only observes it.",
   risk: "Risk",
   decides: "Decision",
   approvers: "Approvers",

@@ -31,7 +31,7 @@ export const oversight: typeof en = {
     "Só a política passa a decidir essas chamadas, e pode permitir as pequenas sem perguntar.",
   noteForLog: "Observação para o registro",
   policyLead:
-    "A tabela que decide cada chamada. Bloquear vence perguntar, e perguntar vence permitir. Ferramenta que não está aqui é bloqueada.",
+    "A tabela que decide cada chamada. Bloquear vence perguntar, e perguntar vence permitir. Ferramenta que não está aqui é bloqueada, a menos que a política mande perguntar ou apenas a observe.",
   risk: "Risco",
   decides: "Decisão",
   approvers: "Quem aprova",
