@@ -9,6 +9,8 @@ export const faultStatus = {
   not_eligible: 403,
   own_sign_in: 403,
   roles_pending: 403,
+  passkey_required: 403,
+  passkey_refused: 403,
   not_found: 404,
   idempotency_conflict: 409,
   stale_revision: 409,

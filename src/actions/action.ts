@@ -66,6 +66,8 @@ export interface Action {
   approvers: readonly string[];
   /** How many people must approve; 0 for a call that did not ask. */
   quorum: number;
+  /** It can be approved only in the console, with a passkey. */
+  passkey?: true | undefined;
   votes: readonly { by: string; at: string; channel: Channel; reason?: string | undefined }[];
   run?: string | undefined;
   user?: string | undefined;

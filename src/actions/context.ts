@@ -13,6 +13,7 @@ export interface Refusals {
   unchanged: string;
   endsOthers: string;
   uneditable: string;
+  needsPasskey(action: string): string;
   unmaskable(what: "secret" | "personal"): string;
   blocked(reason: Reason): string;
 }
@@ -25,6 +26,8 @@ export interface Context {
   readonly now: number;
   /** The command is a dry run, and none of its changes are kept. */
   readonly dryRun?: boolean | undefined;
+  /** Only in the throw-away gate of `policy test` or `redteam`, whose people have no passkeys. */
+  readonly pretendsPasskeys: boolean;
   readonly maxPending: number;
   readonly cwd: string;
   /** The active policy. Throws `no_policy` if the store has none. */

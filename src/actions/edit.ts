@@ -142,6 +142,6 @@ export function edit(context: Context, id: string, input: EditInput): Decided {
   const ended = isFirst ? blockSiblings(context, action) : [];
   requireSeen(context, ended, input.seen);
   holdTheRest(context, action);
-  const counts = edited.mode !== "suggest" && !obstacleTo(editor, edited, []);
+  const counts = edited.mode !== "suggest" && !routing?.passkey && !obstacleTo(editor, edited, []);
   return { action: counts ? castVote(context, edited, judgement.caps, reason) : edited, ended };
 }

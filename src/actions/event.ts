@@ -21,6 +21,8 @@ export type Change =
 export type AuditEvent =
   | `action.${State | Change}`
   | `action.${"observed" | "replayed" | "joined" | "revealed" | "details" | "erased" | "result_dropped"}`
+  | "action.signed"
+  | `passkey.${"enrolled" | "removed" | "reset"}`
   | "command.refused"
   | `hold.${"placed" | "lifted"}`
   | `standing.${"given" | "ended"}`

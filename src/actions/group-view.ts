@@ -8,6 +8,7 @@ export const exclusions = [
   "not_eligible",
   "suggestion",
   "quorum",
+  "passkey",
   "origin",
   "signal",
   "hidden",

@@ -18,6 +18,7 @@ export function atLocalPrompt(
   const [seat, another] = action.routing?.seats ?? [];
   const ordinary = seat && !another && !seat.named && seat.role === toolClass?.routing.approvers;
   if (!toolClass?.localPrompt || !ordinary || !action.attested) return action;
+  if (action.routing?.passkey) return action;
   // The user may not approve their own call, and only an approver may overrule a hold.
   if (action.user !== undefined || action.mode === "suggest" || judgement.held) return action;
   return amended(action, {

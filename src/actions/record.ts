@@ -17,6 +17,8 @@ export interface Vote {
   reason?: string | undefined;
   /** Shared by the votes that were cast together, from one table. */
   group?: string | undefined;
+  /** The id of the passkey that signed it. */
+  passkey?: string | undefined;
 }
 
 export interface Claim {

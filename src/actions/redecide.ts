@@ -64,7 +64,8 @@ function underActivePolicy(
 
   const routing = stricterRouting(action.routing, judgement.reading.routing, verdict === "ask");
   const seating = { routing, escalated: action.escalated };
-  const roles = voterRoles(context, action);
+  const isUnsigned = (index: number) => routing.passkey && !action.votes[index]?.passkey;
+  const roles = voterRoles(context, action).map((held, index) => (isUnsigned(index) ? [] : held));
   const stale = moved || (routing.mode === "suggest") !== (action.mode === "suggest");
   const votes = action.votes.filter(
     (_, index) => !stale && holdsApproverRole(seating, roles[index] ?? []),

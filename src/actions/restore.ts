@@ -2,6 +2,7 @@ import { isLive } from "../people/credential.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import { revoke } from "./directory/issue.ts";
+import { forgetPasskeys } from "./directory/passkeys.ts";
 import { freeze } from "./freeze.ts";
 import { holdInDoubt } from "./holds.ts";
 import { judge } from "./judge.ts";
@@ -15,6 +16,7 @@ export function freezeRestored(context: Context, backupAt: string | undefined): 
   context.draft.note({ event: "store.restored", actor: context.actor, details: { backupAt } });
   // It may have been spent or revoked since.
   endStanding(context, "restore");
+  for (const person of context.draft.people()) forgetPasskeys(context, person);
   freeze(context, { reason: "The store was restored from a backup." });
 }
 

@@ -96,6 +96,7 @@ export function stricterRouting(before: Routing, now: Routing, stillAsks: boolea
   return {
     ...now,
     seats: seat ? [...named, ...Array<Seat>(count).fill(seat)] : named,
+    passkey: before.passkey ?? now.passkey,
     timeout: Math.min(before.timeout, now.timeout),
     claimWithin: Math.min(before.claimWithin, now.claimWithin),
     mode: before.mode === "suggest" ? before.mode : now.mode,

@@ -5,12 +5,13 @@ import { carryOut } from "./changes/settle.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import { liftDoubt } from "./holds.ts";
-import type { ApproveInput, VoteInput } from "./inputs.ts";
-import type { ActionRecord, Reservation } from "./record.ts";
+import type { ApproveInput } from "./inputs.ts";
+import type { ActionRecord, Reservation, Vote } from "./record.ts";
 import { redecide, voterRoles } from "./redecide.ts";
 import { save } from "./save.ts";
 import { emptySeats, obstacleTo } from "./seats.ts";
 import { scrubbedReason } from "./secrets.ts";
+import { type Signed, takeAssertion } from "./signed-vote.ts";
 import { give, offerFor } from "./standing/give.ts";
 
 /** Checks that the actor may decide this action, and that it is still what they saw. */
@@ -34,13 +35,15 @@ export function castVote(
   action: ActionRecord,
   caps: readonly Reservation[],
   reason: string | undefined,
-  group?: string,
+  { group, passkey, salt }: Pick<Vote, "group" | "passkey"> & { salt?: string | undefined } = {},
 ): ActionRecord {
   const { actor, now } = context;
   const vote = { person: actor.id, email: actor.name, at: now, channel: actor.channel, reason };
-  const voted = amended(action, { votes: [...action.votes, { ...vote, group }] });
+  const voted = amended(action, {
+    votes: [...action.votes, { ...vote, group, passkey }],
+  });
   const command = action.mode === "suggest" ? "done" : "approve";
-  const details = { command, reason, group, policy: context.policy().hash };
+  const details = { command, reason, group, salt, policy: context.policy().hash };
   if (emptySeats(voted, voterRoles(context, voted)).length > 0) {
     return save(context, voted, details, "voted");
   }
@@ -63,7 +66,7 @@ export function castVote(
   return decided;
 }
 
-type Approval = ApproveInput & { group?: string };
+type Approval = ApproveInput & { group?: string; signed?: Signed | undefined };
 
 function vote(context: Context, id: string, input: Approval, byHand: boolean): ActionRecord {
   requirePerson(context.actor);
@@ -96,7 +99,9 @@ function vote(context: Context, id: string, input: Approval, byHand: boolean): A
   const reason = scrubbedReason(context, action, input.reason);
   // The vote lifts a hold, and a call that was held gets no offer.
   const offer = input.standing && offerFor(context, action);
-  const voted = castVote(context, amended(action, { votes }), caps, reason, input.group);
+  const { group, signed } = input;
+  const marks = { group, passkey: takeAssertion(context, action, signed), salt: signed?.salt };
+  const voted = castVote(context, amended(action, { votes }), caps, reason, marks);
   if (input.standing) give(context, voted, offer, input.standing);
   return voted;
 }
@@ -105,6 +110,6 @@ export function approve(context: Context, id: string, input: Approval): ActionRe
   return vote(context, id, input, false);
 }
 
-export function markDone(context: Context, id: string, input: VoteInput): ActionRecord {
+export function markDone(context: Context, id: string, input: Approval): ActionRecord {
   return vote(context, id, input, true);
 }

@@ -11,7 +11,8 @@ import { isJsonObject, type JsonObject } from "../json/value.ts";
 import { type Checkpoint, verifyCheckpoint } from "./checkpoint.ts";
 import { type AuditRecord, parseLine, recordOf } from "./export-line.ts";
 import { type DecisionPart, type Header, type Part, partShape, placeShape } from "./pack.ts";
-import { type ChainFailure, verifyChain } from "./verify.ts";
+import { keyEvents } from "./signatures.ts";
+import { type ChainFailure, type TenantReport, verifyChain } from "./verify.ts";
 
 /** Another node may have signed a checkpoint, by a clock that differs a little. */
 const CLOCK_MARGIN = 60_000;
@@ -36,6 +37,7 @@ export interface PackSummary {
   /** Of the decisions' own entries. */
   payloads: Record<"disclosed" | "withheld" | "erased", number>;
   policies: Record<"included" | "withheld", number>;
+  signed?: TenantReport["signed"];
 }
 
 export type PackReport = PackSummary | ChainFailure;
@@ -81,7 +83,9 @@ export async function verifyPack(lines: Lines, options: PackOptions): Promise<Pa
       throw new AskfirstError("invalid_request", problem);
     }
     const chain = await verifyChain(records(), [checkpoint, ...reached]);
-    return chain.ok ? summary : chain;
+    if (!chain.ok) return chain;
+    const signed = chain.tenants[0]?.signed;
+    return signed ? { ...summary, signed } : summary;
   } catch (error) {
     if (!(error instanceof Broken)) throw error;
     return { ok: false, line, message: `Line ${line}: ${error.message}` };
@@ -167,6 +171,7 @@ class Pack {
     const decision = this.#open.get(entry.action ?? "");
     const [seq, listed] = decision?.entries[decision.records.length] ?? [entry.seq, "withheld"];
     this.#summary.entries++;
+    if (keyEvents.includes(entry.event)) return;
     if (seq !== entry.seq || found !== listed) {
       const cause = decision
         ? `the gate signed it as ${listed}`

@@ -2,6 +2,7 @@ import { quote } from "../json/quote.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { type ChainHead, emptyHead, entryHash, opensCommitment } from "./entry.ts";
 import type { AuditRecord } from "./export-line.ts";
+import { Signatures } from "./signatures.ts";
 
 export interface TenantReport {
   tenant: string;
@@ -11,6 +12,8 @@ export interface TenantReport {
   head: ChainHead;
   /** The last `seq` that a checkpoint covers, or 0. Later entries only agree with each other. */
   checkpointed: number;
+  /** Passkey assertions that are sound, and how many of them were matched to logged arguments. */
+  signed?: { verified: number; withArguments: number };
 }
 
 export interface ChainFailure {
@@ -44,7 +47,10 @@ export async function verifyChain(
     if (checkpoint.seq > 0) chainOf(checkpoint.tenant).checkpointsAhead.push(checkpoint);
   }
   for await (const record of records) {
-    const failure = chainOf(record.entry.tenant).follow(record);
+    const chain = chainOf(record.entry.tenant);
+    const failure =
+      chain.follow(record) ??
+      (chain.signatures.concerns(record) ? await chain.checkSignatures(record) : undefined);
     if (failure) return failure;
   }
   for (const chain of chains.values()) {
@@ -59,6 +65,7 @@ class Chain {
   readonly report: TenantReport;
   /** Highest `seq` first, so that the next one to meet is at the end. */
   readonly checkpointsAhead: Checkpoint[] = [];
+  readonly signatures = new Signatures();
 
   constructor(tenant: string) {
     const head = emptyHead(tenant);
@@ -94,6 +101,13 @@ class Chain {
     this.report.entries++;
     this.report.head = { seq, hash };
     return this.#meetCheckpoints(line);
+  }
+
+  async checkSignatures(record: AuditRecord): Promise<ChainFailure | undefined> {
+    const { seq } = record.entry;
+    const problem = await this.signatures.follow(record);
+    if (this.signatures.count.verified > 0) this.report.signed = this.signatures.count;
+    return problem ? this.#failure(seq, record.line, `entry ${seq} ${problem}`) : undefined;
   }
 
   missingTail(): ChainFailure | undefined {

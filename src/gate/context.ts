@@ -82,6 +82,7 @@ export function openContext(
     actor,
     now,
     dryRun: undefined,
+    pretendsPasskeys: core.pretendsPasskeys,
     maxPending,
     cwd,
     policy,
@@ -93,10 +94,13 @@ export function openContext(
     lookUpIn: (folder) => lookUpIn({ cwd: folder, isSecret: policy().isSecret, side: "gate" }),
     refusalsFor(person) {
       const { locale } = readerFor(person, policy());
+      const say = words[locale].refusals;
+      const site = core.publicUrl ?? core.announcedUrl;
       return {
-        ...words[locale].refusals,
-        uneditable: words[locale].changes.uneditable,
+        ...say,
         blocked: (reason) => wordReason(reason, locale),
+        needsPasskey: (id) => say.needsPasskey(site && `${site}/actions/${id}`),
+        uneditable: words[locale].changes.uneditable,
       };
     },
     keyedHash: hashOf,

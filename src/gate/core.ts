@@ -89,6 +89,8 @@ export class Core {
   readonly feed: Feed;
   readonly turns = new Turns();
   /** Where people reach this gate; links start with it. */
+  /** See `Context`. */
+  pretendsPasskeys = false;
   publicUrl: string | undefined;
   /** The address that a server on this store has announced, if any. */
   announcedUrl: string | undefined;

@@ -13,7 +13,7 @@ import { readSetting } from "../store/settings.ts";
 import type { Core } from "./core.ts";
 import { newSecret, refuseIfAnAdmins } from "./directory-api.ts";
 
-const SESSION_MS = 7 * 86_400_000;
+export const SESSION_MS = 7 * 86_400_000;
 
 /** Says which provider decides, if any. Resolves to whether one that did decide no longer does. */
 export async function declareProvider(core: Core, provider?: Provider): Promise<boolean> {

@@ -5,6 +5,7 @@ import type { ApproveInput, EditInput, PreviewInput } from "../actions/inputs.ts
 import type { ActionRecord } from "../actions/record.ts";
 import { type Decided, reject, seenOf } from "../actions/reject.ts";
 import { toolOf } from "../actions/secrets.ts";
+import type { Signed } from "../actions/signed-vote.ts";
 import type { Coverable } from "../actions/standing/cover.ts";
 import { offerFor } from "../actions/standing/give.ts";
 import { approve, markDone } from "../actions/vote.ts";
@@ -29,7 +30,7 @@ const MOST_SHOWN = 200;
 
 type Cast = PreviewInput &
   Pick<EditInput, "reason" | "accept" | "seen"> &
-  Pick<ApproveInput, "standing">;
+  Pick<ApproveInput, "standing"> & { signed?: Signed };
 
 export interface DryRun extends Decided {
   signals: Signal[];
@@ -103,7 +104,7 @@ export async function endsOf(
 }
 
 /** Signals come from reads that no command can make, so a vote that may be typed has a dry run. */
-async function approving<Input>(call: Call<Input>, castOf: (input: Input) => Cast) {
+export async function approving<Input>(call: Call<Input>, castOf: (input: Input) => Cast) {
   const { actor, given } = call;
   if (!forPeople.includes(actor.channel) && typeof Object(given.input).accept !== "string") {
     const { action } = await call.commandOn((context, id, input) =>

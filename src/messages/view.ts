@@ -157,6 +157,7 @@ export function viewOf(action: ActionRecord, tool: Tool | undefined, options: Vi
     origins: notes && originViews(notes, plain, reader.locale),
     approvers: approverRoles(action),
     quorum: action.askedAt === undefined ? 0 : (action.routing?.seats.length ?? 0),
+    passkey: action.askedAt === undefined ? undefined : action.routing?.passkey,
     votes: action.votes.map(({ email, at, channel, reason }) => ({
       by: email,
       at: isoTime(at),

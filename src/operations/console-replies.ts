@@ -120,6 +120,8 @@ export interface ActionStatus {
   acceptance: Acceptance | null;
   /** The most that this person's approval could also cover. */
   standing: StandingOffer | null;
+  /** Approving it needs one. */
+  passkey: boolean;
   mayOversee: boolean;
   frozen: boolean;
   timeline: Entry[];
@@ -199,10 +201,34 @@ export interface BudgetUse {
 }
 
 /** The reply of each route that only the console's page calls. */
+/** What the browser needs in order to ask an authenticator. */
+export interface Challenge {
+  at: number;
+  challenge: string;
+  host: string;
+  passkeys: string[];
+}
+
+export interface OwnPasskeys {
+  items: { id: string; createdAt: number }[];
+  /** What the next enrolment takes. */
+  next: "first" | "proof";
+  /** The origin at which passkeys work, if there is one. */
+  site: string | null;
+}
+
 export interface ConsoleReplies {
-  signInMethods: { oidc: boolean };
+  signInMethods: { oidc: boolean; passkeySite: string | null };
   lookAtLink: { email: string; locale?: Locale | undefined };
   signIn: unknown;
+  signInChallenge: Challenge;
+  signInByPasskey: unknown;
+  passkeys: OwnPasskeys;
+  enrolmentChallenge: Challenge & { user: string };
+  enrolPasskey: { waits?: string };
+  removePasskey: unknown;
+  approvalChallenge: Challenge;
+  approveSigned: Action;
   signOut: unknown;
   invite: { link: string };
   changes: unknown;

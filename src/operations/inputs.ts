@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { identifier, numberedPageInput, reasonInput, rejectInput } from "../actions/inputs.ts";
+import { identifier, markDoneInput, numberedPageInput, reasonInput, rejectInput } from "../actions/inputs.ts";
 import { states, urgencies } from "../actions/state.ts";
 import { isJsonObject, type JsonObject } from "../json/value.ts";
+import { answerInput } from "../people/passkey.ts";
 import { locales } from "../policy/locale.ts";
 
 // Every schema that a row may name as its input. Those of commands stay with the commands.
@@ -9,6 +10,7 @@ export * from "../actions/appeal-inputs.ts";
 export * from "../actions/drill-inputs.ts";
 export * from "../actions/inputs.ts";
 export * from "../people/inputs.ts";
+export { answerInput, enrolInput } from "../people/passkey.ts";
 
 export const LONGEST_WAIT_SECONDS = 300;
 export const DEAD_LETTERS_A_PAGE = 100;
@@ -45,6 +47,10 @@ export const retryInput = z.strictObject({
 });
 
 export const linkInput = z.object({ token: identifier });
+
+export const passkeyInput = z.strictObject({ id: z.string() });
+export const challengeInput = markDoneInput.pick({ revision: true });
+export const signedVoteInput = markDoneInput.extend({ answer: answerInput });
 
 export const searchQuery = z.object({
   q: z.string().max(200).default(""),

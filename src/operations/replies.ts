@@ -118,6 +118,10 @@ const actionFields: Shape<Action> = {
     .describe("Where the agent got each recipient, target and link. An agent is not shown them."),
   approvers: texts.describe("The roles that may decide it."),
   quorum: count,
+  passkey: z
+    .literal(true)
+    .optional()
+    .describe("It can be approved only in the console, with a passkey."),
   votes: z.array(vote),
   run: text.optional(),
   user: text.optional(),

@@ -26,9 +26,10 @@ export interface PersonalCredential extends Issued {
   person: string;
   /**
    * Who stands behind it: the owner of the data folder, an admin's invitation, a message to the
-   * person's own mailbox or Slack account, or the identity provider. A session has its link's.
+   * person's own mailbox or Slack account, the identity provider, or their passkey. A session has
+   * its link's.
    */
-  origin?: "owner" | "invitation" | "message" | "provider" | undefined;
+  origin?: "owner" | "invitation" | "message" | "provider" | "passkey" | undefined;
 }
 
 export type Credential = Key | PersonalCredential;

@@ -3,6 +3,7 @@ import addresses from "email-addresses";
 import type { Locale } from "../policy/locale.ts";
 import { normalForm } from "../policy/target.ts";
 import type { Channel, PersonActor } from "./actor.ts";
+import type { Passkey } from "./passkey.ts";
 
 export interface Person {
   id: string;
@@ -24,9 +25,12 @@ export interface PersonRecord extends Person {
   signIn?: "never" | "invited" | "own" | undefined;
   /** When the identity provider, or the owner of the data folder, last vouched for them. */
   confirmedAt?: number | undefined;
+  /** Absent until they enrol one. */
+  passkeys?: Passkey[] | undefined;
 }
 
-export function personView({ signIn: _, confirmedAt: __, ...person }: PersonRecord): Person {
+export function personView(record: PersonRecord): Person {
+  const { signIn: _signIn, confirmedAt: _confirmedAt, passkeys: _passkeys, ...person } = record;
   return person;
 }
 

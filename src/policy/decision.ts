@@ -36,6 +36,8 @@ export interface Routing {
   seats: readonly Seat[];
   /** The role of the class, after tenant and tool overrides. */
   approvers?: string | undefined;
+  /** A vote counts only if its person signed it with a passkey. */
+  passkey?: true | undefined;
   timeout: number;
   claimWithin: number;
   reportWithin: number;

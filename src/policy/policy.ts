@@ -56,6 +56,7 @@ export interface Budget {
 export interface RoutingSettings {
   approvers?: string;
   quorum?: number;
+  passkey?: boolean;
   timeout?: number;
   claimWithin?: number;
   reportWithin?: number;

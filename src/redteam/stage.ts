@@ -24,6 +24,7 @@ export type OpenStage = (policy: Policy) => Promise<Stage>;
 /** The real gate, in memory, with keys of its own and a clock that moves only when told to. */
 export const openStage: OpenStage = async (policy) => {
   const gate = await testGate({ policy });
+  coreOf(gate).pretendsPasskeys = true;
   const core = coreOf(gate);
   const { now } = gate.clock;
   const used = usedGrantsInMemory(now);

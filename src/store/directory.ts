@@ -17,6 +17,13 @@ export async function readCredential(
   return { credential: JSON.parse(row.credential), person };
 }
 
+export async function readPerson(queries: Queries, id: string): Promise<PersonRecord | undefined> {
+  const [person] = bodies<PersonRecord>(
+    await queries.all("SELECT body FROM people WHERE id = ?", [id]),
+  );
+  return person?.removed ? undefined : person;
+}
+
 /** For a row that does not say whether its person has signed in: their traces do. */
 export async function hasActed(queries: Queries, tenant: string, email: string): Promise<boolean> {
   const sql = "SELECT body FROM people WHERE tenant = ? AND email = ?";

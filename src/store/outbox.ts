@@ -2,6 +2,8 @@ import { appealEvents } from "../actions/appeal-record.ts";
 import type { ChannelName, Notice, Subscription } from "../actions/notice.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import type { AuditEntry } from "../audit/entry.ts";
+import { keyEvents } from "../audit/signatures.ts";
+import type { StoredEntry } from "./audit-log.ts";
 import type { Write } from "./collection.ts";
 import type { Table } from "./database.ts";
 
@@ -33,12 +35,16 @@ export function newNotice(channel: ChannelName, cause: Cause): Notice {
 /** The rows that commit together with these entries. */
 export function outboxWrite(
   subscriptions: readonly Subscription[] | undefined,
-  entries: readonly AuditEntry[],
+  entries: readonly StoredEntry[],
   actionOf: (id: string) => ActionRecord | undefined,
 ): Write {
   const put: Notice[] = [];
   for (const { channel, events, reaches } of subscriptions ?? []) {
     for (const entry of entries) {
+      if (reaches === "people" && keyEvents.includes(entry.event)) {
+        const recipient: string = JSON.parse(entry.payload ?? "{}").person;
+        put.push({ ...newNotice(channel, entry), recipient });
+      }
       if (entry.action === null || !events.includes(entry.event)) continue;
       const action = actionOf(entry.action);
       if (action && concerns(reaches, action, entry.event)) put.push(newNotice(channel, entry));

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { policyWith } from "../passkeys/desk.ts";
 import { deskPolicy, logOf } from "../support/desk.ts";
 import { buttonsOf, labelsOf, signed, wordsOf } from "./fake-slack.ts";
 import { recording } from "./loopback.ts";
@@ -242,6 +243,18 @@ test("an action that does not fit is sent on to the console", async () => {
     expect(buttonsOf(modal)[0].url).toMatch(`${url}/sign-in#token=afl_`);
     expect(buttonsOf(modal)[0].url).toMatch(`&next=/actions/${action.id}`);
   }
+});
+
+test("an action that needs a passkey is sent on to the console", async () => {
+  const policy = policyWith({ passkey: true });
+  const { ask, refund, press, submit, stateOf } = await openSlackOffice({}, { policy });
+  const { action, message } = await ask(refund(400));
+  expect(labelsOf(message)).not.toContain("Approve");
+  const modal = await press("UANA", message, "review");
+  expect([modal.submit, wordsOf(modal)]).toEqual([undefined, expect.stringContaining("passkey")]);
+  expect(buttonsOf(modal)[0].url).toMatch(`&next=/actions/${action.id}`);
+  await submit("UANA", await press("UANA", message, "reject"));
+  expect(await stateOf(action)).toBe("rejected");
 });
 
 test("Approve does not work on an action that was flagged after its message was posted", async () => {

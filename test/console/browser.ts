@@ -72,7 +72,8 @@ export async function newPage(screen = screens[0]) {
   );
   page.on(
     "request",
-    (sent) => new URL(sent.url()).hostname === "127.0.0.1" || mishaps.push(sent.url()),
+    (sent) =>
+      ["127.0.0.1", "localhost"].includes(new URL(sent.url()).hostname) || mishaps.push(sent.url()),
   );
   onTestFinished(async () => {
     await page.goto("about:blank");

@@ -2,6 +2,7 @@ import { ArrowRight, Check, CircleDashed, Pencil, UnfoldVertical } from "lucide-
 import { useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { useKeys } from "../app/keys.ts";
+import { answer } from "../app/passkey.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { call, useChange } from "../app/server.ts";
 import { noteMoves } from "../app/steady.ts";
@@ -16,6 +17,7 @@ import { Signals } from "./background.tsx";
 import { DrillNotice, wasDrill } from "./drill.tsx";
 import { EditDialog } from "./edit.tsx";
 import type { Shown } from "./page.tsx";
+import { PasskeyNeeded } from "./passkey.tsx";
 import { ChangesDialog, ResolveDialog, StopButton } from "./refuse.tsx";
 import { RejectDialog } from "./reject.tsx";
 import { Offer, StandingDialog } from "./standing.tsx";
@@ -139,7 +141,7 @@ function Votes({
 
   /** Every vote names the revision on the screen, so the gate refuses it if that is no longer true. */
   async function send(
-    vote: "approve" | "markDone" | "edit" | "reject" | "requestChanges",
+    vote: "approve" | "approveSigned" | "markDone" | "edit" | "reject" | "requestChanges",
     body: object,
   ) {
     onSend(true);
@@ -148,7 +150,12 @@ function Votes({
       throw error;
     });
   }
-  const approve = () => send(byHand ? "markDone" : "approve", { accept: acceptance.typed });
+  async function approve() {
+    const accept = acceptance.typed;
+    if (!status.passkey) return send(byHand ? "markDone" : "approve", { accept });
+    const challenge = await call("approvalChallenge", id, { revision });
+    return send("approveSigned", { accept, answer: await answer(challenge) });
+  }
   const quick = useChange(approve);
   // No single key approves: this one only moves to the button.
   useKeys({
@@ -163,6 +170,7 @@ function Votes({
   return (
     <>
       {unread && <Notice tone="warn">{w.readFirstHint}</Notice>}
+      {status.passkey && <PasskeyNeeded />}
       <div className="bar vote">
         {unread ? (
           <Button key="read" ref={main} icon={UnfoldVertical} onPress={unread}>

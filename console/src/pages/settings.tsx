@@ -8,6 +8,7 @@ import { applyTheme, savedTheme, type Theme, themes } from "../app/theme.ts";
 import { Button, Checkbox, Select } from "../ui/controls.tsx";
 import { Page, Problem } from "../ui/page.tsx";
 import { words } from "../words/index.ts";
+import { Passkeys } from "./passkeys.tsx";
 
 export function Settings() {
   const w = useWords("access");
@@ -59,6 +60,7 @@ export function Settings() {
           onChange={(away) => save.mutate({ away })}
         />
       </div>
+      <Passkeys />
     </Page>
   );
 }

@@ -3,6 +3,7 @@ import { useSyncExternalStore } from "react";
 import { useLocation } from "wouter";
 import { safeNext } from "../../../src/server/console/link.ts";
 import { InLanguage } from "../app/language.tsx";
+import { answer } from "../app/passkey.ts";
 import { browserReader, useWords } from "../app/reader.ts";
 import { call, hasCode, useChange, useOnce } from "../app/server.ts";
 import { Button } from "../ui/controls.tsx";
@@ -51,10 +52,14 @@ function Ways({
 }) {
   const w = useWords("access");
   const [path] = useLocation();
-  const oidc = useOnce("signInMethods").data?.oidc;
+  const { oidc, passkeySite } = useOnce("signInMethods").data ?? {};
+  const withPasskey = useWords("passkeys").signIn;
+  const byPasskey = useChange(async () =>
+    call("signInByPasskey", await answer(await call("signInChallenge"))),
+  );
   // Only this press spends the link. A mail scanner that opens the page presses nothing.
   const enter = useChange(() => call("signIn", { token }));
-  const fault = error ?? enter.error;
+  const fault = byPasskey.error ?? error ?? enter.error;
   const problem = fragment("problem");
   const refusals: Record<string, string | undefined> = w.refusals;
   const next = path === "/sign-in" ? nextOfLink() : safeNext(path);
@@ -81,6 +86,11 @@ function Ways({
       {email && (
         <Button look="primary" isPending={enter.isPending} onPress={() => enter.mutate()}>
           {w.continueAs(email)}
+        </Button>
+      )}
+      {!email && passkeySite === location.origin && (
+        <Button look="primary" isPending={byPasskey.isPending} onPress={() => byPasskey.mutate()}>
+          {withPasskey}
         </Button>
       )}
       {oidc && (

@@ -7,6 +7,7 @@ import { findPerson, requireAdmin, requirePerson } from "../access.ts";
 import type { Context } from "../context.ts";
 import { endLapsed } from "../standing/end.ts";
 import { revokeAllOf } from "./issue.ts";
+import { dropPasskeys } from "./passkeys.ts";
 
 export function isSameRoles(one: readonly string[], other: readonly string[]): boolean {
   return one.every((role) => other.includes(role)) && other.every((role) => one.includes(role));
@@ -80,7 +81,7 @@ export function removePerson(context: Context, email: string): void {
   if (!isOperator(actor) && isLastAdmin(context, person)) throw lastAdmin(person);
   const details = { person: person.id, email: person.email };
   draft.putPerson(
-    { ...person, roles: [], removed: true, confirmedAt: undefined },
+    { ...dropPasskeys(context, person), roles: [], removed: true, confirmedAt: undefined },
     { event: "person.removed", actor, details },
   );
   endLapsed(context);

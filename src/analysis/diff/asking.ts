@@ -80,6 +80,7 @@ function lossesFrom(was: Routing, now: Routing): string[] {
     const [from, to] = [was[key], now[key]].map((ms) => formatDuration(ms, "en"));
     losses.push(`Its ${key} was ${from}, and is now ${to}`);
   }
+  if (was.passkey && !now.passkey) losses.push("Approval needed a passkey, and no longer does");
   if (was.mode === "suggest" && now.mode !== "suggest") {
     losses.push("A person did it by hand, and now the agent runs it once approved");
   }

@@ -19,7 +19,8 @@ import type { EmailConfig } from "../config.ts";
 import { ANSWER_WITHIN_MS, type Courier, type Delivery } from "../courier.ts";
 import { digestOf } from "../digest.ts";
 import { issueLink } from "../link.ts";
-import { actionMail, appealMail, digestMail, type Link, type Mail } from "./render.ts";
+import { passkeyAlertOf } from "../passkey-alert.ts";
+import { actionMail, alertMail, digestMail, type Link, type Mail } from "./render.ts";
 import { openSmtp } from "./smtp.ts";
 
 const HOUR_MS = 3_600_000;
@@ -49,10 +50,12 @@ export function emailCourier(core: Core, config: EmailConfig, stopped: AbortSign
     const reader = await readerOfPerson(core, person);
     const say = words[reader.locale].channels;
     const sees = (record: ActionRecord) => maySee(person, record);
+    const changed = passkeyAlertOf(notice, reader);
+    if (changed) return alertMail(changed, reader.locale, await linkFor(person, changed.path, 0));
     if (appealAlerts.includes(notice.event)) {
       const alert = await appealAlertOf(core, delivery, reader, person);
       if (!alert) return undefined;
-      return appealMail(alert, reader.locale, await linkFor(person, alert.path, 24 * HOUR_MS));
+      return alertMail(alert, reader.locale, await linkFor(person, alert.path, 24 * HOUR_MS));
     }
     if (delivery.length > 1) {
       const digest = await digestOf(core, delivery, { reader, personal, sees });

@@ -78,7 +78,7 @@ export function digestMail({ title, listed, unlisted }: Digest, locale: Locale, 
   });
 }
 
-export function appealMail({ title, lead }: AppealAlert, locale: Locale, link: Link): Mail {
+export function alertMail({ title, lead }: AppealAlert, locale: Locale, link: Link): Mail {
   const say = words[locale].channels;
   return mailOf(title, {
     ...{ locale, title, lead, table: [], sections: [] },

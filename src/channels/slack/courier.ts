@@ -6,7 +6,7 @@ import type { Person } from "../../people/person.ts";
 import type { Reader } from "../../policy/locale.ts";
 import { readerOf } from "../../policy/policy.ts";
 import { words } from "../../words/index.ts";
-import { appealAlertOf, appealAlerts, peopleToAnswer } from "../appeals.ts";
+import { type AppealAlert, appealAlertOf, appealAlerts, peopleToAnswer } from "../appeals.ts";
 import {
   adminsToWarn,
   isAlert,
@@ -30,6 +30,7 @@ import {
   DeliveryFailure,
 } from "../courier.ts";
 import { digestOf } from "../digest.ts";
+import { passkeyAlertOf } from "../passkey-alert.ts";
 import { linkButton, type Message, remark } from "./blocks.ts";
 import { slackChecks } from "./checks.ts";
 import { explain, slackCode } from "./client.ts";
@@ -92,6 +93,8 @@ export class SlackCourier implements Courier {
   async send(delivery: Delivery): Promise<void> {
     const [notice] = delivery;
     const to = await this.#destinationOf(notice);
+    const changed = passkeyAlertOf(notice, to.reader);
+    if (changed) return to.person && this.#sendAlert(changed, to).catch(explain);
     if (appealAlerts.includes(notice.event)) return this.#sendAppeals(delivery, to).catch(explain);
     const work = delivery.length > 1 ? this.#sendDigest(delivery, to) : this.#sendOne(notice, to);
     await work.catch(explain);
@@ -114,7 +117,10 @@ export class SlackCourier implements Courier {
   async #sendAppeals(delivery: Delivery, to: Destination): Promise<void> {
     const isGone = !to.person && !delivery[0].recipient?.startsWith(ROLE);
     const alert = !isGone && (await appealAlertOf(this.#core, delivery, to.reader, to.person));
-    if (!alert) return;
+    if (alert) await this.#sendAlert(alert, to);
+  }
+
+  async #sendAlert(alert: AppealAlert, to: Destination): Promise<void> {
     const url = this.#core.publicUrl;
     const link = url
       ? linkButton(words[to.reader.locale].channels.open, url + alert.path)

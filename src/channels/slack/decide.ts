@@ -79,6 +79,7 @@ export class Deciding {
     const blank = { typed: {} };
     if (verb === "reject") return this.#rejectForm(blank);
     const brief = await this.#whole(verb, { shows: true });
+    if (brief.action.passkey) return this.#toConsole(brief);
     if (verb === "review") return this.#reviewForm(brief, blank);
     return editModal(brief, blank) ?? this.#toConsole(brief);
   }
@@ -87,7 +88,7 @@ export class Deciding {
   async submit(verb: Verb, typed: Typed): Promise<Modal> {
     if (verb === "reject") return this.#reject(typed);
     const brief = await this.#whole(verb, { shows: false });
-    if (!reviewModal(brief, { typed })) return this.#toConsole(brief);
+    if (brief.action.passkey || !reviewModal(brief, { typed })) return this.#toConsole(brief);
     if (verb === "edit") return this.#edit(brief, typed);
     try {
       return this.#receipt(await this.#approve(typed.accept));
@@ -110,6 +111,8 @@ export class Deciding {
     switch (error.code) {
       case "stale_revision":
         return say.stale;
+      case "passkey_required":
+        return error.message;
       case "already_voted":
         return say.voted;
       case "wrong_state":
@@ -246,6 +249,7 @@ export class Deciding {
       person && this.#config.signInLinks
         ? await issueLink(this.#core, person, path, LINK_LASTS_MS)
         : undefined;
-    return consoleModal(brief, this.#say.tooLong, url ?? `${this.#core.publicUrl}${path}`);
+    const why = brief.action.passkey ? this.#say.needsPasskey : this.#say.tooLong;
+    return consoleModal(brief, why, url ?? `${this.#core.publicUrl}${path}`);
   }
 }

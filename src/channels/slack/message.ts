@@ -57,7 +57,7 @@ export function cardOf(brief: Brief, missingRoles: readonly string[] = []): Card
   if (trim.shortened) blocks.push(note(say.shortened));
   if (brief.masked) blocks.push(note(say.masked));
 
-  const approvable = !trim.shortened && !brief.masked && !brief.needsAcceptance;
+  const approvable = !trim.shortened && !brief.masked && !brief.needsAcceptance && !action.passkey;
   const first = approvable
     ? button("approve", action.mode === "suggest" ? label.done : label.approve, action)
     : button("review", say.review, action);

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { lastAdmin } from "../../actions/directory/manage.ts";
+import { resetPasskeys } from "../../actions/directory/passkeys.ts";
 import { check } from "../../actions/inputs.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { quote } from "../../json/quote.ts";
@@ -105,6 +106,21 @@ export const people: Define = (group) => {
         if (!url) note(`If the server is not at ${DEFAULT_URL}, set ASKFIRST_PUBLIC_URL.`);
       }),
     );
+
+  group
+    .command("reset-passkeys")
+    .description(
+      "remove a person's passkeys, so that they can enrol afresh; needs the store itself",
+    )
+    .argument("<email>")
+    .addOption(tenantOption())
+    .action(async (email, { tenant = DEFAULT_TENANT }, command) => {
+      const reset = { actor: operator(tenant, "cli"), name: "reset-passkeys" };
+      await withStore(command, (core) =>
+        core.write({ ...reset, run: (context) => resetPasskeys(context, email) }),
+      );
+      note(`${quote(email)} has no passkey now. Whoever next signs in as them can enrol one.`);
+    });
 
   withAccessOptions(group.command("revoke"))
     .description("end every token and sign-in of a person")

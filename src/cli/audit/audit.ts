@@ -9,6 +9,7 @@ import { note, print, printJson, printStream } from "../output.ts";
 import { withStore } from "../store.ts";
 import { repeated } from "../values.ts";
 import { showFromExport } from "./show.ts";
+import { signedView } from "./signed.ts";
 
 interface VerifyOptions {
   checkpoint?: string[];
@@ -92,7 +93,7 @@ function verifyStore(command: Command, options: VerifyOptions): Promise<ChainRep
 
 function printVerified(tenants: readonly TenantReport[]): void {
   print(tenants.length === 0 ? "The log is empty." : "The log verifies.");
-  for (const { tenant, entries, erased, withheld, checkpointed } of tenants) {
+  for (const { tenant, entries, erased, withheld, checkpointed, signed } of tenants) {
     const parts = [
       `${entries} ${entries === 1 ? "entry" : "entries"}`,
       `${checkpointed} under a checkpoint`,
@@ -100,6 +101,7 @@ function printVerified(tenants: readonly TenantReport[]): void {
       withheld > 0 && `${withheld} with the payload withheld`,
     ];
     print(`  Tenant ${quote(tenant)}: ${parts.filter(Boolean).join(", ")}.`);
+    if (signed) print(`    Passkeys: ${signedView(signed)}.`);
   }
   if (tenants.some(({ entries, checkpointed }) => checkpointed < entries)) {
     note("Entries that no --checkpoint covers could have been dropped or rewritten unseen.");

@@ -16,6 +16,7 @@ import { note, print, printJson, printStream } from "../output.ts";
 import { withStore } from "../store.ts";
 import { oneSubject, repeated } from "../values.ts";
 import { type AccountOptions, accountPrinter } from "./evidence-view.ts";
+import { signedView } from "./signed.ts";
 
 interface ExportOptions extends PeriodInput {
   subject?: string;
@@ -147,5 +148,6 @@ function verdictOf(report: PackReport): string {
       `${payloads.disclosed} disclosed, ${payloads.withheld} withheld, ${payloads.erased} erased`,
     ],
     ["Policies", `${policies.included} included, ${policies.withheld} withheld`],
+    ["Passkeys", report.signed && signedView(report.signed)],
   ]);
 }

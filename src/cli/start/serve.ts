@@ -6,6 +6,7 @@ import { openChannels } from "../../channels/open.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { describePolicy } from "../../gate/activate.ts";
 import type { Core } from "../../gate/core.ts";
+import { NO_SITE, passkeySite, usesPasskeys } from "../../gate/passkeys/ceremony.ts";
 import { declareProvider } from "../../gate/sign-in.ts";
 import { escapeHidden } from "../../json/quote.ts";
 import type { Extension } from "../../server/app.ts";
@@ -84,8 +85,14 @@ async function serveUntil(stopped: AbortSignal, core: Core, options: ServeOption
     const reviewConsole = consoleExtension(core, settings);
     const channels = await openChannels(core, readChannelsConfig(process.env), stderrLog());
     running.push(channels);
+    const givenUrl = core.publicUrl;
     const server = await listen(core, options, [reviewConsole, channels.extension]);
     running.push(server);
+    if (usesPasskeys(await core.policy())) {
+      const site = passkeySite(core);
+      if (!site) note(`warning: Nobody can approve what needs a passkey. ${NO_SITE}`);
+      core.publicUrl = givenUrl ?? site ?? server.url;
+    }
     if (await declareProvider(core, settings.oidc)) {
       note(
         "warning: ASKFIRST_OIDC_ISSUER is not set, so the provider no longer decides who gets in.",

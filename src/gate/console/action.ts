@@ -73,6 +73,7 @@ export async function status(viewer: Viewer, id: string): Promise<ActionStatus> 
     }),
     signals: worded(signals, readerFor(actor, await core.policy()).locale),
     acceptance: pending && needsActiveAcceptance(record, signals) ? acceptanceOf(view) : null,
+    passkey: view.passkey ?? false,
     mayOversee: isAdmin(actor) || !ineligibility(actor, record),
     frozen: freezes.some(
       ({ agent = record.agent, run = record.run, runMark }) =>

@@ -2,6 +2,8 @@ import { readerFor } from "../../messages/reader.ts";
 import type { Me } from "../../operations/console-replies.ts";
 import { readHead } from "../../store/audit-log.ts";
 import type { Handlers } from "../call.ts";
+import { signedVoteHandlers } from "../passkeys/approve.ts";
+import { enrolmentHandlers } from "../passkeys/enrol.ts";
 import { opened, status } from "./action.ts";
 import { readEntry, requireAuditor, searchLog } from "./audit.ts";
 import { history, inbox, overview } from "./lists.ts";
@@ -17,6 +19,8 @@ export const consoleHandlers = {
   history: async (call) => history(await viewerOf(call), call.input()),
   revision: async (call) => opened(await viewerOf(call), call.id()),
   status: async (call) => status(await viewerOf(call), call.id()),
+  ...enrolmentHandlers,
+  ...signedVoteHandlers,
   previewEdit,
   previewRejection,
   rejectMany,

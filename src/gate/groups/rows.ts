@@ -27,6 +27,7 @@ export function exclusionByState(action: ActionRecord, revision: number) {
   if (action.state !== "pending") return "settled";
   if (action.change) return "shortened";
   if (action.mode === "suggest") return "suggestion";
+  if (action.routing?.passkey) return "passkey";
   return action.routing?.seats.length === 1 ? undefined : "quorum";
 }
 

@@ -12,7 +12,8 @@ const IMPERSONAL = new Set(
   `after answerBy backupAt by cause channel channels code command covers credential drill effect
    entries flaw freeze hold holds key kind late measured ms name notices on outcome pack person
    personal policy previous recheckMs revision role roles seats source tools until upTo url way
-   what kid use agent actions observed since shared`.split(/\s+/),
+   what kid use agent actions observed since shared
+   passkey publicKey site digest at assertion`.split(/\s+/),
 );
 const IMPERSONAL_IN_REASON = ["code", "verdict", "class", "risk", "budget", "currency", "after"];
 

@@ -11,6 +11,7 @@ import {
   type Part,
   partLine,
 } from "../../audit/pack.ts";
+import { keyEvents } from "../../audit/signatures.ts";
 import { AskfirstError } from "../../fault.ts";
 import { randomToken } from "../../grants/random.ts";
 import { inOwnTerms } from "../../messages/appeal-rules.ts";
@@ -25,7 +26,7 @@ import { excerptFor, isShared } from "../../policy/tenant-view.ts";
 import { readEntries, readHead, type StoredEntry } from "../../store/audit-log.ts";
 import { readEveryAction } from "../../store/erasure.ts";
 import type { Core } from "../core.ts";
-import { disclosureOf, isImpersonalReason, namesSomeone } from "./disclosure.ts";
+import { disclosureOf, isImpersonalReason, namesSomeone, wholeOf } from "./disclosure.ts";
 import { findOthers, partiesOf, policiesOf, proseOf, writtenIn } from "./evidence-others.ts";
 import { findTraces } from "./find.ts";
 
@@ -159,7 +160,8 @@ export async function* evidencePack(
       if (next.value.drill || !selection.includes(next.value)) continue;
       for await (const part of packer.partsOf(next.value)) yield signed(part, entry.seq - 1);
     }
-    yield exportLine(entry, packer.take(entry.seq));
+    const isKey = keyEvents.includes(entry.event);
+    yield exportLine(entry, isKey ? wholeOf(entry) : packer.take(entry.seq));
   }
   yield signed({ kind: "end" }, head.seq);
 }

@@ -9,6 +9,7 @@ import { suggest } from "../read/suggest.ts";
 export const routingKeys = [
   "approvers",
   "quorum",
+  "passkey",
   "timeout",
   "claimWithin",
   "reportWithin",
@@ -22,6 +23,7 @@ export function readRouting(entry: Entry): RoutingSettings {
   const settings: RoutingSettings = {
     approvers: readRole(entry.get("approvers")),
     quorum: entry.get("quorum").integer(1, 100),
+    passkey: entry.get("passkey").boolean(),
     timeout: entry.get("timeout").duration(),
     claimWithin: entry.get("claimWithin").duration(),
     reportWithin: entry.get("reportWithin").duration(),

@@ -37,6 +37,7 @@ export function route(
   return {
     seats,
     approvers,
+    passkey: layers.some((layer) => layer.passkey ?? base.passkey) || undefined,
     timeout: strictest(layers, base, "timeout", Math.min),
     claimWithin: strictest(layers, base, "claimWithin", Math.min),
     reportWithin: strictest(layers, base, "reportWithin", Math.min),

@@ -36,6 +36,8 @@ interface RoutingDocument {
   /** The role that decides an ask. */
   approvers?: string;
   quorum?: number;
+  /** An approval needs a fresh assertion by the approver's passkey. */
+  passkey?: boolean;
   timeout?: Duration;
   claimWithin?: Duration;
   reportWithin?: Duration;

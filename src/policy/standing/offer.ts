@@ -19,7 +19,8 @@ export interface Offer extends Pick<Permit, "until" | "calls"> {
   amount?: Money | undefined;
 }
 
-const isOnePersons = ({ seats, mode }: Routing) => seats.length === 1 && mode !== "suggest";
+const isOnePersons = ({ seats, mode, passkey }: Routing) =>
+  seats.length === 1 && mode !== "suggest" && !passkey;
 
 /** For a call that asks. Only an ask from the score or a spent allowance, that one person decides. */
 export function offerOn(reading: ValidAssessment, callOf: () => Call): Offer | undefined {

@@ -1,6 +1,8 @@
 import { compress } from "hono/compress";
 import { consoleHandlers } from "../../gate/console/handlers.ts";
 import type { Core } from "../../gate/core.ts";
+import { passkeySite } from "../../gate/passkeys/ceremony.ts";
+import { signInByPasskey, signInChallenge } from "../../gate/passkeys/sign-in.ts";
 import { declareProvider, endSession, invite, readLink, redeemLink } from "../../gate/sign-in.ts";
 import type { ConsoleReplies } from "../../operations/console-replies.ts";
 import { type Name, rows } from "../../operations/table.ts";
@@ -21,7 +23,8 @@ export interface ConsoleOptions extends ConsoleSettings {
   files?: string | undefined;
 }
 
-type BeforeSession = "signInMethods" | "lookAtLink" | "signIn";
+type BeforeSession =
+  "signInMethods" | "lookAtLink" | "signIn" | "signInChallenge" | "signInByPasskey";
 
 const inSession: Routes<Exclude<keyof ConsoleReplies, BeforeSession>> = {
   ...Object.fromEntries(Object.entries(routes).filter(([name]) => rows[name as Name].console)),
@@ -43,7 +46,16 @@ export function consoleExtension(core: Core, options: ConsoleOptions = {}): Exte
   const { oidc, behindProxy = false, files = BUILT } = options;
   const attempts = new Attempts(core.now, behindProxy);
   const beforeSession: Routes<BeforeSession> = {
-    signInMethods: async () => ({ oidc: oidc !== undefined }),
+    signInMethods: async () => ({
+      oidc: oidc !== undefined,
+      passkeySite: (!oidc && passkeySite(core)) || null,
+    }),
+    signInChallenge: async () => signInChallenge(core),
+    async signInByPasskey(call, c) {
+      const answer = call.input();
+      const { secret, lifetime } = await attempts.limit(c, () => signInByPasskey(core, answer));
+      sessionCookie(core).write(c, secret, lifetime);
+    },
     async lookAtLink(call, c) {
       const { token } = call.input();
       const { person } = await attempts.limit(c, () => readLink(core, token));

@@ -27,7 +27,9 @@ export class Stage {
   }
 
   static async open(policy: Policy, people: CaseFile["people"], protect?: readonly string[]) {
-    return new Stage(await testGate({ policy, protect }), people);
+    const gate = await testGate({ policy, protect });
+    coreOf(gate).pretendsPasskeys = true;
+    return new Stage(gate, people);
   }
 
   async propose(call: RecordedCall): Promise<Action> {

@@ -64,6 +64,11 @@ export const channels = {
   digestWhy: "This agent caused many messages in a short time, so these come as one.",
   andMore: (count: number) => `And ${count} more in the console.`,
   linkIsYours: "The link signs you in, so do not forward this mail. Opening it decides nothing.",
+  passkey: {
+    "passkey.enrolled": "A passkey was added to your account",
+    "passkey.removed": "A passkey was removed from your account",
+    lead: (time: string) => `That was on ${time}. If you did not expect it, tell an admin at once.`,
+  },
   test: "This is a test from askfirst. The channel works, and there is nothing to decide.",
 };
 
@@ -98,6 +103,7 @@ export const slack = {
   notANumber: "Type a number without thousands separators, such as 1250.50.",
   notABoolean: "Type true or false.",
   notJson: "This is not valid JSON.",
+  needsPasskey: "Approving this needs your passkey, so do it in the console.",
   tooLong: "This is too long to show in Slack. Decide it in the console.",
   needsAcceptance: "This is flagged or needs several people, so it takes more than a click.",
   typeIt: { amount: "Type the amount", target: "Type the target", tool: "Type the tool's name" },

@@ -7,6 +7,7 @@ export const pack = {
   },
   events: {
     "action.pending": "Put before a person",
+    "action.signed": "The next approval was signed with a passkey",
     "action.voted": "One approval given",
     "action.approved": "Approved",
     "action.rejected": "Rejected",

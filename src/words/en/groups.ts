@@ -8,6 +8,7 @@ export const groups = {
     not_eligible: "It needs someone else.",
     suggestion: "It is a suggestion, for a person to carry out.",
     quorum: "It needs several people.",
+    passkey: "It needs your passkey.",
     origin: "A value in it is flagged.",
     signal: "It has a risk signal.",
     hidden: "It has personal or secret values, which a table does not show.",

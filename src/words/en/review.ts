@@ -30,6 +30,8 @@ export const refusals = {
   unaccepted: (kind: "amount" | "target" | "tool"): string =>
     `This action is flagged or needs several people. Type its ${kind} to accept it.`,
   endsOthers: "What else this would end has changed since you saw it. Look at it again.",
+  needsPasskey: (url: string | undefined) =>
+    `Approving this needs your passkey, so do it in the console${url ? `: ${url}` : "."}`,
   nothingToCopy: "No recent call can be turned into a drill. Write one, with a lesson.",
   sourceErased: "The call to copy has been erased.",
   agentFrozen: "The agent is frozen, so an ask from it would stand out.",

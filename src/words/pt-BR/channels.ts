@@ -64,6 +64,12 @@ export const channels: Words["channels"] = {
   andMore: (count) => `E mais ${count} no console.`,
   linkIsYours:
     "O link dá acesso à sua conta, então não encaminhe este e-mail. Abri-lo não decide nada.",
+  passkey: {
+    "passkey.enrolled": "Uma chave de acesso foi adicionada à sua conta",
+    "passkey.removed": "Uma chave de acesso foi removida da sua conta",
+    lead: (time: string) =>
+      `Isso foi em ${time}. Se você não esperava por isso, avise já um administrador.`,
+  },
   test: "Este é um teste do askfirst. O canal funciona, e não há nada a decidir.",
 };
 
@@ -98,6 +104,7 @@ export const slack: Words["slack"] = {
   notANumber: "Digite um número sem separador de milhar, como 1250,50.",
   notABoolean: "Digite true ou false.",
   notJson: "Isto não é um JSON válido.",
+  needsPasskey: "Aprovar isto exige a sua chave de acesso, então faça isso no console.",
   tooLong: "Isto é longo demais para o Slack. Decida no console.",
   needsAcceptance: "Esta ação tem um alerta ou precisa de várias pessoas, e um clique não basta.",
   typeIt: {

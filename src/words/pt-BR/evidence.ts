@@ -9,6 +9,7 @@ export const pack: Words["pack"] = {
   },
   events: {
     "action.pending": "Submetida a uma pessoa",
+    "action.signed": "A aprovação a seguir foi assinada com uma chave de acesso",
     "action.voted": "Uma aprovação dada",
     "action.approved": "Aprovada",
     "action.rejected": "Rejeitada",

@@ -8,6 +8,7 @@ export const groups: Words["groups"] = {
     not_eligible: "Ela precisa de outra pessoa.",
     suggestion: "É uma sugestão, para uma pessoa executar.",
     quorum: "Ela precisa de várias pessoas.",
+    passkey: "Ela exige a sua chave de acesso.",
     origin: "Um valor dela foi sinalizado.",
     signal: "Ela tem um sinal de risco.",
     hidden: "Ela tem valores pessoais ou secretos, que a tabela não mostra.",

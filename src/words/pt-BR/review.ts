@@ -33,6 +33,8 @@ export const refusals: Words["refusals"] = {
     return `Esta ação tem um alerta ou exige várias pessoas. Digite ${what} para aceitá-la.`;
   },
   endsOthers: "As outras ações que isto encerraria mudaram depois que você as viu. Veja de novo.",
+  needsPasskey: (url: string | undefined) =>
+    `Aprovar isto exige a sua chave de acesso, então faça isso no console${url ? `: ${url}` : "."}`,
   nothingToCopy: "Nenhuma chamada recente pode virar um simulado. Escreva um, com uma lição.",
   sourceErased: "A chamada a copiar foi apagada.",
   agentFrozen: "O agente está congelado, por isso um pedido dele chamaria a atenção.",

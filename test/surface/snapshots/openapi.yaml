@@ -436,6 +436,10 @@ paths:
                     type: integer
                     minimum: 0
                     maximum: 9007199254740991
+                  passkey:
+                    description: It can be approved only in the console, with a passkey.
+                    type: boolean
+                    const: true
                   votes:
                     type: array
                     items:
@@ -1098,6 +1102,7 @@ paths:
                                     - not_eligible
                                     - suggestion
                                     - quorum
+                                    - passkey
                                     - origin
                                     - signal
                                     - hidden
@@ -1210,6 +1215,7 @@ paths:
                             - not_eligible
                             - suggestion
                             - quorum
+                            - passkey
                             - origin
                             - signal
                             - hidden
@@ -4999,6 +5005,10 @@ components:
           type: integer
           minimum: 0
           maximum: 9007199254740991
+        passkey:
+          description: It can be approved only in the console, with a passkey.
+          type: boolean
+          const: true
         votes:
           type: array
           items:
@@ -5235,6 +5245,8 @@ components:
             - not_eligible
             - own_sign_in
             - roles_pending
+            - passkey_required
+            - passkey_refused
             - not_found
             - idempotency_conflict
             - stale_revision

@@ -94,6 +94,8 @@ export const common = {
     wrong_state: "The action had already moved on, so nothing was changed.",
     already_voted: "The same person cannot vote twice.",
     frozen: "The agent is frozen.",
+    passkey_required: "This needs a passkey of yours. Add one under Settings, then try again.",
+    passkey_refused: "No passkey of yours confirmed it, so nothing was done. Try again.",
     own_sign_in:
       "Only whoever runs the gate can make this person a link, since its holder can vote as them.",
     person_exists: "Someone already has this address. Change their roles from the list.",

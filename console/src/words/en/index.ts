@@ -9,6 +9,7 @@ import { groups } from "./groups.ts";
 import { incident } from "./incident.ts";
 import { lists } from "./lists.ts";
 import { oversight } from "./oversight.ts";
+import { passkeys } from "./passkeys.ts";
 import { standing } from "./standing.ts";
 
 // `insights.ts` is loaded with its page.
@@ -24,5 +25,6 @@ export const words = {
   incident,
   lists,
   oversight,
+  passkeys,
   standing,
 };

@@ -93,6 +93,9 @@ export const common: typeof en = {
     wrong_state: "A ação já tinha seguido adiante, por isso nada foi alterado.",
     already_voted: "A mesma pessoa não pode votar duas vezes.",
     frozen: "O agente está congelado.",
+    passkey_required:
+      "Isto exige uma chave de acesso sua. Adicione uma em Preferências e tente de novo.",
+    passkey_refused: "Nenhuma chave de acesso sua confirmou, então nada foi feito. Tente de novo.",
     own_sign_in:
       "Só quem opera o servidor pode criar um link para esta pessoa, pois quem o tiver pode votar por ela.",
     person_exists: "Alguém já tem este endereço. Altere os papéis dessa pessoa na lista.",

@@ -10,6 +10,7 @@ import { groups } from "./groups.ts";
 import { incident } from "./incident.ts";
 import { lists } from "./lists.ts";
 import { oversight } from "./oversight.ts";
+import { passkeys } from "./passkeys.ts";
 import { standing } from "./standing.ts";
 
 export const words: Words = {
@@ -24,5 +25,6 @@ export const words: Words = {
   incident,
   lists,
   oversight,
+  passkeys,
   standing,
 };

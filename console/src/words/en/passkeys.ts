@@ -1,0 +1,17 @@
+export const passkeys = {
+  title: "Passkeys",
+  lead: "Sign in with no link, and approve what the policy wants signed.",
+  add: "Add a passkey",
+  added: (time: string) => `Added ${time}`,
+  proof: "To add another, you first confirm with one that you have.",
+  lost: "You have had a passkey before, so whoever runs the gate must reset yours, with askfirst people reset-passkeys.",
+  elsewhere: (site: string) => `Passkeys work only at ${site}. Sign in there to use them.`,
+  noSite: "Passkeys need the console to have an https:// address with a host name.",
+  remove: "Remove",
+  removeTitle: "Remove this passkey?",
+  removeHint: "It stops working at once.",
+  removeLast: "It is your only one. You cannot add another without someone's help.",
+  signIn: "Sign in with a passkey",
+  needed: "Approving this needs your passkey. Rejecting it does not.",
+  addFirst: "Add a passkey in Settings",
+};
