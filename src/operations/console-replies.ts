@@ -212,7 +212,7 @@ export interface Challenge {
 export interface OwnPasskeys {
   items: { id: string; createdAt: number }[];
   /** What the next enrolment takes. */
-  next: "first" | "proof";
+  next: "first" | "proof" | "approval";
   /** The origin at which passkeys work, if there is one. */
   site: string | null;
 }
@@ -225,7 +225,7 @@ export interface ConsoleReplies {
   signInByPasskey: unknown;
   passkeys: OwnPasskeys;
   enrolmentChallenge: Challenge & { user: string };
-  enrolPasskey: { waits?: string };
+  enrolPasskey: { waits?: string | undefined };
   removePasskey: unknown;
   approvalChallenge: Challenge;
   approveSigned: Action;

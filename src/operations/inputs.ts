@@ -1,5 +1,11 @@
 import { z } from "zod";
-import { identifier, markDoneInput, numberedPageInput, reasonInput, rejectInput } from "../actions/inputs.ts";
+import {
+  identifier,
+  markDoneInput,
+  numberedPageInput,
+  reasonInput,
+  rejectInput,
+} from "../actions/inputs.ts";
 import { states, urgencies } from "../actions/state.ts";
 import { isJsonObject, type JsonObject } from "../json/value.ts";
 import { answerInput } from "../people/passkey.ts";

@@ -93,6 +93,19 @@ it("lets a session alone enrol no second passkey, also once the first is gone", 
   expect((await enrol(ana)).reply.status).toBe(200);
 });
 
+it("has another passkey wait for someone else under administration", async () => {
+  const policy = policyWith({ passkey: true }, { administration: { approvers: "finance" } });
+  const { ana, enrol, bo, refund, challenge, send } = await openSigningSite({ policy });
+  const second = await enrol(ana);
+  const { waits } = second.reply.body;
+  const asked = await refund("c_1", 400);
+  const sign = async () => send(asked, second.answer(await challenge(asked)));
+  expect(await codeOf(sign())).toBe("passkey_refused");
+  expect(await codeOf(ana(`v1/actions/${waits}/approve`, { revision: 1 }))).toBe("not_eligible");
+  expect((await bo.approve(waits, { revision: 1 })).state).toBe("succeeded");
+  expect((await sign()).body.state).toBe("approved");
+});
+
 it("ends a passkey enrolled under an invitation when the person comes in themselves", async () => {
   const site = await openSigningSite();
   const email = "cy@acme.example";

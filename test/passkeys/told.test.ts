@@ -15,5 +15,5 @@ it("tells a person of a new passkey by mail and in Slack, with no link that sign
   const title = "A passkey was added to your account";
   expect(mail.inbox.items).toMatchObject([{ subject: title, envelopeTo: ["ana@example.com"] }]);
   expect(mail.inbox.items[0].text).not.toContain("token=");
-  expect(slack.messages.items).toMatchObject([{ text: expect.stringContaining(title) }]);
+  expect(slack.posted.items).toMatchObject([{ text: expect.stringContaining(title) }]);
 });

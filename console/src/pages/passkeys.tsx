@@ -1,5 +1,6 @@
 import { KeyRound } from "lucide-react";
 import { useState } from "react";
+import { Link } from "wouter";
 import { enrol } from "../app/passkey.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { call, useChange, useLive } from "../app/server.ts";
@@ -30,6 +31,12 @@ export function Passkeys() {
               </div>
             ))}
             {next === "proof" && <p className="muted">{items.length > 0 ? w.proof : w.lost}</p>}
+            {next === "approval" && <p className="muted">{w.approval}</p>}
+            {add.data?.waits && (
+              <Notice tone="info" role="status">
+                <Link href={`/actions/${add.data.waits}`}>{w.asked}</Link>
+              </Notice>
+            )}
             {site !== location.origin ? (
               <Notice tone="info">{site ? w.elsewhere(site) : w.noSite}</Notice>
             ) : (

@@ -35,6 +35,11 @@ export function afterUse({ draft, now }: Context, id: string, use: Use): PersonR
   return { ...person, passkeys: person.passkeys?.map((each) => (each === key ? used : each)) };
 }
 
+export function requireRoom({ passkeys = [] }: PersonRecord): void {
+  if (passkeys.length < MOST_PASSKEYS) return;
+  throw new AskfirstError("invalid_request", `A person may have ${MOST_PASSKEYS} passkeys.`);
+}
+
 /** The caller has established the right to it. The gate is the entry's actor, so it names nobody. */
 export function addPasskey(
   { draft, now }: Context,
@@ -43,9 +48,7 @@ export function addPasskey(
 ): void {
   const known = person.passkeys ?? [];
   if (known.some(({ passkey }) => passkey === key.passkey)) return;
-  if (known.length >= MOST_PASSKEYS) {
-    throw new AskfirstError("invalid_request", `A person may have ${MOST_PASSKEYS} passkeys.`);
-  }
+  requireRoom(person);
   draft.putPerson(
     { ...person, passkeys: [...known, { ...key, createdAt: now, counter: 0, spent: [] }] },
     {

@@ -12,6 +12,7 @@ import type { PublicPasskey } from "../../people/passkey.ts";
 import type { PersonRecord } from "../../people/person.ts";
 import { readPerson } from "../../store/directory.ts";
 import type { Call, Handlers } from "../call.ts";
+import { requestPasskey } from "../changes/passkey.ts";
 import type { Core } from "../core.ts";
 import {
   challengeFor,
@@ -50,9 +51,10 @@ async function checkCreated(
 export const enrolmentHandlers = {
   async passkeys(call) {
     const { passkeys } = await callerOf(call);
+    const { administration } = await call.core.policy();
     return {
       items: passkeys?.map(({ passkey, createdAt }) => ({ id: passkey, createdAt })) ?? [],
-      next: passkeys ? "proof" : "first",
+      next: !passkeys ? "first" : administration ? "approval" : "proof",
       site: passkeySite(call.core) ?? null,
     };
   },
@@ -73,6 +75,9 @@ export const enrolmentHandlers = {
     const use = input.proof && (await checkAnswer(core, caller, input.proof, challenge));
     return call.command((context) => {
       const person = findPerson(context.draft, actor.name);
+      if (person.passkeys && context.administration()) {
+        return { waits: requestPasskey(context, person, key) };
+      }
       // Otherwise whoever opened a mailed link could enrol, and approve.
       if (person.passkeys && !use) {
         throw new AskfirstError("passkey_required", "Another passkey needs one that you have.");

@@ -6,6 +6,8 @@ export const changes: Words["changes"] = {
     person: ({ email, gains }) =>
       gains ? `Dar a ${email} os papéis: ${gains}` : `Readmitir ${email}`,
     key: ({ name, roles }) => `Criar a chave ${name}, com os papéis: ${roles}`,
+    passkey: ({ email }) =>
+      `Dar a ${email} outra chave de acesso. Confirme antes que foi essa pessoa que a cadastrou`,
   },
   own: "Esta alteração é sua, por isso outra pessoa precisa decidir.",
   uneditable:

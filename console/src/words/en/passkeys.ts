@@ -4,6 +4,8 @@ export const passkeys = {
   add: "Add a passkey",
   added: (time: string) => `Added ${time}`,
   proof: "To add another, you first confirm with one that you have.",
+  approval: "Another passkey, also in place of a lost one, works once someone else approves it.",
+  asked: "Your request was sent. See where it stands.",
   lost: "You have had a passkey before, so whoever runs the gate must reset yours, with askfirst people reset-passkeys.",
   elsewhere: (site: string) => `Passkeys work only at ${site}. Sign in there to use them.`,
   noSite: "Passkeys need the console to have an https:// address with a host name.",

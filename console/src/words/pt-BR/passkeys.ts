@@ -6,6 +6,9 @@ export const passkeys: typeof english = {
   add: "Adicionar uma chave de acesso",
   added: (time) => `Adicionada em ${time}`,
   proof: "Para adicionar outra, você confirma antes com uma que já tem.",
+  approval:
+    "Outra chave de acesso, mesmo no lugar de uma perdida, só funciona depois que outra pessoa aprovar.",
+  asked: "Seu pedido foi enviado. Veja como ele está.",
   lost: "Você já teve uma chave de acesso, então quem opera o askfirst precisa redefinir as suas, com askfirst people reset-passkeys.",
   elsewhere: (site) => `As chaves de acesso só funcionam em ${site}. Entre por lá para usá-las.`,
   noSite: "As chaves de acesso exigem que o console tenha um endereço https:// com nome de host.",
