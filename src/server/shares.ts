@@ -19,7 +19,7 @@ const limits = {
 
 type Held = keyof typeof limits;
 
-const ONE_ACTION = /^\/v1\/actions\/[^/]+$/;
+const ONE_ACTION = /^(?:\/v1|\/console(?:\/v1)?)\/actions\/[^/]+$/;
 /** The routes of urgent commands end in their names, but for these. */
 const commandsByRoute: readonly [RegExp, string][] = [
   [/\/v1\/freezes$/, "freeze"],
@@ -46,7 +46,8 @@ export class Shares {
     const caller = callerOf(c.var.actor, commandOf(c));
     c.set("holdStream", () => this.#hold(caller, "streams", 1));
     const { method, path } = c.req;
-    // The gate itself gives turns to the reads of one action, since they may wait.
+    // The gate itself gives turns to the reads of one action, since they may wait. A turn
+    // taken here as well would leave two such requests waiting on each other for ever.
     if (method === "GET" && ONE_ACTION.test(path)) return this.#serve(c, caller, next, "waits");
     if (method !== "GET" && method !== "HEAD") return this.#serve(c, caller, next);
     return this.#serve(c, caller, () => this.#core.turns.read(caller, next));
