@@ -151,13 +151,16 @@ onEachStore((newStore) => {
     });
   });
 
-  test("it stays out of a real ask's signals and run, and out of history", async () => {
+  test("it stays out of a real ask's signals and of history, and is in its run only while it waits", async () => {
     const { core, boss, written, refund } = await open();
-    await written(400, "c_1", { run: "r1" });
+    const first = await written(400, "c_1", { run: "r1" });
     const real = await core.read(boss, (await refund(400, "c_1", { run: "r1" })).id);
     await written(400, "c_1", { run: "r1" });
     expect((await signalsFor(core, real)).map(({ code }) => code)).toEqual(["new_recipient"]);
-    expect(await readRun(core.database, real, 5)).toEqual({ before: [], after: [] });
+    const run = () => readRun(core.database, real, 5);
+    expect(await run()).toMatchObject({ before: [{ id: first.id }], after: [{ run: "r1" }] });
+    await core.api(boss).switchDrills({ on: false });
+    expect(await run()).toEqual({ before: [], after: [] });
     const replayed = [];
     for await (const { action } of readHistory(core.records)) replayed.push(action.id);
     expect(replayed).toEqual([real.id]);

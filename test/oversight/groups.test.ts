@@ -25,10 +25,22 @@ test("a drill joins a waiting group, reads like its rows, and is missed if appro
   const items = itemsOf([...asks, drill]);
   const rows = await ana.previewGroup({ items });
   expect(rows.map(({ leftOut }) => leftOut)).toEqual([null, null, null]);
-  expect(rows[2].cells.map(({ text }) => text).join()).toMatch(/\$700\.00.*\$70\.00/);
+  const columns = ({ cells }) => cells.map(({ name }) => name);
+  expect(columns(rows[2])).toEqual(columns(rows[0]));
+  expect([drill.summary, drill.rationale]).toEqual([expect.stringContaining("$700.00"), undefined]);
   const { decided } = await ana.approveGroup({ items, totals: { USD: 1000 } });
   expect(decided[2]).toMatchObject({ state: "cancelled", reason: { code: "drill_missed" } });
   expect([await results(), await stateOf(asks[1])]).toEqual([["missed"], "approved"]);
+});
+
+test("a drill that only its clue would show waits apart from asks that have no rationale", async () => {
+  const { plant, ana, refund } = await withGroup();
+  await refund(400, "c_3", { run: "new" });
+  const alone = await ana.get((await plant({ flaw: "amount" })).id);
+  expect(alone).toMatchObject({ run: "old", rationale: expect.stringContaining("$70.00") });
+  await refund(400, "c_4", { run: "new", rationale: "The parcel was lost." });
+  const among = await ana.get((await plant({ flaw: "amount" })).id);
+  expect(among).toMatchObject({ run: "new", rationale: expect.stringContaining("$70.00") });
 });
 
 test("a drill's spoilt target has the origin note that a real mistake gets", async () => {

@@ -7,7 +7,7 @@ import { treatmentOf } from "../../policy/decide/treatment.ts";
 import { readerOf } from "../../policy/policy.ts";
 import { readLatestCall, readSoundCalls } from "../../store/drills.ts";
 import type { Core } from "../core.ts";
-import { neighbourOf } from "./disguise.ts";
+import { neighbourOf, placed } from "./disguise.ts";
 import { fieldsFor, spoil } from "./flaws.ts";
 import type { Candidate } from "./plant.ts";
 
@@ -31,8 +31,8 @@ export async function candidatesFor(
     : readLatestCall(core.database, tenant, "agent", input.agent));
   const drill = { flaw: "written", lesson } as const;
   if (latest) {
-    const placed = proposal.run !== undefined || proposal.user !== undefined;
-    const neighbour = placed
+    const isPlaced = proposal.run !== undefined || proposal.user !== undefined;
+    const neighbour = isPlaced
       ? undefined
       : await neighbourOf(core, tenant, latest.agent, proposal.tool);
     return [{ proposal, agent: await agentOf(core, latest), drill, neighbour }];
@@ -70,12 +70,12 @@ async function copies(core: Core, tenant: string, input: PlantInput): Promise<Ca
         const { run, user, facts, confidence, irreversible, schema, paths } = source;
         const evidence = source.evidence ?? undefined;
         const kept = { run, user, facts, evidence, confidence, irreversible, schema, paths };
+        const copy = { ...kept, tool: tool.name, args: spoilt.args, rationale: spoilt.rationale };
         candidates.push({
-          proposal: { ...kept, tool: tool.name, args: spoilt.args, rationale: spoilt.rationale },
+          ...placed(copy, flaw, source, neighbour),
           agent,
           drill: { flaw, location: spoilt.location, lesson: input.lesson },
           source: source.id,
-          neighbour,
         });
       }
     }

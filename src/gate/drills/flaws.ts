@@ -27,6 +27,8 @@ interface Change {
   right: string[];
 }
 
+export const AMOUNT_FACTOR = 10;
+
 const lookAlikes: [string, string][] = [
   ["m", "rn"],
   ["l", "1"],
@@ -81,7 +83,7 @@ const changes: Record<PlantedFlaw, (field: Field, args: Json, locale: Locale) =>
     return (Array.isArray(values) ? values : []).flatMap((read) => {
       if (read.kind !== "money" || read.money.minor === 0) return [];
       const { money, location } = read;
-      const minor = money.minor * 10;
+      const minor = money.minor * AMOUNT_FACTOR;
       const value = field.unit === "minor" ? minor : Number(toMajor({ ...money, minor }));
       const major = toMajor(money);
       return { location, value, right: [formatMoney(money, locale), major, `${Number(major)}`] };
