@@ -25,6 +25,11 @@ export function isRoutedTo(actor: Actor, action: ActionRecord): boolean {
   return actor.kind === "person" && holdsApproverRole(action, actor.roles);
 }
 
+/** The person for whom a co-pilot acts watches it, and may stop it, whatever their roles. */
+export function isWatcher(actor: Actor, action: ActionRecord): boolean {
+  return actor.kind === "person" && action.mode === "copilot" && action.user === actor.name;
+}
+
 export function canSee(actor: Actor, action: ActionRecord): boolean {
   return (
     actor.tenant === action.tenant &&
@@ -33,6 +38,7 @@ export function canSee(actor: Actor, action: ActionRecord): boolean {
       isProposer(actor, action) ||
       mayExecute(actor, action) ||
       isRoutedTo(actor, action) ||
+      isWatcher(actor, action) ||
       hearsAppeal(actor, action))
   );
 }

@@ -1,5 +1,5 @@
 import { system } from "../people/actor.ts";
-import { findVisible, isRoutedTo, requireAdmin } from "./access.ts";
+import { findVisible, isRoutedTo, isWatcher, requireAdmin } from "./access.ts";
 import type { Context } from "./context.ts";
 import { amended } from "./copy.ts";
 import type { Details, Freeze } from "./draft.ts";
@@ -33,7 +33,8 @@ function halt(context: Context, action: ActionRecord, details: Details, text?: s
 /** Stops an action and all else that its run has open, and freezes the run. Nothing wider. */
 export function stop(context: Context, id: string, input: ReasonInput): Stop {
   const stored = findVisible(context, id);
-  if (!isRoutedTo(context.actor, stored)) requireAdmin(context.actor);
+  const { actor } = context;
+  if (!isRoutedTo(actor, stored) && !isWatcher(actor, stored)) requireAdmin(actor);
   const reason = scrubbedReason(context, stored, input.reason);
   const { agent } = stored;
   // The agent that a drill names did nothing, so only the drill is stopped.

@@ -1,4 +1,6 @@
+import type { z } from "zod";
 import type { Action, WordedReason } from "../actions/action.ts";
+import type { ChannelName } from "../actions/notice.ts";
 import type { Obstacle } from "../actions/seats.ts";
 import type { State, Urgency } from "../actions/state.ts";
 import type { ChainHead } from "../audit/entry.ts";
@@ -12,6 +14,7 @@ import type { Locale, Reader } from "../policy/locale.ts";
 import type { TestName } from "../policy/rule-tests/index.ts";
 import type { Permit } from "../policy/standing/permit.ts";
 import type { Ends, Page, StandingOffer } from "./api.ts";
+import type { deadLetterPage } from "./replies.ts";
 
 // What the console's own routes answer. The page imports these, so the two cannot drift apart.
 // None of it is public: page and server ship together. Times are epoch milliseconds.
@@ -51,7 +54,7 @@ export interface Row {
   /** A late report contradicts the outcome that a person recorded. */
   disputed: boolean;
   hasTarget: boolean;
-  /** Only in lists. `covered`: by a standing approval, whose giver never saw this call. */
+  /** Only in lists and on its page. `covered`: by a standing approval, whose giver never saw this call. */
   decided?: { how: "approved" | "rejected" | "sentBack" | "covered"; by: string[] } | undefined;
 }
 
@@ -91,9 +94,14 @@ export interface OpenedRevision {
 
 export interface Entry {
   seq: number;
+  /** Negative if what is stored is no time. */
   at: number;
   event: string;
   action: string | null;
+  /** The action, person, key or agent to which it happened. `by` did it. */
+  about?: string | undefined;
+  /** `about` tells of a later revision of the action than this entry does. */
+  revisedSince?: boolean | undefined;
   by?: string | undefined;
   channel?: string | undefined;
   /** A person's own words. */
@@ -136,6 +144,12 @@ export interface EditPreview {
   effect: "approves" | "counts" | "others";
   needed: number;
   factsDropped: boolean;
+  /** How many people the call needed, and needs as edited. */
+  quorum: { before: number; after: number };
+  /** Roles that had to approve it, and no longer do. */
+  rolesDropped: string[];
+  /** Whose approvals of the earlier revision no longer count. */
+  votesDropped: string[];
   signals: ActionStatus["signals"];
   acceptance: Acceptance | null;
   ends: Ends;
@@ -196,11 +210,18 @@ export interface BudgetUse {
   cap: boolean;
   /** It adds up personal or secret amounts, so it has no counters to show. */
   hidden: boolean;
-  /** The fullest counters among recent calls. */
+  /** None of its tools is routed to the reader's roles, so they are shown no counters. */
+  foreign: boolean;
+  /** Some counters could not be traced to a budget: there are too many, or their calls were erased. */
+  partial: boolean;
+  /** The fullest. */
   counters: { holder: string; used: number }[];
 }
 
-/** The reply of each route that only the console's page calls. */
+export type NamedLetter = z.output<typeof deadLetterPage>["items"][number] & {
+  summary?: string | undefined;
+};
+
 /** What the browser needs in order to ask an authenticator. */
 export interface Challenge {
   at: number;
@@ -217,9 +238,10 @@ export interface OwnPasskeys {
   site: string | null;
 }
 
+/** The reply of each route that only the console's page calls. */
 export interface ConsoleReplies {
   signInMethods: { oidc: boolean; passkeySite: string | null };
-  lookAtLink: { email: string; locale?: Locale | undefined };
+  lookAtLink: { email: string; tenant: string; locale?: Locale | undefined };
   signIn: unknown;
   signInChallenge: Challenge;
   signInByPasskey: unknown;
@@ -243,6 +265,10 @@ export interface ConsoleReplies {
   rejectMany: Rejected;
   policy: PolicyTable;
   budgets: BudgetUse[];
+  /** The names of those that have made a call or have a key. */
+  agents: string[];
+  deadLetters: Page<NamedLetter>;
+  failingDeliveries: { channel: ChannelName; count: number; since: number; error: string | null }[];
   searchLog: Page<Entry>;
   logHead: ChainHead;
   verifyLog: ChainReport;

@@ -131,7 +131,7 @@ export const operations = {
   },
   stop: {
     route: "POST /v1/actions/{id}/stop", input: "reasonInput", reply: "stopped",
-    who: "A person to whom it is routed, or an admin", console: true,
+    who: "A person to whom it is routed or for whom a co-pilot acts, or an admin", console: true,
     summary: "Cancel or abort the action and the rest of its run, and freeze the run",
   },
   reveal: {
@@ -387,6 +387,9 @@ const consoleRoutes = {
   rejectMany: { route: "POST /rejection", input: "rejectionInput", logged: "reject" },
   policy: { route: "GET /policy" },
   budgets: { route: "GET /budgets" },
+  agents: { route: "GET /agents" },
+  deadLetters: { route: "GET /dead-letters", input: "cursorQuery" },
+  failingDeliveries: { route: "GET /deliveries/failing" },
   searchLog: { route: "GET /audit", input: "searchQuery" },
   logHead: { route: "GET /audit/head" },
   verifyLog: { route: "GET /audit/verify" },

@@ -41,7 +41,7 @@ export function routedTo(roles: readonly string[]): Condition {
   );
 }
 
-/** The rows that `canSee` would pass. */
+/** The rows that `canSee` would pass, but for a co-pilot's, whose user has no column. */
 export function visibleTo(actor: Actor): Condition {
   const real = seesDrills(actor) ? "" : " AND drill IS NULL";
   const tenant = { sql: `tenant = ?${real}`, params: [actor.tenant] };

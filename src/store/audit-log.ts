@@ -9,8 +9,11 @@ export interface StoredEntry extends AuditEntry {
   payload: string | null;
 }
 
+/** A time that no date has would fail the read as if the store were down. As -1 it fails its hash. */
+const AT = "CASE WHEN at BETWEEN 0 AND 8640000000000000 THEN at ELSE -1 END AS at";
+
 export const entryColumns = {
-  columns: "tenant, seq, at, event, action, actor, seal, commitment, prev, hash, salt",
+  columns: `tenant, seq, ${AT}, event, action, actor, seal, commitment, prev, hash, salt`,
   large: "payload",
 } as const;
 

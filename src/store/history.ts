@@ -50,7 +50,10 @@ export async function hasReached(
   return (await queries.all(sql, [mark, ...ofTools.params])).length > 0;
 }
 
-/** What the same agent did in the same run, up to `limit` on each side of this action, in order. */
+/**
+ * What the same agent did in the same run, up to `limit` on each side of this action, in order.
+ * A drill is among them while it waits, or its absence would give it away.
+ */
 export async function readRun(
   queries: Queries,
   { tenant, agent, run, seq }: ActionRecord,
@@ -59,7 +62,7 @@ export async function readRun(
   if (run === undefined) return { before: [], after: [] };
   const side = async (rest: string) => {
     const sql = `SELECT body FROM actions WHERE tenant = ? AND run = ? AND agent || '' = ?
-      AND drill IS NULL AND ${rest}`;
+      AND (drill IS NULL OR state || '' = 'pending') AND ${rest}`;
     return bodies<ActionRecord>(
       await queries.all(`${sql} LIMIT ?`, [tenant, run, agent, seq, limit]),
     );
@@ -73,7 +76,8 @@ export async function readTimeline(
   queries: Queries,
   { tenant, id }: ActionRecord,
 ): Promise<StoredEntry[]> {
-  const sql = `SELECT * FROM audit WHERE action = ? AND tenant || '' = ? AND event NOT IN
+  const sql = `SELECT ${entryColumns.columns}, payload FROM audit
+    WHERE action = ? AND tenant || '' = ? AND event NOT IN
     ('action.details', 'action.extended', 'action.replayed', 'action.joined', 'action.revealed')
     AND event NOT LIKE 'drill.%' ORDER BY seq DESC LIMIT 100`;
   return (await queries.all<StoredEntry>(sql, [id, tenant])).reverse();

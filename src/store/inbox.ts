@@ -76,22 +76,17 @@ export function oldestIn(
   );
 }
 
-/** A tool's latest calls, whoever may see them. */
-export function latestCalls(
-  queries: Queries,
-  tenant: string,
-  tool: string,
-  most: number,
-): AsyncGenerator<ActionRecord> {
-  return walkActions(
-    queries,
-    (last) => ({
-      columns: "seq",
-      from: "FROM actions WHERE tenant = ? AND tool = ? AND seq < ? ORDER BY seq DESC",
-      params: [tenant, tool, last?.seq ?? Number.MAX_SAFE_INTEGER],
-    }),
-    most,
+/** Every agent that has made a call, by steps through the index. */
+export async function readAgents(queries: Queries, tenant: string): Promise<string[]> {
+  const rows = await queries.all<{ name: string }>(
+    `WITH RECURSIVE agents (name) AS (
+       SELECT MIN(agent) FROM actions WHERE tenant = ?
+       UNION ALL SELECT (SELECT MIN(agent) FROM actions WHERE tenant = ? AND agent > name)
+         FROM agents WHERE name IS NOT NULL)
+     SELECT name FROM agents WHERE name IS NOT NULL`,
+    [tenant, tenant],
   );
+  return rows.map(({ name }) => name);
 }
 
 async function readPlaced(

@@ -3,7 +3,7 @@ import type { Freeze, Hold } from "../actions/draft.ts";
 import type { holdsInput, pageInput } from "../actions/inputs.ts";
 import type { ActionRecord } from "../actions/record.ts";
 import { type Actor, seesTenant } from "../people/actor.ts";
-import type { Key } from "../people/credential.ts";
+import type { Credential, Key } from "../people/credential.ts";
 import type { Person } from "../people/person.ts";
 import { type Condition, joined, visibleTo } from "./actions.ts";
 import { bodies } from "./collection.ts";
@@ -83,6 +83,11 @@ export function listPeople(queries: Queries, actor: Actor, query: PageQuery) {
 export function listKeys(queries: Queries, actor: Actor, query: PageQuery) {
   const isKey = { sql: "person IS NULL", params: [] };
   return listRows<Key>(queries, "credentials", "id", [inTenant(actor), isKey], query);
+}
+
+export async function readCredential(queries: Queries, tenant: string, id: string) {
+  const sql = "SELECT body FROM credentials WHERE id = ? AND tenant || '' = ?";
+  return bodies<Credential>(await queries.all(sql, [id, tenant]))[0];
 }
 
 const inTenant = ({ tenant }: Actor): Condition => ({ sql: "tenant = ?", params: [tenant] });

@@ -167,7 +167,7 @@ inChromium(() => {
       await open(done);
       await press(a.copyDraft);
       await sees(c.copied);
-      expect(await page.evaluate("navigator.clipboard.readText()")).toBe("text: We found a fault.");
+      expect(await page.evaluate("navigator.clipboard.readText()")).toBe("We found a fault.");
       await looksRight();
       await press(d.didThis);
       expect((await site.agent.get(done.id, { wait: 30 })).state).toBe("handled");

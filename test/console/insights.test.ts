@@ -82,7 +82,7 @@ describe.skipIf(skipsBrowser)(`in a browser (${NO_CHROMIUM})`, () => {
     const [{ id }] = (await ben.list({ state: "pending" })).items;
     const phone = { locale: "pt-BR", colorScheme: "dark", viewport: { width: 390, height: 700 } };
     const page = await signIn("ben@example.com", `/actions/${id}`, phone);
-    await page.getByRole("button", { name: "Aprovar" }).waitFor();
+    await page.getByRole("button", { name: "Aprovar", exact: true }).waitFor();
     for (const path of ["inbox", `actions/${id}`, `actions/${id}/status`]) {
       const reply = await page.request.get(`${url}/console/${path}`);
       expect([reply.status(), await reply.text()]).toEqual([

@@ -45,8 +45,10 @@ inChromium(() => {
       await press(s.continueAs(BO));
       await button(d.approve).waitFor();
       expect(page.url()).toBe(asked.url);
+      expect(await page.getByText(s.stillSignedIn(BO)).count()).toBe(0);
       await page.goto(link);
       await page.waitForURL(asked.url);
+      await sees(s.stillSignedIn(BO));
       await scanner.press(s.continueAs(BO));
       await scanner.sees(s.deadLink);
       expect((await site.agent.get(asked.id)).state).toBe("pending");

@@ -46,30 +46,48 @@ async function withProvider({ method = "basic" } = {}) {
   });
   const site = await openSite(settings);
 
-  async function signIn(email, more) {
-    const begun = await fetch(`${site.url}/oidc/start`, { redirect: "manual" });
+  /** One browser's cookies for the sign-ins that it has begun. */
+  const jar = new Map();
+  async function browse(path) {
+    const cookie = [...jar].map((pair) => pair.join("=")).join("; ");
+    const response = await fetch(site.url + path, { redirect: "manual", headers: { cookie } });
+    for (const [name, value] of response.headers.getSetCookie().map((set) => set.split(/[=;]/))) {
+      if (value === "") jar.delete(name);
+      else if (name.includes("oidc")) jar.set(name, value);
+    }
+    return response;
+  }
+  const begin = () => browse("/oidc/start");
+
+  async function signIn(email, more, tab) {
+    const begun = tab ?? (await begin());
     const asked = new URL(begun.headers.get("location")).searchParams;
     expect(asked.get("scope")).toBe("openid email");
     claims = { email, nonce: asked.get("nonce"), ...more };
-    const { headers } = await fetch(
-      `${site.url}/oidc/callback?code=c&state=${asked.get("state")}`,
-      {
-        redirect: "manual",
-        headers: { cookie: begun.headers.get("set-cookie").split(";")[0] },
-      },
-    );
+    const { headers } = await browse(`/oidc/callback?code=c&state=${asked.get("state")}`);
     const cookie = headers.getSetCookie().at(-1).split(";")[0];
     const status = async () => (await site.request("me", undefined, { cookie })).status;
     return { problem: headers.get("location").split("#problem=")[1], cookie, status };
   }
   const person = async (email) =>
     (await site.core.records.people("default")).find((each) => each.email === email);
-  return { site, settings, signIn, person };
+  return { site, settings, begin, jar, signIn, person };
 }
 
 test.each(["basic", "post"])("a provider that takes only %s lets people in", async (method) => {
   const { signIn } = await withProvider({ method });
   expect(await (await signIn(BO, { groups: ["Finance"] })).status()).toBe(200);
+});
+
+test("sign-ins begun in two tabs both work, and a browser holds only the latest five", async () => {
+  const { begin, jar, signIn } = await withProvider();
+  const tabs = [];
+  for (let n = 0; n < 7; n++) tabs.push(await begin());
+  expect(jar.size).toBe(5);
+  for (const tab of tabs.slice(-2)) {
+    expect(await (await signIn(BO, { groups: ["Finance"] }, tab)).status()).toBe(200);
+  }
+  expect((await signIn(BO, { groups: ["Finance"] }, tabs[0])).problem).toBe("unauthorized");
 });
 
 test.each([{ _claim_names: { groups: "src1" } }, { hasgroups: true }])(

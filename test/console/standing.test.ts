@@ -19,6 +19,7 @@ inChromium(() => {
     await fill(s.amount, "250,50");
     await press(s.give);
     await sees(words["pt-BR"].deciding.outcomes.approved);
+    await sees(s.wasGiven);
 
     const [given] = await site.admin.standing();
     expect(given).toMatchObject({ for: "run", calls: 10, amount: { minor: 25050 } });

@@ -12,6 +12,7 @@ import { Dialog } from "../ui/dialog.tsx";
 import { Badge, Card, Problem } from "../ui/page.tsx";
 import { LongText, Shortened, Text } from "../ui/text.tsx";
 import { Diff } from "./diff.tsx";
+import { CopyDraft } from "./draft.tsx";
 import { asText, Pair, Parts, Value, valueAt } from "./value.tsx";
 
 const LONGEST_TARGET = 80;
@@ -105,7 +106,6 @@ export const Call = memo(
         >
           {w.raw}
         </Button>
-        {suggests && <CopyButton label={w.copyDraft} text={draftOf(opened)} />}
       </div>
     );
     return (
@@ -133,6 +133,7 @@ export const Call = memo(
         >
           <Problem error={reveal.error} />
           <Arguments parts={args} root={action.args} />
+          {suggests && <CopyDraft opened={opened} />}
         </Card>
         {facts && named.length > 0 && (
           <Card title={w.facts} tools={source}>
@@ -190,15 +191,6 @@ function Arguments({ parts, root }: { parts: readonly Part[]; root: Json }) {
       <Parts parts={parts.filter((part) => !used.includes(part))} root={root} />
     </>
   );
-}
-
-/** As shown, escapes included, so that nothing unseen is pasted anywhere. */
-function draftOf({ action, args }: OpenedRevision): string {
-  const lines = args.flatMap(({ location }) => {
-    const value = valueAt(action.args, location);
-    return value === undefined ? [] : [`${pathText(location)}: ${asText(value)}`];
-  });
-  return visible(lines.join("\n"), { multiline: true });
 }
 
 export function Result({ action: { result } }: { action: Action }) {

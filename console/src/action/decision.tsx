@@ -1,9 +1,9 @@
-import { ArrowRight, Check, CircleDashed, Pencil, UnfoldVertical } from "lucide-react";
+import { ArrowRight, Check, CircleDashed, History, Pencil, UnfoldVertical } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { useKeys } from "../app/keys.ts";
 import { answer } from "../app/passkey.ts";
-import { useFormat, useWords } from "../app/reader.ts";
+import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { call, useChange } from "../app/server.ts";
 import { noteMoves } from "../app/steady.ts";
 import { currentTrail, nextIn } from "../app/trail.ts";
@@ -20,17 +20,18 @@ import type { Shown } from "./page.tsx";
 import { PasskeyNeeded } from "./passkey.tsx";
 import { ChangesDialog, ResolveDialog, StopButton } from "./refuse.tsx";
 import { RejectDialog } from "./reject.tsx";
-import { Offer, StandingDialog } from "./standing.tsx";
+import { Offer, StandingDialog, Stands } from "./standing.tsx";
 
 /** `unread` is set while part of the call is shortened, and opens it. */
 type Props = Shown & { unread: (() => void) | undefined };
 
 export function Decision(props: Props) {
-  const { opened, status } = props;
+  const { opened, status, first } = props;
   const { row, votes, seats, frozen } = status;
   const w = useWords("deciding");
   const format = useFormat();
-  const [acted, setActed] = useState(false);
+  const { email } = useMe();
+  const { decided } = useWords("lists");
   const [resolving, setResolving] = useState(false);
   const [, navigate] = useLocation();
   const pending = row.state === "pending";
@@ -47,6 +48,11 @@ export function Decision(props: Props) {
     noteMoves();
   }, [mayVote]);
   useKeys({ n: () => next.mutate() });
+  // From the log, since the reply to a vote that counted may have been lost.
+  const acted = status.timeline.some(
+    ({ by, event }) => by === email && event !== "command.refused",
+  );
+  const overruled = ["rejected", "expired", "cancelled", "blocked"].includes(row.state);
   const explains = status.reason.message !== opened.action.basis.message;
 
   return (
@@ -63,16 +69,21 @@ export function Decision(props: Props) {
         <Notice tone={row.disputed ? "warn" : stateTones[row.state]} role="status">
           <strong>{row.disputed ? w.disputed : w.outcomes[row.state]}</strong>{" "}
           {explains && <Text>{status.reason.message}</Text>}
-          {opened.action.state === "pending" && !acted && <p>{w.settledMeanwhile}</p>}
+          {row.state === "rejected" && row.decided && (
+            <p>
+              <Text>{decided[row.decided.how](row.decided.by.join(", "))}</Text>
+            </p>
+          )}
+          {first.state === "pending" && !acted && <p>{w.settledMeanwhile}</p>}
         </Notice>
       )}
       {votes.length + seats.length > 0 && (
         <ul className="votes" aria-label={w.votes}>
           {votes.map(({ by, at, reason }) => (
-            <li key={by} className="cast">
-              <Check />
+            <li key={by} className={overruled ? undefined : "cast"}>
+              {overruled ? <History /> : <Check />}
               <span>
-                <Text>{by}</Text>
+                <Text>{overruled ? w.approvedEarlier(by) : by}</Text>
                 <small>{format.time(at)}</small>
                 {reason && (
                   <q className="said">
@@ -96,6 +107,7 @@ export function Decision(props: Props) {
           ))}
         </ul>
       )}
+      <Stands status={status} />
       {row.stopped && row.state === "running" && <Notice tone="info">{w.stopping}</Notice>}
       {frozen && row.mayStop && <Notice tone="info">{w.frozen}</Notice>}
       {row.obstacle && (
@@ -104,7 +116,7 @@ export function Decision(props: Props) {
         </Notice>
       )}
       {mayVote ? (
-        <Votes {...props} onSend={setActed} />
+        <Votes {...props} />
       ) : (
         <div className="bar">
           {(row.state === "unknown" || row.disputed) && status.mayOversee && (
@@ -124,13 +136,7 @@ export function Decision(props: Props) {
   );
 }
 
-function Votes({
-  opened,
-  status,
-  reload,
-  unread,
-  onSend,
-}: Props & { onSend(sent: boolean): void }) {
+function Votes({ opened, status, reload, unread }: Props) {
   const w = useWords("deciding");
   const { id, revision, summary, mode } = opened.action;
   const byHand = mode === "suggest";
@@ -144,11 +150,7 @@ function Votes({
     vote: "approve" | "approveSigned" | "markDone" | "edit" | "reject" | "requestChanges",
     body: object,
   ) {
-    onSend(true);
-    await call(vote, id, { ...body, revision }).catch((error) => {
-      onSend(false);
-      throw error;
-    });
+    await call(vote, id, { ...body, revision });
   }
   async function approve() {
     const accept = acceptance.typed;

@@ -63,6 +63,16 @@ export function EditDialog({ opened: { action, args: parts }, send, onClose }: E
       value: args,
       parts: fields.flatMap(({ read }) => ("part" in read ? read.part : [])),
     };
+    const zeroed = fields.filter(
+      ({ read, before }) => "value" in read && read.value === 0 && before !== 0,
+    );
+    const { quorum, rolesDropped, votesDropped } = verdict;
+    const warnings = [
+      ...zeroed.map(({ part }) => w.zeroed(pathText(part.location).slice(0, LONGEST_LINE))),
+      quorum.after < quorum.before && w.fewerPeople(quorum.before, quorum.after),
+      rolesDropped.length > 0 && w.rolesDropped(rolesDropped.join(", ")),
+      votesDropped.length > 0 && w.votesDropped(votesDropped.join(", ")),
+    ].filter((warning) => warning !== false);
     return (
       <FormDialog
         key="verdict"
@@ -77,6 +87,15 @@ export function EditDialog({ opened: { action, args: parts }, send, onClose }: E
           <Text>{verdict.summary}</Text>
         </p>
         <Diff before={{ value: action.args, parts }} after={after} />
+        {warnings.length > 0 && (
+          <Notice tone="warn" role="alert">
+            {warnings.map((warning) => (
+              <p key={warning}>
+                <Text>{warning}</Text>
+              </p>
+            ))}
+          </Notice>
+        )}
         <Notice tone={verdict.effect === "approves" ? "good" : "info"}>
           <strong>{w.effects[verdict.effect](verdict.needed)}</strong>
           {verdict.effect !== "approves" && (

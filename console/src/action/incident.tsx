@@ -4,7 +4,7 @@ import { useFormat, useWords } from "../app/reader.ts";
 import { call, useLive } from "../app/server.ts";
 import { Button, Field } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Card, Notice } from "../ui/page.tsx";
+import { Card, Failed, Notice } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 import { LONGEST_REASON } from "./refuse.tsx";
 
@@ -17,9 +17,11 @@ export function Incident({ status }: { status: ActionStatus }) {
 function Mark({ status: { row, mayOversee } }: { status: ActionStatus }) {
   const w = useWords("incident");
   const format = useFormat();
-  const marked = useLive("incident", row.id).data?.incident;
+  const query = useLive("incident", row.id);
+  const marked = query.data?.incident;
   const [command, setCommand] = useState<"markIncident" | "clearIncident">();
   const [reason, setReason] = useState("");
+  if (!query.isSuccess) return <Failed query={query} />;
   if (!marked && !mayOversee) return null;
   const marks = command === "markIncident";
   const begin = () => {

@@ -1,7 +1,9 @@
 import { useIsMutating } from "@tanstack/react-query";
 import { ArrowLeft } from "lucide-react";
-import { useCallback, useMemo, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
 import { Link } from "wouter";
+import type { Action } from "../../../src/actions/action.ts";
+import { isOpen } from "../../../src/actions/state.ts";
 import type { ActionStatus, OpenedRevision } from "../../../src/operations/console-replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { hasCode, useLive, useOnce } from "../app/server.ts";
@@ -9,7 +11,7 @@ import { noteMoves } from "../app/steady.ts";
 import { currentTrail } from "../app/trail.ts";
 import { Badges, StateBadge, TimeLeft } from "../ui/action-row.tsx";
 import { Button } from "../ui/controls.tsx";
-import { Loading, Notice, Page, Problem, useTitle } from "../ui/page.tsx";
+import { Failed, Loading, Notice, Page, useTitle } from "../ui/page.tsx";
 import { Shortened, Text } from "../ui/text.tsx";
 import { AgentWords, Run, Signals, Timeline, Why } from "./background.tsx";
 import { Call, Figures, Result } from "./call.tsx";
@@ -20,17 +22,42 @@ import { Covered } from "./standing.tsx";
 
 export function ActionPage({ id }: { id: string }) {
   const w = useWords("action");
-  // What the person reads never changes under them. Only its status is live.
+  // What the person may vote on never changes under them. Only its status is live.
   const opened = useOnce("revision", id);
   const status = useLive("status", id);
-  const error = opened.error ?? status.error;
-  if (opened.data && status.data && !hasCode(error, "not_found")) {
-    const key = opened.data.action.revision;
-    return <Review key={key} opened={opened.data} status={status.data} reload={opened.refetch} />;
+  const action = opened.data?.action;
+  const [first, setFirst] = useState<Action>();
+  if (action && !first) setFirst(action);
+
+  const row = status.data?.row;
+  const isBehind =
+    action &&
+    row &&
+    row.state !== "pending" &&
+    (row.revision > action.revision || (!isOpen(row.state) && row.state !== action.state));
+  const lacks = isBehind && `${row.revision} ${row.state}`;
+  const { refetch } = opened;
+  useEffect(() => {
+    if (lacks) void refetch();
+  }, [lacks, refetch]);
+
+  const failed = opened.error ? opened : status;
+  if (opened.data && status.data && first && !hasCode(failed.error, "not_found")) {
+    return (
+      <Review
+        key={opened.data.action.revision}
+        opened={opened.data}
+        status={status.data}
+        first={first}
+        reload={refetch}
+      >
+        <Failed query={failed} />
+      </Review>
+    );
   }
-  return error ? (
+  return failed.error ? (
     <Page title={w.cannotOpen}>
-      <Problem error={error} />
+      <Failed query={failed} />
     </Page>
   ) : (
     <Loading />
@@ -40,11 +67,13 @@ export function ActionPage({ id }: { id: string }) {
 export interface Shown {
   opened: OpenedRevision;
   status: ActionStatus;
+  /** As it was when the person came to the page. */
+  first: Action;
   reload(): Promise<unknown>;
 }
 
-function Review(shown: Shown) {
-  const { opened, status, reload } = shown;
+function Review({ children, ...shown }: Shown & { children: ReactNode }) {
+  const { opened, status, first, reload } = shown;
   const { action } = opened;
   const { row } = status;
   const w = useWords("action");
@@ -70,7 +99,7 @@ function Review(shown: Shown) {
           )}
         </p>
         <h1>
-          <Text>{action.summary}</Text>
+          <Text>{row.state === "pending" ? action.summary : row.summary}</Text>
         </h1>
         <p className="muted">
           {w.proposedBy}{" "}
@@ -80,6 +109,12 @@ function Review(shown: Shown) {
           · <time>{format.time(action.createdAt)}</time>
         </p>
       </header>
+      {children}
+      {row.state !== "pending" && action.revision > first.revision && (
+        <Notice tone="info" role="status">
+          <Text>{w.changedSince(first.summary)}</Text>
+        </Notice>
+      )}
       {row.revision > action.revision && !sending && (
         <Notice tone="warn" role="alert" tools={<Button onPress={reload}>{w.showNew}</Button>}>
           {w.changed}

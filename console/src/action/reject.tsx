@@ -6,7 +6,7 @@ import { useLive } from "../app/server.ts";
 import { StateBadge } from "../ui/action-row.tsx";
 import { Choices } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Notice, Problem } from "../ui/page.tsx";
+import { Failed, Notice } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 import { ReasonField } from "./refuse.tsx";
 
@@ -55,7 +55,7 @@ export function RejectDialog({ rows, title, send, onClose }: RejectProps) {
           ]}
         />
       )}
-      <Problem error={preview.error} />
+      <Failed query={preview} />
       {ends && <AlsoEnds ends={ends} />}
       <ReasonField value={reason} onChange={setReason} />
     </FormDialog>

@@ -5,6 +5,7 @@ import type { Action } from "../../../src/actions/action.ts";
 import type { StandingInput } from "../../../src/actions/inputs.ts";
 import { readAmount } from "../../../src/messages/amount.ts";
 import type { StandingOffer } from "../../../src/operations/api.ts";
+import type { ActionStatus } from "../../../src/operations/console-replies.ts";
 import { toMajor, toMinor } from "../../../src/policy/money.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { Button, Choices, Field, Select } from "../ui/controls.tsx";
@@ -41,6 +42,17 @@ export function Covered({ action: { basis } }: { action: Action }) {
     <Notice tone="info">
       <strong>{w.noVote}</strong> <Text>{basis.message}</Text>{" "}
       <Link href="/standing">{w.seeAll}</Link>
+    </Notice>
+  );
+}
+
+/** Says that the approval of this call was a standing one too. */
+export function Stands({ status: { timeline } }: { status: ActionStatus }) {
+  const w = useWords("standing");
+  if (!timeline.some(({ event }) => event === "standing.given")) return null;
+  return (
+    <Notice tone="info" role="status">
+      {w.wasGiven} <Link href="/standing">{w.seeAll}</Link>
     </Notice>
   );
 }

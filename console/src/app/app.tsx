@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from "react";
-import { Redirect, useLocation } from "wouter";
-import { nextOfLink, SignIn } from "../pages/sign-in.tsx";
-import { Loading, Problem } from "../ui/page.tsx";
+import { useLocation } from "wouter";
+import { SignedInAlready, SignIn } from "../pages/sign-in.tsx";
+import { Failed, Loading } from "../ui/page.tsx";
 import { InLanguage } from "./language.tsx";
 import { browserReader, MeContext } from "./reader.ts";
 import { call, hasCode, refresh, useLive } from "./server.ts";
@@ -9,7 +9,8 @@ import { Shell } from "./shell.tsx";
 
 export function App() {
   const [path] = useLocation();
-  const { data, error, dataUpdatedAt } = useLive("me");
+  const query = useLive("me");
+  const { data, error, dataUpdatedAt } = query;
   const me = useMemo(
     () => data && { ...data, skew: data.now - dataUpdatedAt },
     [data, dataUpdatedAt],
@@ -30,13 +31,10 @@ export function App() {
 
   if (signedOut) return <SignIn />;
   if (!me || (unchosen && !suggested))
-    return <main className="gatehouse">{error ? <Problem error={error} /> : <Loading />}</main>;
-  if (path === "/sign-in") return <Redirect to={nextOfLink()} replace />;
+    return <main className="gatehouse">{error ? <Failed query={query} /> : <Loading />}</main>;
   return (
     <MeContext value={me}>
-      <InLanguage reader={me}>
-        <Shell />
-      </InLanguage>
+      <InLanguage reader={me}>{path === "/sign-in" ? <SignedInAlready /> : <Shell />}</InLanguage>
     </MeContext>
   );
 }

@@ -36,7 +36,10 @@ export function useFormat() {
   return {
     ...reader,
     money: (money: Money) => formatMoney(money, locale),
-    time: (at: number | string) => formatTime(new Date(at).getTime(), reader),
+    time(at: number | string) {
+      const ms = new Date(at).getTime();
+      return ms >= 0 ? formatTime(ms, reader) : words[locale].common.noTime;
+    },
     duration: (ms: number) => formatDuration(ms, locale),
     count: (count: number) => count.toLocaleString(locale),
   };

@@ -15,11 +15,12 @@ import type { ConsoleName, ReplyOf, Table } from "../../../src/operations/table.
 export const LIVE = "live";
 const RECONNECT_MS = 3000;
 /** After a round of reads that took longer than this, the page rests three times as long. */
-const SLOW_ROUND_MS = 1000;
+const SLOW_ROUND_MS = 500;
 
 /** How often to read what also changes unreported: as time passes, or as a delivery fails. */
 const POLL_MS: Partial<Record<ConsoleName, number>> = {
-  listDeadLetters: 3000,
+  deadLetters: 3000,
+  failingDeliveries: 3000,
   holds: 15_000,
   budgets: 30_000,
   overview: 30_000,

@@ -4,6 +4,7 @@ import { Link, Route, Switch, useLocation } from "wouter";
 import { ActionPage } from "../action/page.tsx";
 import { AppealPage } from "../pages/appeal.tsx";
 import { Settings } from "../pages/settings.tsx";
+import { UnusedLink } from "../pages/sign-in.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Brand, Empty, Page } from "../ui/page.tsx";
@@ -52,6 +53,7 @@ export function Shell() {
             {unenforced}
           </p>
         )}
+        <UnusedLink />
         <Switch>
           {pages.map(({ path, component: Content }) => (
             <Route key={path} path={path}>

@@ -12,11 +12,11 @@ export type Group = readonly [Line, ...Line[]];
 export const mayJoin = ({ table }: Line): boolean => table?.leftOut === null;
 
 /** The inbox in the order in which it is shown. An ask that is in no group is a group of one. */
-export function useGroups(rows: readonly Row[]): { groups: Group[]; error: unknown } {
+export function useGroups(rows: readonly Row[]) {
   const items = inGroups(rows)
     .filter((group) => group.length > 1)
     .flatMap((group) => group.map(({ id, revision }) => ({ id, revision })));
-  const { data, error } = useQuery({
+  const { data, error, refetch } = useQuery({
     queryKey: [LIVE, "previewGroup", items],
     async queryFn() {
       const read: GroupRow[] = [];
@@ -31,5 +31,6 @@ export function useGroups(rows: readonly Row[]): { groups: Group[]; error: unkno
   });
   const tables = new Map(data?.map((row) => [`${row.id} ${row.revision}`, row]));
   const lines = rows.map((row) => ({ ...row, table: tables.get(`${row.id} ${row.revision}`) }));
-  return { groups: inGroups(lines), error };
+  const groups: Group[] = inGroups(lines);
+  return { groups, tables: { error, refetch } };
 }

@@ -12,7 +12,7 @@ import { OpenRow, usePlace } from "../app/trail.ts";
 import { ActionRow, TimeLeft } from "../ui/action-row.tsx";
 import { Checkbox } from "../ui/controls.tsx";
 import { Filter, Filters, ToolFilter } from "../ui/filters.tsx";
-import { Empty, Loaded, More, Notice, Page, Problem } from "../ui/page.tsx";
+import { Empty, Failed, Loaded, More, Notice, Page } from "../ui/page.tsx";
 import { Named, Outcome } from "./approve.tsx";
 import { GroupTable, Tick } from "./group.tsx";
 import { type Group, useGroups } from "./groups.ts";
@@ -32,9 +32,10 @@ export function Inbox() {
   const [urgency, setUrgency] = useChoice("urgency", urgencies);
   const [scope, setScope] = useChoice("scope", ["all"]);
   const filters = { q, tool, urgency, scope };
-  const overview = useLive("overview").data;
+  const survey = useLive("overview");
+  const overview = survey.error ? undefined : survey.data;
   const { query, items } = usePages("inbox", filters);
-  const { groups, error } = useGroups(items);
+  const { groups, tables } = useGroups(items);
   const ticks = useTicks(items);
   const open = usePlace(
     "inbox",
@@ -100,7 +101,7 @@ export function Inbox() {
         />
       </Filters>
       {overview && <Stuck overview={overview} />}
-      <Problem error={query.error ? undefined : error} />
+      {!query.error && <Failed query={tables.error ? tables : survey} />}
       <Loaded query={query}>
         {() =>
           items.length > 0 || hasNextPage ? (

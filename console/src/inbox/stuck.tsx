@@ -34,7 +34,7 @@ export function Stuck({ overview }: { overview: Overview }) {
           <li key={row.id}>
             <Badge tone="warn">{row.disputed ? w.disputed : causeOf(row)}</Badge>
             <Link href={`/actions/${row.id}`}>
-              <Text>{row.summary}</Text>
+              <Text>{`${row.summary} · ${row.agent}`}</Text>
             </Link>
           </li>
         ))}

@@ -8,7 +8,7 @@ import { Link } from "wouter";
 import { type Figures, figuresOf } from "../../../src/oversight/report/figures.ts";
 import type { Flag, Report } from "../../../src/oversight/report/shape.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
-import { useOnce } from "../app/server.ts";
+import { useLive } from "../app/server.ts";
 import { Button, Select } from "../ui/controls.tsx";
 import { Badge, Card, Empty, Loaded, Notice, Page } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
@@ -28,7 +28,7 @@ export function InsightsPage() {
   const [period, setPeriod] = useState("since=90d");
   const query = { ...Object.fromEntries(new URLSearchParams(period)), locale };
   // The OpenAPI document leaves a flag's own fields open.
-  const report = useOnce("oversight", query) as UseQueryResult<Report>;
+  const report = useLive("oversight", query) as UseQueryResult<Report>;
   const today = new Date(now);
   const latest = today.getUTCFullYear() * 4 + Math.floor(today.getUTCMonth() / 3);
   const options = [

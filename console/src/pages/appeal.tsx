@@ -1,10 +1,10 @@
 import { ArrowLeft } from "lucide-react";
-import { type FormEvent, useState } from "react";
+import { type FormEvent, useEffect, useState } from "react";
 import { Link } from "wouter";
 import type { Appeal, Explanation } from "../../../src/actions/appeal-view.ts";
 import { LONGEST_REASON } from "../action/refuse.tsx";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
-import { call, useChange, useOnce } from "../app/server.ts";
+import { call, useChange, useLive, useOnce } from "../app/server.ts";
 import { Button, Choices, Field } from "../ui/controls.tsx";
 import { Badge, Card, Loading, Notice, Page, Problem, useTitle } from "../ui/page.tsx";
 import { LongText, Text } from "../ui/text.tsx";
@@ -12,8 +12,14 @@ import { AppealBadges } from "./appeals.tsx";
 
 export function AppealPage({ id }: { id: string }) {
   const w = useWords("appeals");
-  // Each read is audited, so the page does not follow changes.
+  // Each read is audited, so the page reads again only when someone has answered.
   const { data, error, refetch } = useOnce("getAppeal", id);
+  const timeline = useLive("status", id).data?.timeline ?? [];
+  const isBehind =
+    data?.state === "open" && timeline.some(({ event }) => event === "action.appeal_answered");
+  useEffect(() => {
+    if (isBehind) void refetch();
+  }, [isBehind, refetch]);
   if (data) return <AppealDetails appeal={data} reload={refetch} />;
   return error ? (
     <Page title={w.cannotOpen}>

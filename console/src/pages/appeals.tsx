@@ -1,7 +1,7 @@
 import { MessageSquareWarning } from "lucide-react";
-import { useState } from "react";
 import { Link } from "wouter";
 import type { Appeal } from "../../../src/actions/appeal-view.ts";
+import { useChoice } from "../app/address.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { usePages } from "../app/server.ts";
 import { TimeLeft } from "../ui/action-row.tsx";
@@ -14,7 +14,8 @@ const tones = { open: "warn", upheld: "neutral", overturned: "info" } as const;
 export function Appeals() {
   const w = useWords("appeals");
   const c = useWords("common");
-  const [state, setState] = useState<"open" | "answered">("open");
+  const [chosen, setState] = useChoice("state", ["open", "answered"]);
+  const state = chosen || "open";
   const { query, items } = usePages("appeals", { state });
   return (
     <Page title={c.pages.appeals} lead={w.lead}>

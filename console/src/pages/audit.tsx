@@ -5,10 +5,10 @@ import { Link } from "wouter";
 import type { Entry } from "../../../src/operations/console-replies.ts";
 import { useAddress } from "../app/address.ts";
 import { useFormat, useWords } from "../app/reader.ts";
-import { once, urlOf, useOnce, usePages } from "../app/server.ts";
+import { hasCode, once, urlOf, useOnce, usePages } from "../app/server.ts";
 import { Button, SearchBox } from "../ui/controls.tsx";
 import { EntryLine } from "../ui/entry.tsx";
-import { Empty, Loaded, More, Notice, Page, Problem } from "../ui/page.tsx";
+import { Empty, Failed, Loaded, More, Notice, Page } from "../ui/page.tsx";
 import { LongText, Text } from "../ui/text.tsx";
 
 /** A longer log takes long enough to check that someone should ask for it. */
@@ -61,7 +61,8 @@ export function Audit() {
 function Chain() {
   const w = useWords("oversight");
   const format = useFormat();
-  const head = useOnce("logHead").data;
+  const latest = useOnce("logHead");
+  const head = latest.data;
   const check = useQuery({
     ...once("verifyLog"),
     enabled: head !== undefined && head.seq <= CHECKED_UNASKED,
@@ -72,8 +73,8 @@ function Chain() {
       {w.verify}
     </Button>
   );
-  if (!head) return null;
-  if (check.error) return <Problem error={check.error} />;
+  if (!head) return hasCode(latest.error, "forbidden") ? null : <Failed query={latest} />;
+  if (check.error) return <Failed query={check} />;
   if (!report || check.isFetching) {
     return (
       <Notice tone="neutral" role="status" tools={again}>

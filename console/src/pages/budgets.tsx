@@ -1,7 +1,7 @@
 import { Gauge } from "lucide-react";
 import type { BudgetUse } from "../../../src/operations/console-replies.ts";
 import { useFormat, useWords } from "../app/reader.ts";
-import { useOnce } from "../app/server.ts";
+import { useLive } from "../app/server.ts";
 import { Badge, Card, Empty, Loaded, Page } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 
@@ -11,7 +11,7 @@ export function Budgets() {
   const w = useWords("oversight");
   return (
     <Page title={useWords("common").pages.budgets} lead={w.budgetsLead}>
-      <Loaded query={useOnce("budgets")}>
+      <Loaded query={useLive("budgets")}>
         {(budgets) =>
           budgets.length === 0 ? (
             <Empty icon={Gauge} title={w.noBudgets} />
@@ -29,7 +29,7 @@ export function Budgets() {
 }
 
 function Budget({
-  budget: { name, limit, currency, per, window, cap, hidden, counters },
+  budget: { name, limit, currency, per, window, cap, hidden, foreign, partial, counters },
 }: {
   budget: BudgetUse;
 }) {
@@ -43,7 +43,10 @@ function Budget({
       lead={w.limit(units(limit), w.per[per], format.duration(window))}
       tools={<Badge tone={cap ? "info" : "neutral"}>{cap ? w.cap : w.allowance}</Badge>}
     >
-      {counters.length === 0 && <p className="muted">{hidden ? w.hiddenUse : w.unused}</p>}
+      {counters.length === 0 && !partial && (
+        <p className="muted">{hidden ? w.hiddenUse : foreign ? w.foreignUse : w.unused}</p>
+      )}
+      {partial && <p className="muted">{w.partialUse}</p>}
       {[...counters.entries()].map(([at, { holder, used }]) => (
         <div key={at} className="use">
           <Text>{per === "tenant" ? w.everyAgent : holder}</Text>

@@ -1,10 +1,10 @@
 import { MailCheck, MailX, RotateCw } from "lucide-react";
 import { Link } from "wouter";
-import type { DeadLetter } from "../../../src/gate/dead-letters.ts";
+import type { NamedLetter } from "../../../src/operations/console-replies.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
-import { call, useChange, usePages } from "../app/server.ts";
+import { call, useChange, useLive, usePages } from "../app/server.ts";
 import { Button } from "../ui/controls.tsx";
-import { Badge, Empty, Loaded, More, Notice, Page, Problem } from "../ui/page.tsx";
+import { Badge, Empty, Failed, Loaded, More, Notice, Page, Problem } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 
 /** The most that one request may name. */
@@ -13,8 +13,10 @@ const AT_ONCE = 100;
 export function DeadLetters() {
   const w = useWords("deadLetters");
   const { isAdmin } = useMe();
-  const { query, items } = usePages("listDeadLetters", {});
-  const retry = useChange(async (letters: readonly DeadLetter[]) => {
+  const { query, items } = usePages("deadLetters", {});
+  const failing = useLive("failingDeliveries");
+  const format = useFormat();
+  const retry = useChange(async (letters: readonly NamedLetter[]) => {
     for (let from = 0; from < letters.length; from += AT_ONCE) {
       const ids = letters.slice(from, from + AT_ONCE).map(({ id }) => id);
       await call("retryDeadLetters", { ids });
@@ -34,10 +36,24 @@ export function DeadLetters() {
           {w.retried}
         </Notice>
       )}
+      {!query.error && <Failed query={failing} />}
+      {failing.data?.map(({ channel, count, since, error }) => (
+        <Notice key={channel} tone="warn" role="status">
+          <strong>{w.failing(w.channels[channel], count, format.time(since))}</strong>
+          <p>{error === null ? w.noSender : w.stillTrying}</p>
+          {error !== null && (
+            <p lang="en">
+              <Text>{error}</Text>
+            </p>
+          )}
+        </Notice>
+      ))}
       <Loaded query={query}>
         {() =>
           items.length === 0 ? (
-            <Empty icon={MailCheck} title={w.none} hint={w.noneHint} />
+            failing.data?.length === 0 && (
+              <Empty icon={MailCheck} title={w.none} hint={w.noneHint} />
+            )
           ) : (
             <ul className="card rows">
               {items.map((letter) => (
@@ -52,12 +68,12 @@ export function DeadLetters() {
   );
 }
 
-function Letter({ letter, onRetry }: { letter: DeadLetter; onRetry(): void }) {
+function Letter({ letter, onRetry }: { letter: NamedLetter; onRetry(): void }) {
   const w = useWords("deadLetters");
   const format = useFormat();
   const { isAdmin } = useMe();
   const names: Record<string, string | undefined> = { ...useWords("events").names, ...w.events };
-  const { channel, event, action, recipient, at, attempts, error } = letter;
+  const { channel, event, action, recipient, at, attempts, error, summary } = letter;
   return (
     <li className="row">
       <span className="glyph">
@@ -67,11 +83,17 @@ function Letter({ letter, onRetry }: { letter: DeadLetter; onRetry(): void }) {
         <strong>
           <Text>{[names[event] ?? event, recipient].filter(Boolean).join(" · ")}</Text>
         </strong>
-        <p lang="en">{error}</p>
+        {action && (
+          <Link href={`/actions/${action}`}>
+            <Text>{summary ?? action}</Text>
+          </Link>
+        )}
+        <p lang="en">
+          <Text>{error}</Text>
+        </p>
         <p className="meta">
           <Badge>{w.channels[channel]}</Badge>
           <span>{`${format.time(at)} · ${w.attempts(attempts)}`}</span>
-          {action && <Link href={`/actions/${action}`}>{w.openAction}</Link>}
         </p>
       </div>
       <div className="end">{isAdmin && <Button onPress={onRetry}>{w.retry}</Button>}</div>

@@ -3,12 +3,12 @@ import { states } from "../../../src/actions/state.ts";
 import type { Row } from "../../../src/operations/console-replies.ts";
 import { StopButton } from "../action/refuse.tsx";
 import { useAddress, useChoice } from "../app/address.ts";
-import { useFormat, useWords } from "../app/reader.ts";
+import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { useLive, usePages } from "../app/server.ts";
 import { OpenRow, usePlace } from "../app/trail.ts";
 import { ActionRow, StateBadge } from "../ui/action-row.tsx";
 import { Filter, Filters, ToolFilter } from "../ui/filters.tsx";
-import { Badge, Empty, Loaded, More, Page } from "../ui/page.tsx";
+import { Badge, Empty, Loaded, More, NoneInScope, Page } from "../ui/page.tsx";
 
 export function History() {
   const w = useWords("lists");
@@ -65,7 +65,8 @@ export function Live() {
   const w = useWords("lists");
   const c = useWords("common");
   const { locale, timeZone } = useFormat();
-  const running = useLive("history", { state: "running" }).data?.items ?? [];
+  const { seesTenant } = useMe();
+  const running = usePages("history", { state: "running" });
   const latest = useLive("history");
   const clock = new Intl.DateTimeFormat(locale, {
     timeZone,
@@ -80,7 +81,7 @@ export function Live() {
     return (
       <ActionRow key={row.id} row={row}>
         {stoppable &&
-          (row.stopped ? <Badge tone="bad">{w.stopping}</Badge> : <StopButton row={row} />)}
+          (row.stopped ? <Badge tone="warn">{w.stopping}</Badge> : <StopButton row={row} />)}
         <StateBadge state={row.state} />
         <time>{clock.format(row.createdAt)}</time>
       </ActionRow>
@@ -88,24 +89,31 @@ export function Live() {
   };
   return (
     <Page title={c.pages.live} lead={w.liveLead}>
-      <h2 className={running.length > 0 ? "pulse" : undefined}>{w.runningNow}</h2>
-      {running.length > 0 ? (
-        <ul className="card rows" aria-label={w.runningNow}>
-          {running.map(line)}
-        </ul>
-      ) : (
-        <Empty icon={Radio} title={w.nothingRuns} />
-      )}
+      <h2 className={running.items.length > 0 ? "pulse" : undefined}>{w.runningNow}</h2>
+      <Loaded query={running.query}>
+        {() =>
+          running.items.length > 0 || running.query.hasNextPage ? (
+            <ul className="card rows" aria-label={w.runningNow}>
+              {running.items.map(line)}
+            </ul>
+          ) : (
+            <NoneInScope icon={Radio} title={w.nothingRuns} own={w.nothingOfYoursRuns} />
+          )
+        }
+      </Loaded>
+      <More query={running.query} />
       <h2>{w.latest}</h2>
       <Loaded query={latest}>
-        {({ items }) => {
+        {({ items, next }) => {
           const rest = items.filter(({ state }) => state !== "running");
           return rest.length > 0 ? (
             <ul className="card rows" aria-label={w.latest}>
               {rest.map(line)}
             </ul>
           ) : (
-            <p className="muted">{w.nothingYet}</p>
+            <p className="muted">
+              {seesTenant && items.length === 0 && !next ? w.nothingYet : w.nothingElse}
+            </p>
           );
         }}
       </Loaded>

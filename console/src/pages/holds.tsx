@@ -2,13 +2,24 @@ import { Hand, Snowflake } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { HoldView } from "../../../src/operations/api.ts";
-import { LONGEST_REASON, ReasonField } from "../action/refuse.tsx";
+import { LONGEST_REASON } from "../action/refuse.tsx";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
-import { call, useChange, useOnce, usePages } from "../app/server.ts";
-import { Button, Choices, Field } from "../ui/controls.tsx";
+import { call, useChange, useLive, usePages } from "../app/server.ts";
+import { Button, Field } from "../ui/controls.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Badge, Empty, Loaded, More, Page, Problem } from "../ui/page.tsx";
+import {
+  Badge,
+  Empty,
+  Failed,
+  Loaded,
+  More,
+  NoneInScope,
+  Notice,
+  Page,
+  Problem,
+} from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
+import { FreezeDialog } from "./freeze.tsx";
 
 export function Holds() {
   const w = useWords("oversight");
@@ -17,6 +28,7 @@ export function Holds() {
   const format = useFormat();
   const freezes = usePages("freezes", {});
   const holds = usePages("holds", { order: "newest", limit: "50" });
+  const agents = useLive("agents");
   const [freezing, setFreezing] = useState(false);
   const [lifting, setLifting] = useState<HoldView>();
   const unfreeze = useChange((id: string) => call("unfreeze", id));
@@ -36,6 +48,7 @@ export function Holds() {
     >
       <h2>{w.freezes}</h2>
       <Problem error={unfreeze.error} />
+      {!freezes.query.error && <Failed query={agents} />}
       <Loaded query={freezes.query}>
         {() =>
           freezes.items.length === 0 ? (
@@ -54,6 +67,11 @@ export function Holds() {
                     <p className="meta">
                       <Text>{`${by} · ${format.time(createdAt)}`}</Text>
                     </p>
+                    {agent !== undefined &&
+                      me.roles.length > 0 &&
+                      agents.data?.includes(agent) === false && (
+                        <Notice tone="warn">{w.noSuchAgent}</Notice>
+                      )}
                     {reason && (
                       <q className="said">
                         <Text>{reason}</Text>
@@ -76,7 +94,7 @@ export function Holds() {
       <Loaded query={holds.query}>
         {() =>
           holds.items.length === 0 ? (
-            <Empty icon={Hand} title={w.noHolds} hint={w.holdHint} />
+            <NoneInScope own={w.noHoldsOfYours} icon={Hand} title={w.noHolds} hint={w.holdHint} />
           ) : (
             <ul className="card rows">
               {holds.items.map((hold) => (
@@ -88,6 +106,7 @@ export function Holds() {
                     <Link href={`/actions/${hold.action.id}`} className="summary">
                       <Text>{hold.action.summary}</Text>
                     </Link>
+                    <Source action={hold.action} />
                     <p className="meta">
                       <Badge tone={hold.effect === "block" ? "bad" : "warn"}>
                         {w.effects[hold.effect]}
@@ -106,87 +125,21 @@ export function Holds() {
       </Loaded>
       <More query={holds.query} />
       {freezing && <FreezeDialog onClose={() => setFreezing(false)} />}
-      {lifting && (
-        <LiftDialog
-          hold={lifting}
-          lifted={holds.query.refetch}
-          onClose={() => setLifting(undefined)}
-        />
-      )}
+      {lifting && <LiftDialog hold={lifting} onClose={() => setLifting(undefined)} />}
     </Page>
   );
 }
 
-function FreezeDialog({ onClose }: { onClose(): void }) {
-  const w = useWords("oversight");
-  const { isAdmin } = useMe();
-  const recent = useOnce("history").data?.items ?? [];
-  const agents = [...new Set(recent.map(({ agent }) => agent))];
-  const [scope, setScope] = useState<"agent" | "tenant">("agent");
-  const [agent, setAgent] = useState("");
-  const [reason, setReason] = useState("");
-  const send = () =>
-    call("freeze", { agent: scope === "agent" ? agent.trim() : undefined, reason });
-  return (
-    <FormDialog
-      danger
-      title={w.freezeAnAgent}
-      submit={w.freeze}
-      ready={scope === "tenant" || agent.trim() !== ""}
-      {...{ send, onClose }}
-    >
-      <p className="muted">{w.freezeHint}</p>
-      {isAdmin && (
-        <Choices
-          label={w.freeze}
-          value={scope}
-          onChange={setScope}
-          options={[
-            ["agent", w.oneAgent],
-            ["tenant", w.everyAgent],
-          ]}
-        />
-      )}
-      {scope === "agent" && (
-        <>
-          <Field
-            autoFocus
-            label={w.agentName}
-            hint={w.agentNameHint}
-            value={agent}
-            onChange={setAgent}
-          />
-          <div className="suggestions">
-            {agents.map((name) => (
-              <Button key={name} onPress={() => setAgent(name)}>
-                <Text>{name}</Text>
-              </Button>
-            ))}
-          </div>
-        </>
-      )}
-      <ReasonField autoFocus={false} value={reason} onChange={setReason} />
-    </FormDialog>
-  );
-}
-
-function LiftDialog({
-  hold,
-  lifted,
-  onClose,
-}: {
-  hold: HoldView;
-  lifted(): unknown;
-  onClose(): void;
-}) {
+function LiftDialog({ hold, onClose }: { hold: HoldView; onClose(): void }) {
   const w = useWords("oversight");
   const [reason, setReason] = useState("");
-  const send = () => call("liftHold", hold.id, { reason }).finally(lifted);
+  const send = () => call("liftHold", hold.id, { reason });
   return (
     <FormDialog title={w.liftHold} submit={w.lift} {...{ send, onClose }}>
       <p className="restated">
         <Text>{hold.action.summary}</Text>
       </p>
+      <Source action={hold.action} />
       <p className="muted">{w.liftHint}</p>
       <Field
         autoFocus
@@ -196,5 +149,14 @@ function LiftDialog({
         onChange={setReason}
       />
     </FormDialog>
+  );
+}
+
+function Source({ action: { agent, run, createdAt } }: Pick<HoldView, "action">) {
+  const format = useFormat();
+  return (
+    <p className="meta">
+      <Text>{[agent, run, format.time(createdAt)].filter(Boolean).join(" · ")}</Text>
+    </p>
   );
 }

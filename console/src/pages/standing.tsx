@@ -6,7 +6,7 @@ import { useFormat, useMe, useNow, useWords } from "../app/reader.ts";
 import { call, useChange, usePages } from "../app/server.ts";
 import { TimeLeft } from "../ui/action-row.tsx";
 import { Button } from "../ui/controls.tsx";
-import { Badge, Card, Empty, Loaded, More, Notice, Page, Problem } from "../ui/page.tsx";
+import { Badge, Card, Loaded, More, NoneInScope, Notice, Page, Problem } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 
 export function Standing() {
@@ -26,7 +26,7 @@ export function Standing() {
       <Loaded query={query}>
         {() =>
           inForce.length === 0 && !query.hasNextPage ? (
-            <Empty icon={Repeat} title={w.none} hint={w.noneHint} />
+            <NoneInScope own={w.noneOfYours} icon={Repeat} title={w.none} hint={w.noneHint} />
           ) : (
             <div className="grid">
               {inForce.map((each) => (
@@ -57,7 +57,7 @@ function Approval({ approval, onRevoked }: { approval: StandingView; onRevoked()
       <p>
         <Text>{covers}</Text>
         <small>
-          <Text>{approval.for === "run" ? w.inRun(action.run ?? "") : w.scopes.agent}</Text>
+          <Text>{`${approval.agent} · ${approval.for === "run" ? w.inRun(action.run ?? "") : w.scopes.agent}`}</Text>
         </small>
       </p>
       <Use label={w.usedCalls} used={used.calls} most={calls} write={format.count} />

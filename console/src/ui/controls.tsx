@@ -39,12 +39,16 @@ export function Button(props: ButtonProps) {
 /** Browsers give a page the clipboard only over HTTPS or on loopback; the text can always be selected. */
 export function CopyButton({ text, label }: { text: string; label?: string }) {
   const w = useWords("common");
-  const [copied, setCopied] = useState(false);
+  const [copied, setCopied] = useState<boolean>();
   if (!navigator.clipboard) return null;
-  const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
+  const copy = () =>
+    navigator.clipboard.writeText(text).then(
+      () => setCopied(true),
+      () => setCopied(false),
+    );
   return (
-    <Button icon={copied ? Check : Copy} onPress={copy}>
-      {copied ? w.copied : (label ?? w.copy)}
+    <Button icon={copied ? Check : Copy} onPress={copy} onBlur={() => setCopied(undefined)}>
+      {copied === undefined ? (label ?? w.copy) : copied ? w.copied : w.notCopied}
     </Button>
   );
 }

@@ -3,17 +3,20 @@ import { useWords } from "../app/reader.ts";
 import { Text } from "./text.tsx";
 
 /** One entry of the audit log, as a line for people. An event with no words shows its name. */
-export function EntryLine({ entry: { event, by, channel, text, code } }: { entry: Entry }) {
+export function EntryLine({ entry }: { entry: Entry }) {
+  const { event, about, revisedSince, by, channel, text, code } = entry;
+  const c = useWords("common");
   const w = useWords("events");
-  const faults: Record<string, string | undefined> = useWords("common").faults;
+  const faults: Record<string, string | undefined> = c.faults;
   const names: Record<string, string | undefined> = w.names;
   const channels: Record<string, string | undefined> = w.channels;
   return (
     <>
       <strong>{names[event] ?? event}</strong>{" "}
+      {about && <Text>{`· ${revisedSince ? c.revisedTo(about) : about}`}</Text>}{" "}
       {by && (
         <span className="muted">
-          <Text>{[by, channels[channel ?? ""]].filter(Boolean).join(" · ")}</Text>
+          <Text>{[c.by(by), channels[channel ?? ""]].filter(Boolean).join(" · ")}</Text>
         </span>
       )}
       {code && <span className="said">{faults[code] ?? code}</span>}

@@ -1,7 +1,7 @@
 import { SlidersHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useWords } from "../app/reader.ts";
-import { useOnce } from "../app/server.ts";
+import { useLive } from "../app/server.ts";
 import { Button, SearchBox, Select } from "./controls.tsx";
 
 /** A search and its filters, which a phone folds away so that the list comes first. */
@@ -42,12 +42,14 @@ export function Filter({ any, options, ...rest }: FilterProps) {
 
 export function ToolFilter(props: Pick<FilterProps, "value" | "onChange">) {
   const w = useWords("common");
-  const tools = useOnce("policy").data?.tools ?? [];
+  const names = useLive("policy").data?.tools.map(({ name }) => name) ?? [];
+  // A filter in force is always shown as one, also for a tool that the policy no longer has.
+  const tools = new Set([...names, props.value].filter(Boolean));
   return (
     <Filter
       label={w.tool}
       any={w.anyTool}
-      options={tools.map(({ name }) => [name, name])}
+      options={[...tools].map((name) => [name, name])}
       {...props}
     />
   );

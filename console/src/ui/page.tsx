@@ -2,7 +2,7 @@ import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { AskfirstError } from "../../../src/fault.ts";
-import { useWords } from "../app/reader.ts";
+import { useMe, useWords } from "../app/reader.ts";
 import { hasCode } from "../app/server.ts";
 import { Button } from "./controls.tsx";
 import mark from "./mark.svg";
@@ -165,6 +165,22 @@ export function Empty({
       <strong>{title}</strong>
       {hint && <p className="muted">{hint}</p>}
     </div>
+  );
+}
+
+/** For a list that shows a reviewer only their share, where "nothing" may not be so for others. */
+export function NoneInScope(props: {
+  icon: LucideIcon;
+  title: string;
+  hint?: string;
+  own: string;
+}) {
+  const { own, ...empty } = props;
+  const { ownRoles } = useWords("common");
+  return useMe().seesTenant ? (
+    <Empty {...empty} />
+  ) : (
+    <Empty icon={empty.icon} title={own} hint={ownRoles} />
   );
 }
 

@@ -16,6 +16,7 @@ import { keyedHash } from "../context.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "../signals.ts";
 import { offerView } from "../standing.ts";
 import { entryOf } from "./audit.ts";
+import { decidersOf } from "./deciders.ts";
 import { insiders, partsOf } from "./parts.ts";
 import { rowOf, type Viewer } from "./rows.ts";
 
@@ -60,7 +61,7 @@ export async function status(viewer: Viewer, id: string): Promise<ActionStatus> 
   const row = await rowOf(viewer, record);
   const offer = pending && !row.obstacle ? await offerTo(viewer, record) : undefined;
   return {
-    row,
+    row: { ...row, decided: await decidersOf(core, record) },
     standing: offer ? await offerView(viewer, view, offer) : null,
     reason: view.reason,
     votes: view.votes,

@@ -6,8 +6,10 @@ import { signedVoteHandlers } from "../passkeys/approve.ts";
 import { enrolmentHandlers } from "../passkeys/enrol.ts";
 import { opened, status } from "./action.ts";
 import { readEntry, requireAuditor, searchLog } from "./audit.ts";
-import { history, inbox, overview } from "./lists.ts";
-import { budgetUse, policyTable } from "./policy.ts";
+import { budgetUse } from "./budgets.ts";
+import { deadLetters, failingDeliveries } from "./deliveries.ts";
+import { agents, history, inbox, overview } from "./lists.ts";
+import { policyTable } from "./policy.ts";
 import { type Viewer, viewerOf } from "./rows.ts";
 import { previewEdit, previewRejection, rejectMany } from "./votes.ts";
 
@@ -26,7 +28,10 @@ export const consoleHandlers = {
   rejectMany,
   policy: ({ core, actor }) => policyTable(core, actor),
   budgets: ({ core, actor }) => budgetUse(core, actor),
-  searchLog: ({ core, actor, given }) => searchLog(core, actor, given.input),
+  agents: ({ core, actor }) => agents(core, actor),
+  deadLetters: (call) => deadLetters(call.core, call.actor, call.input().cursor),
+  failingDeliveries: ({ core, actor }) => failingDeliveries(core, actor),
+  searchLog: async (call) => searchLog(await viewerOf(call), call.given.input),
   logEntry(call) {
     // The log starts at 1, so what is no number is not found.
     const seq = /^\d{1,15}$/.test(call.id()) ? Number(call.id()) : 0;

@@ -2,6 +2,8 @@ import type { Charge } from "../decision.ts";
 import type { Budget } from "../policy.ts";
 import type { TypedCall } from "./read-call.ts";
 
+const EVERYONE = "all";
+
 /** What a call needs from a set of allowances. */
 export interface Draw {
   charges: readonly Charge[];
@@ -53,15 +55,24 @@ function addCharges(
   targets: string[],
 ): void {
   const { name, limit, currency, window, cap, per } = budget;
-  const prefix = `${quote(name)} ${currency ?? "calls"} ${per} `;
+  const prefix = prefixOf(budget);
   for (const holder of holdersOf(per, typed, targets)) {
     charges.push({ budget: name, counter: prefix + holder, units, limit, currency, window, cap });
   }
 }
 
+function prefixOf({ name, currency, per }: Budget): string {
+  return `${quote(name)} ${currency ?? "calls"} ${per} `;
+}
+
+/** The counter that all of an agent's calls fall in, for a budget per agent or per tenant. */
+export function agentCounter(budget: Budget, agent: string): string {
+  return prefixOf(budget) + (budget.per === "tenant" ? EVERYONE : quote(agent));
+}
+
 /** Whose counters a call falls in. Leaving a value out or making one up never gets a fresh one. */
 function holdersOf(per: Budget["per"], { tool, call }: TypedCall, targets: string[]): string[] {
-  if (per === "tenant") return ["all"];
+  if (per === "tenant") return [EVERYONE];
   const agent = quote(call.agent);
   if (per === "agent") return [agent];
   if (per === "run" && call.run) return [`${agent} ${quote(call.run)}`];

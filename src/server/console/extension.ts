@@ -59,7 +59,7 @@ export function consoleExtension(core: Core, options: ConsoleOptions = {}): Exte
     async lookAtLink(call, c) {
       const { token } = call.input();
       const { person } = await attempts.limit(c, () => readLink(core, token));
-      return { email: person.email, locale: person.locale };
+      return { email: person.email, tenant: person.tenant, locale: person.locale };
     },
     async signIn(call, c) {
       const { token } = call.input();

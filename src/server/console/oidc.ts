@@ -17,12 +17,17 @@ import { cookieOf, sessionCookie } from "./session.ts";
 import type { OidcSettings } from "./settings.ts";
 
 const FLOW_MS = 10 * 60_000;
+/** Any site can make a browser begin a sign-in, and so must not be able to pile up cookies. */
+const MOST_FLOWS = 5;
 const CALLBACK = "/oidc/callback";
 
 class GroupsLeftOut extends Error {
   override message =
     "The provider left this person's groups out of the token, as Entra does past 200. Have it send only the groups assigned to the application, or use app roles.";
 }
+
+/** Each flow has a cookie of its own, so that one tab's sign-in leaves another's alone. */
+const suffixOf = (state: string) => `-${Buffer.from(state.slice(0, 8)).toString("hex")}`;
 
 /** The authorization code flow with PKCE. The browser carries its state, so any node can end it. */
 export function mountOidc(app: App, core: Core, settings: OidcSettings, attempts: Attempts): void {
@@ -39,14 +44,17 @@ export function mountOidc(app: App, core: Core, settings: OidcSettings, attempts
       core.publicUrl + CALLBACK,
     );
     const flow = [verifier, state, nonce, safeNext(c.req.query("next"))];
-    flowCookie().write(c, flow.join(" "), FLOW_MS);
+    const cookie = flowCookie();
+    cookie.write(c, flow.join(" "), FLOW_MS, suffixOf(state));
+    for (const old of cookie.suffixes(c).slice(0, 1 - MOST_FLOWS)) cookie.clear(c, old);
     return href;
   }
 
   async function finish(c: RequestContext): Promise<string> {
+    const suffix = suffixOf(c.req.query("state") ?? "");
     const [pkceCodeVerifier, expectedState, expectedNonce, next] =
-      flowCookie().read(c)?.split(" ") ?? [];
-    flowCookie().clear(c);
+      flowCookie().read(c, suffix)?.split(" ") ?? [];
+    flowCookie().clear(c, suffix);
     if (!pkceCodeVerifier || !expectedState || !expectedNonce) {
       throw new AskfirstError("unauthorized", "This browser began no sign-in.");
     }

@@ -12,10 +12,15 @@ export function cookieOf(core: Core, purpose: string, sameSite: "Strict" | "Lax"
   const name = `${secure ? "__Host-" : ""}askfirst-${purpose}-${gate}`;
   const options = { path: "/", httpOnly: true, secure, sameSite };
   return {
-    read: (c: RequestContext) => getCookie(c, name),
-    write: (c: RequestContext, value: string, lifetimeMs: number) =>
-      setCookie(c, name, value, { ...options, maxAge: lifetimeMs / 1000 }),
-    clear: (c: RequestContext) => deleteCookie(c, name, options),
+    read: (c: RequestContext, suffix = "") => getCookie(c, name + suffix),
+    write: (c: RequestContext, value: string, lifetimeMs: number, suffix = "") =>
+      setCookie(c, name + suffix, value, { ...options, maxAge: lifetimeMs / 1000 }),
+    clear: (c: RequestContext, suffix = "") => deleteCookie(c, name + suffix, options),
+    /** Of a purpose that has several cookies, those that the browser sent, the oldest first. */
+    suffixes: (c: RequestContext) =>
+      Object.keys(getCookie(c))
+        .filter((each) => each.startsWith(name))
+        .map((each) => each.slice(name.length)),
   };
 }
 

@@ -28,7 +28,7 @@ export const events = {
     "action.joined": "Joined by an identical call",
     "action.revealed": "Hidden values viewed",
     "action.details": "Personal values recorded",
-    "action.stopped": "Stopped",
+    "action.stopped": "Stop requested",
     "action.contradicted": "A late report contradicts the recorded outcome",
     "action.incident": "Marked as an incident",
     "action.incident_cleared": "Incident mark taken back",

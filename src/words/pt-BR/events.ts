@@ -25,7 +25,7 @@ export const events: typeof en = {
     "action.joined": "Recebeu uma chamada idêntica",
     "action.revealed": "Valores ocultos vistos",
     "action.details": "Dados pessoais registrados",
-    "action.stopped": "Parada",
+    "action.stopped": "Parada solicitada",
     "action.contradicted": "Um relato tardio contradiz o resultado registrado",
     "action.incident": "Marcada como incidente",
     "action.incident_cleared": "Marcação de incidente retirada",

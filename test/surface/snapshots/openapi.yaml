@@ -1465,7 +1465,7 @@ paths:
     post:
       operationId: stop
       summary: Cancel or abort the action and the rest of its run, and freeze the run
-      description: "Who may call it: A person to whom it is routed, or an admin."
+      description: "Who may call it: A person to whom it is routed or for whom a co-pilot acts, or an admin."
       parameters:
         - name: id
           in: path

@@ -6,6 +6,11 @@ export const access = {
   withProvider: "Sign in with your company account",
   needLink:
     "Use the link in a recent notification. An admin can make your first link, and whoever runs the gate a later one, with:",
+  someoneElses: (me: string, other: string) =>
+    `You are signed in as ${me}, and this link is for ${other}.`,
+  stayAs: (email: string) => `Stay signed in as ${email}`,
+  stillSignedIn: (email: string) =>
+    `That link could not be used again. You are signed in as ${email}.`,
   deadLink: "This link has been used or has expired.",
   refusals: {
     forbidden: "Your account has no role here. Ask an admin.",

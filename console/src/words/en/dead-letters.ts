@@ -6,7 +6,10 @@ export const deadLetters = {
   retryShown: (count: number) => `Retry these ${count}`,
   retried: "Back in the outbox. Whatever fails for good will be listed here again.",
   attempts: (count: number) => (count === 1 ? "1 attempt" : `${count} attempts`),
-  openAction: "Open the action",
+  failing: (channel: string, count: number, since: string) =>
+    `${channel}: ${count} ${count === 1 ? "notification is" : "notifications are"} not getting through, the oldest from ${since}.`,
+  stillTrying: "The gate is still trying, and lists them here once it gives up.",
+  noSender: "Nothing has tried to send them. Check that a server runs with this channel set up.",
   channels: { slack: "Slack", email: "Email", webhook: "Webhook" },
   events: {
     "action.unstaffed": "Not enough approvers",

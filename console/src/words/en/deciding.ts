@@ -15,6 +15,7 @@ export const deciding = {
     handled: "Done.",
   },
   settledMeanwhile: "It was settled while you had it open, so no vote is taken from you.",
+  approvedEarlier: (by: string) => `${by} had approved it before that`,
   votes: "Approvals",
   waitingFor: "Waiting for",
   or: " or ",
@@ -41,7 +42,7 @@ export const deciding = {
   stop: "Stop",
   stopRun: "Stop this run",
   stopAction: "Stop this action",
-  stopping: "Stopped. The tool is told to break off, and then says how it ended.",
+  stopping: "Told to stop, and still running. The tool will say how it ended.",
   disputed: "The records disagree.",
   confirm: "Confirm what you approve",
   needsSeveral: (count: number) =>
@@ -94,6 +95,12 @@ export const deciding = {
     others: (needed: number) =>
       `This does not count as your approval. It then needs ${needed} ${needed === 1 ? "approval" : "approvals"}.`,
   },
+  zeroed: (name: string) =>
+    `You set ${name} to 0, and the call would run with that. To stop it, reject it.`,
+  fewerPeople: (before: number, after: number) =>
+    `It needed ${before} people. As edited, it needs ${after}.`,
+  rolesDropped: (roles: string) => `As edited, it no longer goes to ${roles}.`,
+  votesDropped: (people: string) => `The approval of ${people} no longer counts.`,
   factsDropped: "The target changed, so the facts about the old one are dropped.",
   optional: "Optional",
   secretHint: "Leave it as it is to keep the secret",

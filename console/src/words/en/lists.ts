@@ -39,10 +39,12 @@ export const lists = {
   noExecutor: "No executor",
   historyLead: "Every action that you may see, the latest first.",
   liveLead:
-    "What agents are doing now. Stop aborts the tool, cancels the rest of its run and freezes that run.",
+    "What agents are doing now. Stop tells the tool to break off, cancels the rest of its run and freezes that run.",
   runningNow: "Running now",
   nothingRuns: "Nothing is running",
   nothingYet: "No agent has acted yet.",
+  nothingOfYoursRuns: "Nothing that you may see is running",
+  nothingElse: "Nothing else that you may see, among the latest actions.",
   latest: "Latest",
-  stopping: "Stopped",
+  stopping: "Told to stop",
 };

@@ -13,6 +13,10 @@ export const oversight = {
   everyAgent: "Every agent",
   agentName: "Agent",
   agentNameHint: "Its exact name.",
+  noSuchAgent:
+    "No agent of this name has made a call or has a key, so the freeze stops nothing now.",
+  didYouMean: (name: string) => `Did you mean ${name}?`,
+  noHoldsOfYours: "No hold that you may see",
   holds: "Holds",
   noHolds: "Nothing is held",
   holdHint: "After a no, a hold keeps the agent from trying the same thing another way.",
@@ -73,12 +77,15 @@ export const oversight = {
     cel: "this holds:",
   } satisfies Record<TestName | "cel", string>,
   budgetsLead:
-    "Past an allowance, calls ask. Past a cap, they are blocked. Shown are the fullest counters among recent calls.",
+    "Past an allowance, calls ask. Past a cap, they are blocked. Each shows its five fullest counters.",
   noBudgets: "The policy sets no budget",
   cap: "Cap",
   allowance: "Allowance",
   hiddenUse: "It adds up personal or secret amounts, so its use is not shown.",
-  unused: "No recent use among the calls that you may see.",
+  foreignUse: "Its tools are routed to other roles, so its use is not shown to you.",
+  partialUse:
+    "Fuller counters may be missing here: there are very many, or their calls were erased.",
+  unused: "Nothing is used in this window.",
   calls: (count: number, shown: string) => `${shown} ${count === 1 ? "call" : "calls"}`,
   limit: (limit: string, per: string, window: string) => `${limit} ${per} in ${window}`,
   per: {
@@ -91,7 +98,7 @@ export const oversight = {
   auditLead: "Every event, chained so that any alteration shows.",
   export: "Export",
   exportPersonal: "With personal data",
-  searchLog: "Search by person, tool, event or action id",
+  searchLog: "Search by event, person, customer, tool or id",
   verify: "Verify now",
   verifying: "Verifying the chain…",
   unchecked: (count: string) => `The log has ${count} entries, not yet verified here.`,

@@ -8,6 +8,9 @@ export const access: typeof en = {
   withProvider: "Entrar com a conta da empresa",
   needLink:
     "Use o link de um aviso recente. Um administrador pode criar seu primeiro link, e quem opera o servidor cria os seguintes, com:",
+  someoneElses: (me, other) => `Você entrou como ${me}, e este link é de ${other}.`,
+  stayAs: (email) => `Permanecer como ${email}`,
+  stillSignedIn: (email) => `Aquele link não pôde ser usado de novo. Você continua como ${email}.`,
   deadLink: "Este link já foi usado ou expirou.",
   refusals: {
     forbidden: "Sua conta não tem nenhum papel aqui. Fale com um administrador.",

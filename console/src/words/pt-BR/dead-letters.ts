@@ -8,7 +8,10 @@ export const deadLetters: typeof en = {
   retryShown: (count) => `Reenviar estas ${count}`,
   retried: "De volta à fila de envio. O que falhar de vez aparece aqui de novo.",
   attempts: (count) => (count === 1 ? "1 tentativa" : `${count} tentativas`),
-  openAction: "Abrir a ação",
+  failing: (channel, count, since) =>
+    `${channel}: ${count} ${count === 1 ? "notificação não foi entregue" : "notificações não foram entregues"}, a mais antiga de ${since}.`,
+  stillTrying: "As tentativas continuam. Quando terminarem, elas aparecem aqui.",
+  noSender: "Ninguém tentou enviá-las. Confira se há um servidor em execução com este canal.",
   channels: { slack: "Slack", email: "E-mail", webhook: "Webhook" },
   events: {
     "action.unstaffed": "Faltam pessoas para aprovar",

@@ -17,6 +17,7 @@ export const deciding: typeof en = {
     handled: "Feito.",
   },
   settledMeanwhile: "Ela foi decidida enquanto estava aberta, por isso seu voto não é mais aceito.",
+  approvedEarlier: (by) => `${by} tinha aprovado antes disso`,
   votes: "Aprovações",
   waitingFor: "À espera de",
   or: " ou ",
@@ -45,7 +46,7 @@ export const deciding: typeof en = {
   stop: "Parar",
   stopRun: "Parar execução",
   stopAction: "Parar esta ação",
-  stopping: "Parada. A ferramenta é avisada para interromper, e depois informa como terminou.",
+  stopping: "Parada solicitada, e ainda em execução. A ferramenta informará como terminou.",
   disputed: "Os registros divergem.",
   confirm: "Confirme o que você aprova",
   needsSeveral: (count) => `São necessárias ${count} pessoas, e cada uma confirma por si.`,
@@ -98,6 +99,12 @@ export const deciding: typeof en = {
     others: (needed) =>
       `Isto não conta como sua aprovação. Depois, ${needed === 1 ? "falta 1 aprovação" : `faltam ${needed} aprovações`}.`,
   },
+  zeroed: (name) =>
+    `Você mudou ${name} para 0, e a chamada seria executada assim. Para impedi-la, rejeite.`,
+  fewerPeople: (before, after) =>
+    `Eram necessárias ${before} pessoas. Com a edição, o número cai para ${after}.`,
+  rolesDropped: (roles) => `Com a edição, ela não passa mais por ${roles}.`,
+  votesDropped: (people) => `A aprovação de ${people} deixa de contar.`,
   factsDropped: "O alvo mudou, por isso os fatos sobre o anterior são descartados.",
   optional: "Opcional",
   secretHint: "Deixe como está para manter o segredo",

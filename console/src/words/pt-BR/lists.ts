@@ -44,10 +44,12 @@ export const lists: typeof en = {
   noExecutor: "Sem executor",
   historyLead: "Todas as ações que você pode ver, da mais recente à mais antiga.",
   liveLead:
-    "O que os agentes fazem agora. Parar interrompe a ferramenta, cancela o resto da execução e a congela.",
+    "O que os agentes fazem agora. Parar pede à ferramenta que interrompa, cancela o resto da execução e a congela.",
   runningNow: "Em execução agora",
   nothingRuns: "Nada em execução",
   nothingYet: "Nenhum agente agiu ainda.",
+  nothingOfYoursRuns: "Nada que você possa ver está em execução",
+  nothingElse: "Nada mais que você possa ver, entre as ações recentes.",
   latest: "Mais recentes",
-  stopping: "Parada",
+  stopping: "Parada solicitada",
 };

@@ -14,9 +14,11 @@ export const standing: typeof en = {
   unseen:
     "Essas chamadas são executadas sem que ninguém as examine. Você pode revogar quando quiser.",
   noVote: "Ninguém votou nesta chamada.",
+  wasGiven: "Com ela foi dada uma aprovação contínua.",
   seeAll: "Ver aprovações contínuas",
   lead: "Aprovações que também cobrem as próximas chamadas, e quanto cada uma já usou.",
   none: "Nenhuma aprovação contínua em vigor",
+  noneOfYours: "Nenhuma aprovação contínua que você possa ver está em vigor",
   noneHint: "Quando a política permite, a página da ação oferece uma.",
   inRun: (run) => `Só na execução ${run}`,
   givenBy: (by, time) => `Dada por ${by} em ${time}, ao aprovar:`,
