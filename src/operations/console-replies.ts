@@ -12,6 +12,7 @@ import type { Mode, Money, Risk, Verdict } from "../policy/decision.ts";
 import type { Location } from "../policy/field.ts";
 import type { Locale, Reader } from "../policy/locale.ts";
 import type { TestName } from "../policy/rule-tests/index.ts";
+import type { StatementKind } from "../policy/sql/read-sql.ts";
 import type { Permit } from "../policy/standing/permit.ts";
 import type { Ends, Page, StandingOffer } from "./api.ts";
 import type { deadLetterPage } from "./replies.ts";
@@ -80,6 +81,8 @@ export interface Part {
   mailboxes?: { address: string; outside: boolean }[] | null | undefined;
   host?: string | undefined;
   realPaths?: readonly string[] | undefined;
+  /** With no kinds, it could not be read. `all` says that it changes rows with no condition. */
+  sql?: { formatted: string; kinds: StatementKind[]; all: boolean } | undefined;
 }
 
 /** One revision, as the person saw it. Reading it may be audited, so the page reads it once. */

@@ -1,17 +1,17 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { describe, expect, test, vi } from "vitest";
 import { currentCall } from "../../src/adapters/current-call.ts";
 import { runExecutor } from "../../src/client/index.ts";
 import { definePolicy } from "../../src/index.ts";
 import { scriptedReviewer } from "../../src/testing/index.ts";
-import { startNode } from "../cli/processes.ts";
+import { start } from "../cli/processes.ts";
+import { typeScript } from "../mcp/setup.ts";
 import { frameworks } from "./frameworks/index.ts";
 import { shopPolicy } from "./frameworks/shop.ts";
 import { refund, scratchFolder, served, shopGate } from "./shop-gate.ts";
 
-const resumeProgram = fileURLToPath(new URL("frameworks/resume-program.ts", import.meta.url));
+const RESUME = "test/adapters/frameworks/resume-program.ts";
 const search = { id: "s", tool: "search", args: { query: "terms" } };
 const says = (text) => expect.stringContaining(text);
 
@@ -84,7 +84,7 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
 
     const [job, effects] = ["job.json", "effects"].map((file) => join(scratchFolder(), file));
     writeFileSync(job, JSON.stringify({ name, url, key, script, saved, effects }));
-    const other = startNode(resumeProgram, [job]);
+    const other = start(process.execPath, [...typeScript(RESUME), job]);
     await other.sees(/ready\n/);
     other.type("go\n");
     const own = await talk({

@@ -60,6 +60,7 @@ export function Value({ part, value }: { part: Part; value: Json | undefined }) 
   if (typeof value === "boolean") return value ? w.yes : w.no;
   if (typeof value === "number") return typedForm(String(value), format.locale);
   if (type === "list" && Array.isArray(value)) return <List items={value} />;
+  if (part.sql) return <Sql {...part.sql} />;
   const elsewhere = realPaths?.filter((path) => path !== value) ?? [];
   return (
     <>
@@ -83,6 +84,20 @@ export function Value({ part, value }: { part: Part; value: Json | undefined }) 
           </code>
         </p>
       ))}
+    </>
+  );
+}
+
+function Sql({ formatted, kinds, all }: NonNullable<Part["sql"]>) {
+  const w = useWords("action").sql;
+  return (
+    <>
+      <LongText code>{formatted}</LongText>
+      <p className="aside">
+        {kinds.map((kind) => w.kinds[kind]).join(" ")}{" "}
+        {all && <Badge tone="bad">{w.missingWhere}</Badge>}
+        {kinds.length === 0 && <Badge tone="bad">{w.unreadable}</Badge>}
+      </p>
     </>
   );
 }

@@ -13,6 +13,8 @@ import { childOf, type Field, type Fields, type Location } from "../../policy/fi
 import { MASK } from "../../policy/masking.ts";
 import { currencyCode, toMinor } from "../../policy/money.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { formatSql } from "../../policy/sql/format.ts";
+import { readSql } from "../../policy/sql/read-sql.ts";
 
 /** A value that would take more rows than this is shown whole, as JSON. */
 const MOST_PARTS = 100;
@@ -108,6 +110,14 @@ function typed(
   }
   if (typeof value !== "string") return plain;
   if (field.type === "url") return { ...part, host: readUrl(value)?.domain };
+  if (field.type === "sql") {
+    const read = readSql(value);
+    const kinds = [...(read?.kinds ?? [])];
+    return {
+      ...part,
+      sql: { formatted: formatSql(value), kinds, all: read?.missingWhere ?? false },
+    };
+  }
   if (field.type === "shell") return part;
   if (field.type !== "path") return plain;
   return { ...part, realPaths: around.paths?.find(({ written }) => written === value)?.real };

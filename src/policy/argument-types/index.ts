@@ -4,6 +4,7 @@ import { boolean, list, number, object, string } from "./json.ts";
 import { money } from "./money.ts";
 import { path } from "./path.ts";
 import { shell } from "./shell.ts";
+import { sql } from "./sql.ts";
 import type { ArgumentType } from "./type.ts";
 import { url } from "./url.ts";
 
@@ -18,11 +19,12 @@ export const fieldTypes = [
   "url",
   "path",
   "shell",
+  "sql",
 ] as const;
 
 export type FieldType = (typeof fieldTypes)[number];
 
-const types = { string, number, boolean, list, object, money, email, url, path, shell };
+const types = { string, number, boolean, list, object, money, email, url, path, shell, sql };
 
 export function typeOf({ type }: { type: FieldType }): ArgumentType {
   return types[type];

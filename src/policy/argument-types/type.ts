@@ -7,12 +7,13 @@ import type { Entry } from "../read/entry.ts";
 import type { Scalar } from "../rule.ts";
 import type { Invalid } from "../schema/schema.ts";
 import type { ShellLine } from "../shell/shell-line.ts";
+import type { Sql } from "../sql/read-sql.ts";
 
 /** One value of a subject, read as its type. */
 export type Value =
   | { kind: "absent" }
   | { kind: "object" }
-  | { kind: "scalar"; value: Scalar }
+  | { kind: "scalar"; value: Scalar; sql?: Sql }
   | { kind: "money"; money: Money; location: Location }
   /** `link` is a URL as it was written. */
   | { kind: "address"; value: string; domain: string; link?: string }

@@ -139,6 +139,9 @@ interface Tests {
   domains?: readonly string[];
   under?: readonly string[];
   commands?: readonly string[];
+  statement?: readonly ("read" | "insert" | "update" | "delete" | "schema" | "other")[];
+  tables?: readonly string[];
+  missingWhere?: boolean;
   /** `user`, or names that tools vouch for. */
   from?: readonly string[];
 }

@@ -7,11 +7,22 @@ import { type MaxCount, maxCount } from "./max-count.ts";
 import { type Order, order } from "./order.ts";
 import { type Present, present } from "./present.ts";
 import { type Ref, ref } from "./ref.ts";
+import { missingWhere, type SqlTest, statement, tables } from "./sql.ts";
 import type { RuleTest } from "./test.ts";
 import { type Under, under } from "./under.ts";
 
 export type Test =
-  Identity | Order | MaxCount | Present | Matches | Domains | Under | Commands | From | Ref;
+  | Identity
+  | Order
+  | MaxCount
+  | Present
+  | Matches
+  | Domains
+  | Under
+  | Commands
+  | SqlTest
+  | From
+  | Ref;
 
 /** What each language has a phrase for. A `ref` is worded as its relation. */
 export type TestName = Exclude<Test["test"], "ref"> | "absent";
@@ -31,6 +42,9 @@ const tests: Record<Test["test"], RuleTest<Test>> = {
   domains,
   under,
   commands,
+  statement,
+  tables,
+  missingWhere,
   from,
   ref,
 };

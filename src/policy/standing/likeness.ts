@@ -66,6 +66,8 @@ function pathPattern(path: string): Pattern {
 
 function patternsOf(value: Value): (Pattern | undefined)[] {
   if (value.kind === "command") return [commandPattern(value.value, value.line)];
+  // A statement may do anything, so no description of it is narrow.
+  if (value.kind === "scalar" && value.sql) return [undefined];
   if (value.kind === "path") return value.real.map(pathPattern);
   if (value.kind === "address" && value.link) return [{ kind: "host", host: value.domain }];
   return value.kind === "unreadable" ? [undefined] : [];

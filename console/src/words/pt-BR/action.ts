@@ -40,6 +40,18 @@ export const action: typeof en = {
   no: "Não",
   goesTo: "Vai para",
   resolvesTo: "Na verdade é",
+  sql: {
+    kinds: {
+      read: "Só faz leitura.",
+      insert: "Insere linhas.",
+      update: "Altera linhas.",
+      delete: "Apaga linhas.",
+      schema: "Altera tabelas, outros objetos ou permissões.",
+      other: "Tem várias instruções, ou um comando ou função que o askfirst não conhece.",
+    },
+    missingWhere: "Nenhum WHERE a restringe",
+    unreadable: "Não dá para saber o que faz",
+  },
   notAWebAddress: "Não é um endereço web comum",
   unreadableAddress: "Não está claro quem receberia",
   writtenAs: "Escrito como",
