@@ -53,7 +53,7 @@ it("decides by kind, table and WHERE", async () => {
     rule({ statement: ["read"], tables: ["orders", "report.*"] }, "allow", ["calls"]),
     rule({ statement: ["update"], tables: ["orders"], missingWhere: false }, "allow", ["calls"]),
     rule({ statement: ["delete"], missingWhere: true }, "block"),
-    rule({ statement: ["read"], tables: ["report.pay"] }, "block"),
+    rule({ statement: ["read"], tables: ["report.pay", "vault.*"] }, "block"),
   ];
   const gate = await testGate({
     policy: definePolicy({
@@ -77,6 +77,7 @@ it("decides by kind, table and WHERE", async () => {
     "delete from orders": "block",
     "select 1; truncate orders": "block",
     "select * from pay": "block",
+    "select * from vault.keys": "block",
   };
   const decided = {};
   for (const sql of Object.keys(cases)) {

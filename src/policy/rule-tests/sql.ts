@@ -97,9 +97,10 @@ function names(pattern: string, table: Table, allowing: boolean): boolean {
     written === found || written.toLowerCase() === (allowing ? found : found.toLowerCase());
   if (name !== "*" && !is(name, table.name)) return false;
   if (schema !== undefined && table.schema !== undefined) return is(schema, table.schema);
-  if (!allowing) return true;
+  if (!allowing && name !== "*") return true;
   // PostgreSQL looks in its own catalog first.
-  return (schema ?? table.schema ?? "public") === "public" && !table.name.startsWith("pg_");
+  const home = table.name.startsWith("pg_") ? "pg_catalog" : "public";
+  return is(schema ?? table.schema ?? home, home);
 }
 
 export const tables: RuleTest<Tables> = {
