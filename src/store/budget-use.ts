@@ -17,17 +17,20 @@ export async function readUse(
   return ahead ? total - (await sum(CHARGED_BETWEEN, [counter, ahead.after, ahead.until])) : total;
 }
 
-/** The counters that these tools charged in the window, the fullest first, each with one such call. */
+/**
+ * The counters that these tools charged in the window, the fullest first, each with one such call.
+ * `ofCalls` leaves out sums of money, whose minor units would outrank every count of calls.
+ */
 export function readCharged(
   queries: Queries,
   tenant: string,
   tools: readonly string[],
-  { since }: Window,
-  limit: number,
+  { since, ofCalls, limit }: { since: number; ofCalls: boolean; limit: number },
 ): Promise<{ counter: string; action: string }[]> {
   const ofTools = oneOf("tool || ''", tools);
   const sql = `SELECT counter, MAX(action) AS action FROM charges CROSS JOIN actions
-    WHERE at > ? AND actions.id = charges.action AND tenant || '' = ? AND ${ofTools.sql}
+    WHERE at > ? ${ofCalls ? "AND units = 1" : ""}
+    AND actions.id = charges.action AND tenant || '' = ? AND ${ofTools.sql}
     GROUP BY counter ORDER BY SUM(units) DESC LIMIT ?`;
   return queries.all(sql, [since, tenant, ...ofTools.params, limit]);
 }

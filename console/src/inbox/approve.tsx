@@ -17,11 +17,13 @@ const COUNT = "count";
 interface ApproveProps {
   /** The ticked rows of one group, as they were when the dialog opened. */
   ticked: readonly Line[];
+  /** How many are ticked outside this group. */
+  elsewhere: number;
   onDone(sent: readonly Line[], outcome: GroupOutcome): void;
   onClose(): void;
 }
 
-export function ApproveDialog({ ticked, onDone, onClose }: ApproveProps) {
+export function ApproveDialog({ ticked, elsewhere, onDone, onClose }: ApproveProps) {
   const w = useWords("groups");
   const { mismatch, amountProblems } = useWords("deciding");
   const format = useFormat();
@@ -56,7 +58,9 @@ export function ApproveDialog({ ticked, onDone, onClose }: ApproveProps) {
       <p className="restated">
         <Text>{`${w.title(lines.length, ticked[0]?.tool ?? "")} · ${ticked[0]?.run}`}</Text>
       </p>
-      <p className="muted">{w.ownVotes}</p>
+      <p className="muted">
+        {w.ownVotes} {elsewhere > 0 && w.elsewhere(elsewhere)}
+      </p>
       {apart.length > 0 && (
         <Notice tone="warn">
           <strong>{w.leftOut(apart.length)}</strong>

@@ -83,6 +83,9 @@ export function Selection({ groups, ticks, open, onReport }: SelectionProps) {
       {approving && (
         <ApproveDialog
           ticked={approving}
+          elsewhere={
+            ticks.rows.filter(({ id }) => !approving.some((line) => line.id === id)).length
+          }
           onDone={(sent, approval) => {
             ticks.set(sent, false);
             onReport({ approval });

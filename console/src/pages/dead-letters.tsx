@@ -84,9 +84,11 @@ function Letter({ letter, onRetry }: { letter: NamedLetter; onRetry(): void }) {
           <Text>{[names[event] ?? event, recipient].filter(Boolean).join(" · ")}</Text>
         </strong>
         {action && (
-          <Link href={`/actions/${action}`}>
-            <Text>{summary ?? action}</Text>
-          </Link>
+          <p>
+            <Link href={`/actions/${action}`}>
+              <Text>{summary ?? action}</Text>
+            </Link>
+          </p>
         )}
         <p lang="en">
           <Text>{error}</Text>

@@ -57,7 +57,7 @@ function Approval({ approval, onRevoked }: { approval: StandingView; onRevoked()
       <p>
         <Text>{covers}</Text>
         <small>
-          <Text>{`${approval.agent} · ${approval.for === "run" ? w.inRun(action.run ?? "") : w.scopes.agent}`}</Text>
+          <Text>{approval.for === "run" ? w.inRun(action.run ?? "") : w.scopes.agent}</Text>
         </small>
       </p>
       <Use label={w.usedCalls} used={used.calls} most={calls} write={format.count} />

@@ -95,7 +95,11 @@ async function traced(survey: Survey, tools: readonly Tool[]): Promise<Counted> 
   }
 
   const names = tools.map(({ name }) => name);
-  const charged = await readCharged(database, actor.tenant, names, window, MOST_TRACED);
+  const charged = await readCharged(database, actor.tenant, names, {
+    since: window.since,
+    ofCalls: budget.currency === undefined,
+    limit: MOST_TRACED,
+  });
   for (const { counter, action } of charged) {
     if (found.size === COUNTERS_SHOWN) break;
     const record = await readAction(database, actor.tenant, action);

@@ -9,6 +9,8 @@ export const groups = {
   openIt: "Open this one.",
   approve: (count: number) => `Approve ${actions(count)}`,
   ownVotes: "Each gets its own vote. One that has changed meanwhile is skipped.",
+  elsewhere: (count: number) =>
+    `Selected outside this group, and not approved with it: ${actions(count)}.`,
   leftOut: (count: number) => `Left out, to be opened: ${actions(count)}`,
   typeTotal: (currency: string) => `Type the total in ${currency}`,
   typeCount: "Type how many you approve",

@@ -14,6 +14,7 @@ export const groups: typeof en = {
   openIt: "Abra esta.",
   approve: (count) => `Aprovar ${actions(count)}`,
   ownVotes: "Cada uma recebe seu próprio voto. A que tiver mudado nesse meio-tempo é pulada.",
+  elsewhere: (count) => `Selecionadas fora deste grupo, e não aprovadas com ele: ${count}.`,
   leftOut: (count) => `Fora da aprovação, para abrir: ${actions(count)}`,
   typeTotal: (currency) => `Digite o total em ${currency}`,
   typeCount: "Digite quantas você aprova",
