@@ -185,9 +185,10 @@ inChromium(() => {
   test("pages say when a read fails, follow the gate, and act once on two clicks", async () => {
     const { site, page, visit, sees, press, fill, button } = await signedIn(screens[0]);
     const go = (name) => page.getByRole("link", { name }).first().click();
-    await page.route("**/history?state=running", (route) => route.fulfill({ status: 503 }));
+    const down = { status: 503, json: { code: "store_unavailable" } };
+    await page.route("**/history?state=running", (route) => route.fulfill(down));
     await visit("/live");
-    await sees(c.faults.unreachable);
+    await sees(c.faults.store_unavailable);
     expect(await page.getByText(l.nothingRuns).count()).toBe(0);
     await page.unrouteAll();
     await press(c.tryAgain);
