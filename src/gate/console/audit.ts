@@ -11,7 +11,7 @@ import { readCredential } from "../../store/lists.ts";
 import { words } from "../../words/index.ts";
 import type { Core } from "../core.ts";
 import { disclosureOf } from "../privacy/disclosure.ts";
-import { rowsById, textsOf, type Viewer } from "./rows.ts";
+import { rowsById, textsOf, type Viewer, viewerOf } from "./rows.ts";
 import { matcher, scan } from "./scan.ts";
 
 export function requireAuditor(actor: Actor): void {
@@ -64,9 +64,9 @@ async function subjectOf({ core, actor, people }: Viewer, entry: StoredEntry) {
 }
 
 /** Finds an entry by all that its line shows, by its action, and by what its payload holds. */
-export async function searchLog(viewer: Viewer, given: unknown): Promise<Page<Entry>> {
-  const { core, actor } = viewer;
+export async function searchLog(core: Core, actor: Actor, given: unknown): Promise<Page<Entry>> {
   requireAuditor(actor);
+  const viewer = await viewerOf({ core, actor });
   const { q, cursor } = check(searchQuery, given);
   const action = /^\s*(act_\w+)\s*$/.exec(q)?.[1];
   const matches = matcher(q);

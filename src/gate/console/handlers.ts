@@ -31,7 +31,7 @@ export const consoleHandlers = {
   agents: ({ core, actor }) => agents(core, actor),
   deadLetters: (call) => deadLetters(call.core, call.actor, call.input().cursor),
   failingDeliveries: ({ core, actor }) => failingDeliveries(core, actor),
-  searchLog: async (call) => searchLog(await viewerOf(call), call.given.input),
+  searchLog: ({ core, actor, given }) => searchLog(core, actor, given.input),
   logEntry(call) {
     // The log starts at 1, so what is no number is not found.
     const seq = /^\d{1,15}$/.test(call.id()) ? Number(call.id()) : 0;
