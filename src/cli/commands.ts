@@ -12,7 +12,7 @@ export const commands: Record<string, Entry[]> = {
     ["demo", "watch a scripted agent meet a real gate", async () => (await import("./start/demo.ts")).demo],
     ["init", "write a first policy and add the first person", async () => (await import("./start/init.ts")).init],
     ["serve", "run the gate's HTTP server", async () => (await import("./start/serve.ts")).serve],
-    ["mcp", "put the gate in front of an MCP server", async () => (await import("./start/mcp/mcp.ts")).mcp],
+    ["mcp", "put the gate in front of MCP servers", async () => (await import("./start/mcp/mcp.ts")).mcp],
     ["hook", "put the gate in front of Claude Code", async () => (await import("./start/hook/hook.ts")).hook],
   ],
   "Decide:": [

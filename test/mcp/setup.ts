@@ -7,7 +7,7 @@ import { Client as V2Client } from "@modelcontextprotocol/client";
 import { Client as V1Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { onTestFinished, vi } from "vitest";
-import { mcpProxy } from "../../src/adapters/mcp/index.ts";
+import { mcpGateway, mcpProxy } from "../../src/adapters/mcp/index.ts";
 import { definePolicy } from "../../src/index.ts";
 import { testGate } from "../../src/testing/index.ts";
 import { shop, shopPolicy } from "./shop.ts";
@@ -63,8 +63,8 @@ export async function desk(policy = definePolicy(shopPolicy), gateOptions = {}) 
   const person = await gate.person("ana@shop.example", ["finance", "reviewer"]);
   const served = shop();
   const notices = [];
-  function start(options = {}) {
-    const proxy = mcpProxy({
+  function start(options = {}, open = mcpProxy) {
+    const proxy = open({
       client: gate.agent("bot"),
       upstream: inMemory(served),
       name: "shop",
@@ -83,6 +83,7 @@ export async function desk(policy = definePolicy(shopPolicy), gateOptions = {}) 
     served,
     notices,
     start,
+    gateway: (servers) => start({ servers, name: "all" }, mcpGateway),
     actions,
     approve: (id) => person.approve(id, { revision: 1 }),
     ended: (id) => gate.executor().get(id, { wait: 100, until: "ended" }),

@@ -2,7 +2,8 @@ import type { Action } from "../../actions/action.ts";
 import { hasCode, pause } from "../../client/retry.ts";
 import { messageOf } from "../../fault.ts";
 import type { Api } from "../../operations/api.ts";
-import type { Catalog } from "./catalog.ts";
+import type { PolicyViews } from "./catalog.ts";
+import type { Front } from "./front.ts";
 import type { Runner } from "./runner.ts";
 import { within } from "./timeout.ts";
 
@@ -14,8 +15,8 @@ const LONGEST_DEFERRAL_MS = 30_000;
 
 export interface BackgroundParts {
   api: Api;
-  catalog: Catalog;
-  runner: Runner;
+  views: PolicyViews;
+  front: Front;
   run: string;
   user: string | undefined;
   identity(): Promise<{ name: string }>;
@@ -27,6 +28,8 @@ export interface BackgroundParts {
 export class Background {
   readonly #parts: BackgroundParts;
   #deferred = new Map<string, { until: number; forMs: number }>();
+  /** The servers that are working through their approved calls. A slow one holds up no other. */
+  readonly #busy = new Map<Runner, Promise<void>>();
   #policy: string | undefined;
   #complaint: string | undefined;
 
@@ -49,10 +52,11 @@ export class Background {
       }
       await pause(ROUND_MS, signal);
     }
+    await Promise.all(this.#busy.values());
   }
 
   async #followPolicy(): Promise<void> {
-    const policy = JSON.stringify([...(await this.#parts.catalog.readPolicy()).values()]);
+    const policy = JSON.stringify([...(await this.#parts.views.read()).values()]);
     // A client that asked while the gate was down has no list at all.
     const changed = this.#complaint !== undefined || policy !== (this.#policy ?? policy);
     this.#policy = policy;
@@ -60,7 +64,7 @@ export class Background {
   }
 
   async #runApproved(signal: AbortSignal): Promise<void> {
-    const { api, run, user, runner, identity } = this.#parts;
+    const { api, run, user, front, identity } = this.#parts;
     const { name: agent } = await identity();
     const waiting: Action[] = [];
     for (let cursor: string | null | undefined; cursor !== null; ) {
@@ -71,11 +75,33 @@ export class Background {
     }
     const ids = new Set(waiting.map(({ id }) => id));
     this.#deferred = new Map([...this.#deferred].filter(([id]) => ids.has(id)));
+    const queues = new Map<Runner, Action[]>();
+    for (const action of waiting.filter(({ id }) => !this.#isDeferred(id))) {
+      try {
+        const { runner } = front.guardOf(action.tool);
+        if (!this.#busy.has(runner)) queues.set(runner, [...(queues.get(runner) ?? []), action]);
+      } catch (error) {
+        this.#defer(action, error);
+      }
+    }
+    for (const [runner, queue] of queues) {
+      const working = this.#runInTurn(runner, queue, signal);
+      this.#busy.set(
+        runner,
+        working.finally(() => this.#busy.delete(runner)),
+      );
+    }
+  }
+
+  #isDeferred(id: string): boolean {
+    return (this.#deferred.get(id)?.until ?? 0) > performance.now();
+  }
+
+  async #runInTurn(runner: Runner, waiting: Action[], signal: AbortSignal): Promise<void> {
     // In the order in which they were proposed, since one may build on another.
     for (const action of waiting) {
       if (signal.aborted) return;
       if (runner.running(action.id)) continue;
-      if ((this.#deferred.get(action.id)?.until ?? 0) > performance.now()) continue;
       const run = runner.claim(action).catch((error) => this.#defer(action, error));
       await within(LONGEST_TURN_MS, run, signal);
     }

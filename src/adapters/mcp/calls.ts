@@ -7,14 +7,14 @@ import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
 import { childOf } from "../../policy/field.ts";
-import type { Catalog } from "./catalog.ts";
+import type { Front } from "./front.ts";
 import { RATIONALE, STATUS_TOOL, takesNotice } from "./listing.ts";
 import { readNumbers } from "./numbers.ts";
-import { isFree, type Prepared, type Proposed, type Proposer } from "./proposer.ts";
+import { isFree, type Prepared, type Proposed } from "./proposer.ts";
 import type { Questions } from "./questions.ts";
 import { isAbandoned, type Receipt, type Receipts } from "./receipts.ts";
 import { type CallState, type OutputSchema, replyTo, replyToFault } from "./replies.ts";
-import type { Relay, Runner } from "./runner.ts";
+import type { Relay } from "./runner.ts";
 import { within } from "./timeout.ts";
 
 /** How far past the wait an approved call may run before the client is told that it is running. */
@@ -34,10 +34,8 @@ export interface Caller extends Relay {
 
 export interface CallsParts {
   api: Api;
-  proposer: Proposer;
-  runner: Runner;
+  front: Front;
   receipts: Receipts;
-  catalog: Catalog;
   questions: Questions;
   run: string;
   user: string | undefined;
@@ -104,7 +102,7 @@ export class Calls {
     // An allowed call that joins a running one may have been meant as a second.
     const startedEarlier = !isOpen(action.state) || action.quorum === 0;
     const ranEarlier = isRetry && !isStatus && id === undefined && !run && startedEarlier;
-    return replyTo(callState, ranEarlier, isStatus ? "none" : this.#outputSchemaOf(tool));
+    return replyTo(callState, ranEarlier, isStatus ? "none" : this.#outputSchemaOf(action.tool));
   }
 
   /** Where the action stands when it has ended, its server asks something or the time is up. */
@@ -114,8 +112,9 @@ export class Calls {
     deadline: number,
     hasAnswered: boolean,
   ): Promise<CallState> {
-    const { runner, questions } = this.#parts;
+    const { front, questions } = this.#parts;
     const { action } = begun;
+    const { runner } = front.guardOf(action.tool);
     const run = begun.run ?? (hasAnswered ? runner.running(action.id) : undefined);
     if (!run || action.quorum > 0) return this.#follow({ ...begun, run }, caller, deadline);
     // A call that nobody had to approve takes as long as it would with no proxy.
@@ -123,7 +122,7 @@ export class Calls {
   }
 
   #outputSchemaOf(name: string): OutputSchema {
-    const { tool, view } = this.#parts.catalog.lastSeen(name);
+    const { tool, view } = this.#parts.front.guardOf(name).catalog.lastSeen(name);
     if (tool?.outputSchema === undefined) return "none";
     return takesNotice(tool, view) ? "takesNotice" : "closed";
   }
@@ -131,7 +130,7 @@ export class Calls {
   async #begin(tool: string, given: Json, caller: Caller): Promise<Begun> {
     const { args, rationale } = withoutRationale(given);
     const { tenant, name } = await this.#parts.identity();
-    const call = await this.#parts.proposer.prepare(tool, args);
+    const call = await this.#parts.front.guardOf(tool).proposer.prepare(tool, args);
     const likeness = [tenant, name, this.#parts.user ?? null, tool, call.args];
     for (;;) {
       const { receipt, isRetry } = this.#parts.receipts.of(likeness);
@@ -157,7 +156,8 @@ export class Calls {
   }
 
   async #propose(call: Prepared, receipt: Receipt, rationale: string | undefined, caller: Caller) {
-    const { proposer, receipts } = this.#parts;
+    const { front, receipts } = this.#parts;
+    const { proposer } = front.guardOf(call.tool);
     // Kept before the gate hears of the call, so that a retry after any crash finds the same action.
     const changesThings = call.view !== undefined && !isFree(call.view);
     if (changesThings) receipts.keep(receipt);
@@ -180,6 +180,8 @@ export class Calls {
         "Give the id of a call that was made through this server.",
       );
     }
+    // Its server may have been taken out of the gateway since.
+    this.#parts.front.guardOf(action.tool);
     return { action, receipts: this.#parts.receipts.ofAction(action.id), isRetry: true };
   }
 
@@ -192,7 +194,8 @@ export class Calls {
 
   /** Follows an action until it ends or the time is up, and runs it if it is approved meanwhile. */
   async #follow(begun: Begun, caller: Caller, deadline: number): Promise<CallState> {
-    const { api, runner, questions } = this.#parts;
+    const { api, front, questions } = this.#parts;
+    const { runner } = front.guardOf(begun.action.tool);
     const { signal, onprogress, able } = caller;
     const left = () => deadline - performance.now();
     let { action, run } = begun;

@@ -1,7 +1,7 @@
-import type { Json, JsonObject } from "../../json/value.ts";
+import { AskfirstError } from "../../fault.ts";
+import type { Json } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
 import { OTHER_TOOLS, type ToolView } from "../../operations/tool-view.ts";
-import { listing } from "./listing.ts";
 import { losesDigits, readNumbers } from "./numbers.ts";
 import { asWritten, type Upstream, type UpstreamTool } from "./upstream.ts";
 
@@ -11,24 +11,38 @@ export interface Tools {
   views: ReadonlyMap<string, ToolView>;
 }
 
+/** What the policy says of each tool, as last read. A gateway's servers share it. */
+export class PolicyViews {
+  readonly #api: Api;
+  last: Tools["views"] | undefined;
+
+  constructor(api: Api) {
+    this.#api = api;
+  }
+
+  async read(): Promise<Tools["views"]> {
+    this.last = byName(await this.#api.tools());
+    return this.last;
+  }
+}
+
 /**
  * Keeps both lists, so that a call costs no extra round trip. They shape what a client sees and
  * how a call is described to the gate; only the gate decides.
  */
 export class Catalog {
-  readonly #api: Api;
+  readonly #policy: PolicyViews;
   readonly #upstream: Upstream;
   #offered: Promise<Tools["offered"]> | undefined;
-  #views: Tools["views"] | undefined;
   #lastOffered: Tools["offered"] | undefined;
 
-  constructor(api: Api, upstream: Upstream) {
-    this.#api = api;
+  constructor(policy: PolicyViews, upstream: Upstream) {
+    this.#policy = policy;
     this.#upstream = upstream;
   }
 
   async tools(): Promise<Tools> {
-    const views = this.#views ?? (await this.readPolicy());
+    const views = this.#policy.last ?? (await this.readPolicy());
     // Connecting forgets the last connection's tools, so it comes first.
     await this.#upstream.connection();
     if (!this.#offered) {
@@ -42,29 +56,37 @@ export class Catalog {
 
   /** A tool as it was last listed, even if the server has gone since. */
   lastSeen(name: string) {
-    return { tool: this.#lastOffered?.get(name), view: this.#views?.get(name) };
+    return { tool: this.#lastOffered?.get(name), view: this.#policy.last?.get(name) };
   }
 
   /** Reads both lists again. */
   async fresh(): Promise<Tools> {
     await this.readPolicy();
+    return this.relisted();
+  }
+
+  /** Reads the server's list again. */
+  relisted(): Promise<Tools> {
     this.forgetOffered();
     return this.tools();
   }
 
-  async list(): Promise<JsonObject[]> {
-    const { offered, views } = await this.fresh();
-    return listing([...offered.values()].map(asWritten), views);
+  /** The tools of a server that has been listed before. It starts no other. */
+  async ifListed(): Promise<Tools | undefined> {
+    return this.#lastOffered && this.tools();
   }
 
-  async readPolicy(): Promise<Tools["views"]> {
-    this.#views = byName(await this.#api.tools());
-    return this.#views;
+  readPolicy(): Promise<Tools["views"]> {
+    return this.#policy.read();
   }
 
   forgetOffered(): void {
     this.#offered = undefined;
   }
+}
+
+export function noSuchTool(name: string): AskfirstError {
+  return new AskfirstError("not_found", `The MCP server has no tool called ${name}.`);
 }
 
 /** The schema whose defaults the server will apply. One that the gate cannot read is left to it. */

@@ -15,7 +15,7 @@ export interface McpCall {
 
 export interface UpstreamReads {
   /**
-   * Calls one of the server's tools and returns its MCP result. The call passes the gate and is
+   * Calls a tool of the call's own server and returns its MCP result. The call passes the gate and is
    * audited like any other. Throws unless the policy lets that tool run without ever asking.
    */
   read(tool: string, args?: object): Promise<JsonObject>;

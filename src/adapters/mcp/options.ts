@@ -19,10 +19,18 @@ const LONGEST_WAIT_MS = 24 * 60 * 60 * 1000;
 const OF_SESSION =
   /^(_|PATH|PWD|OLDPWD|SHLVL|WINDOWID|GPG_TTY|(TERM|TMUX|XDG_|VSCODE_|CLAUDE|npm_).*|SSH_(AUTH_SOCK|AGENT_PID|CLIENT|CONNECTION|TTY)|.*SESSION_?ID)$/;
 
-export interface McpProxyOptions {
+export interface McpProxyOptions extends McpOptions {
+  upstream: UpstreamServer;
+}
+
+export interface McpGatewayOptions extends McpOptions {
+  /** By name. The tools of each are `NAME__TOOL`. */
+  servers: Record<string, UpstreamServer>;
+}
+
+interface McpOptions {
   /** `gate.agent(name)`, or `connect` with a key that has the roles agent, executor and attest. */
   client: Api;
-  upstream: UpstreamServer;
   /**
    * Tells this server from the agent's others, so that an approved call runs on no other. The
    * default is a digest of the command, its folder and its environment, or of the URL and its
@@ -46,8 +54,10 @@ export interface McpProxyOptions {
   onNotice?: ((message: string) => void) | undefined;
 }
 
+export type Settings = ReturnType<typeof settingsOf>;
+
 /** The options, checked and with their defaults. */
-export function settingsOf(options: McpProxyOptions) {
+export function settingsOf(options: McpProxyOptions | McpGatewayOptions) {
   const { data = ".askfirst", protect = [], onNotice = printNotice } = options;
   const wait = waitMs(options.wait ?? 45);
   if (wait > LONGEST_WAIT_MS) throw badInput("wait: at most 24h");
@@ -85,15 +95,22 @@ function writableFileMap(folder: string): FileMap<JsonObject> {
   return fileMapIn(folder);
 }
 
-function nameOf({ name, upstream }: McpProxyOptions): string {
-  const url = "url" in upstream ? urlOf(upstream).href : undefined;
-  if (name !== undefined) return check(identifier, name, "name");
+function nameOf(options: McpProxyOptions | McpGatewayOptions): string {
+  const servers = "servers" in options ? Object.values(options.servers) : [options.upstream];
+  for (const server of servers) if ("url" in server) urlOf(server);
+  if (options.name !== undefined) return check(identifier, options.name, "name");
+  if (!("servers" in options)) return digestOfServer(options.upstream);
+  const named = Object.entries(options.servers).map(([name, each]) => [name, digestOfServer(each)]);
+  return shortDigest([Object.fromEntries(named)]);
+}
+
+function digestOfServer(upstream: UpstreamServer): string {
   if (typeof upstream === "function") {
     throw badInput("name: give one when upstream is a function");
   }
   // A digest, because all of these often hold a credential. Staging and production may differ in
   // nothing but a header or a variable, and one must not run what was approved for the other.
-  if ("url" in upstream) return shortDigest([url ?? "", upstream.headers ?? {}]);
+  if ("url" in upstream) return shortDigest([urlOf(upstream).href, upstream.headers ?? {}]);
   const { cwd = ".", command, args = [] } = upstream;
   const settings = Object.entries(environmentOf(upstream)).filter(
     ([name]) => !OF_SESSION.test(name),

@@ -7,14 +7,14 @@ import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
 import type { ToolView } from "../../operations/tool-view.ts";
-import { type Catalog, defaultsOf, type Tools } from "./catalog.ts";
+import { type Catalog, defaultsOf, noSuchTool, type Tools } from "./catalog.ts";
 import { fileFacts, type McpCall, type McpFacts } from "./facts.ts";
 import { numberOrDigits, readNumbers } from "./numbers.ts";
 import { requireClearPaths, resolvedPaths, withAbsolutePaths } from "./paths.ts";
 import { type CallState, textOf } from "./replies.ts";
-import { noSuchTool, type Relay, type Runner } from "./runner.ts";
+import type { Relay, Runner } from "./runner.ts";
 import { within } from "./timeout.ts";
-import type { Upstream } from "./upstream.ts";
+import { ownNameOf, type Upstream } from "./upstream.ts";
 
 const LOOKUP_SECONDS = 20;
 const LIST_FOLDERS = "list_allowed_directories";
@@ -76,10 +76,21 @@ export class Proposer {
   async facts({ tool, args, view, tools }: Prepared): Promise<JsonObject | undefined> {
     const { facts, notice } = this.#parts;
     if (!view || (!facts && view.treatment === "allows")) return undefined;
-    const upstream = { read: (name: string, given: object = {}) => this.#read(name, given) };
-    const canRead = (name: string) => tools.offered.has(name) && isFree(tools.views.get(name));
+    const nameOf = (name: string) =>
+      tools.offered.has(name) ? name : this.#parts.upstream.nameOf(name);
+    const upstream = {
+      read: (name: string, given: object = {}) => this.#read(nameOf(name), given),
+    };
+    const canRead = (name: string) =>
+      tools.offered.has(nameOf(name)) && isFree(tools.views.get(nameOf(name)));
+    const offered = tools.offered.get(tool);
     const lookUp = async () => {
-      const diff = await fileFacts(view, args, upstream, canRead);
+      const diff = await fileFacts(
+        { ...view, name: offered ? ownNameOf(offered) : tool },
+        args,
+        upstream,
+        canRead,
+      );
       const found = await facts?.({ tool, args: snapshot(args) }, upstream);
       const own = snapshot(found ?? {});
       if (!isJsonObject(own)) throw new Error("The function must return an object, or nothing.");
@@ -125,7 +136,8 @@ export class Proposer {
 
   /** A write replaces the whole file, so it would undo changes that the reviewer's diff never showed. */
   async requireSameFile({ tool, args, facts, quorum }: Action): Promise<void> {
-    if (tool !== "write_file" || quorum === 0 || typeof facts?.before !== "string") return;
+    const isWrite = tool === this.#parts.upstream.nameOf("write_file");
+    if (!isWrite || quorum === 0 || typeof facts?.before !== "string") return;
     const now = await this.facts(await this.prepare(tool, args));
     if (now?.before === facts.before) return;
     throw new Error("The file has changed since this write was proposed. Read it, and write anew.");
@@ -145,7 +157,7 @@ export class Proposer {
   /** The reference file server reads a relative path against the first of its folders. */
   async #base({ offered }: Tools): Promise<string | undefined> {
     const { base, upstream } = this.#parts;
-    if (base !== undefined || !offered.has(LIST_FOLDERS)) return base;
+    if (base !== undefined || !offered.has(upstream.nameOf(LIST_FOLDERS))) return base;
     const request = { method: "tools/call", params: { name: LIST_FOLDERS, arguments: {} } };
     const text = textOf(await upstream.request(request, { timeout: LOOKUP_SECONDS * 1000 }));
     return /^Allowed directories:\n(.+)/.exec(text)?.[1];

@@ -3,22 +3,28 @@ import { AskfirstError } from "../../fault.ts";
 import type { Api, Identity } from "../../operations/api.ts";
 import { Background } from "./background.ts";
 import { Calls } from "./calls.ts";
-import { Catalog } from "./catalog.ts";
+import { PolicyViews, type Tools } from "./catalog.ts";
 import { Connection } from "./connection.ts";
 import { driftOf } from "./drift.ts";
 import { sendingPlainNumbers } from "./exact-wire.ts";
 import { type Era, faceFor } from "./face.ts";
+import { type Front, singleFront } from "./front.ts";
+import { gatewayFront } from "./gateway.ts";
+import { type GuardParts, guardOf, TOOLS_CHANGED } from "./guard.ts";
 import type { Listener, McpListenOptions } from "./http.ts";
-import { type McpProxyOptions, settingsOf } from "./options.ts";
-import { Proposer } from "./proposer.ts";
+import { listing } from "./listing.ts";
+import {
+  type McpGatewayOptions,
+  type McpProxyOptions,
+  type Settings,
+  settingsOf,
+} from "./options.ts";
 import { Questions } from "./questions.ts";
 import { Receipts } from "./receipts.ts";
-import { Runner } from "./runner.ts";
 import { StrictStdio } from "./stdio.ts";
 import { within } from "./timeout.ts";
-import { Upstream } from "./upstream.ts";
+import { asWritten } from "./upstream.ts";
 
-const TOOLS_CHANGED = "notifications/tools/list_changed";
 /** How long closing lets running calls finish. One that is cut off is reported as unknown. */
 const CLOSING_MS = 30_000;
 
@@ -43,42 +49,45 @@ export interface McpProxy {
  * await proxy.close();
  */
 export function mcpProxy(options: McpProxyOptions): McpProxy {
-  const settings = settingsOf(options);
+  return proxyOver(settingsOf(options), (parts) => singleFront(guardOf(options.upstream, parts)));
+}
+
+/**
+ * The same for many servers, which clients see as one. Its tools are `SERVER__TOOL`.
+ *
+ * @example
+ * const gateway = mcpGateway({ client: gate.agent("desk"), servers: { files, mail } });
+ */
+export function mcpGateway(options: McpGatewayOptions): McpProxy {
+  return proxyOver(settingsOf(options), (parts, closing) =>
+    gatewayFront(options.servers, parts, closing),
+  );
+}
+
+function proxyOver(
+  settings: Settings,
+  frontOf: (parts: GuardParts, closing: AbortSignal) => Front,
+): McpProxy {
   const { api, files, notice } = settings;
   const connections = new Set<Connection>();
   const listeners = new Set<Listener>();
   const reported = new Set<string>();
   const closing = new AbortController();
-  let connects = 0;
-
-  const upstream = new Upstream(options.upstream, {
-    connected() {
-      catalog.forgetOffered();
-      // Told at once, a client would list, and so start again, a server that dies on starting.
-      if (connects++ > 0) catalog.tools().then(toolsChanged, () => {});
-    },
-    notified(notification) {
-      if (notification.method !== TOOLS_CHANGED) return announce(notification);
-      catalog.forgetOffered();
-      toolsChanged();
-    },
-    async asked(request, signal) {
-      // With several clients there is no telling whom the server means.
-      const [connection, another] = connections;
-      if (connection && !another && listeners.size === 0) return connection.ask(request, signal);
-      throw new ProtocolError(-32601, "No single client is there to ask.");
-    },
-  });
-  const catalog = new Catalog(api, upstream);
+  const views = new PolicyViews(api);
   const questions = new Questions();
-  const parts = { ...settings, upstream, catalog, questions, identity: identityOf(api, notice) };
-  const runner = new Runner({
-    ...parts,
-    requireCurrent: (action) => proposer.requireSameFile(action),
-  });
-  const proposer: Proposer = new Proposer({ ...parts, runner });
-  const calls = new Calls({ ...parts, runner, proposer, receipts: new Receipts(files) });
-  const background = new Background({ ...parts, runner, policyChanged: toolsChanged });
+
+  const asked: GuardParts["asked"] = async (request, signal) => {
+    // With several clients there is no telling whom the server means.
+    const [connection, another] = connections;
+    if (connection && !another && listeners.size === 0) return connection.ask(request, signal);
+    throw new ProtocolError(-32601, "No single client is there to ask.");
+  };
+  const shared = { ...settings, views, questions };
+  const front = frontOf({ ...shared, asked, announce, toolsChanged }, closing.signal);
+  const { guards } = front;
+  const parts = { ...shared, front, identity: identityOf(api, notice) };
+  const calls = new Calls({ ...parts, receipts: new Receipts(files) });
+  const background = new Background({ ...parts, policyChanged: toolsChanged });
   const working = background.until(closing.signal);
 
   function announce(notification: Notification): void {
@@ -87,24 +96,28 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
 
   function toolsChanged(): void {
     announce({ method: TOOLS_CHANGED });
-    if (connects > 0) void reportDrift();
+    // A gate or a server that is down is reported by whatever needs it next.
+    for (const { catalog } of guards)
+      catalog
+        .ifListed()
+        .then(reportDrift)
+        .catch(() => {});
   }
 
-  async function reportDrift(): Promise<void> {
-    try {
-      for (const finding of driftOf(await catalog.tools(), files)) {
-        if (!reported.has(finding)) notice(finding);
-        reported.add(finding);
-      }
-    } catch {
-      // A gate or a server that is down is reported by whatever needs it next.
+  function reportDrift(tools: Tools | undefined): void {
+    for (const finding of tools ? driftOf(tools, files) : []) {
+      if (!reported.has(finding)) notice(finding);
+      reported.add(finding);
     }
   }
 
   async function list() {
-    const tools = await catalog.list();
-    await reportDrift();
-    return tools;
+    await views.read();
+    const all = await front.tools();
+    // A finding that cannot be noted down is no reason to withhold the list.
+    await Promise.allSettled(all.map(async (tools) => reportDrift(tools)));
+    const offered = all.flatMap((tools) => [...tools.offered.values()].map(asWritten));
+    return listing(offered, new Map(all.flatMap((tools) => [...tools.views])));
   }
 
   const face = (era: Era) => faceFor(era, { ...parts, calls, list });
@@ -112,7 +125,9 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
   async function serve(transport: Transport): Promise<void> {
     const connection = new Connection(transport, {
       face,
-      declare: (able) => upstream.declare(able),
+      declare(able) {
+        for (const { upstream } of guards) upstream.declare(able);
+      },
     });
     connections.add(connection);
     await connection.ended.finally(() => connections.delete(connection));
@@ -124,9 +139,10 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
     questions.close();
     await Promise.allSettled([...connections, ...listeners].map((audience) => audience.close()));
     await working;
-    await within(CLOSING_MS, runner.idle());
-    await upstream.close();
-    await runner.idle();
+    const idle = () => Promise.all(guards.map(({ runner }) => runner.idle()));
+    await within(CLOSING_MS, idle());
+    await Promise.all(guards.map(({ upstream }) => upstream.close()));
+    await idle();
   }
 
   return {
@@ -136,8 +152,8 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
       const { listenOn } = await import("./http.ts");
       const listener = await listenOn(listenOptions, face);
       listeners.add(listener);
-      await upstream.connection();
-      await reportDrift();
+      await front.introduce("legacy");
+      await list().catch(() => {});
       return { url: listener.url };
     },
     close() {

@@ -6,18 +6,18 @@ import type { ResolvedPath } from "../../actions/inputs.ts";
 import { LEFT_TO_DEFAULT, withDefaults } from "../../client/defaults.ts";
 import { NoEffectError } from "../../client/outcome.ts";
 import { type HandlerContext, ownClaim, runClaimed } from "../../client/run.ts";
-import { AskfirstError, messageOf } from "../../fault.ts";
+import { messageOf } from "../../fault.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
 import type { Api, Claimed } from "../../operations/api.ts";
 import { childOf } from "../../policy/field.ts";
 import { returnedIn } from "../content.ts";
-import { type Catalog, defaultsOf } from "./catalog.ts";
+import { type Catalog, defaultsOf, noSuchTool } from "./catalog.ts";
 import { numberOrDigits, readNumbers, toStored } from "./numbers.ts";
 import { paramHeaders } from "./param-headers.ts";
 import { requireClearPaths, resolvedPaths } from "./paths.ts";
 import { ableTo, type Questions, untilComplete } from "./questions.ts";
 import type { CallState } from "./replies.ts";
-import type { Upstream } from "./upstream.ts";
+import { ownNameOf, type Upstream } from "./upstream.ts";
 import { wasTurnedAway } from "./upstream-transport.ts";
 
 const MOST_KEPT = 32;
@@ -102,7 +102,7 @@ export class Runner {
   }
 
   async #run(claim: Claimed & { attempt: string }, paths: ResolvedPath[], relay: Relay) {
-    const { api, cleanErrors, requireCurrent, notice } = this.#parts;
+    const { api, upstream, cleanErrors, requireCurrent, notice } = this.#parts;
     const answer: Omit<CallState, "action"> = {};
     const harmless = isHarmless(claim.action);
     const handler = async (args: Json, context: HandlerContext) => {
@@ -110,7 +110,8 @@ export class Runner {
       await requireCurrent(claim.action).catch(asNoEffect);
       answer.result = await this.#send(args, context, relay);
       // The gate would not keep a read's result, so it is spared a second copy.
-      if (!answer.result.isError) return harmless ? undefined : toStored(answer.result);
+      if (!answer.result.isError)
+        return harmless ? undefined : toStored(upstream.hide(answer.result));
       // Servers turn whatever a tool throws into such a result, even half way through an effect.
       throw new (cleanErrors ? NoEffectError : Error)("The tool answered with an error.");
     };
@@ -144,6 +145,7 @@ export class Runner {
     const { upstream, catalog, questions } = this.#parts;
     const { action, grant, signal } = context;
     const tool = (await catalog.tools().catch(asNoEffect)).offered.get(action.tool);
+    if (!tool && upstream.name !== undefined) asNoEffect(noSuchTool(action.tool));
     const modern = await upstream
       .ifModern({
         meta: ableTo(relay.able ?? questions.able),
@@ -152,7 +154,12 @@ export class Runner {
       .catch(asNoEffect);
     const _meta = { ...relay.meta, ...modern?.meta, askfirst: { id: action.id, grant } };
     const asTask = childOf(tool?.execution, "taskSupport") === "required";
-    const params = { name: action.tool, arguments: args, _meta, ...(asTask && { task: {} }) };
+    const params = {
+      name: tool ? ownNameOf(tool) : action.tool,
+      arguments: args,
+      _meta,
+      ...(asTask && { task: {} }),
+    };
     const options = { signal, onprogress: relay.onprogress, headers: modern?.headers };
     const result = await untilComplete(
       (more) => upstream.request({ method: "tools/call", params: { ...params, ...more } }, options),
@@ -172,10 +179,6 @@ export class Runner {
     const [oldest] = this.#kept.keys();
     if (this.#kept.size > MOST_KEPT && oldest !== undefined) this.#kept.delete(oldest);
   }
-}
-
-export function noSuchTool(name: string): AskfirstError {
-  return new AskfirstError("not_found", `The MCP server has no tool called ${name}.`);
 }
 
 function asNoEffect(cause: unknown): never {

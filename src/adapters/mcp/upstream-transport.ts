@@ -1,5 +1,8 @@
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import {
   SdkHttpError,
+  SSEClientTransport,
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
@@ -13,7 +16,16 @@ const LONGEST_REPLY_BYTES = 256 * 1024 * 1024;
 /** The error code of a request whose connection broke. MCP's first SDK gives it that meaning. */
 const CONNECTION_LOST = -32000;
 
-export interface UpstreamCommand {
+interface UpstreamSettings {
+  /** Texts to mask in its errors, tool list and stored results, beside its `env` or `headers`. */
+  secrets?: readonly string[] | undefined;
+  /** Only these of its tools are offered. */
+  includeTools?: readonly string[] | undefined;
+  /** These of its tools are not offered. */
+  excludeTools?: readonly string[] | undefined;
+}
+
+export interface UpstreamCommand extends UpstreamSettings {
   command: string;
   args?: readonly string[] | undefined;
   /** Added to this process's environment, from which every `ASKFIRST_` variable is removed. */
@@ -21,19 +33,26 @@ export interface UpstreamCommand {
   cwd?: string | undefined;
 }
 
-export interface UpstreamUrl {
+export interface UpstreamUrl extends UpstreamSettings {
   /** A Streamable HTTP endpoint. */
   url: string | URL;
   headers?: Record<string, string> | undefined;
+  /** It speaks the older HTTP with SSE instead. */
+  sse?: boolean | undefined;
 }
 
 /** The server to guard. A function makes a new transport for each connection. */
 export type UpstreamServer = UpstreamCommand | UpstreamUrl | (() => Transport | Promise<Transport>);
 
-export async function transportTo(server: UpstreamServer): Promise<Transport> {
+export async function transportTo(
+  server: UpstreamServer,
+  hide: (line: string) => string,
+): Promise<Transport> {
   if (typeof server === "function") return sendingPlainNumbers(await server());
   if ("url" in server) {
     const requestInit = { headers: server.headers };
+    if (server.sse)
+      return sendingPlainNumbers(new SSEClientTransport(urlOf(server), { requestInit }));
     return new HttpTransport(urlOf(server), { requestInit, fetch: exactFetch });
   }
   const transport = new StdioClientTransport({
@@ -42,8 +61,18 @@ export async function transportTo(server: UpstreamServer): Promise<Transport> {
     env: environmentOf(server),
     cwd: server.cwd,
     maxBufferSize: LONGEST_REPLY_BYTES,
+    stderr: "pipe",
+  });
+  // Many a server prints its settings as it starts.
+  createInterface(transport.stderr as Readable).on("line", (line) => {
+    process.stderr.write(`${hide(line)}\n`);
   });
   return exactStdio(transport, LONGEST_REPLY_BYTES);
+}
+
+export function offers(server: UpstreamServer, tool: string): boolean {
+  if (typeof server === "function") return true;
+  return (server.includeTools?.includes(tool) ?? true) && !server.excludeTools?.includes(tool);
 }
 
 export function environmentOf({ env }: UpstreamCommand): Record<string, string> {

@@ -11,8 +11,10 @@ import { z } from "zod";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { numberProblem } from "../../json/number.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
+import { type Hide, hiderFor } from "./credentials.ts";
+import { joinedName } from "./names.ts";
 import { readNumbers } from "./numbers.ts";
-import { transportTo, type UpstreamServer } from "./upstream-transport.ts";
+import { offers, transportTo, type UpstreamServer } from "./upstream-transport.ts";
 
 /** Whoever asked decides how long to wait. This is the longest that a timer can be. */
 export const NO_TIMEOUT = 2 ** 31 - 1;
@@ -26,11 +28,16 @@ export interface UpstreamTool extends JsonObject {
   name: string;
 }
 
-const written = new WeakMap<UpstreamTool, UpstreamTool>();
+const sources = new WeakMap<UpstreamTool, { written: UpstreamTool; ownName: string }>();
 
 /** A tool with its numbers as the server wrote them, for a client. */
 export function asWritten(tool: UpstreamTool): UpstreamTool {
-  return written.get(tool) ?? tool;
+  return sources.get(tool)?.written ?? tool;
+}
+
+/** What its server calls a tool. */
+export function ownNameOf(tool: UpstreamTool): string {
+  return sources.get(tool)?.ownName ?? tool.name;
 }
 
 /** A bound such as that of a 64-bit integer lies past any argument that the gate can read. */
@@ -50,6 +57,9 @@ export interface UpstreamListener {
 
 /** The guarded server. It is started on first use, and again after it has gone. */
 export class Upstream {
+  /** Its name in a gateway. */
+  readonly name: string | undefined;
+  readonly hide: Hide;
   readonly #server: UpstreamServer;
   readonly #listener: UpstreamListener;
   /** Each connection not yet closed, with the number of requests that it has in hand. */
@@ -58,9 +68,16 @@ export class Upstream {
   #capabilities: ClientCapabilities = {};
   #closed = false;
 
-  constructor(server: UpstreamServer, listener: UpstreamListener = {}) {
+  constructor(server: UpstreamServer, listener: UpstreamListener = {}, name?: string) {
+    this.name = name;
+    this.hide = hiderFor(server);
     this.#server = server;
     this.#listener = listener;
+  }
+
+  /** What clients and the policy call one of its tools or prompts. */
+  nameOf(own: string): string {
+    return this.name === undefined ? own : joinedName(this.name, own);
   }
 
   /** What the client can do. A server hears this only as a connection opens. */
@@ -71,7 +88,7 @@ export class Upstream {
   }
 
   connection(): Promise<Client> {
-    if (this.#closed) return Promise.reject(unreachable("the proxy is closing"));
+    if (this.#closed) return Promise.reject(this.#unreachable("the proxy is closing"));
     if (this.#current) return this.#current;
     const forget = () => {
       if (this.#current === opening) this.#current = undefined;
@@ -96,6 +113,9 @@ export class Upstream {
     } catch (error) {
       // An HTTP server that has restarted has forgotten the session.
       if (error instanceof SdkHttpError || error instanceof TypeError) this.#retire(connection);
+      if (error instanceof Error && this.hide(error.message) !== error.message) {
+        error.message = this.hide(error.message);
+      }
       throw error;
     } finally {
       this.#count(client, -1);
@@ -108,23 +128,36 @@ export class Upstream {
     return (await this.connection()).getProtocolEra() === "modern" ? value : undefined;
   }
 
-  /** Every page of the server's tools. */
+  async notifyIfUp(notification: Notification): Promise<void> {
+    await (await this.#current)?.notification(notification);
+  }
+
+  /** The server's tools, under the names that clients know them by. */
   async tools(): Promise<UpstreamTool[]> {
     if (!(await this.connection()).getServerCapabilities()?.tools) return [];
-    const tools: UpstreamTool[] = [];
+    return (await this.everyPage("tools/list", "tools")).flatMap((tool) => {
+      const { name: ownName } = tool;
+      if (typeof ownName !== "string" || !offers(this.#server, ownName)) return [];
+      const written = { ...this.hide(tool), name: this.nameOf(ownName) };
+      const plain = readNumbers(written, withinReach);
+      sources.set(plain, { written, ownName });
+      return [plain];
+    });
+  }
+
+  async everyPage(method: string, list: string): Promise<JsonObject[]> {
+    let items: JsonObject[] = [];
     let params: { cursor?: string } = {};
     for (let pages = 0; pages < MOST_PAGES; pages++) {
-      const page = await this.request({ method: "tools/list", params }, { timeout: 30_000 });
-      for (const tool of Array.isArray(page.tools) ? page.tools : []) {
-        if (!isJsonObject(tool) || typeof tool.name !== "string") continue;
-        const plain = readNumbers(tool as UpstreamTool, withinReach);
-        written.set(plain, tool as UpstreamTool);
-        tools.push(plain);
-      }
-      if (typeof page.nextCursor !== "string" || page.nextCursor === params.cursor) return tools;
-      params = { cursor: page.nextCursor };
+      const { [list]: page, nextCursor } = await this.request(
+        { method, params },
+        { timeout: 30_000 },
+      );
+      if (Array.isArray(page)) items = items.concat(page.filter(isJsonObject));
+      if (typeof nextCursor !== "string" || nextCursor === params.cursor) return items;
+      params = { cursor: nextCursor };
     }
-    throw unreachable(`its list of tools runs past the limit of ${MOST_PAGES} pages`);
+    throw this.#unreachable(`its list of ${list} runs past the limit of ${MOST_PAGES} pages`);
   }
 
   async close(): Promise<void> {
@@ -147,7 +180,7 @@ export class Upstream {
       this.#listener.connected?.();
       return client;
     } catch (error) {
-      throw error instanceof AskfirstError ? error : unreachable(causesOf(error));
+      throw error instanceof AskfirstError ? error : this.#unreachable(causesOf(error, this.hide));
     }
   }
 
@@ -162,8 +195,8 @@ export class Upstream {
       client.fallbackRequestHandler = ({ method, params }, { mcpReq }) =>
         asked({ method, params }, mcpReq.signal);
     }
-    const transport = await transportTo(this.#server);
-    if (this.#closed) throw unreachable("the proxy is closing");
+    const transport = await transportTo(this.#server, this.hide);
+    if (this.#closed) throw this.#unreachable("the proxy is closing");
     this.#inHand.set(client, 0);
     try {
       await client.connect(transport);
@@ -173,6 +206,11 @@ export class Upstream {
       this.#closeIfIdle(client);
       throw error;
     }
+  }
+
+  #unreachable(why: string): AskfirstError {
+    const server = this.name === undefined ? "server" : `server ${this.name}`;
+    return new AskfirstError("unreachable", `The MCP ${server} cannot be reached: ${why}.`);
   }
 
   /** Later requests get a new connection. Those in hand finish on the old one. */
@@ -199,12 +237,10 @@ const LIST_CHANGES = {
   resourcesListChanged: true,
 };
 
-function unreachable(why: string): AskfirstError {
-  return new AskfirstError("unreachable", `The MCP server cannot be reached: ${why}.`);
-}
-
 /** `fetch` says only that it failed, and keeps the reason in the cause. */
-function causesOf(error: unknown): string {
+function causesOf(error: unknown, hide: Hide): string {
   const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
-  return (messageOf(error) + cause).slice(0, 300).replace(/\.$/, "");
+  return hide(messageOf(error) + cause)
+    .slice(0, 300)
+    .replace(/\.$/, "");
 }

@@ -3,7 +3,14 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { InvalidArgumentError, Option } from "commander";
-import { type McpFacts, type McpListenOptions, mcpProxy } from "../../../adapters/mcp/index.ts";
+import {
+  type McpFacts,
+  type McpGatewayOptions,
+  type McpListenOptions,
+  type McpProxyOptions,
+  mcpGateway,
+  mcpProxy,
+} from "../../../adapters/mcp/index.ts";
 import { badInput, messageOf } from "../../../fault.ts";
 import { tenantOption } from "../../access.ts";
 import type { Define } from "../../commands.ts";
@@ -13,9 +20,10 @@ import { untilStopped } from "../../signals.ts";
 import { repeated, wholeNumber } from "../../values.ts";
 import { withAgent } from "./gate.ts";
 import { clientSettings } from "./settings.ts";
-import { upstreamOf, withUpstreamOptions } from "./upstream.ts";
+import { configOf, upstreamOf, withUpstreamOptions } from "./upstream.ts";
 
 interface McpOptions {
+  config?: string;
   wait: string;
   name?: string;
   user?: string;
@@ -29,7 +37,8 @@ interface McpOptions {
 
 export const mcp: Define = (command) => {
   withUpstreamOptions(command)
-    .usage("[options] -- COMMAND…")
+    .usage("[options] (--config FILE | -- COMMAND…)")
+    .option("--config <file>", "front every server of this mcpServers file, as one")
     .option("--wait <time>", 'how long a held call waits before it answers "pending"', "45s")
     .option("--facts <module>", "a module whose default export looks up a call's facts")
     .option("--name <name>", "tells this server from the agent's others")
@@ -44,18 +53,28 @@ export const mcp: Define = (command) => {
     .addOption(new Option("--url <url>", "a remote gate").env("ASKFIRST_URL"))
     .addOption(new Option("--key <key>", "the proxy's key to that gate").env("ASKFIRST_KEY"))
     .action(async (_words: string[], options: McpOptions) => {
-      const upstream = upstreamOf(command);
+      const config = options.config === undefined ? undefined : configOf(command, options.config);
+      const behind: Pick<McpGatewayOptions, "servers"> | Pick<McpProxyOptions, "upstream"> = config
+        ? { servers: config.servers }
+        : { upstream: upstreamOf(command) };
       const listening = listenOptionsOf(options);
       // Stdout belongs to the protocol, and a facts module may well log.
       globalThis.console = new Console(process.stderr);
       const facts = options.facts === undefined ? undefined : await loadFacts(options.facts);
       const { policy, data } = command.optsWithGlobals<Globals>();
-      const protect = [policy, options.facts ?? [], options.protect ?? [], clientSettings()].flat();
+      const protect = [
+        policy,
+        options.facts ?? [],
+        options.protect ?? [],
+        clientSettings(),
+        config?.files ?? [],
+      ].flat();
 
       await withAgent(command, (client) =>
         untilStopped(async ({ signal }) => {
           const stopped = once(signal, "abort");
-          const proxy = mcpProxy({ ...options, client, upstream, facts, protect, data });
+          const settings = { ...options, ...behind, client, facts, protect, data };
+          const proxy = "servers" in settings ? mcpGateway(settings) : mcpProxy(settings);
           try {
             if (listening) print(`askfirst is listening on ${(await proxy.listen(listening)).url}`);
             await (listening ? stopped : Promise.race([stopped, proxy.serveStdio()]));

@@ -1,6 +1,9 @@
 import type { Command } from "commander";
+import { type Config, readConfig } from "../../../adapters/mcp/config.ts";
 import type { UpstreamCommand, UpstreamUrl } from "../../../adapters/mcp/upstream-transport.ts";
 import { badInput } from "../../../fault.ts";
+import { escapeHidden } from "../../../json/quote.ts";
+import { note } from "../../output.ts";
 import { repeated } from "../../values.ts";
 
 interface UpstreamOptions {
@@ -28,6 +31,20 @@ export function upstreamOf(command: Command): UpstreamCommand | UpstreamUrl {
   const token = process.env.ASKFIRST_UPSTREAM_TOKEN?.trim();
   const lines = token ? [`Authorization: Bearer ${token}`, ...header] : header;
   return { url, headers: Object.fromEntries(lines.map(headerOf)) };
+}
+
+/** The servers of a client's settings. Says which of them cannot be used. */
+export function configOf(command: Command, file: string): Config {
+  const { upstream, header } = command.opts<UpstreamOptions>();
+  if (command.args.length > 0 || upstream !== undefined || header) {
+    throw badInput("Give a file of servers or one server, not both.");
+  }
+  const config = readConfig(file);
+  for (const [name, why] of config.unusable) {
+    note(escapeHidden(`warning: The server ${name} is left out: ${why.replace(/\.$/, "")}.`));
+  }
+  if (Object.keys(config.servers).length > 0) return config;
+  throw badInput(`${file} has no server that is enabled and can be used.`);
 }
 
 /** The message does not repeat the line, which may hold a credential. */

@@ -1,0 +1,38 @@
+import { isAbsolute } from "node:path";
+import { isJsonObject, type Json } from "../../json/value.ts";
+import { MASK } from "../../policy/masking.ts";
+import type { UpstreamServer } from "./upstream-transport.ts";
+
+const NAMED_AS_SECRET = /key|token|secret|pass|auth|credential|cookie/i;
+/** Hiding a setting such as `production` or `8080` would garble ordinary text. */
+const PLAIN = /^(?:.{0,7}|[a-z]+|[A-Z]+|[\d.]+)$/;
+const SHORTEST = 4;
+
+/** The values among a server's settings that may be credentials, whole and in their parts. */
+export function credentialsIn(settings: Record<string, string> = {}): string[] {
+  return Object.entries(settings).flatMap(([name, value]) => {
+    const isNamed = NAMED_AS_SECRET.test(name);
+    if (!isNamed && (PLAIN.test(value) || isAbsolute(value))) return [];
+    const token = /^(?:Bearer|Basic|token) +(\S+)$/i.exec(value)?.[1];
+    const password = /:\/\/[^/:@]*:([^/@]+)@/.exec(value)?.[1];
+    return [value, token ?? "", password ?? ""].filter(({ length }) => length >= SHORTEST);
+  });
+}
+
+export type Hide = <Value extends Json>(value: Value) => Value;
+
+/** Masks a server's credentials in whatever it says that is to be printed or kept. */
+export function hiderFor(server: UpstreamServer): Hide {
+  if (typeof server === "function") return (value) => value;
+  const own = credentialsIn("url" in server ? server.headers : server.env);
+  const secrets = [...own, ...(server.secrets ?? [])].sort((a, b) => b.length - a.length);
+  const hide = (value: Json): Json => {
+    if (typeof value === "string") {
+      return secrets.reduce((text, secret) => text.replaceAll(secret, MASK), value);
+    }
+    if (Array.isArray(value)) return value.map(hide);
+    if (!isJsonObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, hide(inner)]));
+  };
+  return (value) => (secrets.length > 0 ? (hide(value) as typeof value) : value);
+}
