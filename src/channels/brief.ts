@@ -4,6 +4,7 @@ import type { ActionRecord } from "../actions/record.ts";
 import type { Core } from "../gate/core.ts";
 import { needsActiveAcceptance, signalsFor } from "../gate/signals.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
+import { changeSections } from "../messages/change-sections.ts";
 import { formatMoney, formatTime } from "../messages/format.ts";
 import { originLine } from "../messages/origins.ts";
 import { wordSignal } from "../messages/signals.ts";
@@ -116,10 +117,12 @@ export async function briefOf(
     ]),
     why: [record.ending ? say.outcome : say.why, action.reason.message],
     signals: signals.map((signal) => `${signal.flagged ? "⚠ " : ""}${wordSignal(signal, locale)}`),
-    parts: partsOf(action, words[locale], {
-      editNote: withheld ? undefined : record.editNote,
-      paths: realPathsOf(record, action, tool),
-    }),
+    parts: action.change
+      ? changeParts(action, reader)
+      : partsOf(action, words[locale], {
+          editNote: withheld ? undefined : record.editNote,
+          paths: realPathsOf(record, action, tool),
+        }),
     masked: withheld || hidesSecrets(record, tool),
     needsAcceptance: needsActiveAcceptance(record, signals),
   };
@@ -137,6 +140,13 @@ function realPathsOf(record: ActionRecord, shown: Action, tool: Tool | undefined
     .flatMap(({ written: name, real }) =>
       real.filter((path) => path !== name).map((path) => ({ name, text: textOf(path) })),
     );
+}
+
+function changeParts(action: Action, { locale }: Reader): Part[] {
+  return changeSections(action, locale).map(({ heading, lines }) => ({
+    heading,
+    entries: lines.map((text) => ({ text })),
+  }));
 }
 
 function partsOf(

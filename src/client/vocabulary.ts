@@ -7,6 +7,7 @@ export type {
   ListAppealsInput,
 } from "../actions/appeal-inputs.ts";
 export type { Appeal } from "../actions/appeal-view.ts";
+export type * from "../actions/changes/weighing.ts";
 export type { GroupOutcome, GroupRow } from "../actions/group-view.ts";
 export type {
   ApproveGroupInput,

@@ -1,8 +1,11 @@
 import { requireAdmin } from "../actions/access.ts";
 import { rewrites } from "../analysis/diff/written.ts";
 import { AskfirstError, badInput } from "../fault.ts";
+import { wordEdit } from "../messages/change-sections.ts";
+import { readerFor } from "../messages/reader.ts";
 import { isoTime } from "../messages/view.ts";
 import type { PolicyOutcome, PolicyVersion } from "../operations/policies.ts";
+import { pacer } from "../pace.ts";
 import { type Actor, DEFAULT_TENANT, seesTenant } from "../people/actor.ts";
 import { compilePolicy } from "../policy/compile/compile.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -33,6 +36,10 @@ async function findPolicy({ database, policies }: Core, start: string): Promise<
 
 const mayReadWhole = (actor: Actor, policy: Policy) =>
   administersPolicy(actor) || !isShared(policy, actor.tenant);
+
+export function asSeenBy(actor: Actor, policy: Policy): Policy {
+  return mayReadWhole(actor, policy) ? policy : compilePolicy(excerptFor(policy, actor.tenant));
+}
 
 /** For a policy with no file here. The active one's files stay protected, and count as older. */
 async function bring(
@@ -72,12 +79,11 @@ async function versionOf(
 ): Promise<PolicyVersion | undefined> {
   const { policy: hash, previous, by } = JSON.parse(row.payload ?? "{}");
   if (hash === previous) return undefined;
-  const asSeen = async (wanted: string) => {
-    const policy = await core.policies.read(wanted);
-    return mayReadWhole(actor, policy) ? policy : compilePolicy(excerptFor(policy, actor.tenant));
-  };
+  const asSeen = async (wanted: string) => asSeenBy(actor, await core.policies.read(wanted));
   const [before, after] = [previous && (await asSeen(previous)), await asSeen(hash)];
   const { looserIn } = await import("./changes/weigh.ts");
+  const diff = before ? rewrites(before, after) : [];
+  const { locale } = readerFor(actor, after);
   // The people and their words are the default tenant's.
   const isOurs = actor.tenant === DEFAULT_TENANT;
   const told = !isOurs ? {} : row.told ? JSON.parse(row.attribution ?? "{}") : { by };
@@ -88,7 +94,8 @@ async function versionOf(
     approvedBy: told.approvedBy ?? [],
     override: told.override,
     looser: before ? await looserIn(before, after) : [],
-    diff: before ? rewrites(before, after) : [],
+    diff,
+    changes: diff.map((edit) => wordEdit(edit, locale)),
   };
 }
 
@@ -126,7 +133,9 @@ export const policyHandlers = {
     const before = cursor === undefined ? Number.MAX_SAFE_INTEGER : Number.parseInt(cursor, 10);
     const rows = await readActivations(call.core.database, before, limit + 1);
     const items: PolicyVersion[] = [];
+    const pause = pacer();
     for (const row of rows.slice(0, limit)) {
+      await pause();
       const version = await versionOf(call, row);
       if (version) items.push(version);
     }

@@ -6,6 +6,7 @@ import type { State, Urgency } from "../actions/state.ts";
 import type { ChainHead } from "../audit/entry.ts";
 import type { ChainReport } from "../audit/verify.ts";
 import type { Acceptance } from "../messages/acceptance.ts";
+import type { Section } from "../messages/change-sections.ts";
 import type { Signal } from "../messages/signals.ts";
 import type { FieldType } from "../policy/argument-types/index.ts";
 import type { Mode, Money, Risk, Verdict } from "../policy/decision.ts";
@@ -93,6 +94,8 @@ export interface OpenedRevision {
   originalArgs: Part[];
   description?: string | undefined;
   editNote?: string | undefined;
+  /** Of a change to the gate, in place of its arguments. */
+  sections: Section[];
 }
 
 export interface Entry {
@@ -178,6 +181,7 @@ export interface Asking {
 
 export interface PolicyTable {
   hash: string;
+  administration?: { approvers: string; quorum: number } | undefined;
   roles: string[];
   tools: {
     name: string;
@@ -202,6 +206,16 @@ export interface PolicyTable {
       reason?: string | undefined;
     }[];
   }[];
+}
+
+/** What `askfirst recalibrate` would add for one tool, in the reader's words. */
+export interface ProposalView {
+  kind: "loosen" | "tighten";
+  tool: string;
+  additions: string[];
+  evidence: string[];
+  exposure: Section;
+  incidents: string[];
 }
 
 export interface BudgetUse {
@@ -267,6 +281,7 @@ export interface ConsoleReplies {
   previewRejection: Rejection;
   rejectMany: Rejected;
   policy: PolicyTable;
+  proposals: ProposalView[];
   budgets: BudgetUse[];
   /** The names of those that have made a call or have a key. */
   agents: string[];

@@ -1,27 +1,6 @@
 import type { Action } from "../actions/action.ts";
+import type { PolicyEdit } from "../actions/changes/weighing.ts";
 import type { JsonObject } from "../json/value.ts";
-import type { Verdict } from "../policy/decision.ts";
-
-/** What can run unattended in 24 hours: major units by currency, and calls. Null is unbounded. */
-export type ExposureTotals = { money: Record<string, number | null>; writes: number | null };
-
-/** One place in a policy's document that changed. The values are JSON. */
-export type PolicyEdit = { at: string; was?: string; now?: string };
-
-/** The arguments of a waiting change of policy. */
-export type PolicyWeighing = {
-  policy: string;
-  replaces: string;
-  /** What is looser, or not provably as strict. */
-  looser: string[];
-  diff: PolicyEdit[];
-  /** Null if it could not be worked out in time. */
-  exposure: { before: ExposureTotals | null; after: ExposureTotals | null };
-  /** The latest calls, replayed through both policies. */
-  backtest: Record<Verdict | "calls", number> & {
-    differences: { tool: string; from: Verdict; to: Verdict; calls: number }[];
-  };
-};
 
 export interface StoredPolicy {
   hash: string;
@@ -55,4 +34,6 @@ export interface PolicyVersion {
   /** Against the previous one, as in `policy diff`. */
   looser: string[];
   diff: PolicyEdit[];
+  /** Each of `diff` in the reader's words. */
+  changes: string[];
 }

@@ -325,6 +325,7 @@ export const policyPage = pageOf(
     approvedBy: texts,
     override: text.optional().describe("Why the data folder's owner applied it unapproved."),
     looser: texts,
+    changes: texts.describe("Each of `diff` in the reader's words."),
     diff: z.array(z.object({ at: text, was: text.exactOptional(), now: text.exactOptional() })),
   }),
 );

@@ -386,6 +386,7 @@ const consoleRoutes = {
   previewRejection: { route: "POST /rejection/preview", input: "rejectionInput" },
   rejectMany: { route: "POST /rejection", input: "rejectionInput", logged: "reject" },
   policy: { route: "GET /policy" },
+  proposals: { route: "GET /policy/proposals" },
   budgets: { route: "GET /budgets" },
   agents: { route: "GET /agents" },
   deadLetters: { route: "GET /dead-letters", input: "cursorQuery" },

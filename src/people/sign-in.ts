@@ -9,6 +9,9 @@ export interface Provider {
   recheckMs: number;
 }
 
+/** The actor by which its groups change the directory. */
+export const PROVIDER_ID = "oidc";
+
 /** Another node's clock may be a little ahead. */
 const CLOCK_MARGIN_MS = 60_000;
 

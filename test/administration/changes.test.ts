@@ -102,6 +102,12 @@ describe("what waits", () => {
     expect(await rolesOf("ben@example.com")).toEqual(["auditor"]);
   });
 
+  it("a role for the only other admin, who can approve it", async () => {
+    const { eva, max, approve } = await openOffice();
+    const { pending } = await eva.changePerson("max@example.com", { roles: ["admin", "ops"] });
+    expect((await approve(pending, max)).state).toBe("succeeded");
+  });
+
   it("someone who is added again, even with no role", async () => {
     const { eva, rolesOf } = await openOffice();
     await eva.removePerson("ben@example.com");

@@ -150,3 +150,22 @@ test("a start without the provider says so, and tokens stand alone again", async
   expect(await declareProvider(site.core)).toBe(true);
   expect(await refusal(site.bo.whoami())).toBe("not refused");
 });
+
+test("under administration a group's role waits for one more approver, and its loss does not", async () => {
+  const { site, signIn, person } = await withProvider();
+  const { document } = await site.admin.getPolicy();
+  await site.admin.putPolicy({
+    document: { ...document, administration: { approvers: "finance" } },
+  });
+  const [cy, groups] = ["cy@acme.example", ["Finance"]];
+  expect((await signIn(cy, { groups })).problem).toBe("roles_pending");
+  expect((await signIn(cy, { groups })).problem).toBe("roles_pending");
+  const { items } = await site.admin.list();
+  expect(items).toMatchObject([{ change: "person", quorum: 2 }]);
+  for (const email of [ANA, BO]) {
+    await site.gate.reviewer(await site.gate.token(email)).approve(items[0].id, { revision: 1 });
+  }
+  expect((await signIn(cy, { groups })).problem).toBeUndefined();
+  await signIn(cy, { groups: [] });
+  expect((await person(cy)).roles).toEqual([]);
+});

@@ -31,6 +31,12 @@ describe.each(readdirSync(stored))("what version %s stored", (version) => {
     const log = await linesOf(gate.audit.export({ personal: true }));
     expect(log).toEqual(expect.arrayContaining(lines("audit.jsonl")));
     expect(await gate.audit.verify({ checkpoints })).toMatchObject({ ok: true });
+    const versions = await gate.admin().policyHistory();
+    const activations = lines("audit.jsonl").filter((line) => line.includes('"policy.activated"'));
+    expect(versions).toHaveLength(activations.length);
+    for (const { hash, by } of versions) {
+      expect([by, (await gate.admin().getPolicy({ hash })).hash]).toEqual(["operator", hash]);
+    }
     expect(await coreOf(gate).authenticate(key, "http")).toMatchObject({ name: "remote" });
   }
 

@@ -36,6 +36,11 @@ export function Decision(props: Props) {
   const [, navigate] = useLocation();
   const pending = row.state === "pending";
   const mayVote = pending && !row.obstacle && row.revision === opened.action.revision;
+  const a = useWords("administration");
+  const withdraw = useChange(() => {
+    setActed(true);
+    return call("cancel", row.id, {});
+  });
   const next = useChange(async () => {
     const trail = currentTrail();
     const id = await nextIn(trail, row);
@@ -125,12 +130,17 @@ export function Decision(props: Props) {
             </Button>
           )}
           {!pending && row.mayStop && !row.stopped && <StopButton row={row} />}
+          {pending && row.obstacle === "author" && row.mayStop && (
+            <Button isPending={withdraw.isPending} onPress={() => withdraw.mutate()}>
+              {a.withdraw}
+            </Button>
+          )}
           <Button icon={ArrowRight} onPress={() => next.mutate()}>
             {w.next}
           </Button>
         </div>
       )}
-      <Problem error={next.error} />
+      <Problem error={next.error ?? withdraw.error} />
       {resolving && <ResolveDialog row={row} onClose={() => setResolving(false)} />}
     </Card>
   );
@@ -138,7 +148,7 @@ export function Decision(props: Props) {
 
 function Votes({ opened, status, reload, unread }: Props) {
   const w = useWords("deciding");
-  const { id, revision, summary, mode } = opened.action;
+  const { id, revision, summary, mode, change } = opened.action;
   const byHand = mode === "suggest";
   const [dialog, setDialog] = useState<"accept" | "edit" | "reject" | "changes" | "standing">();
   const close = () => setDialog(undefined);
@@ -162,7 +172,7 @@ function Votes({ opened, status, reload, unread }: Props) {
   // No single key approves: this one only moves to the button.
   useKeys({
     a: () => main.current?.focus(),
-    e: unread ?? (() => setDialog("edit")),
+    e: unread ?? (() => change || setDialog("edit")),
     r: () => setDialog("reject"),
     c: () => setDialog("changes"),
   });
@@ -190,9 +200,11 @@ function Votes({ opened, status, reload, unread }: Props) {
             {status.acceptance ? `${label}…` : label}
           </Button>
         )}
-        <Button icon={Pencil} isDisabled={unread !== undefined} onPress={() => setDialog("edit")}>
-          {w.edit}
-        </Button>
+        {!change && (
+          <Button icon={Pencil} isDisabled={unread !== undefined} onPress={() => setDialog("edit")}>
+            {w.edit}
+          </Button>
+        )}
         <Button look="wary" onPress={() => setDialog("reject")}>
           {byHand ? w.decline : w.reject}
         </Button>
@@ -202,9 +214,7 @@ function Votes({ opened, status, reload, unread }: Props) {
       {status.standing && !unread && (
         <Offer offer={status.standing} onPress={() => setDialog("standing")} />
       )}
-      <div className="lesser">
-        <StopButton row={status.row} quiet />
-      </div>
+      <div className="lesser">{change ? null : <StopButton row={status.row} quiet />}</div>
       {dialog === "accept" && (
         <FormDialog
           title={w.confirm}

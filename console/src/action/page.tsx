@@ -5,13 +5,15 @@ import { Link } from "wouter";
 import type { Action } from "../../../src/actions/action.ts";
 import { isOpen } from "../../../src/actions/state.ts";
 import type { ActionStatus, OpenedRevision } from "../../../src/operations/console-replies.ts";
+import { childOf } from "../../../src/policy/field.ts";
+import { Lines } from "../administration/lines.tsx";
 import { useFormat, useWords } from "../app/reader.ts";
 import { hasCode, useLive, useOnce } from "../app/server.ts";
 import { noteMoves } from "../app/steady.ts";
 import { currentTrail } from "../app/trail.ts";
 import { Badges, StateBadge, TimeLeft } from "../ui/action-row.tsx";
 import { Button } from "../ui/controls.tsx";
-import { Failed, Loading, Notice, Page, useTitle } from "../ui/page.tsx";
+import { Card, Failed, Loading, Notice, Page, useTitle } from "../ui/page.tsx";
 import { Shortened, Text } from "../ui/text.tsx";
 import { AgentWords, Run, Signals, Timeline, Why } from "./background.tsx";
 import { Call, Figures, Result } from "./call.tsx";
@@ -104,7 +106,9 @@ function Review({ children, ...shown }: Shown & { children: ReactNode }) {
         <p className="muted">
           {w.proposedBy}{" "}
           <strong>
-            <Text>{action.agent}</Text>
+            <Text>
+              {String((action.change && childOf(action.args, "requestedBy")) ?? action.agent)}
+            </Text>
           </strong>{" "}
           · <time>{format.time(action.createdAt)}</time>
         </p>
@@ -125,11 +129,18 @@ function Review({ children, ...shown }: Shown & { children: ReactNode }) {
           {action.erasedAt && <Notice tone="neutral">{w.erased}</Notice>}
           <Covered action={action} />
           <Signals signals={status.signals} />
-          <Figures opened={opened} />
+          {opened.sections.map(({ heading, lines }) => (
+            <Card key={heading} title={heading}>
+              <Lines lines={lines} />
+            </Card>
+          ))}
+          {!action.change && <Figures opened={opened} />}
           <Origins action={action} />
-          <Shortened value={context}>
-            <Call opened={opened} mayReveal={row.state === "pending" && !row.obstacle} />
-          </Shortened>
+          {!action.change && (
+            <Shortened value={context}>
+              <Call opened={opened} mayReveal={row.state === "pending" && !row.obstacle} />
+            </Shortened>
+          )}
           <Result action={action} />
           <AgentWords action={action} />
         </div>

@@ -86,10 +86,10 @@ export function useOnce<N extends ConsoleName>(name: N, ...args: Args<N>) {
 
 type Listing = { [N in ConsoleName]: ReplyOf<N> extends Page<unknown> ? N : never }[ConsoleName];
 
-export function usePages<N extends Listing>(name: N, filters: Record<string, string>) {
+export function usePages<N extends Listing>(name: N, filters: Record<string, string>, live = true) {
   const given = Object.entries(filters).filter(([, value]) => value !== "");
   const query = useInfiniteQuery({
-    queryKey: [LIVE, name, given],
+    queryKey: [live ? LIVE : "pages", name, given],
     initialPageParam: "",
     queryFn: ({ pageParam }): Promise<Page<ReplyOf<N>["items"][number]>> =>
       call<Listing>(name, { ...Object.fromEntries(given), cursor: pageParam || undefined }),

@@ -1,7 +1,8 @@
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
-import type { KeyView } from "../../../src/operations/api.ts";
+import type { KeyView, MayWait } from "../../../src/operations/api.ts";
 import { type KeyRole, keyRoles } from "../../../src/people/actor.ts";
+import { Waiting } from "../administration/waiting.tsx";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { call, usePages } from "../app/server.ts";
 import { Button, Checkbox, Field } from "../ui/controls.tsx";
@@ -10,10 +11,11 @@ import { Badge, Empty, Loaded, More, Page } from "../ui/page.tsx";
 import { SecretDialog } from "../ui/secret.tsx";
 import { Text } from "../ui/text.tsx";
 
-type Created = KeyView & { key: string };
+type Created = KeyView & MayWait & { key: string };
 
 export function Keys() {
   const w = useWords("access");
+  const { keyWaits } = useWords("administration");
   const format = useFormat();
   const { isAdmin } = useMe();
   const [creating, setCreating] = useState(false);
@@ -32,6 +34,7 @@ export function Keys() {
         )
       }
     >
+      <Waiting kind="key" />
       <Loaded query={query}>
         {() =>
           items.length === 0 ? (
@@ -78,7 +81,7 @@ export function Keys() {
       {created && !creating && (
         <SecretDialog
           title={w.newKey}
-          hint={`${w.keyHint} ${w.listedAs(created.id)}`}
+          hint={`${w.keyHint} ${created.pending ? keyWaits : w.listedAs(created.id)}`}
           secret={created.key}
           onClose={() => setCreated(undefined)}
         />

@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import type { Person } from "../../../src/people/person.ts";
+import { Waiting } from "../administration/waiting.tsx";
 import { useMe, useWords } from "../app/reader.ts";
 import { call, useChange, useLive, useOnce, usePages } from "../app/server.ts";
 import { Button, Checkbox, Field } from "../ui/controls.tsx";
@@ -15,6 +16,7 @@ export function People() {
   const [editing, setEditing] = useState<Person | "new">();
   const [removing, setRemoving] = useState<Person>();
   const methods = useOnce("signInMethods");
+  const isGuarded = useOnce("policy").data?.administration !== undefined;
   const people = usePages("people", {});
   const link = useChange((email: string) => call("invite", email));
   return (
@@ -29,6 +31,7 @@ export function People() {
         )
       }
     >
+      <Waiting kind="person" />
       <Problem error={link.error} />
       {!people.query.error && <Failed query={methods} />}
       <Loaded query={people.query}>
@@ -53,7 +56,7 @@ export function People() {
                 </div>
                 {me.isAdmin && (
                   <div className="end">
-                    {methods.data?.oidc === false && (
+                    {methods.data?.oidc === false && (!isGuarded || person.email === me.email) && (
                       <Button look="quiet" onPress={() => link.mutate(person.email)}>
                         {w.signInLink}
                       </Button>

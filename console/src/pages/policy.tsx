@@ -1,7 +1,10 @@
 import type { Asking, PolicyTable } from "../../../src/operations/console-replies.ts";
 import type { Verdict } from "../../../src/policy/decision.ts";
 import { dimensions, Pips } from "../action/background.tsx";
-import { useFormat, useWords } from "../app/reader.ts";
+import { PolicyHistory } from "../administration/history.tsx";
+import { Proposals } from "../administration/proposals.tsx";
+import { Waiting } from "../administration/waiting.tsx";
+import { useFormat, useMe, useWords } from "../app/reader.ts";
 import { useLive } from "../app/server.ts";
 import { Badge, Loaded, Page, type Tone } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
@@ -21,10 +24,13 @@ const strictness: Verdict[] = ["block", "ask", "allow"];
 export function Policy() {
   const w = useWords("oversight");
   const c = useWords("common");
+  const a = useWords("administration");
+  const { seesTenant } = useMe();
   return (
     <Page title={c.pages.policy} lead={w.policyLead}>
+      <Waiting kind="policy" />
       <Loaded query={useLive("policy")}>
-        {({ tools, hash }) => (
+        {({ tools, hash, administration }) => (
           <>
             <table className="card policy">
               <thead>
@@ -42,8 +48,19 @@ export function Policy() {
               </tbody>
             </table>
             <p className="muted">
-              {w.version} <code>{hash.slice(0, 12)}</code>
+              {w.version} <code>{hash.slice(0, 12)}</code>.{" "}
+              <Text>
+                {administration
+                  ? a.guarded(administration.quorum, administration.approvers)
+                  : a.unguarded}
+              </Text>
             </p>
+            {seesTenant && (
+              <div key={hash} className="stack">
+                <Proposals />
+                <PolicyHistory active={hash} />
+              </div>
+            )}
           </>
         )}
       </Loaded>

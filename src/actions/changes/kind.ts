@@ -30,6 +30,6 @@ export interface ChangeRequest<Data> {
   shown: JsonObject;
   /** The address of the person whom it is about. */
   about?: string | undefined;
-  /** Someone besides its author who may not approve it, by id. */
-  barred?: string | undefined;
+  /** Any approver may be behind it, so it needs one more of them. */
+  anonymous?: boolean | undefined;
 }

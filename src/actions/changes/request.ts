@@ -46,7 +46,7 @@ export function changePrint<Data>(context: Context, kind: ChangeKind<Data>, data
 function ask<Data>(
   context: Context,
   kind: ChangeKind<Data>,
-  { data, shown, about, barred }: ChangeRequest<Data>,
+  { data, shown, about, anonymous }: ChangeRequest<Data>,
   { approvers, quorum, timeout }: Administration,
 ): ActionRecord {
   const { draft, actor, now } = context;
@@ -62,7 +62,10 @@ function ask<Data>(
   }
   const targets = about === undefined ? [] : [about];
   const { claimWithin, reportWithin } = routingDefaults;
-  const seats = Array.from({ length: quorum }, () => ({ role: approvers, named: true }));
+  const seats = Array.from({ length: quorum + (anonymous ? 1 : 0) }, () => ({
+    role: approvers,
+    named: true,
+  }));
   const times = { timeout, claimWithin, reportWithin, holdFor: 0 };
   const basis = { code: "administration" } as const;
   const action: ActionRecord = complete({
@@ -76,7 +79,7 @@ function ask<Data>(
       request: { data, author: actor, basis: basisOf(context, kind, data) },
     },
     user: actor.kind === "person" ? actor.name : undefined,
-    barred: [...peopleBehind(context), ...(barred === undefined ? [] : [barred])],
+    barred: peopleBehind(context),
     attested: true,
     fingerprint,
     identity: fingerprint,

@@ -61,7 +61,10 @@ export function cardOf(brief: Brief, missingRoles: readonly string[] = []): Card
   const first = approvable
     ? button("approve", action.mode === "suggest" ? label.done : label.approve, action)
     : button("review", say.review, action);
-  const others = [button("edit", label.edit, action), button("reject", label.reject, action)];
+  const others = [
+    ...(action.change ? [] : [button("edit", label.edit, action)]),
+    button("reject", label.reject, action),
+  ];
   blocks.push({ type: "actions", elements: [first, ...others, ...open] });
   return { ...message(text, blocks), approvable };
 }

@@ -134,7 +134,10 @@ export function reviewModal(brief: Brief, { problem, preview }: Returned): Modal
   if (!whole) return undefined;
   const { action, reader } = brief;
   const say = words[reader.locale].slack;
-  const others = [button("edit", say.edit, action), button("reject", say.reject, action)];
+  const others = [
+    ...(action.change ? [] : [button("edit", say.edit, action)]),
+    button("reject", say.reject, action),
+  ];
   const submit = action.mode === "suggest" ? say.done : say.approve;
   const labels = { title: words[reader.locale].channels.review, submit, close: say.close };
   return form("approve", labels, action, [

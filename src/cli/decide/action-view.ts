@@ -1,6 +1,7 @@
 import type { Action } from "../../actions/action.ts";
 import { isOpen } from "../../actions/state.ts";
 import { isJsonObject, type Json } from "../../json/value.ts";
+import { changeSections } from "../../messages/change-sections.ts";
 import { formatMoney, formatTime } from "../../messages/format.ts";
 import { originLine } from "../../messages/origins.ts";
 import { card, type Row } from "../card.ts";
@@ -53,7 +54,13 @@ export function fullView(action: Action): string {
   );
   return [
     heading,
-    valueView("Arguments", args),
+    ...changeSections(action, reader.locale).map(({ heading, lines }) =>
+      card(
+        heading,
+        lines.map((line): Row => ["-", line.split("\n")]),
+      ),
+    ),
+    action.change ? "" : valueView("Arguments", args),
     valueView("Arguments as first proposed", originalArgs),
     valueView(attested ? "Facts, from the host" : "Facts (unverified)", facts),
     said.length > 0 ? card("What the model says (unverified)", said) : "",

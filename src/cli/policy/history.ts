@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import { stringify } from "yaml";
-import { visible } from "../../messages/visible.ts";
+import { cut, visible } from "../../messages/visible.ts";
 import type { Api } from "../../operations/api.ts";
-import type { PolicyEdit, PolicyVersion } from "../../operations/policies.ts";
+import type { PolicyVersion } from "../../operations/policies.ts";
 import { withAccessOptions, withApi } from "../access.ts";
 import { note, print, printJson } from "../output.ts";
 import { conclude, withChangeOptions } from "./apply.ts";
 
 const MOST_EDITS = 8;
-const LONGEST_VALUE = 120;
+const LONGEST_EDIT = 200;
 const administers = { administers: true };
 
 export function addPolicyHistory(policy: Command): void {
@@ -48,9 +48,9 @@ export function addPolicyHistory(policy: Command): void {
 }
 
 function versionText(version: PolicyVersion, index: number): string {
-  const { hash, at, by, reason, approvedBy, override, looser, diff, previous } = version;
+  const { hash, at, by, reason, approvedBy, override, looser, changes, previous } = version;
   const marks = [index === 0 && "active", version.rollback && "rollback", !previous && "first"];
-  const more = diff.length - MOST_EDITS;
+  const more = changes.length - MOST_EDITS;
   const lines = [
     [hash.slice(0, 12), at, by && `by ${by}`, ...marks.map((mark) => mark && `(${mark})`)]
       .filter(Boolean)
@@ -59,17 +59,8 @@ function versionText(version: PolicyVersion, index: number): string {
     approvedBy.length > 0 && `  Approved  ${approvedBy.join(", ")}, in ${version.action}`,
     override && `  OVERRIDE  Applied without approval: ${override}`,
     ...looser.map((line) => `  Looser    ${line}`),
-    ...diff.slice(0, MOST_EDITS).map(editText),
+    ...changes.slice(0, MOST_EDITS).map((line) => `  Changed   ${cut(line, LONGEST_EDIT)}`),
     more > 0 && `            and ${more} more, which --json lists`,
   ];
   return lines.flatMap((line) => (line ? visible(line.replaceAll("\n", " ")) : [])).join("\n");
-}
-
-function editText({ at, was, now }: PolicyEdit): string {
-  const brief = (text = "") =>
-    text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
-  if (now === undefined) return `  Removed   ${at}`;
-  return was === undefined
-    ? `  Added     ${at}: ${brief(now)}`
-    : `  Changed   ${at}: ${brief(was)} → ${brief(now)}`;
 }

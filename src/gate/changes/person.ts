@@ -7,6 +7,7 @@ import { addPerson, changePerson } from "../../actions/directory/manage.ts";
 import type { ActionRecord } from "../../actions/record.ts";
 import type { personChange, personInput } from "../../people/inputs.ts";
 import { normalName, type PersonRecord } from "../../people/person.ts";
+import { PROVIDER_ID } from "../../people/sign-in.ts";
 import { mentionsRole } from "../../policy/read/administration.ts";
 
 type Input = z.output<typeof personInput>;
@@ -41,8 +42,8 @@ function gainsOf(context: Context, had: readonly string[], roles: readonly strin
 function ask(context: Context, data: Input, now: PersonRecord, gains: string[]): Enrolled {
   const { email } = data;
   const shown = { email, gains, has: now.roles };
-  // Someone whom a provider's group promotes would otherwise be their own second person.
-  const request = { data, shown, about: email, barred: now.id };
+  // The gate cannot see who put them in a provider's group.
+  const request = { data, shown, about: email, anonymous: context.actor.id === PROVIDER_ID };
   const { made, pending } = requestChange(context, personKind, request);
   return { person: made ?? now, pending };
 }

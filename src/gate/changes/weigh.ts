@@ -1,9 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { PolicyWeighing } from "../../actions/changes/weighing.ts";
 import { Backtest } from "../../analysis/backtest/backtest.ts";
 import { comparing, type Loosening } from "../../analysis/diff/diff.ts";
 import { rewrites } from "../../analysis/diff/written.ts";
 import { exposureOf } from "../../analysis/exposure/exposure.ts";
-import type { PolicyWeighing } from "../../operations/policies.ts";
+import { pacer } from "../../pace.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { LONGEST_CHECK_MS, withinTime } from "../../policy/time-limit.ts";
 import type { Core } from "../core.ts";
@@ -11,17 +12,6 @@ import { readHistory } from "../history/history.ts";
 
 const LATEST_ENTRIES = 20_000;
 const LONGEST_BACKTEST_MS = 3000;
-const SLICE_MS = 5;
-
-/** Call it between steps of long work. It lets other callers in whenever a slice is used up. */
-function pacer(): () => Promise<void> {
-  let since = performance.now();
-  return async () => {
-    if (performance.now() - since < SLICE_MS) return;
-    await nextTurn();
-    since = performance.now();
-  };
-}
 
 /** What `policy diff` finds, as sentences. A comparison that is broken off proves nothing. */
 export async function looserIn(before: Policy, after: Policy): Promise<string[]> {

@@ -4,6 +4,7 @@ import type { ActionRecord } from "../../actions/record.ts";
 import { emptySeats, ineligibility, rolesFor, rolesOfVoters } from "../../actions/seats.ts";
 import { offerFor } from "../../actions/standing/give.ts";
 import { acceptanceOf } from "../../messages/acceptance.ts";
+import { changeSections } from "../../messages/change-sections.ts";
 import { readerFor } from "../../messages/reader.ts";
 import { wordSignal } from "../../messages/signals.ts";
 import type { ActionStatus, OpenedRevision, Step } from "../../operations/console-replies.ts";
@@ -35,6 +36,7 @@ export async function opened({ core, actor, people }: Viewer, id: string): Promi
     originalArgs: originalArgs === undefined ? [] : partsOf(tool?.args, originalArgs, around),
     description: tool?.description,
     editNote,
+    sections: changeSections(action, readerFor(actor, await core.policy()).locale),
   };
 }
 

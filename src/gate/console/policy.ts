@@ -19,6 +19,7 @@ export async function policyTable(core: Core, actor: Actor): Promise<PolicyTable
   const policy = await core.policy();
   const { locale } = readerFor(actor, policy);
   const roles = new Set([...policy.tools.values()].flatMap((tool) => rolesOf(tool, actor.tenant)));
+  if (policy.administration) roles.add(policy.administration.approvers);
   const tools = [...policy.tools.values()].map((tool): ToolRow => {
     const own = settingsFor(tool, actor.tenant);
     const rules = rulesFor(tool, actor.tenant);
@@ -32,7 +33,12 @@ export async function policyTable(core: Core, actor: Actor): Promise<PolicyTable
       rules: rules.map((rule) => ruleRow(tool, actor.tenant, rule, locale)),
     };
   });
-  return { hash: policy.hash, roles: [...roles].sort(), tools };
+  return {
+    hash: policy.hash,
+    administration: policy.administration,
+    roles: [...roles].sort(),
+    tools,
+  };
 }
 
 /** Every role to which some call of the tool can be routed. */

@@ -37,7 +37,7 @@ export async function rowOf({ core, actor, people }: Viewer, record: ActionRecor
     stopped: record.stoppedAt !== undefined,
     observed: record.decision === "observe",
     disputed: isDisputed(record),
-    hasTarget: record.marks.length > 0,
+    hasTarget: record.marks.length > 0 && !record.change,
   };
 }
 

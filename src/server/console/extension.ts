@@ -29,6 +29,7 @@ type BeforeSession =
 const inSession: Routes<Exclude<keyof ConsoleReplies, BeforeSession>> = {
   ...Object.fromEntries(Object.entries(routes).filter(([name]) => rows[name as Name].console)),
   ...consoleHandlers,
+  proposals: async (call) => (await import("./proposals.ts")).proposals(call),
   changes: ({ core }, c) => pageEvents(c, core),
   async signOut({ core, actor }, c) {
     const cookie = sessionCookie(core);

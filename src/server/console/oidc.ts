@@ -9,6 +9,7 @@ import { operator } from "../../people/actor.ts";
 import { digestOf } from "../../people/credential.ts";
 import { personInput } from "../../people/inputs.ts";
 import { normalName } from "../../people/person.ts";
+import { PROVIDER_ID } from "../../people/sign-in.ts";
 import type { App, RequestContext } from "../context.ts";
 import type { Attempts } from "./attempts.ts";
 import { safeNext } from "./link.ts";
@@ -102,7 +103,7 @@ async function admit(core: Core, settings: OidcSettings, claims: Claims) {
   const governed = [...settings.roles.values()].flat();
   const secret = newSecret("session");
   await core.write({
-    actor: { ...operator(settings.tenant, "console"), id: "oidc", name: "OpenID Connect" },
+    actor: { ...operator(settings.tenant, "console"), id: PROVIDER_ID, name: "OpenID Connect" },
     name: "sign-in",
     run(context) {
       const known = context.draft.personByEmail(email);

@@ -6,6 +6,7 @@ import { loadPolicy } from "../../files/load-policy.ts";
 import { type HistoryOptions, readHistory } from "../../gate/history/history.ts";
 import type { Records } from "../../gate/records.ts";
 import { isoTime } from "../../messages/view.ts";
+import { pacer } from "../../pace.ts";
 import type { Person } from "../../people/person.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { PolicyError } from "../../policy/read/problem.ts";
@@ -28,6 +29,8 @@ export interface RecalibrateOptions {
   keyring?: HistoryOptions["keyring"];
 }
 
+type Scope = Omit<RecalibrateOptions, "file">;
+
 /** What one hijacked agent can do unattended in 24 hours. Null is unbounded. */
 type Totals = Pick<Exposure, "money" | "writes">;
 
@@ -36,10 +39,13 @@ export interface ExposureChange {
   after: Totals;
 }
 
-export type Proposal = Draft & {
+export type Weighed = Draft & {
   backtest: Trial;
   /** Of its own tool, with this proposal alone. */
   exposure: ExposureChange;
+};
+
+export type Proposal = Weighed & {
   /** False if the file's anchors or layout leave it to be added by hand. */
   inPatch: boolean;
 };
@@ -59,11 +65,29 @@ export async function recalibrate(
   records: Records,
   options: RecalibrateOptions,
 ): Promise<Recalibration> {
-  const { file, since, tools } = options;
+  const { file, since } = options;
   const policy = await loadPolicy(file);
   const original = await readFile(file, "utf8");
-  const history = await historyOf(records, options);
+  const { weighed, skipped } = await proposeFor(records, policy, options);
+  let text = original;
+  const proposals = weighed.map((proposal): Proposal => {
+    const written = writeAddition(text, proposal, noteOn(proposal, since));
+    text = written ?? text;
+    return { ...proposal, inPatch: written !== undefined };
+  });
+  return {
+    since: isoTime(since),
+    proposals,
+    skipped,
+    exposure: changeIn(policy, weighed),
+    patch: text === original ? "" : patchOf(file, original, text),
+  };
+}
 
+/** The proposals alone, for a policy that need not have a file. */
+export async function proposeFor(records: Records, policy: Policy, options: Scope) {
+  const { since, tools } = options;
+  const history = await historyOf(records, options);
   let drafts: Draft[] = [];
   const skipped: Skipped[] = [];
   const all = await gatherEvidence(policy, history, since);
@@ -87,32 +111,23 @@ export async function recalibrate(
     trials = await tryDrafts(policy, drafts, history, since);
   }
 
-  let text = original;
-  const proposals = [...trials].map(([draft, backtest]): Proposal => {
-    const written = writeAddition(text, draft, noteOn(draft, since));
-    text = written ?? text;
-    const exposure = changeIn(policy, [draft], draft.tool);
-    return { ...draft, backtest, exposure, inPatch: written !== undefined };
-  });
-  return {
-    since: isoTime(since),
-    proposals,
-    skipped,
-    exposure: changeIn(policy, drafts),
-    patch: text === original ? "" : patchOf(file, original, text),
-  };
+  const weighed = [...trials].map(([draft, backtest]) => ({
+    ...draft,
+    backtest,
+    exposure: changeIn(policy, [draft], draft.tool),
+  }));
+  return { weighed, skipped };
 }
 
-async function historyOf(
-  records: Records,
-  { tenant, since, keyring }: RecalibrateOptions,
-): Promise<History> {
+async function historyOf(records: Records, { tenant, since, keyring }: Scope): Promise<History> {
   const tenants = tenant === undefined ? await records.tenants() : [tenant];
   const hasty = await findHasty(records, tenants, since);
   const stopped = await records.stopped(tenants);
   const stood = await records.stood(tenants);
+  const pause = pacer();
   return async function* (from) {
     for await (const call of readHistory(records, { tenant, since: from, erased: true, keyring })) {
+      await pause();
       const { id, votes } = call.action;
       const unread = votes.some(({ person }) => hasty.has(person));
       yield { ...call, stopped: stopped.has(id), stood: stood.has(id), unread };

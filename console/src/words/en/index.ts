@@ -1,6 +1,7 @@
 import { events } from "../../../../src/words/en/events.ts";
 import { access } from "./access.ts";
 import { action } from "./action.ts";
+import { administration } from "./administration.ts";
 import { appeals } from "./appeals.ts";
 import { common } from "./common.ts";
 import { deadLetters } from "./dead-letters.ts";
@@ -16,6 +17,7 @@ import { standing } from "./standing.ts";
 export const words = {
   access,
   action,
+  administration,
   appeals,
   common,
   deadLetters,

@@ -2,6 +2,7 @@ import { events } from "../../../../src/words/pt-BR/events.ts";
 import type { Words } from "../index.ts";
 import { access } from "./access.ts";
 import { action } from "./action.ts";
+import { administration } from "./administration.ts";
 import { appeals } from "./appeals.ts";
 import { common } from "./common.ts";
 import { deadLetters } from "./dead-letters.ts";
@@ -16,6 +17,7 @@ import { standing } from "./standing.ts";
 export const words: Words = {
   access,
   action,
+  administration,
   appeals,
   common,
   deadLetters,
