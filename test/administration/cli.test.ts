@@ -20,10 +20,10 @@ test("a second admin turns administration on, and a looser policy then waits for
   const { pending } = await json("policy apply --reason Clock --token", ana);
   const shown = await ok("show", pending.id);
   expect(shown).toContain('Tool get_time was added: {"class":"read"}');
-  expect((await askfirst("approve", pending.id, "--yes", "--token", ana)).stderr).toContain(
-    "your own",
-  );
-  await ok("approve", pending.id, "--yes", "--token", bo);
+  expect(
+    (await askfirst("approve", pending.id, "--revision", "1", "--token", ana)).stderr,
+  ).toContain("your own");
+  await ok("approve", pending.id, "--revision", "1", "--token", bo);
   expect(await ok("policy history")).toMatch(
     /by ana@shop.example {2}\(active\)\n.*Clock\n.*bo@shop/,
   );

@@ -21,9 +21,12 @@ const base = {
 
 /** Some loosen outright. Others tighten, so that a later one might loosen unnoticed. */
 const edits = {
-  lowerQuorum: ({ tools }) => tools.wire.rules.map((rule) => rule.quorum && (rule.quorum = 1)),
+  lowerQuorum: ({ tools }) => Object.assign(tools.wire.rules[0] ?? {}, { quorum: 1 }),
   dropRules: ({ tools }) => (tools.wire.rules = []),
-  allow: ({ tools }) => (tools.wire.rules = [{ then: "allow" }]),
+  allow: (document) => {
+    document.budgets = { all: { amount: 99_000, currency: "USD", per: "agent", window: "1h" } };
+    document.tools.wire.rules = [{ then: "allow", budgets: ["all"] }];
+  },
   askOne: ({ tools }) => tools.wire.rules.push({ then: "ask", quorum: 1 }),
   askAuditor: ({ tools }) => tools.wire.rules.push({ then: "ask", approvers: "auditor" }),
   block: ({ tools }) => (tools.wire.decision = "block"),

@@ -7,8 +7,9 @@ const AGENTS = 6;
 const ROUNDS = 12;
 
 const allowingUpTo = (max) =>
-  deskPolicy(({ tools }) => {
-    tools.refund.rules = [{ if: { amount: { max } }, then: "allow" }];
+  deskPolicy(({ tools, budgets }) => {
+    budgets.small.amount = 1_000_000;
+    tools.refund.rules = [{ if: { amount: { max } }, then: "allow", budgets: ["small"] }];
     tools.refund.budgets = [];
   });
 
@@ -27,7 +28,7 @@ onEachStore((newStore) => {
     await admins[0].putPolicy({ document: strict.document });
 
     const acknowledged = [];
-    let rollback;
+    let rollback = null;
     let rolledBack = false;
     async function work(agent) {
       for (let round = 0, after = 0; round < ROUNDS || after < 2; round++) {
