@@ -1,9 +1,11 @@
 import { type Command, Option } from "commander";
 import { check } from "../actions/inputs.ts";
 import { AskfirstError } from "../fault.ts";
+import type { Core } from "../gate/core.ts";
 import { quote } from "../json/quote.ts";
 import type { Api } from "../operations/api.ts";
 import { DEFAULT_TENANT, operator } from "../people/actor.ts";
+import { digestOf } from "../people/credential.ts";
 import { label } from "../people/inputs.ts";
 import { withStore } from "./store.ts";
 
@@ -48,8 +50,11 @@ export async function withApi<Result>(
   const token = access.administers && ambient && !url ? undefined : written?.trim();
   if (!token) {
     if (url || access.personal || (written !== undefined && !ambient)) throw noToken();
-    const owner = { ...operator(tenant ?? DEFAULT_TENANT, "cli"), override };
-    return withStore(command, (core) => work(core.api(owner)), { create: access.create });
+    const asOwner = async (core: Core) => {
+      const owner = operator(tenant ?? DEFAULT_TENANT, "cli");
+      return work(core.api({ ...owner, override, runBy: await personAt(command, core) }));
+    };
+    return withStore(command, asOwner, { create: access.create });
   }
   if (override !== undefined) {
     const message = "Only the owner of the data folder can override. Leave out --url and --token.";
@@ -69,6 +74,13 @@ export async function withApi<Result>(
   return withStore(command, async (core) =>
     workInTenant(core.api(await core.authenticate(token, "cli"))),
   );
+}
+
+/** Whoever has their token in the environment is the author of what they ask for as the operator. */
+export async function personAt(command: Command, core: Core): Promise<string | undefined> {
+  const { token } = command.opts<AccessOptions>();
+  const found = token ? await core.credential(digestOf(token.trim())) : undefined;
+  return found?.person?.id;
 }
 
 /** A store named on the command line beats a URL left in the environment. */

@@ -11,6 +11,7 @@ import {
   type Actor,
   type Channel,
   DEFAULT_TENANT,
+  type KeyActor,
   operator,
   seesTenant,
   system,
@@ -258,9 +259,9 @@ export class Core {
     policy: Policy,
     channel: Channel,
     named?: string,
-    { reason, override }: ApplyOptions = {},
+    { reason, override, runBy }: ApplyOptions & Pick<KeyActor, "runBy"> = {},
   ): Promise<Action | undefined> {
-    const by = { ...operator(DEFAULT_TENANT, channel), override };
+    const by = { ...operator(DEFAULT_TENANT, channel), override, runBy };
     const pending = await activate(this, { policy, named, by, why: reason });
     return pending && this.view(by, pending);
   }

@@ -34,7 +34,7 @@ export function changeSections(
   ];
 }
 
-/** `Tool refund, rule 1, if.amount.max went from 50 to 100`. */
+/** `Tool refund, rule 1, if › amount › max went from 50 to 100`. */
 export function wordEdit({ at, was, now }: PolicyEdit, locale: Locale): string {
   const say = words[locale].changes;
   const place = at
@@ -46,7 +46,8 @@ export function wordEdit({ at, was, now }: PolicyEdit, locale: Locale): string {
     .replace(
       /(?<=, )rules\[(\d+)\](\.)?/,
       (_, index, more) => say.rule(Number(index) + 1) + (more ? ", " : ""),
-    );
+    )
+    .replaceAll(".", " › ");
   if (was === undefined) return say.added(place, now ?? "");
   return now === undefined ? say.removed(place, was) : say.changed(place, was, now);
 }

@@ -27,6 +27,8 @@ export interface KeyActor extends Caller {
   ownOnly?: boolean | undefined;
   /** Why the operator makes, at once, a change that would wait for approval. */
   override?: string | undefined;
+  /** The id of the person who is running the operator's command, if their token says so. */
+  runBy?: string | undefined;
 }
 
 /** Someone who showed their own credential. Their name is their email address. */

@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { openCore } from "../../src/gate/open.ts";
 import { askfirst, enterEmptyFolder, json, ok } from "../cli/shell.ts";
 import { stage } from "../server/stage.ts";
@@ -17,6 +17,11 @@ test("a second admin turns administration on, and a looser policy then waits for
   expect(guarded.document.administration).toEqual({ approvers: "admin", quorum: 1 });
 
   edit(/^tools:\n/m, NEW_TOOL);
+  vi.stubEnv("ASKFIRST_TOKEN", ana);
+  for (const asOwner of ["policy apply", "keys create worker --roles executor"]) {
+    const [id] = /act_\w+/.exec((await askfirst(asOwner)).stderr);
+    expect((await askfirst("approve", id, "--revision", "1")).stderr).toContain("your own");
+  }
   const { pending } = await json("policy apply --reason Clock --token", ana);
   const shown = await ok("show", pending.id);
   expect(shown).toContain('Tool get_time was added: {"class":"read"}');

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { unlinked } from "../../src/channels/trim.ts";
 import { coreOf } from "../../src/gate/gate.ts";
 import { consoleExtension } from "../../src/server/console/extension.ts";
+import { administered, withLimit } from "../administration/office.ts";
 import { logOf, openDesk } from "../support/desk.ts";
 import { mailServer } from "./loopback.ts";
 import { newClock, openOffice, runChannels } from "./office.ts";
@@ -224,4 +225,17 @@ test("a flood that goes on is one mail a minute, and so are its reminders and ex
   for (const time of ["2h", "1m", "2h", "1m"]) await after(time);
   expect(titles(ANA)).toHaveLength(7 + 6 + 6);
   expect(titles(ANA).at(-1)).toBe("55 more actions from bot");
+});
+
+test("a waiting change reaches the other admin with its evidence, and not its author", async () => {
+  const { gate, sent, mail } = await openWithMail();
+  const author = await gate.person(LEAD, ["admin"]);
+  await gate.person(BEN, ["admin"]);
+  await gate.applyPolicy(administered());
+  await author.putPolicy({ document: withLimit(100).document });
+  await sent();
+  expect(mail.inbox.items).toHaveLength(1);
+  expect(mail.to(BEN)[0].text).toMatch(
+    /Looser.*Backtest.*rule 1, if › amount › max went from 50 to 100/s,
+  );
 });

@@ -15,6 +15,7 @@ import { recordSignIn } from "./sign-in.ts";
 /** The people who may be behind the actor: a person themselves, or whoever made a key. */
 export function peopleBehind({ actor, draft }: Context): string[] {
   if (actor.kind === "person") return [actor.id];
+  if (actor.runBy !== undefined) return [actor.runBy];
   const key = draft.credential(actor.id);
   return (key?.kind === "key" && key.madeBy) || [];
 }

@@ -4,7 +4,7 @@ import { isJsonObject, type Json } from "../../json/value.ts";
 import { changeSections } from "../../messages/change-sections.ts";
 import { formatMoney, formatTime } from "../../messages/format.ts";
 import { originLine } from "../../messages/origins.ts";
-import { card, type Row } from "../card.ts";
+import { card, hanging, type Row } from "../card.ts";
 
 const reader = {
   locale: "en",
@@ -55,10 +55,7 @@ export function fullView(action: Action): string {
   return [
     heading,
     ...changeSections(action, reader.locale).map(({ heading, lines }) =>
-      card(
-        heading,
-        lines.map((line): Row => ["-", line.split("\n")]),
-      ),
+      [heading, ...lines.flatMap((line) => hanging("  - ", "  │ ", line.split("\n")))].join("\n"),
     ),
     action.change ? "" : valueView("Arguments", args),
     valueView("Arguments as first proposed", originalArgs),

@@ -8,7 +8,7 @@ import type { PolicyOutcome } from "../../operations/policies.ts";
 import { DEFAULT_TENANT } from "../../people/actor.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { placeOf } from "../../policy/read/problem.ts";
-import { withAccessOptions, withApi } from "../access.ts";
+import { personAt, withAccessOptions, withApi } from "../access.ts";
 import { noteWaiting, overrideOption } from "../administer/waiting.ts";
 import type { Define } from "../commands.ts";
 import { note, print, printJson } from "../output.ts";
@@ -25,7 +25,11 @@ export const addPolicyApply: Define = (group) => {
       const named = command.optsWithGlobals<Globals>().policy;
       const { pending } = isOwnersOwn(command)
         ? await withStore(command, async (core) => ({
-            pending: await core.applyPolicy(policy, "cli", named, { reason, override }),
+            pending: await core.applyPolicy(policy, "cli", named, {
+              reason,
+              override,
+              runBy: await personAt(command, core),
+            }),
           }))
         : await withApi(command, (api) => api.putPolicy({ document, reason }));
       conclude({ hash, active: !pending, pending }, options);

@@ -18,6 +18,7 @@ export const WRITTEN = [
   "rationale",
   "evidence",
   "reason",
+  "why",
   "run",
   "user",
   "requester",

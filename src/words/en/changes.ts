@@ -21,6 +21,7 @@ export const changes = {
     name: "Key's name",
     roles: "Roles",
     tools: "Only for the tools",
+    passkey: "Passkey",
     policy: "New policy",
     replaces: "Replaces",
   },

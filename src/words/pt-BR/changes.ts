@@ -19,6 +19,7 @@ export const changes: Words["changes"] = {
     name: "Nome da chave",
     roles: "Papéis",
     tools: "Só para as ferramentas",
+    passkey: "Chave de acesso",
     policy: "Nova política",
     replaces: "Substitui",
   },
