@@ -3107,6 +3107,11 @@ paths:
                           type: array
                           items:
                             type: string
+                        changes:
+                          type: array
+                          items:
+                            type: string
+                          description: Each of `diff` in the reader's words.
                         diff:
                           type: array
                           items:
@@ -3126,6 +3131,7 @@ paths:
                         - rollback
                         - approvedBy
                         - looser
+                        - changes
                         - diff
                   next:
                     type:
