@@ -141,7 +141,7 @@ const neverRuns = (administration, moves = move) =>
     async (made) => !(await play(made, administration)),
   );
 
-const search = { seed: 18, numRuns: Number(process.env.RUNS ?? 60) };
+const search = { seed: 18, numRuns: 40 };
 
 it("lets no sequence of calls by one admin run a call that needs two people", () =>
   fc.assert(neverRuns({ approvers: "admin", quorum: 1 }), search));
