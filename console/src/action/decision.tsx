@@ -37,10 +37,7 @@ export function Decision(props: Props) {
   const pending = row.state === "pending";
   const mayVote = pending && !row.obstacle && row.revision === opened.action.revision;
   const a = useWords("administration");
-  const withdraw = useChange(() => {
-    setActed(true);
-    return call("cancel", row.id, {});
-  });
+  const withdraw = useChange(() => call("cancel", row.id, {}));
   const next = useChange(async () => {
     const trail = currentTrail();
     const id = await nextIn(trail, row);
