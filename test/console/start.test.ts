@@ -18,10 +18,10 @@ test("only the first start prints a link for the first admin, and `people link` 
   expect(stderr).not.toContain("#token=");
 
   const second = await serve({}, first.port);
-  expect(await lookAt(link)).toEqual({ email: "ana@acme.example" });
+  expect(await lookAt(link)).toEqual({ email: "ana@acme.example", tenant: "default" });
   const another = await ok("people link ana@acme.example");
   expect(new URL(another).origin).toBe(second.url);
-  expect(await lookAt(another)).toEqual({ email: "ana@acme.example" });
+  expect(await lookAt(another)).toEqual({ email: "ana@acme.example", tenant: "default" });
   expect(JSON.stringify(await second.stop("SIGTERM"))).not.toContain("#token=");
 });
 
@@ -29,7 +29,7 @@ test("the demo serves a console until it is interrupted", async () => {
   const demo = startNode(main, ["demo"]);
   const [link] = await demo.sees(/http\S+#token=\w{68}/);
   await demo.sees(/held +Refund \$432\.18/);
-  expect(await lookAt(link)).toEqual({ email: "you@shop.example" });
+  expect(await lookAt(link)).toEqual({ email: "you@shop.example", tenant: "default" });
   expect(await demo.stop("SIGINT")).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("entries verify"),
