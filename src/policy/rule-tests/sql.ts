@@ -100,7 +100,7 @@ function names(pattern: string, table: Table, allowing: boolean): boolean {
   if (!allowing && name !== "*") return true;
   // PostgreSQL looks in its own catalog first.
   const home = table.name.startsWith("pg_") ? "pg_catalog" : "public";
-  return is(schema ?? table.schema ?? home, home);
+  return (schema?.toLowerCase() ?? table.schema ?? home) === home;
 }
 
 export const tables: RuleTest<Tables> = {
