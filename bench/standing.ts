@@ -3,8 +3,8 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { codingPolicy } from "../src/adapters/claude/starter-policy.ts";
 import { gateHooks } from "../src/adapters/claude-agent.ts";
+import { codingPolicy } from "../src/adapters/coding/starter-policy.ts";
 import { testGate } from "../src/testing/index.ts";
 
 async function replay(calls: string, cwd: string, takes: "run" | "agent" | undefined) {

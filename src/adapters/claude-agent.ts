@@ -1,11 +1,11 @@
 import type { HookCallback, HookCallbackMatcher } from "@anthropic-ai/claude-agent-sdk";
 import type { Client } from "../client/client.ts";
 import { waitMs } from "../client/wait.ts";
-import { answering } from "./claude/answers.ts";
-import { DEFAULT_WAIT, hostTimeout } from "./claude/deadline.ts";
-import { type eventNames, readEvent } from "./claude/event.ts";
-import { answer, denyFor } from "./claude/hook.ts";
-import type { Claim } from "./claude/memory.ts";
+import { answering } from "./coding/answers.ts";
+import { DEFAULT_WAIT, hostTimeout } from "./coding/deadline.ts";
+import { type eventNames, readEvent } from "./coding/event.ts";
+import { answer, denyFor } from "./coding/hook.ts";
+import type { Claim } from "./coding/memory.ts";
 
 export interface ClaudeAgentOptions {
   /** How long a call waits for a decision before it is denied as pending. Default `45s`. */

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { isOutdatedPolicy, POLICY_GAPS, UPDATE_COMMAND } from "../../adapters/claude/outdated.ts";
+import { isOutdatedPolicy, POLICY_GAPS, UPDATE_COMMAND } from "../../adapters/coding/outdated.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
 import { readSource } from "../../files/source.ts";
 import { wordUnenforced } from "../../messages/unenforced.ts";

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { codingPolicy } from "../../../src/adapters/claude/starter-policy.ts";
 import { gateHooks } from "../../../src/adapters/claude-agent.ts";
+import { codingPolicy } from "../../../src/adapters/coding/starter-policy.ts";
 import { testGate } from "../../../src/testing/index.ts";
 import { scratchFolder } from "../shop-gate.ts";
 

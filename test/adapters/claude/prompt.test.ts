@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { codingPolicy } from "../../../src/adapters/claude/starter-policy.ts";
+import { codingPolicy } from "../../../src/adapters/coding/starter-policy.ts";
 import { HookGate } from "../../../src/cli/start/hook/gate.ts";
 import { readHookOptions } from "../../../src/cli/start/hook/options.ts";
 import { enterEmptyFolder } from "../../cli/shell.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isBeforeCall, readEvent } from "../../../adapters/claude/event.ts";
-import { answer } from "../../../adapters/claude/hook.ts";
-import { dropOldFiles } from "../../../adapters/claude/memory.ts";
+import { isBeforeCall, readEvent } from "../../../adapters/coding/event.ts";
+import { answer } from "../../../adapters/coding/hook.ts";
+import { dropOldFiles } from "../../../adapters/coding/memory.ts";
 import { fileMapIn } from "../../../adapters/file-map.ts";
 import { AskfirstError, messageOf } from "../../../fault.ts";
 import type { Gate } from "../../../gate/gate.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { DEFAULT_WAIT } from "../../../adapters/claude/deadline.ts";
-import { codingPolicy } from "../../../adapters/claude/starter-policy.ts";
+import { DEFAULT_WAIT } from "../../../adapters/coding/deadline.ts";
+import { codingPolicy } from "../../../adapters/coding/starter-policy.ts";
 import type { Define } from "../../commands.ts";
 import { print } from "../../output.ts";
 import { install } from "./install.ts";

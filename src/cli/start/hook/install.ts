@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
-import { hostTimeout } from "../../../adapters/claude/deadline.ts";
-import { eventNames, gatingEvents } from "../../../adapters/claude/event.ts";
-import { isOwn } from "../../../adapters/claude/settings.ts";
-import { codingPolicy } from "../../../adapters/claude/starter-policy.ts";
+import { hostTimeout } from "../../../adapters/coding/deadline.ts";
+import { eventNames, gatingEvents } from "../../../adapters/coding/event.ts";
+import { isOwn } from "../../../adapters/coding/settings.ts";
+import { codingPolicy } from "../../../adapters/coding/starter-policy.ts";
 import { badInput, messageOf } from "../../../fault.ts";
 import { escapeHidden } from "../../../json/quote.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../../json/value.ts";

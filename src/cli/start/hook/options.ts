@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { DEFAULT_WAIT } from "../../../adapters/claude/deadline.ts";
+import { DEFAULT_WAIT } from "../../../adapters/coding/deadline.ts";
 import { waitMs } from "../../../client/wait.ts";
 import { AskfirstError } from "../../../fault.ts";
 

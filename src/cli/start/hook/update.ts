@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import type { Command } from "commander";
-import { hostTimeout } from "../../../adapters/claude/deadline.ts";
-import { isOutdatedPolicy } from "../../../adapters/claude/outdated.ts";
-import { hooksIn, isOwn, lacksEvents } from "../../../adapters/claude/settings.ts";
-import { updatePolicy } from "../../../adapters/claude/update-policy.ts";
+import { hostTimeout } from "../../../adapters/coding/deadline.ts";
+import { isOutdatedPolicy } from "../../../adapters/coding/outdated.ts";
+import { hooksIn, isOwn, lacksEvents } from "../../../adapters/coding/settings.ts";
+import { updatePolicy } from "../../../adapters/coding/update-policy.ts";
 import { badInput, messageOf } from "../../../fault.ts";
 import { loadPolicy } from "../../../files/load-policy.ts";
 import { escapeHidden } from "../../../json/quote.ts";
