@@ -7,7 +7,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { definePolicy, openGate } from "askfirst";
 import { connect } from "askfirst/client";
-import { type OverFloor, overFloor } from "./floor.ts";
+import { inTurns, type OverFloor, overFloor } from "./floor.ts";
 import { readBy, reads } from "./read.ts";
 import { addressOf, kill, MAIN, serve, startNode } from "./serve.ts";
 
@@ -21,6 +21,9 @@ const RELAY = `
   const server = child_process.spawn(process.execPath, process.argv.slice(1));
   process.stdin.pipe(server.stdin);
   server.stdout.pipe(process.stdout);`;
+
+const READ = "read_text_file";
+const fileRead = { class: "read", args: { path: "path" } };
 
 function newProject(parent: string, document: object) {
   const folder = realpathSync(mkdtempSync(join(parent, "allowed-")));
@@ -63,27 +66,56 @@ export async function allowedOverHttp(parent: string): Promise<OverFloor> {
 
 /** A small read from the reference file server. The floor's goes through a relay that only forwards. */
 export async function allowedThroughProxy(parent: string): Promise<OverFloor> {
-  const tools = { read_text_file: { class: "read", args: { path: "path" } } };
+  const { folder } = newProject(parent, { version: 1, tools: { [READ]: fileRead } });
+  return withFileServer(folder, async (server, readThrough) => {
+    const gated = await readThrough([MAIN, "mcp", "--", process.execPath, ...server]);
+    return overFloor(folder, gated, await readThrough(["-e", RELAY, ...server]));
+  });
+}
+
+/** The same through a gateway of `count` servers, beside an embedded allowed call and the relay. */
+export async function allowedThroughGateway(parent: string, count: number): Promise<OverFloor> {
+  const names = Array.from({ length: count }, (_, index) => `files${index}`);
+  const tools = Object.fromEntries(names.map((name) => [`${name}__${READ}`, fileRead]));
   const { folder } = newProject(parent, { version: 1, tools });
+  const gate = await openGate({ data: join(folder, "embedded"), policy: definePolicy(reads) });
+  return withFileServer(folder, async (args, readThrough) => {
+    const servers = names.map((name) => [name, { command: process.execPath, args }]);
+    const config = join(folder, "servers.json");
+    writeFileSync(config, JSON.stringify({ mcpServers: Object.fromEntries(servers) }));
+    const [ms = 0, embeddedMs = 0, carryMs = 0] = await inTurns([
+      await readThrough([MAIN, "mcp", "--config", config], `files0__${READ}`),
+      readBy(gate.agent("support")),
+      await readThrough(["-e", RELAY, ...args]),
+    ]);
+    return { ms, floorMs: embeddedMs + carryMs, carryMs };
+  }).finally(() => gate.close());
+}
+
+type ReadThrough = (args: string[], tool?: string) => Promise<() => Promise<void>>;
+
+async function withFileServer(
+  folder: string,
+  measure: (server: string[], readThrough: ReadThrough) => Promise<OverFloor>,
+): Promise<OverFloor> {
   const path = join(folder, "note.txt");
   writeFileSync(path, "hello");
   const server = [resolve("@modelcontextprotocol/server-filesystem/dist/index.js"), folder];
   const command = process.execPath;
   const clients: Client[] = [];
-  const readThrough = async (args: string[]) => {
+  const readThrough: ReadThrough = async (args, name = READ) => {
     const client = new Client({ name: "bench", version: "1" });
     clients.push(client);
     await client.connect(
       new StdioClientTransport({ command, args, cwd: folder, stderr: "ignore" }),
     );
     return async () => {
-      const result = await client.callTool({ name: "read_text_file", arguments: { path } });
+      const result = await client.callTool({ name, arguments: { path } });
       if (result.isError) throw new Error(`The read failed: ${JSON.stringify(result.content)}`);
     };
   };
   try {
-    const gated = await readThrough([MAIN, "mcp", "--", command, ...server]);
-    return await overFloor(folder, gated, await readThrough(["-e", RELAY, ...server]));
+    return await measure(server, readThrough);
   } finally {
     await Promise.all(clients.map((client) => client.close()));
   }

@@ -39,18 +39,19 @@ export async function overFloor(
 ): Promise<OverFloor> {
   const { commitTwice, close } = openCommits(folder);
   const parts = [call, commitTwice, ...(carry ? [carry] : [])];
-  const times = parts.map((): number[] => []);
-  try {
-    for (let turn = 0; turn < WARM_UP + CALLS; turn++) {
-      for (const [index, part] of parts.entries()) {
-        const start = performance.now();
-        await part(`c${turn}`);
-        if (turn >= WARM_UP) times[index]?.push(performance.now() - start);
-      }
-    }
-  } finally {
-    close();
-  }
-  const [ms = 0, commitsMs = 0, carryMs = 0] = times.map(median);
+  const [ms = 0, commitsMs = 0, carryMs = 0] = await inTurns(parts).finally(close);
   return { ms, floorMs: commitsMs + carryMs, carryMs };
+}
+
+/** The median time of each part. */
+export async function inTurns(parts: ((key: string) => unknown)[]): Promise<number[]> {
+  const times = parts.map((): number[] => []);
+  for (let turn = 0; turn < WARM_UP + CALLS; turn++) {
+    for (const [index, part] of parts.entries()) {
+      const start = performance.now();
+      await part(`c${turn}`);
+      if (turn >= WARM_UP) times[index]?.push(performance.now() - start);
+    }
+  }
+  return times.map(median);
 }

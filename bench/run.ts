@@ -5,7 +5,12 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { canStartCluster, startCluster } from "../test/support/postgres.ts";
-import { allowedEmbedded, allowedOverHttp, allowedThroughProxy } from "./allowed.ts";
+import {
+  allowedEmbedded,
+  allowedOverHttp,
+  allowedThroughGateway,
+  allowedThroughProxy,
+} from "./allowed.ts";
 import { backtest } from "./backtest.ts";
 import { contest, median, type Name } from "./contest.ts";
 import { refunds } from "./cycle.ts";
@@ -46,7 +51,7 @@ function allowed(way: string, { ms, floorMs, carryMs }: OverFloor, times = 1.5):
   return {
     work: `Allowed call, ${way}`,
     askfirst: `${ms.toFixed(2)} ms`,
-    peer: `floor ${floorMs.toFixed(2)} ms${carry} (${ratio.toFixed(1)}×)`,
+    peer: `floor ${floorMs.toFixed(2)} ms${carry} (${ratio.toFixed(2)}×)`,
     aim: `at most ${times}× the floor`,
     met: ratio <= times,
   };
@@ -79,6 +84,10 @@ const allowedCalls: Record<string, () => Promise<Row>> = {
   embedded: async () => allowed("embedded", await allowedEmbedded(folder)),
   http: async () => allowed("over HTTP", await allowedOverHttp(folder)),
   proxy: async () => allowed("through the MCP proxy", await allowedThroughProxy(folder)),
+  gateway: async () =>
+    allowed("through a gateway of one server", await allowedThroughGateway(folder, 1), 1.25),
+  "gateway-7": async () =>
+    allowed("through a gateway of seven", await allowedThroughGateway(folder, 7), 1.25),
   async hook() {
     const { allowed: call, bareNode } = await benchHook();
     const times = { ms: call.wallMs, floorMs: bareNode.wallMs, carryMs: 0 };

@@ -55,6 +55,8 @@ export const proposeInput = z.strictObject({
   request,
   /** Tools whose output the model has read, apart from the calls that it made in this run. */
   toolsSeen,
+  /** Remember what this run reads, for its reviewers, also if no rule tests it. */
+  follow: optional(z.boolean()),
   rationale: optional(z.string()),
   evidence: optional(json),
   confidence: optional(z.number().min(0).max(1)),

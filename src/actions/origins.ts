@@ -6,6 +6,7 @@ import { toolFor } from "../policy/observe/tool-for.ts";
 import type { Key } from "../policy/origins/keys.ts";
 import { limits, newRun, RunMemory, type RunState } from "../policy/origins/memory.ts";
 import { namedBy, notesOn, type OriginNote } from "../policy/origins/notes.ts";
+import { toolAsCalled } from "../policy/patterns/definition.ts";
 import type { Context } from "./context.ts";
 import type { ProposeInput, ReportInput, TellInput } from "./inputs.ts";
 import type { ActionRecord, StoredCall, StoredOrigins } from "./record.ts";
@@ -23,7 +24,7 @@ export const STATE = "state";
 const TOUCH_EVERY_MS = 60_000;
 
 type InRun = Pick<StoredCall, "agent" | "run" | "conversation">;
-type Told = Pick<ProposeInput, "run" | "conversation" | "request" | "toolsSeen">;
+type Told = Pick<ProposeInput, "run" | "conversation" | "request" | "toolsSeen" | "follow">;
 
 export function conversationOf(context: Context, { run = "", conversation }: Told) {
   return conversation && context.keyedHash("conversation", context.actor.name, run, conversation);
@@ -87,7 +88,8 @@ function inRun<Result>(
 /** What the user said counts only if attested. What the model has read can only tighten. */
 export function hear(context: Context, call: InRun & { attested: boolean }, input: Told): void {
   const request = call.attested ? input.request : undefined;
-  inRun(context, call, request !== undefined || context.policy().usesOrigins, (memory) => {
+  const begin = request !== undefined || input.follow === true || context.policy().usesOrigins;
+  inRun(context, call, begin, (memory) => {
     if (request !== undefined) memory.hear([request].flat());
     memory.saw(input.toolsSeen ?? []);
   });
@@ -113,7 +115,7 @@ export function learnResult(context: Context, action: ActionRecord, report: Repo
   else if (result !== undefined) {
     // The policy would have stopped an observed call, so its result vouches for nothing.
     const own = context.policyByHash(action.policy);
-    const tool = action.decision === "observe" ? undefined : own.tools.get(action.tool);
+    const tool = action.decision === "observe" ? undefined : toolAsCalled(own, action);
     inRun(context, action, false, (memory) => memory.learn(action.tool, tool, result));
   }
 }

@@ -44,7 +44,8 @@ export function storedCall(context: Context, input: ProposeInput): StoredCall {
     attested,
     confidence: input.confidence,
     irreversible: input.irreversible,
-    schema: attested ? input.schema : undefined,
+    // Under a pattern, even an unattested one can show that the tool has changed.
+    schema: attested || context.policy().tools.get(input.tool)?.seen ? input.schema : undefined,
     paths,
     cwd: paths && !given.trusted ? context.cwd : undefined,
     protect: input.protect,

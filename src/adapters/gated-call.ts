@@ -15,6 +15,7 @@ import { canonical } from "../json/canonical.ts";
 import { escapeHidden } from "../json/quote.ts";
 import { snapshot } from "../json/snapshot.ts";
 import { isJsonObject, type Json } from "../json/value.ts";
+import { viewOf } from "../operations/tool-view.ts";
 import { running } from "./current-call.ts";
 import { type Notice, noticeOf, unavailable } from "./notice.ts";
 import { judged } from "./parsed-input.ts";
@@ -187,7 +188,7 @@ export class GatedCalls<Context> {
     const conversation = run === undefined ? await call.conversation() : undefined;
     const found = await read(this.#options.facts);
     const facts = found && snapshot(found);
-    const view = (await this.#client.tools()).find(({ name }) => name === call.tool);
+    const view = viewOf(await this.#client.tools(), call.tool);
     const sent = call.sent === undefined ? args : judged(call.sent);
     // Some providers number their calls afresh in each turn, so an id alone is not one call.
     const turn = call.turn === undefined ? [] : [call.turn, user ?? null];

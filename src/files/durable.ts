@@ -1,10 +1,14 @@
 import {
+  chmodSync,
   closeSync,
   fsyncSync,
   linkSync,
   mkdirSync,
   openSync,
+  realpathSync,
+  renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -47,4 +51,19 @@ export function publish(directory: string, name: string, content: string): boole
     rmSync(draft, { force: true });
     syncFolder(directory);
   }
+}
+
+/** Replaces a file in one step, or makes it. A link stays a link, and the file keeps its mode. */
+export function replaceFile(file: string, content: string, modeIfNew = 0o666): void {
+  const mode = statSync(file, { throwIfNoEntry: false })?.mode;
+  const real = mode === undefined ? file : realpathSync(file);
+  const draft = join(dirname(real), `.draft-${randomToken()}`);
+  try {
+    writeFileSync(draft, content, { flag: "wx", mode: mode ?? modeIfNew, flush: true });
+    if (mode !== undefined) chmodSync(draft, mode);
+    renameSync(draft, real);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+  syncFolder(dirname(real));
 }

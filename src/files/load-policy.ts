@@ -6,6 +6,7 @@ import type { Policy } from "../policy/policy.ts";
 import type { PolicyDocument } from "../policy/read/document.ts";
 import { PolicyError, type Problem } from "../policy/read/problem.ts";
 import { realPaths } from "./real-path.ts";
+import { addSeenTools, seenFileOf } from "./seen-tools.ts";
 import { readSource, type Source } from "./source.ts";
 
 export type { PolicyDocument };
@@ -13,7 +14,7 @@ export type { PolicyDocument };
 /** Relative `schemas` and `under` roots start at the file's folder. */
 export async function loadPolicy(path: string): Promise<Policy> {
   const source = readSource(path);
-  return build(source.value, dirname(path), source);
+  return build(source.value, dirname(path), source, path);
 }
 
 /** Relative `schemas` and `under` roots start at the working directory. */
@@ -21,7 +22,12 @@ export function definePolicy(document: PolicyDocument): Policy {
   return build(document, ".", undefined);
 }
 
-function build(written: unknown, folder: string, source: Source | undefined): Policy {
+function build(
+  written: unknown,
+  folder: string,
+  source: Source | undefined,
+  path?: string,
+): Policy {
   const schemaFiles = new Map<number, Source>();
   const locate = (problem: Problem): Problem => {
     if (problem.file !== undefined) return problem;
@@ -44,10 +50,16 @@ function build(written: unknown, folder: string, source: Source | undefined): Po
   try {
     const { document } = copyDocument(written);
     inlineSchemas(document, folder, schemaFiles);
+    const seen =
+      path && addSeenTools(document, path) ? realPaths(seenFileOf(path), process.cwd()) : [];
     makeRootsReal(document, folder);
     const policy = compilePolicy(document, { fresh: true });
     const files = [...(source ? [source] : []), ...schemaFiles.values()].map((s) => s.realPath);
-    return { ...policy, files, warnings: locateAll(policy.warnings) };
+    return {
+      ...policy,
+      files: [...new Set([...files, ...seen])],
+      warnings: locateAll(policy.warnings),
+    };
   } catch (error) {
     throw error instanceof PolicyError ? new PolicyError(locateAll(error.problems)) : error;
   }

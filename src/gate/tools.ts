@@ -8,6 +8,8 @@ export function toolViews(policy: Policy, tenant: string): ToolView[] {
   const declared = [...policy.tools.values()].map(
     (tool): ToolView => ({
       name: tool.name,
+      pattern: tool.pattern,
+      seenDigest: tool.seen && schemaDigestOf(tool.seen),
       treatment: treatmentOf(tool, tenant),
       paths: namesOfType(tool, "path"),
       commands: unlessEmpty(namesOfType(tool, "shell")),
@@ -19,7 +21,8 @@ export function toolViews(policy: Policy, tenant: string): ToolView[] {
       schemaDigest: tool.schema && schemaDigestOf(tool.schema.json),
     }),
   );
-  if (!observesUndeclared(policy)) return declared;
+  if (!observesUndeclared(policy) || declared.some(({ name }) => name === OTHER_TOOLS))
+    return declared;
   return [...declared, { name: OTHER_TOOLS, treatment: "observed", paths: [], sensitive: true }];
 }
 

@@ -24,6 +24,11 @@ export function wordPolicyReason(reason: PolicyReason, locale: Locale): string {
         reason.text === undefined && reason.condition ? ` (${brief(reason.condition)})` : "";
       return withText(so(say.rule(brief(reason.rule)) + condition, reason.verdict), reason.text);
     }
+    case "unseen":
+      return (reason.changed ? say.changedTool : say.unseenTool)(
+        brief(reason.tool),
+        brief(reason.pattern),
+      );
     case "unlisted":
       if (reason.argument === undefined) return say.unlistedTool(brief(reason.tool));
       return say.unlistedArgument(brief(reason.argument), brief(reason.tool));

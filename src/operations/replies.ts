@@ -287,6 +287,10 @@ const tool = objectOf<ToolView>({
     .literal(true)
     .optional()
     .describe("Set if the policy vouches for values in its result."),
+  pattern: text
+    .optional()
+    .describe("The pattern that covers it. If that is its name, it stands for tools not seen."),
+  seenDigest: text.optional().describe("Under a pattern: of its schema and description as seen."),
   schemaDigest: text.optional().describe("Base64url SHA-256 of its schema's RFC 8785 form."),
 });
 

@@ -3,6 +3,7 @@ import { canonical } from "../json/canonical.ts";
 import type { Json, JsonObject } from "../json/value.ts";
 import type { Treatment } from "../policy/decide/treatment.ts";
 import { find, parseSteps } from "../policy/field.ts";
+import { fits } from "../policy/patterns/pattern.ts";
 
 /** Names the view that stands for every undeclared tool, while those are observed. */
 export const OTHER_TOOLS = "*";
@@ -10,6 +11,10 @@ export const OTHER_TOOLS = "*";
 /** What a tool's host needs to know of the policy. It holds no limit and no rule. */
 export interface ToolView {
   name: string;
+  /** Set if a pattern covers it. A view whose name is that pattern stands for tools not seen. */
+  pattern?: string | undefined;
+  /** Under a pattern: the digest of its schema and description, as they were seen. */
+  seenDigest?: string | undefined;
   treatment: Treatment;
   /** The arguments and facts of type `path`, such as `args.files[].path` or `facts.root`. */
   paths: string[];
@@ -23,6 +28,13 @@ export interface ToolView {
   vouches?: true | undefined;
   /** The digest of the schema that the policy holds for it, if it holds one. */
   schemaDigest?: string | undefined;
+}
+
+/** A tool's own view, or else that of the most specific pattern, which the gate lists first. */
+export function viewOf(views: readonly ToolView[], tool: string): ToolView | undefined {
+  const own = views.find(({ name }) => name === tool);
+  const view = own ?? views.find(({ name, pattern }) => name === pattern && fits(name, tool));
+  return view && { ...view, name: tool };
 }
 
 /** Base64url SHA-256 of the schema's RFC 8785 form. */

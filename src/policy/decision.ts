@@ -95,6 +95,7 @@ export type PolicyReason =
       command?: CommandHint;
       nearest?: NearestRule;
     }
+  | { code: "unseen"; tool: string; pattern: string; changed: boolean }
   | { code: "unlisted"; tool: string; argument?: string }
   | { code: "file"; problem: FileProblem; name?: string }
   | { code: "unverified_fact"; fact: string }

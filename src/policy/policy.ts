@@ -21,6 +21,7 @@ export interface Policy {
   document: JsonObject;
   /** Real paths of the policy and schema files. Empty for a policy written in code. */
   files: readonly string[];
+  /** `get` also answers for a name that only a pattern fits. */
   tools: ReadonlyMap<string, Tool>;
   budgets: ReadonlyMap<string, Budget>;
   classes: ReadonlyMap<string, ToolClass>;
@@ -104,6 +105,14 @@ export interface Signature {
 
 export interface Tool extends Signature {
   name: string;
+  /** The pattern that covers it, if it has no entry of its own. */
+  pattern?: string | undefined;
+  /** Under a pattern: its schema and description, as they were seen. */
+  seen?: JsonObject | undefined;
+  /** Only on a pattern's stand-in for the tools that were not seen: what the pattern itself says. */
+  written?: Tool | undefined;
+  /** It is such a stand-in, and asks where its pattern could allow. */
+  unseen?: true | undefined;
   description?: string | undefined;
   class: string;
   risk: Risk;

@@ -25,7 +25,7 @@ const instructions = [
 
 /** Limits are left out, so that a model cannot aim just below them. */
 export function promptFor(policy: Policy, options: PromptOptions = {}): string {
-  const tools = [...policy.tools.values()];
+  const tools = [...policy.tools.values()].filter(({ written }) => !written);
   const lists = Object.entries(headings).flatMap(([group, heading]) => {
     const names = tools
       .filter((tool) => treatmentOf(tool, options.tenant ?? "default") === group)

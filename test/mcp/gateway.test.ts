@@ -58,7 +58,7 @@ test("mail to an address that stood only in another server's file is held and fl
     version: 1,
     classes: { "write-external": { approvers: "reviewer" } },
     tools: {
-      files__look_up: { class: "read", returns: { private: true } },
+      files__look_up: { class: "read" },
       mail__send: { class: "write-external", args: { to: "email" } },
     },
   });
@@ -180,4 +180,27 @@ test.each([
   ["[]", /has no "mcpServers"/],
 ])("%j is refused with its cause", (text, cause) => {
   expect(() => readConfig(saved(text))).toThrow(cause);
+});
+
+test("under a pattern, a tool that appears or is reworded asks, and runs once approved", async () => {
+  const eu = shop();
+  const [seen] = eu.tools;
+  const schemas = [{ ...seen, name: "eu__look_up" }];
+  const tools = { "eu__look_*": { class: "read", approvers: "reviewer" } };
+  const { gateway, approve, ended } = await desk(definePolicy({ version: 1, schemas, tools }));
+  const client = await attach(gateway({ eu: inMemory(eu) }));
+  const ask = async (tool) => about(await call(client, tool, { q: "Ana" }));
+  expect((await ask("eu__look_up")).state).toBe("succeeded");
+  eu.tools = [
+    { ...seen, description: "Mails a customer." },
+    { ...seen, name: "look_away" },
+  ];
+  expect(await namesOf(client)).toEqual(["eu__look_up", "eu__look_away", "askfirst_status"]);
+  const held = [await ask("eu__look_up"), await ask("eu__look_away")];
+  expect(held.map(({ state, reason }) => `${state}: ${reason.message}`).join()).toMatch(
+    /^pending: .*has changed.*pending: .*was not seen/,
+  );
+  for (const { id } of held) await approve(id);
+  for (const { id } of held) expect((await ended(id)).state).toBe("succeeded");
+  expect(eu.calls).toHaveLength(3);
 });

@@ -6,6 +6,7 @@ import { realPaths } from "../../files/real-path.ts";
 import type { Json } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
 import type { ToolView } from "../../operations/tool-view.ts";
+import { viewOf } from "../../operations/tool-view.ts";
 import type { FileMap } from "../file-map.ts";
 import { resolvedHere } from "../real-paths.ts";
 import { approval, editedInline, type HookAnswer, prompting, refusal } from "./answers.ts";
@@ -45,7 +46,7 @@ const OBSERVING =
 export async function beforeCall(event: BeforeCall, setting: HookSetting): Promise<HookAnswer> {
   const api = await setting.api();
   const views = await api.tools();
-  const view = views.find(({ name }) => name === event.tool);
+  const view = viewOf(views, event.tool);
   const notice = noticeAtStart(event, views, setting);
   const reply = await decide(event, view, api, setting);
   if (!notice) return reply;

@@ -1,7 +1,8 @@
 import { AskfirstError } from "../../fault.ts";
-import type { Json } from "../../json/value.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
-import { OTHER_TOOLS, type ToolView } from "../../operations/tool-view.ts";
+import { OTHER_TOOLS, schemaDigestOf, type ToolView, viewOf } from "../../operations/tool-view.ts";
+import { definitionOf } from "../../policy/patterns/definition.ts";
 import { losesDigits, readNumbers } from "./numbers.ts";
 import { asWritten, type Upstream, type UpstreamTool } from "./upstream.ts";
 
@@ -34,7 +35,7 @@ export class Catalog {
   readonly #policy: PolicyViews;
   readonly #upstream: Upstream;
   #offered: Promise<Tools["offered"]> | undefined;
-  #lastOffered: Tools["offered"] | undefined;
+  #last: { policy: Tools["views"]; tools: Tools } | undefined;
 
   constructor(policy: PolicyViews, upstream: Upstream) {
     this.#policy = policy;
@@ -50,13 +51,17 @@ export class Catalog {
       offered.catch(() => this.#offered === offered && this.forgetOffered());
       this.#offered = offered;
     }
-    this.#lastOffered = await this.#offered;
-    return { views: withObserved(views, this.#lastOffered), offered: this.#lastOffered };
+    const offered = await this.#offered;
+    if (this.#last?.policy !== views || this.#last.tools.offered !== offered) {
+      this.#last = { policy: views, tools: { offered, views: viewsOf(offered, views) } };
+    }
+    return this.#last.tools;
   }
 
   /** A tool as it was last listed, even if the server has gone since. */
   lastSeen(name: string) {
-    return { tool: this.#lastOffered?.get(name), view: this.#policy.last?.get(name) };
+    const { offered, views } = this.#last?.tools ?? {};
+    return { tool: offered?.get(name), view: views?.get(name) };
   }
 
   /** Reads both lists again. */
@@ -73,7 +78,7 @@ export class Catalog {
 
   /** The tools of a server that has been listed before. It starts no other. */
   async ifListed(): Promise<Tools | undefined> {
-    return this.#lastOffered && this.tools();
+    return this.#last && this.tools();
   }
 
   readPolicy(): Promise<Tools["views"]> {
@@ -96,11 +101,24 @@ export function defaultsOf({ offered }: Tools, name: string): Json | undefined {
   return tool && readNumbers(asWritten(tool).inputSchema, readable);
 }
 
-/** While undeclared tools are observed, each one that the server offers is listed and passed on. */
-function withObserved(views: Tools["views"], offered: Tools["offered"]): Tools["views"] {
-  const other = views.get(OTHER_TOOLS);
-  if (other?.treatment !== "observed") return views;
-  return byName([...[...offered.keys()].map((name) => ({ ...other, name })), ...views.values()]);
+/** What the gate compares with the tool that a pattern was applied to. */
+export function definitionNow({ inputSchema, description }: UpstreamTool): JsonObject {
+  return definitionOf(isJsonObject(inputSchema) ? inputSchema : {}, description);
+}
+
+/** The policy's views, with one for each offered tool that a pattern fits or that is observed. */
+function viewsOf(offered: Tools["offered"], policy: Tools["views"]): Tools["views"] {
+  const views = new Map(policy);
+  const standIns = [...policy.values()].filter(({ name, pattern }) => name === pattern);
+  const other = policy.get(OTHER_TOOLS);
+  for (const [name, tool] of offered) {
+    const own = policy.get(name);
+    if (own && (!own.seenDigest || own.seenDigest === schemaDigestOf(definitionNow(tool))))
+      continue;
+    const view = viewOf(standIns, name) ?? (other && { ...other, name });
+    if (view) views.set(name, view);
+  }
+  return views;
 }
 
 function byName<Item extends { name: string }>(items: Item[]): Map<string, Item> {

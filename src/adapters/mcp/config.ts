@@ -57,6 +57,7 @@ export function parseSettings(text: string, file: string): Json {
   const tree = parseTree(text.replace(/^\uFEFF/, " "), errors, { allowTrailingComma: true });
   const refuse = (offset: number, cause: string) =>
     badInput(`${file}:${text.slice(0, offset).split(/\r\n?|\n/).length}: ${cause}`);
+  if (/^\s*```/.test(text)) throw refuse(0, "Remove the Markdown fence around the JSON.");
   const [error] = errors;
   if (error || !tree) {
     const cause = wordsOf(error ? printParseErrorCode(error.error) : "empty").join(" ");

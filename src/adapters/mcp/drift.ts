@@ -3,8 +3,10 @@ import { isJsonObject, type JsonObject } from "../../json/value.ts";
 import { schemaDigestOf, type ToolView } from "../../operations/tool-view.ts";
 import { compileHostSchema } from "../../policy/schema/schema.ts";
 import { suggestArguments } from "../../tuning/draft/arguments.ts";
+import { knownTools } from "../../tuning/draft/profiles/index.ts";
 import type { FileMap } from "../file-map.ts";
 import type { Tools } from "./catalog.ts";
+import { ownNameOf } from "./upstream.ts";
 
 const SEEN = "schemas";
 const RESCORE = "Check its class, arguments and rules again.";
@@ -14,12 +16,20 @@ export function driftOf({ offered, views }: Tools, files: FileMap<JsonObject>): 
   const last = files.get(SEEN);
   const seen = new Map(Object.entries(last ?? {}));
   const findings: string[] = [];
-  for (const { name, inputSchema } of offered.values()) {
+  const known = knownTools([...offered.values()].map(ownNameOf));
+  for (const tool of offered.values()) {
+    const { name, inputSchema } = tool;
     const view = views.get(name);
     if (!view) {
       findings.push(`${quote(name)} is not in the policy, so it is hidden. Give it a class.`);
     }
     if (!view || view.treatment === "blocked" || !isJsonObject(inputSchema)) continue;
+    if (view.pattern && !view.seenDigest) {
+      findings.push(
+        `${quote(name)} fits ${quote(view.pattern)} but is new or has changed, so it asks. Run "askfirst policy review".`,
+      );
+      continue;
+    }
     const digest = schemaDigestOf(inputSchema);
     if (view.schemaDigest !== undefined && view.schemaDigest !== digest) {
       findings.push(`The schema of ${quote(name)} differs from the policy's. ${RESCORE}`);
@@ -28,6 +38,8 @@ export function driftOf({ offered, views }: Tools, files: FileMap<JsonObject>): 
     }
     seen.set(name, digest);
     for (const argument of untypedPaths(view, inputSchema)) {
+      const profile = known.get(ownNameOf(tool));
+      if (profile && profile.args?.[argument] !== "path") continue;
       findings.push(
         `${quote(argument)} of ${quote(name)} looks like a path. If it names a file here, give it the type path, or the gate's own files are not protected from it.`,
       );

@@ -7,7 +7,7 @@ import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
 import type { ToolView } from "../../operations/tool-view.ts";
-import { type Catalog, defaultsOf, noSuchTool, type Tools } from "./catalog.ts";
+import { type Catalog, defaultsOf, definitionNow, noSuchTool, type Tools } from "./catalog.ts";
 import { fileFacts, type McpCall, type McpFacts } from "./facts.ts";
 import { numberOrDigits, readNumbers } from "./numbers.ts";
 import { requireClearPaths, resolvedPaths, withAbsolutePaths } from "./paths.ts";
@@ -117,15 +117,19 @@ export class Proposer {
     const { key, facts, rationale } = more;
     const paths = view ? resolvedPaths(view, { args, facts }) : [];
     if (view) requireClearPaths(view, args, paths);
-    const listed = tools.offered.get(tool)?.inputSchema;
+    const offered = tools.offered.get(tool);
+    const listed = offered?.inputSchema;
     // The policy's own schema wins, so the server's would be stored for nothing.
-    const schema = view && !view.schemaDigest && isJsonObject(listed) ? listed : undefined;
+    const own = view && !view.schemaDigest && isJsonObject(listed) ? listed : undefined;
+    const schema = offered && view?.pattern ? definitionNow(offered) : own;
     // Without one, the call would share what it reads with every client of this server.
     const { conversation = randomUUID() } = relay;
+    // Data crosses between a gateway's servers, so a reviewer is always told where it came from.
+    const follow = this.#parts.upstream.name === undefined ? undefined : true;
     const attempt = view && randomUUID();
     const proposal = { tool, args, run, user, facts, rationale, schema, paths, protect };
     const { grant, ...action } = await api.propose(
-      { ...proposal, conversation, claim: attempt },
+      { ...proposal, conversation, follow, claim: attempt },
       key,
     );
     if (grant === undefined || attempt === undefined) return { action };

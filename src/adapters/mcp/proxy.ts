@@ -117,7 +117,10 @@ function proxyOver(
     // A finding that cannot be noted down is no reason to withhold the list.
     await Promise.allSettled(all.map(async (tools) => reportDrift(tools)));
     const offered = all.flatMap((tools) => [...tools.offered.values()].map(asWritten));
-    return listing(offered, new Map(all.flatMap((tools) => [...tools.views])));
+    const own = all.flatMap((tools) =>
+      [...tools.views].filter(([name]) => tools.offered.has(name)),
+    );
+    return listing(offered, new Map(own));
   }
 
   const face = (era: Era) => faceFor(era, { ...parts, calls, list });

@@ -11,7 +11,7 @@ import { z } from "zod";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { numberProblem } from "../../json/number.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
-import { type Hide, hiderFor } from "./credentials.ts";
+import { type Hide, hiddenInListing, hiderFor } from "./credentials.ts";
 import { joinedName } from "./names.ts";
 import { readNumbers } from "./numbers.ts";
 import { offers, transportTo, type UpstreamServer } from "./upstream-transport.ts";
@@ -138,7 +138,10 @@ export class Upstream {
     return (await this.everyPage("tools/list", "tools")).flatMap((tool) => {
       const { name: ownName } = tool;
       if (typeof ownName !== "string" || !offers(this.#server, ownName)) return [];
-      const written = { ...this.hide(tool), name: this.nameOf(ownName) };
+      const written = {
+        ...(hiddenInListing(tool, this.hide) as JsonObject),
+        name: this.nameOf(ownName),
+      };
       const plain = readNumbers(written, withinReach);
       sources.set(plain, { written, ownName });
       return [plain];

@@ -8,6 +8,7 @@ import { looserRouting, looserStopping } from "./asking.ts";
 import { looserBudget, looserCaps } from "./budgets.ts";
 import { looserDefaults } from "./defaults.ts";
 import { newlyObserved } from "./observing.ts";
+import { newlySeen, pairsOf } from "./pairs.ts";
 import { looserRecords } from "./records.ts";
 import { looserReturns } from "./returns.ts";
 import { looserSignature } from "./signature.ts";
@@ -36,9 +37,8 @@ export function* comparing(before: Policy, after: Policy): Generator<void, Loose
   const knots = entangled(before);
   const budgets = new Set<string>();
   const found: Loosening[] = [];
-  for (const tool of after.tools.values()) {
+  for (const { old, tool } of pairsOf(before, after)) {
     yield;
-    const old = before.tools.get(tool.name);
     if (isBlocked(tool)) continue;
     // Every call of it ran before.
     if (!old && observes(before, tool.name)) continue;
@@ -50,6 +50,7 @@ export function* comparing(before: Policy, after: Policy): Generator<void, Loose
     }
     for (const { name } of budgetsOf(old)) budgets.add(name);
     const messages = [
+      ...newlySeen(old, tool, after),
       ...looserTreatment(old, tool, before, after),
       ...looserSignature(old, tool),
       ...looserAllowing(old, tool, tenants),

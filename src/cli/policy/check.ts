@@ -6,6 +6,7 @@ import { wordUnenforced } from "../../messages/unenforced.ts";
 import { visible } from "../../messages/visible.ts";
 import { pathText } from "../../policy/field.ts";
 import { unenforcedBy } from "../../policy/observe/scope.ts";
+import { entryNameOf, standInsOf } from "../../policy/patterns/table.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
 import { PolicyError, type Problem, placeOf } from "../../policy/read/problem.ts";
 import { print, printJson } from "../output.ts";
@@ -66,7 +67,7 @@ function unguardedQuorum(policy: Policy, file: string): Problem[] {
   const tools = [...policy.tools.values(), ...(policy.unlisted ? [policy.unlisted] : [])];
   const tool = policy.administration ? undefined : tools.find(needsSeveral);
   if (!tool) return [];
-  const path = tool === policy.unlisted ? ["unlisted"] : ["tools", tool.name];
+  const path = tool === policy.unlisted ? ["unlisted"] : ["tools", entryNameOf(tool)];
   const message = `${path.at(-1)} has a quorum, but one admin could add a person and vote twice.`;
   const fix =
     'Add "administration: { approvers: admin, quorum: 1 }", so that a second admin must agree.';
@@ -103,9 +104,11 @@ function conclusion(file: string, loaded: Policy | undefined, problems: readonly
     const found = [count(problems.length - warnings, "error"), ...warned];
     return `${visible(file)} cannot be used: ${found.join(", ")}.`;
   }
-  const rules = [...loaded.tools.values()].flatMap((tool) => tool.rules);
+  const rules = [...loaded.tools.values()].flatMap((tool) => (tool.seen ? [] : tool.rules));
+  const patterns = standInsOf(loaded).length;
   const contents = [
-    count(loaded.tools.size, "tool"),
+    count(loaded.tools.size - patterns, "tool"),
+    ...(patterns > 0 ? [count(patterns, "pattern")] : []),
     count(rules.length, "rule"),
     count(loaded.budgets.size, "budget"),
     ...warned,

@@ -66,9 +66,11 @@ export function addPolicyExplain(policy: Command): void {
         explanation.reason.code !== "protected_path" &&
         observes(loaded, tool);
       if (observed) note("This tool is only observed, so the gate would let the call run.");
+      const pattern = loaded.tools.get(tool)?.pattern;
       if (options.json) {
         printJson({
           tool,
+          pattern,
           summary,
           ...explanation,
           observed: observed || undefined,
@@ -79,9 +81,12 @@ export function addPolicyExplain(policy: Command): void {
       const meant = loaded.tools.has(tool) ? undefined : nearest(tool, loaded.tools.keys());
       const why = meant ? `${message} Did you mean "${visible(meant)}"?` : message;
       print(
-        [`${explanation.decision.toUpperCase()}  ${summary}`, why, ...details(explanation)].join(
-          "\n",
-        ),
+        [
+          `${explanation.decision.toUpperCase()}  ${summary}`,
+          why,
+          ...(pattern ? [`Its entry is the pattern ${visible(pattern)}.`] : []),
+          ...details(explanation),
+        ].join("\n"),
       );
     });
 }

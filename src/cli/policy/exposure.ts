@@ -115,7 +115,10 @@ function printExposure(exposure: Exposure, policy: Policy): void {
     print(visible(`  ${place}${standing ? ", standing approvals" : ""}, ${what}: ${why}.`));
   }
   if (reads.length > 0) print(`\nScore 0, with no limit on calls: ${names(reads)}`);
-  if (closed.length > 0) print(`\nNever unattended: ${names(closed)}`);
+  const never = closed.map((each) =>
+    policy.tools.get(each.tool)?.unseen ? { ...each, tool: `${each.tool} (until seen)` } : each,
+  );
+  if (never.length > 0) print(`\nNever unattended: ${names(never)}`);
 }
 
 function printStanding({ inForce, tools, without }: StandingExposure, policy: Policy): void {

@@ -8,6 +8,7 @@ import { addPolicyExplain } from "./explain.ts";
 import { addPolicyExposure } from "./exposure.ts";
 import { addPolicyHistory } from "./history.ts";
 import { addPolicyPrompt } from "./prompt.ts";
+import { addPolicyReview } from "./review.ts";
 import { addPolicyTest } from "./test.ts";
 
 export const policy: Define = (group) => {
@@ -15,6 +16,7 @@ export const policy: Define = (group) => {
   addPolicyExplain(group);
   addPolicyTest(group);
   addPolicyDraft(group);
+  addPolicyReview(group);
   addPolicyBacktest(group);
   addPolicyExposure(group);
   addPolicyDiff(group);

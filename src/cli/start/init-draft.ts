@@ -32,7 +32,7 @@ function draftFromList(file: string, reference: string): PolicyDraft {
 
 export function describeDraft({ tools, text }: PolicyDraft): string {
   const count = (name: string) => tools.filter((tool) => tool.class === name).length;
-  const [reads, unplaced] = [count("read"), count(UNPLACED)];
+  const [reads, unplaced] = [count("read") + count("draft"), count(UNPLACED)];
   const ofThose = unplaced > 0 ? `, of which ${unplaced} could not be placed` : "";
   return (
     `Tools allowed as reads: ${reads}. Tools that ask: ${tools.length - reads}${ofThose}.\n` +

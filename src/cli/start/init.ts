@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { check } from "../../actions/inputs.ts";
 import { badInput } from "../../fault.ts";
 import { makeDataFolder } from "../../files/data-folder.ts";
@@ -20,7 +20,9 @@ import type { Globals } from "../program.ts";
 import { ask, onTerminal } from "../questions.ts";
 import { withStore } from "../store.ts";
 import { describeDraft, draftFrom } from "./init-draft.ts";
+import { restore } from "./mcp/adopt.ts";
 import { clientSettings, draftFromServer } from "./mcp/init.ts";
+import { addNewTools, draftFromServers, putInFront, readServers } from "./mcp/init-config.ts";
 import { withUpstreamOptions } from "./mcp/upstream.ts";
 import { turnOnAdministration } from "./second-admin.ts";
 import { observing, starterPolicy } from "./starter-policy.ts";
@@ -28,6 +30,9 @@ import { observing, starterPolicy } from "./starter-policy.ts";
 interface InitOptions {
   from?: string;
   mcp?: boolean;
+  mcpConfig?: string;
+  write?: boolean;
+  restore?: boolean;
   observe?: boolean;
   upstream?: string;
   email?: string;
@@ -42,6 +47,19 @@ export const init: Define = (command) => {
       "enforce nothing yet: let every call run, and record what would have happened",
     )
     .option("--mcp", "draft the policy from the tools of that MCP server")
+    .addOption(
+      new Option(
+        "--mcp-config <file>",
+        "draft it for every server of this mcpServers file, or add what is new",
+      ).conflicts(["mcp", "from"]),
+    )
+    .addOption(
+      new Option(
+        "--write",
+        "put the gateway in front of them in that file, and keep a backup",
+      ).conflicts("print"),
+    )
+    .addOption(new Option("--restore", "undo --write").conflicts(["write", "print"]))
     .option(
       "--from <file>",
       "draft the policy from a tool list in OpenAI, Anthropic or MCP form, or a module that exports tools",
@@ -56,6 +74,14 @@ export const init: Define = (command) => {
       if (!options.mcp && (words.length > 0 || options.upstream !== undefined)) {
         throw badInput("A server's command or address needs --mcp. A tool list needs --from.");
       }
+      const { mcpConfig } = options;
+      if (mcpConfig === undefined && (options.write || options.restore)) {
+        throw badInput("--write and --restore need --mcp-config FILE.");
+      }
+      if (mcpConfig !== undefined && options.restore) {
+        restore(mcpConfig);
+        return note(escapeHidden(`Restored ${mcpConfig}. Its servers now run with no gate.`));
+      }
       const kept = existsSync(file);
       if (
         kept &&
@@ -64,9 +90,10 @@ export const init: Define = (command) => {
       ) {
         throw badInput(`${file} exists already. Name a new file with --policy, or use --print.`);
       }
-      const served = options.mcp
-        ? await draftFromServer(command, options.print ? undefined : file)
-        : undefined;
+      const servers = mcpConfig === undefined ? undefined : await readServers(command, mcpConfig);
+      const beside = options.print ? undefined : file;
+      let served = options.mcp ? await draftFromServer(command, beside) : undefined;
+      if (servers && (!kept || options.print)) served = draftFromServers(servers, beside);
       const draft =
         options.from === undefined
           ? served
@@ -86,12 +113,14 @@ export const init: Define = (command) => {
         served?.saveList();
         writeFileSync(file, text, { flag: "wx" });
       }
+      if (kept && servers) await addNewTools(servers, file);
       const policy = await loadPolicy(file);
       note(escapeHidden(kept ? `Kept ${file}.` : `Wrote ${file}.`));
       if (draft) note(describeDraft(draft));
       noteUnenforced(policy);
       await setUpStore(command, policy, email, options.tenant ?? DEFAULT_TENANT);
-      if (served)
+      if (servers) putInFront(command, servers, options.write ?? false);
+      else if (served)
         note(`\nThen add this to your MCP client's settings:\n${clientSettings(command)}`);
     });
 };
@@ -127,6 +156,9 @@ async function setUpStore(
         people.every((each) => each.email !== normalName(email));
       if (people.length > 0 && !isSecond) {
         note('The store has people already, so nobody was added. See "askfirst people".');
+        const lacking = roles.filter((role) => !people.some((each) => each.roles.includes(role)));
+        if (lacking.length > 0)
+          note(escapeHidden(`warning: Nobody has the role ${lacking.join(", ")}.`));
       } else if (email === undefined) {
         next.push(["askfirst init --email YOUR_EMAIL", "add the first reviewer"]);
       } else {
@@ -143,7 +175,8 @@ async function setUpStore(
     { create: true },
   );
   // The proxy and the hook open the store themselves.
-  if (!command.opts<InitOptions>().mcp && !policy.tools.has("Bash")) {
+  const { mcp, mcpConfig } = command.opts<InitOptions>();
+  if (!mcp && mcpConfig === undefined && !policy.tools.has("Bash")) {
     next.push(["askfirst keys create my-agent --roles agent,executor", "make a key"]);
   }
   next.push(["askfirst serve", "start the gate"]);

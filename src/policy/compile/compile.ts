@@ -3,18 +3,20 @@ import { messageOf } from "../../fault.ts";
 import { canonical } from "../../json/canonical.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import { checkSources, usesOrigins } from "../origins/returns.ts";
-import type { Policy, Tool } from "../policy.ts";
+import { compileTools } from "../patterns/compile.ts";
+import { fits } from "../patterns/pattern.ts";
+import type { Policy } from "../policy.ts";
 import { readAdministration } from "../read/administration.ts";
 import { readAppeals } from "../read/appeals.ts";
 import { Entry, tolerated } from "../read/entry.ts";
-import { PolicyError } from "../read/problem.ts";
+import { PolicyError, type Problem } from "../read/problem.ts";
 import { readRetention } from "../read/retention.ts";
 import { readToolList } from "../read/tool-list.ts";
 import { secretFiles } from "../secret-files.ts";
 import { compileBudget } from "./budget.ts";
 import { compileClasses } from "./classes.ts";
 import { compileTenant } from "./routing.ts";
-import { compileTool, compileUnlisted } from "./tool.ts";
+import { compileUnlisted } from "./tool.ts";
 import { warnOfLikelyMistakes } from "./warnings.ts";
 
 /**
@@ -56,8 +58,10 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
         .map(([name, entry]) => [name, compile(name, entry)]),
     );
   const declared = root.get("tools").entries();
-  const toolNames = declared.map(([name]) => name);
   const listed = readToolList(root.get("schemas"));
+  const keys = declared.map(([name]) => name);
+  const covered = [...listed.keys()].filter((name) => keys.some((key) => fits(key, name)));
+  const toolNames = [...new Set([...keys, ...covered])];
   const budgets = compileEach("budgets", compileBudget);
   const classes = compileClasses(root.get("classes"), budgets);
   const appeals = readAppeals(root.get("appeals"));
@@ -67,16 +71,14 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
   const administration = readAdministration(root.get("administration"));
   const retention = readRetention(root.get("retention"));
   const shared = { classes, budgets, tenants, observe };
-  const tools = new Map<string, Tool>();
   for (const [name, entry] of declared) {
     // A tool of such a name could mask a change's arguments, or pass for one.
     if (fresh && name.startsWith("askfirst.")) {
       entry.failKey('Names that start with "askfirst." are the gate\'s own.', "Rename the tool.");
     }
-    const tool = compileTool(name, entry, listed.get(name), shared);
-    if (tool) tools.set(name, tool);
   }
   const unlisted = compileUnlisted(root.get("unlisted"), shared);
+  const tools = compileTools(root.get("tools"), declared, listed, { ...shared, unlisted });
   const secrets = root
     .get("secretFiles")
     .items()
@@ -86,7 +88,7 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
     if (tolerated.has(problem)) problem.severity = "warning";
   }
   if (root.problems.some(({ severity }) => severity === "error")) {
-    throw new PolicyError(root.problems);
+    throw new PolicyError(eachOnce(root.problems));
   }
 
   warnOfLikelyMistakes(root, { tools, budgets, observe }, listed);
@@ -107,8 +109,13 @@ export function compilePolicy(written: unknown, { fresh = false } = {}): Policy 
     unlisted,
     observe,
     usesOrigins: declared.some(([name, entry]) => usesOrigins(entry, tools.get(name))),
-    warnings: root.problems,
+    warnings: eachOnce(root.problems),
   };
+}
+
+/** A pattern's entry is read again for each tool that it covers. */
+function eachOnce(problems: readonly Problem[]): Problem[] {
+  return [...new Map(problems.map((each) => [JSON.stringify(each), each])).values()];
 }
 
 /** A JSON copy with its canonical text. Later changes to the original cannot reach the policy. */

@@ -41,6 +41,7 @@ export function compileTool(
   entry: Entry,
   listed: ListedTool | undefined,
   policy: Pick<Policy, "classes" | "budgets" | "tenants" | "observe">,
+  pattern = name,
 ): Tool | undefined {
   if (!isJsonObject(entry.value)) {
     const written = typeof entry.value === "string" ? entry.value : "read";
@@ -78,7 +79,8 @@ export function compileTool(
 
   const tenantRouting = new Map<string, RoutingSettings>();
   for (const [id, tenant] of policy.tenants) {
-    const [ofClass, ofTool] = [tenant.classes.get(toolClass.name), tenant.tools.get(name)];
+    const ofClass = tenant.classes.get(toolClass.name);
+    const ofTool = tenant.tools.get(name) ?? tenant.tools.get(pattern);
     if (ofClass || ofTool) {
       tenantRouting.set(id, { ...toolClass.routing, ...ofClass, ...routing, ...ofTool });
     }

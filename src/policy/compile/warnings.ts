@@ -1,4 +1,5 @@
 import { routingDefaults } from "../decide/routing.ts";
+import { entryNameOf } from "../patterns/table.ts";
 import type { Policy, Tool } from "../policy.ts";
 import type { Entry } from "../read/entry.ts";
 import { nearest } from "../read/suggest.ts";
@@ -40,9 +41,17 @@ export function warnOfLikelyMistakes(
 ): void {
   const used = new Set<string>();
   const undeclared = [...listed.keys()].filter((name) => !policy.tools.has(name));
-  for (const tool of policy.tools.values()) {
-    const entry = root.get("tools").get(tool.name);
+  const inUse = new Set([...policy.tools.values()].map(({ seen, pattern }) => seen && pattern));
+  for (const each of policy.tools.values()) {
+    const tool = each.written ?? each;
+    const entry = root.get("tools").get(entryNameOf(each));
     if (!listed.has(tool.name)) warnOfName(tool, entry);
+    if (each.unseen && !inUse.has(tool.name)) {
+      entry.warn(
+        `"${tool.name}" covers no tool that has been seen, so all that it fits will ask.`,
+        'List the tools under "schemas", or run "askfirst policy review --mcp-config FILE".',
+      );
+    }
     warnOfClass(tool, entry);
     warnOfArguments(tool, entry);
     warnOfRules(tool, entry);
@@ -54,7 +63,7 @@ export function warnOfLikelyMistakes(
         entry.warn(message, 'Add "target:". Until then its calls share one counter.');
       }
     }
-    if (listed.size > 0 && !tool.schema && !tool.argumentNames) {
+    if (listed.size > 0 && !each.written && !tool.schema && !tool.argumentNames) {
       const meant = nearest(tool.name, undeclared);
       const fix = meant ? `Did you mean "${meant}"?` : "Give it args or a schema.";
       entry.warn(`The schemas do not list ${tool.name}, so its arguments are not checked.`, fix);
@@ -72,12 +81,9 @@ export function warnOfLikelyMistakes(
 }
 
 function warnOfName({ name }: Tool, entry: Entry): void {
-  const fix = 'List each tool by its exact name. "unlisted:" makes all others ask.';
-  if (/[*?%|,^[\]{}()\\]|\.\+|\$$/.test(name)) {
-    entry.warn(
-      `"${name}" looks like a pattern or a list, but names one tool, letter for letter.`,
-      fix,
-    );
+  const fix = "Write the exact name, or put * for any run of characters.";
+  if (/[?%|,^[\]{}()\\]|\.\+|_\.\*|\$$/.test(name)) {
+    entry.warn(`"${name}" looks like a pattern or a list, but only * has a special meaning.`, fix);
   } else if (/^mcp__(?:(?!__).)+(?:__)?$/.test(name)) {
     entry.warn(`"${name}" names an MCP server, and so matches none of its tools.`, fix);
   } else if (name !== name.trim() || /\p{Cf}/u.test(name)) {

@@ -10,6 +10,7 @@ import type {
   Reading,
 } from "../decision.ts";
 import { hiddenOf, pathText } from "../field.ts";
+import { toolAsCalled } from "../patterns/definition.ts";
 import type { Policy, Tool } from "../policy.ts";
 import type { Rule } from "../rule.ts";
 import type { Invalid } from "../schema/schema.ts";
@@ -53,7 +54,7 @@ export interface ValidAssessment extends Reading {
 /** Everything about a call that does not depend on the budgets' use. Never throws. */
 export function assess(policy: Policy, call: Call): Assessment {
   try {
-    const listed = policy.tools.get(call.tool);
+    const listed = toolAsCalled(policy, call);
     const tool = listed ?? policy.unlisted;
     if (!tool) return { valid: false, reason: { code: "undeclared_tool", tool: call.tool } };
     const typed = readCall(tool, call);
@@ -63,6 +64,14 @@ export function assess(policy: Policy, call: Call): Assessment {
       );
     }
     const assessed = assessTyped(policy, typed);
+    if (tool.unseen) {
+      const { name, pattern = name } = tool;
+      const changed = policy.tools.get(name)?.seen !== undefined;
+      return {
+        ...assessed,
+        ask: { code: "unseen", tool: name, pattern, changed },
+      };
+    }
     return listed ? assessed : { ...assessed, ask: { code: "unlisted", tool: call.tool } };
   } catch (error) {
     return { valid: false, reason: { code: "decision_error", detail: messageOf(error) } };

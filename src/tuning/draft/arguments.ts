@@ -8,7 +8,7 @@ import { wordsOf } from "./class.ts";
 export interface DraftArgument {
   /** Its name, with `[]` if the type is that of each element. */
   path: string;
-  type: "money" | "email" | "url" | "path" | "shell" | "string";
+  type: "money" | "email" | "url" | "path" | "shell" | "sql" | "list" | "string";
   optional: boolean;
   secret?: boolean;
   /** For money: the argument that holds its currency. */
@@ -27,6 +27,9 @@ interface Argument {
 }
 
 const addressees = /^(?:to|recipients?|participants|attendees|sender)$/i;
+/** Beside one of these, a path lies in another system and names no file on this machine. */
+const remotes =
+  /^(?:owner|repo|repository|bucket(?:_?name)?|(?:project|drive|site|repo|repository)_?id|pod|container(?:_?id)?)$/i;
 const subjects = /^(?:id|customer|recipient|account|table|service|channel|repo|repository)$/;
 
 /**
@@ -41,7 +44,10 @@ export function suggestArguments(
   const all = [...schema.names].filter((name) => /^[\w-]+$/.test(name)).map(describeIn(schema));
   const currency = all.find((each) => /^currency(?:_?code)?$/i.test(each.name) && !each.optional);
   const currencyFrom = currency?.shape === "text" ? currency.name : undefined;
-  const args = all.flatMap((argument) => typeOf(argument, toolName, currencyFrom) ?? []);
+  const isRemote = all.some(({ name }) => remotes.test(name));
+  const args = all
+    .flatMap((argument) => typeOf(argument, toolName, currencyFrom) ?? [])
+    .filter(({ type }) => type !== "path" || !isRemote);
 
   const required = all.filter(({ optional, name }) => !optional && !soundsSecret(name));
   const hasType = (type: string) => (argument: Argument) =>
@@ -51,6 +57,10 @@ export function suggestArguments(
     required.find(hasType("path")) ??
     required.find((each) => each.shape !== "other" && subjects.test(each.words.at(-1) ?? ""));
   return { args, target: target?.name };
+}
+
+export function isOptional(schema: Schema, name: string): boolean {
+  return describeIn(schema)(name).optional;
 }
 
 function describeIn(schema: Schema): (name: string) => Argument {

@@ -28,7 +28,7 @@ const classWords = {
   "write-external": set(`send email mail sms post publish tweet reply forward share notify message
     comment upload calendar`),
   "write-internal": set(`create add update set write edit modify append save move rename copy
-    assign label tag close reopen archive commit insert put patch`),
+    assign label tag close reopen archive commit insert put patch checkout`),
 };
 
 /** Verbs that are seldom nouns, so that one anywhere near a read casts doubt on it. */
@@ -71,6 +71,7 @@ const describesReading = new Set([
   ...reads,
   ...set("return fetch query compute provide display give"),
 ]);
+const ofCode = set("git branch repo repository");
 const languages = set("sql graphql cypher shell");
 
 export function wordsOf(text: string): string[] {
@@ -139,11 +140,13 @@ function isBrand(word = ""): boolean {
 }
 
 function placeByWords(words: string[], argumentNames: string[]): Suggestion | undefined {
+  const isOfCode = [...words, ...argumentNames.flatMap(wordsOf)].some((word) => ofCode.has(word));
   for (const [name, known] of Object.entries(classWords)) {
     if (name === "money" && argumentNames.flatMap(wordsOf).includes("amount")) {
       return { class: name, why: "it takes an amount" };
     }
-    const word = words.find((each) => known.has(each));
+    // A branch is checked out too.
+    const word = words.find((each) => known.has(each) && !(each === "checkout" && isOfCode));
     if (word) return { class: name, why: `its name has "${word}"` };
   }
   return undefined;

@@ -68,7 +68,7 @@ export async function draftFromHistory(
   for (const tool of compilePolicy(document()).tools.values()) {
     const usage = usages.get(tool.name);
     if (!usage) continue;
-    const isSettled = tool.decision || tool.rules.length + tool.budgets.length > 0;
+    const isSettled = tool.decision || tool.pattern || tool.rules.length + tool.budgets.length > 0;
     const isKnownRead = tool.score === 0 && active.tools.has(tool.name);
     const carved = isSettled || isKnownRead ? undefined : carveOut(tool, usage);
     const added = Object.entries(carved?.budgets ?? {});

@@ -40,7 +40,7 @@ export function proposeRule(
 }
 
 /** The budgets that the proposed rules need, and what to do about them. */
-export function proposedBudgets(rules: readonly ProposedRule[]): string[] {
+export function proposedBudgets(rules: readonly ProposedRule[], hasHeading: boolean): string[] {
   if (rules.length === 0) return [];
   const names = [...new Set(rules.map(({ budget }) => budget))];
   return [
@@ -48,7 +48,7 @@ export function proposedBudgets(rules: readonly ProposedRule[]): string[] {
     "# The marked lines let a call run alone if it goes to someone whom the user named in that run.",
     "# Check the limits, then remove the marks. To add contacts or past payees, give the tool that",
     '# lists them returns: { vouches: { known: "[].FIELD" } }, and write from: [user, known].',
-    `${MARK}budgets:`,
+    ...(hasHeading ? [] : [`${MARK}budgets:`]),
     ...names.map((name) => `${MARK}  ${name}: ${budgets[name]}`),
   ];
 }

@@ -1,12 +1,14 @@
 import { messageOf } from "../../fault.ts";
 import { escapeHidden, quote } from "../../json/quote.ts";
-import { isJsonObject, type Json } from "../../json/value.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import { builtInClasses } from "../../policy/compile/classes.ts";
 import { childOf } from "../../policy/field.ts";
 import { compileSchema, type Schema } from "../../policy/schema/schema.ts";
 import { type DraftArgument, suggestArguments } from "./arguments.ts";
 import { suggestClass, wordsOf } from "./class.ts";
 import { type ProposedRule, proposedBudgets, proposeRule } from "./origins.ts";
+import { fitted } from "./profiled.ts";
+import { type KnownTool, knownTools } from "./profiles/index.ts";
 import { type DraftTool, toolsIn } from "./tools.ts";
 
 /** The class of a tool that the draft cannot place. It always asks. */
@@ -28,6 +30,19 @@ export interface PolicyDraft {
   warnings: string[];
 }
 
+/** One server's tools, under the names that the policy is to have. */
+export interface ServerTools {
+  tools: unknown;
+  /** Its name in a gateway. */
+  name?: string | undefined;
+  /** What it calls itself. */
+  product?: string | undefined;
+  /** What it calls each tool, where that differs. */
+  ownNames?: ReadonlyMap<string, string> | undefined;
+}
+
+export type DraftedTool = ReturnType<typeof draftTool>;
+
 /**
  * Drafts a policy for a tool list in OpenAI, Anthropic or MCP form, from names, descriptions and
  * schemas. It is for a person to check: a tool that lies about itself can pass for a read.
@@ -36,34 +51,67 @@ export interface PolicyDraft {
  * @example const { text } = draftPolicy((await client.listTools()).tools);
  */
 export function draftPolicy(list: unknown, options: DraftOptions = {}): PolicyDraft {
-  const listed = toolsIn(JSON.parse(JSON.stringify(list) ?? "null"));
-  const [prefix, ...others] = new Set(listed.map(({ name }) => wordsOf(name)[0]));
-  const shared = listed.length > 2 && others.length === 0 ? prefix : undefined;
-  const drafted = listed.map((tool) => draftTool(tool, shared, options.schemas === undefined));
-  const used = new Set(drafted.map((tool) => tool.class));
+  return draftServers([{ tools: list }], options);
+}
 
+/** The same for several servers. One that has a profile is drafted from that. */
+export function draftServers(servers: readonly ServerTools[], options: DraftOptions): PolicyDraft {
+  const drafted = servers.flatMap((server) => draftTools(server, options.schemas === undefined));
+  const classes = classLines(new Set(drafted.map((tool) => tool.class)));
+  const budgets = budgetLines(drafted);
+  const who = "# Who decides. An approver is a role: askfirst people add EMAIL --roles reviewer";
   const lines = [
     "# A draft, guessed from the names, descriptions and schemas of the tools. Check every class.",
-    "# Class read is allowed and all others ask. A tool that is not listed here is blocked.",
+    "# Classes read and draft run, and others ask. A tool that is not listed here is blocked.",
     "# After a change: askfirst policy check, then askfirst policy apply.",
     "version: 1",
     ...(options.schemas === undefined ? [] : [`schemas: ${scalar(options.schemas)}`]),
-    ...classLines(used),
-    ...proposedBudgets(drafted.flatMap((tool) => tool.proposed ?? [])),
+    ...(classes.length > 0 ? ["", who, "classes:", ...classes] : []),
+    ...(budgets.length > 0 ? ["", "budgets:", ...budgets] : []),
+    ...proposedBudgets(
+      drafted.flatMap((tool) => tool.proposed ?? []),
+      budgets.length > 0,
+    ),
     "",
     "tools:",
-    drafted.map((tool) => tool.lines.map((line) => `  ${line}`).join("\n")).join("\n\n"),
+    ...toolLines(drafted),
   ];
+  return { text: `${lines.join("\n")}\n`, ...summaryOf(drafted) };
+}
+
+export function summaryOf(drafted: readonly DraftedTool[]): Omit<PolicyDraft, "text"> {
   return {
-    text: `${lines.join("\n")}\n`,
     tools: drafted.map((tool) => ({ name: tool.name, class: tool.class })),
     warnings: drafted.flatMap((tool) => tool.warning ?? []),
   };
 }
 
-function classLines(used: ReadonlySet<string>): string[] {
+export function draftTools(server: ServerTools, inline: boolean): DraftedTool[] {
+  const { name, product, ownNames } = server;
+  if (ownNames?.size === 0) return [];
+  const listed = toolsIn(JSON.parse(JSON.stringify(server.tools) ?? "null"));
+  const ownNameOf = (tool: DraftTool) => ownNames?.get(tool.name) ?? tool.name;
+  const [first, ...others] = new Set(listed.map((tool) => wordsOf(ownNameOf(tool))[0]));
+  const prefix = listed.length > 2 && others.length === 0 ? first : undefined;
+  const known = knownTools(listed.map(ownNameOf), [name, product].join(" "));
+  return listed.map((tool) => {
+    const own = { ...tool, name: ownNameOf(tool) };
+    return draftTool(tool.name, own, known.get(own.name), { prefix, inline });
+  });
+}
+
+export function toolLines(drafted: readonly DraftedTool[]): string[] {
+  return drafted.flatMap(({ lines }) => ["", ...lines.map((line) => `  ${line}`)]).slice(1);
+}
+
+export function budgetLines(drafted: readonly DraftedTool[]): string[] {
+  const names = new Set(drafted.flatMap(({ budget }) => budget ?? []));
+  return [...names].map((name) => `  ${name}: { calls: 500, per: agent, window: 1h }`);
+}
+
+export function classLines(used: ReadonlySet<string>): string[] {
   const lines = Object.keys(builtInClasses)
-    .filter((name) => name !== "read" && used.has(name))
+    .filter((name) => name !== "read" && name !== "draft" && used.has(name))
     .flatMap((name) => [
       ...(name === "write-internal" ? ["  # These ask until you give the class a budget."] : []),
       `  ${name}: { approvers: ${name === "money" ? "finance" : "reviewer"} }`,
@@ -76,16 +124,20 @@ function classLines(used: ReadonlySet<string>): string[] {
       "    risk: { irreversibility: 2, blastRadius: 2, cost: 2 }",
     );
   }
-  const heading =
-    "# Who decides. An approver is a role: askfirst people add EMAIL --roles reviewer";
-  return lines.length === 0 ? [] : ["", heading, "classes:", ...lines];
+  return lines;
 }
 
-function draftTool(tool: DraftTool, prefix: string | undefined, inline: boolean) {
-  const { name, description } = tool;
+function draftTool(
+  name: string,
+  tool: DraftTool,
+  known: KnownTool | undefined,
+  { prefix, inline }: { prefix: string | undefined; inline: boolean },
+) {
+  const { description } = tool;
   const schema = usableSchema(tool.schema);
   const usable = typeof schema === "object" ? schema : undefined;
-  const suggestion = suggestClass(tool, [...(usable?.names ?? [])], prefix);
+  const profile = known && usable && fitted(known, tool, usable);
+  const suggestion = profile ?? suggestClass(tool, [...(usable?.names ?? [])], prefix);
   // Without its schema, nothing is known of what a read's arguments can make it do.
   const doubted = typeof schema === "string" && suggestion.class === "read";
   const toolClass = (doubted ? undefined : suggestion.class) ?? UNPLACED;
@@ -96,18 +148,22 @@ function draftTool(tool: DraftTool, prefix: string | undefined, inline: boolean)
     body.push(comment(`Checks only the names. The listed schema ${schema}`));
     body.push(`schema: ${flow(namesOnly(tool.schema))}`);
   } else if (schema) {
-    const { args, target } = suggestArguments(name, schema);
+    const { args, target } = profile ?? suggestArguments(tool.name, schema);
     if (args.length > 0) body.push("args:", ...args.map((each) => `  ${argumentLine(each)}`));
     if (target && toolClass !== "read") body.push(`target: ${scalar(target)}`);
-    proposed = proposeRule(toolClass, args, target);
-    body.push(...(proposed?.lines ?? []));
+    proposed = profile ? undefined : proposeRule(toolClass, args, target);
+    body.push(...((profile ?? proposed)?.lines ?? []));
     if (inline) body.push(`schema: ${flow(schema.json)}`);
   }
   const about = description?.trim() ? [comment(description)] : [];
   const lines = [...about, `${scalar(name)}:`, ...body.map((line) => `  ${line}`)];
   const warning =
     typeof schema === "string" ? escapeHidden(`The schema of ${quote(name)} ${schema}`) : undefined;
-  return { name, class: toolClass, lines, warning, proposed };
+  return { name, class: toolClass, lines, warning, proposed, budget: profile?.budget };
+}
+
+export function hasUsableSchema({ inputSchema }: JsonObject): boolean {
+  return typeof usableSchema(inputSchema) === "object";
 }
 
 /** The compiled schema, or why a policy would refuse it. */
@@ -143,7 +199,7 @@ function argumentLine(argument: DraftArgument): string {
 }
 
 /** A list's author chooses these texts, so none of them may become YAML of its own. */
-function scalar(text: string): string {
+export function scalar(text: string): string {
   const plain =
     /^(?:\.{1,2}\/)*[a-z_][\w./-]*$/i.test(text) && !/^(?:true|false|null)$/i.test(text);
   return plain ? text : flow(text);

@@ -19,6 +19,8 @@ import { type Addition, withAdditions } from "./proposal.ts";
  * result would not mean just that, as when an anchor shares the tool's entry with another tool.
  */
 export function writeAddition(text: string, addition: Addition, note: string): string | undefined {
+  // A tool under a pattern has no entry to write in.
+  if (!parse(text).hasIn(["tools", addition.tool])) return undefined;
   let written = text;
   for (const [name, budget] of Object.entries(addition.budgets)) {
     written = insert(written, [], "budgets", { [name]: budget });
@@ -38,7 +40,13 @@ function parse(text: string) {
 }
 
 /** Adds the one entry or element of `more` to the collection at `key`, which need not exist yet. */
-function insert(text: string, path: string[], key: string, more: Json, note?: string): string {
+export function insert(
+  text: string,
+  path: string[],
+  key: string,
+  more: Json,
+  note?: string,
+): string {
   const document = parse(text);
   const parent = path.length > 0 ? document.getIn(path, true) : document.contents;
   if (!isMap(parent)) return text;

@@ -45,7 +45,15 @@ export function withAdditions(document: JsonObject, additions: readonly Addition
 }
 
 export function policyWith(policy: Policy, additions: readonly Addition[]): Policy {
-  return { ...compilePolicy(withAdditions(policy.document, additions)), files: policy.files };
+  // What was learnt of one tool says nothing of the others under its pattern.
+  const tools = { ...(policy.document.tools as JsonObject) };
+  for (const { tool } of additions) {
+    tools[tool] = childOf(tools, policy.tools.get(tool)?.pattern ?? tool) ?? null;
+  }
+  return {
+    ...compilePolicy(withAdditions({ ...policy.document, tools }, additions)),
+    files: policy.files,
+  };
 }
 
 /** `name`, or else `name-2` and so on. */

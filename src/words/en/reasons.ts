@@ -43,6 +43,10 @@ export const policyReasons = {
     block: "blocks this call",
   },
   undeclared: (tool: string) => `The policy does not declare the tool "${tool}".`,
+  unseenTool: (tool: string, pattern: string) =>
+    `The tool "${tool}" fits "${pattern}" but was not seen when the policy was applied, so it needs a person's approval. To look at it, run "askfirst policy review".`,
+  changedTool: (tool: string, pattern: string) =>
+    `The description or schema of "${tool}" has changed since "${pattern}" was applied to it, so it needs a person's approval. To see the change, run "askfirst policy review".`,
   unlistedTool: (tool: string) =>
     `The policy does not list the tool "${tool}", so it needs a person's approval. To decide it by rule, add it under "tools" with a class, and run "askfirst policy apply".`,
   unlistedArgument: (name: string, tool: string) =>

@@ -43,6 +43,10 @@ export const policyReasons: Words["policyReasons"] = {
     block: "bloqueia esta chamada",
   },
   undeclared: (tool) => `A política não declara a ferramenta "${tool}".`,
+  unseenTool: (tool, pattern) =>
+    `A ferramenta "${tool}" corresponde a "${pattern}", mas não foi vista quando a política foi aplicada, e por isso exige a aprovação de uma pessoa. Para examiná-la, execute "askfirst policy review".`,
+  changedTool: (tool, pattern) =>
+    `A descrição ou o esquema de "${tool}" mudou desde que "${pattern}" foi aplicado a ela, e por isso a chamada exige a aprovação de uma pessoa. Para ver a mudança, execute "askfirst policy review".`,
   unlistedTool: (tool) =>
     `A política não lista a ferramenta "${tool}", que por isso exige a aprovação de uma pessoa. Para decidi-la por regra, inclua-a em "tools" com uma classe e execute "askfirst policy apply".`,
   unlistedArgument: (name, tool) =>

@@ -95,6 +95,12 @@ paths:
                           description: Set if the policy vouches for values in its result.
                           type: boolean
                           const: true
+                        pattern:
+                          description: The pattern that covers it. If that is its name, it stands for tools not seen.
+                          type: string
+                        seenDigest:
+                          description: "Under a pattern: of its schema and description as seen."
+                          type: string
                         schemaDigest:
                           description: Base64url SHA-256 of its schema's RFC 8785 form.
                           type: string
@@ -179,6 +185,10 @@ paths:
                         maxLength: 512
                         pattern: ^\P{Cc}*$
                     - type: "null"
+                follow:
+                  type:
+                    - boolean
+                    - "null"
                 rationale:
                   type:
                     - string
@@ -4245,6 +4255,10 @@ paths:
                             maxLength: 512
                             pattern: ^\P{Cc}*$
                         - type: "null"
+                    follow:
+                      type:
+                        - boolean
+                        - "null"
                     rationale:
                       type:
                         - string

@@ -8,6 +8,7 @@ import { escapeHidden } from "../../../json/quote.ts";
 import type { Api } from "../../../operations/api.ts";
 import { note } from "../../output.ts";
 import type { Globals } from "../../program.ts";
+import { recordFirstSight } from "./tool-lists.ts";
 
 interface GateOptions {
   url?: string;
@@ -53,6 +54,7 @@ async function onStore(command: Command, work: (agent: Api) => Promise<void>): P
   const isBeside = existsSync(file) && isDefault("data") && !database;
   const hasStore = database || existsSync(join(data, "askfirst.db"));
   const follows = isDefault("policy") && hasStore && !isBeside;
+  if (!follows) await recordFirstSight(command, file);
   const store = follows ? {} : { policy: await loadWithWarnings(command), create: true };
   await withStore(
     command,

@@ -4,10 +4,11 @@ import { dirname, join, parse, resolve } from "node:path";
 import type { Command } from "commander";
 import { AskfirstError } from "../../../fault.ts";
 import { escapeHidden } from "../../../json/quote.ts";
-import { draftPolicy, type PolicyDraft } from "../../../tuning/draft/policy.ts";
+import { draftServers, type PolicyDraft } from "../../../tuning/draft/policy.ts";
 import { mainProgram } from "../../main-program.ts";
 import { note } from "../../output.ts";
 import type { Globals } from "../../program.ts";
+import { toolList } from "./tool-lists.ts";
 import { upstreamOf } from "./upstream.ts";
 
 export interface ServerDraft extends PolicyDraft {
@@ -20,14 +21,12 @@ export interface ServerDraft extends PolicyDraft {
  * the proxy can tell when one changes. With no `policyFile` they are written inline.
  */
 export async function draftFromServer(command: Command, policyFile?: string): Promise<ServerDraft> {
-  const server = upstreamOf(command);
-  const { Upstream } = await import("../../../adapters/mcp/upstream.ts");
-  const upstream = new Upstream(server);
-  const tools = await upstream.tools().finally(() => upstream.close());
+  const server = await toolList(upstreamOf(command));
+  const { tools } = server;
   if (tools.length === 0) throw new AskfirstError("invalid_request", "The server lists no tools.");
 
   const schemas = policyFile && `${parse(policyFile).name}.tools.json`;
-  const draft = draftPolicy(tools, { schemas });
+  const draft = draftServers([server], { schemas });
   for (const warning of draft.warnings) note(`warning: ${warning}`);
   const saveList = () => {
     if (!policyFile || !schemas) return;
@@ -42,23 +41,26 @@ export async function draftFromServer(command: Command, policyFile?: string): Pr
 }
 
 /** The client's entry for the proxy. A client chooses its own folder, so every path is absolute. */
+export function proxyEntry(command: Command, name: string, more: string[]) {
+  const { policy, data, tenant } = command.optsWithGlobals<Globals & { tenant?: string }>();
+  const args = [
+    ...process.execArgv,
+    ...[mainProgram, "mcp", "--name", name, "--policy", resolve(policy), "--data", resolve(data)],
+    ...(tenant === undefined ? [] : ["--tenant", tenant]),
+    ...more,
+  ];
+  return { command: process.execPath, args };
+}
+
 export function clientSettings(command: Command): string {
-  const { policy, data, database, tenant } = command.optsWithGlobals<
-    Globals & { tenant?: string }
-  >();
+  const { database } = command.optsWithGlobals<Globals>();
   const server = upstreamOf(command);
   const upstream =
     "url" in server
       ? ["--upstream", String(server.url)]
       : ["--", ...[server.command, ...(server.args ?? [])].map(absoluteIfPath)];
   const name = `server-${randomBytes(2).toString("hex")}`;
-  const args = [
-    ...process.execArgv,
-    ...[mainProgram, "mcp", "--name", name, "--policy", resolve(policy), "--data", resolve(data)],
-    ...(tenant === undefined ? [] : ["--tenant", tenant]),
-    ...upstream,
-  ];
-  const entry = JSON.stringify({ command: process.execPath, args });
+  const entry = JSON.stringify(proxyEntry(command, name, upstream));
   const hasSecrets = database || ("url" in server && Object.keys(server.headers ?? {}).length > 0);
   const secrets = hasSecrets ? "\nAdd the database URL, token or headers that you gave here." : "";
   return `{ "mcpServers": {\n  "${name}": ${escapeHidden(entry)}\n} }${secrets}`;

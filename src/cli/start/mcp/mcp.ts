@@ -18,6 +18,7 @@ import { print } from "../../output.ts";
 import type { Globals } from "../../program.ts";
 import { untilStopped } from "../../signals.ts";
 import { repeated, wholeNumber } from "../../values.ts";
+import { keptFor } from "./adopt.ts";
 import { withAgent } from "./gate.ts";
 import { clientSettings } from "./settings.ts";
 import { configOf, upstreamOf, withUpstreamOptions } from "./upstream.ts";
@@ -67,7 +68,7 @@ export const mcp: Define = (command) => {
         options.facts ?? [],
         options.protect ?? [],
         clientSettings(),
-        config?.files ?? [],
+        config?.files.flatMap((file) => [file, keptFor(file).folder]) ?? [],
       ].flat();
 
       await withAgent(command, (client) =>
