@@ -3,6 +3,7 @@ import type { Observed, Routing } from "../policy/decision.ts";
 import { ownFileIn } from "../policy/observe/own-files.ts";
 import { observes } from "../policy/observe/scope.ts";
 import { toolFor } from "../policy/observe/tool-for.ts";
+import { toolNamed } from "../policy/resources/tool.ts";
 import type { Context } from "./context.ts";
 import { callOf, type Judgement } from "./judge.ts";
 import type { Reason } from "./reason.ts";
@@ -31,7 +32,7 @@ export function underObservation(
   const told = typeof call.facts?.cwd === "string" ? call.facts.cwd : undefined;
   const cwd = (call.attested ? told : undefined) ?? context.cwd;
   const files = { cwd: call.protect && !told ? undefined : cwd, lookUp: context.lookUpIn(cwd) };
-  const argument = ownFileIn(policy.tools.get(call.tool), callOf(context, call), files);
+  const argument = ownFileIn(toolNamed(policy, call.tool), callOf(context, call), files);
   if (argument !== undefined) {
     const reason = { code: "protected_path", argument } as const;
     return { verdict: "block", reason, read, reading: judgement.reading };

@@ -1,6 +1,7 @@
 import { AskfirstError } from "../fault.ts";
 import { lookUpAll, writtenIn } from "../policy/decide/paths.ts";
 import { byLookup, keyOf, type Lookup } from "../policy/lookup.ts";
+import { toolNamed } from "../policy/resources/tool.ts";
 import { areQuickToRead } from "../policy/shell/read-line.ts";
 import type { Context } from "./context.ts";
 import type { ResolvedPath } from "./inputs.ts";
@@ -17,7 +18,7 @@ export function resolvePaths(
   call: Pick<StoredCall, "tool" | "args" | "facts" | "cwd">,
   given: { trusted?: ResolvedPath[] | undefined; claimed?: ResolvedPath[] | undefined },
 ): ResolvedPath[] | undefined {
-  const written = writtenIn(context.policy().tools.get(call.tool), call.args, call.facts);
+  const written = writtenIn(toolNamed(context.policy(), call.tool), call.args, call.facts);
   // A search that the tool itself makes is known only to its host, and can only tighten.
   const searches =
     written.lines.length > 0

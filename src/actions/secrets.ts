@@ -4,6 +4,7 @@ import type { Field } from "../policy/field.ts";
 import { MASK, mask, secretsOf } from "../policy/masking.ts";
 import { toolFor } from "../policy/observe/tool-for.ts";
 import type { Policy, Tool } from "../policy/policy.ts";
+import { toolNamed } from "../policy/resources/tool.ts";
 import type { Context } from "./context.ts";
 import type { Details } from "./draft.ts";
 import type { ActionRecord } from "./record.ts";
@@ -88,7 +89,7 @@ export function withoutSecrets(
   call: Contents & { tool: string },
   valid: boolean,
 ): Contents & Pick<ActionRecord, "rationale" | "evidence"> {
-  const tool = policy.tools.get(call.tool);
+  const tool = toolNamed(policy, call.tool);
   const contents = masked(toolFor(policy, call), call, "secret");
   if (valid) return contents;
   const fields = tool ? fieldsOf(tool) : [];

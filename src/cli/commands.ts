@@ -13,6 +13,7 @@ export const commands: Record<string, Entry[]> = {
     ["init", "write a first policy and add the first person", async () => (await import("./start/init.ts")).init],
     ["serve", "run the gate's HTTP server", async () => (await import("./start/serve.ts")).serve],
     ["mcp", "put the gate in front of MCP servers", async () => (await import("./start/mcp/mcp.ts")).mcp],
+    ["mcp-login", "sign in to a remote MCP server", async () => (await import("./start/mcp/login.ts")).mcpLogin],
     ["hook", "put the gate in front of Claude Code", async () => (await import("./start/hook/hook.ts")).hook],
   ],
   "Decide:": [

@@ -6,6 +6,7 @@ import type { Call } from "../policy/call.ts";
 import { lookUpAll, writtenIn } from "../policy/decide/paths.ts";
 import { byLookup, type Glob, type Lookup } from "../policy/lookup.ts";
 import type { Policy } from "../policy/policy.ts";
+import { toolNamed } from "../policy/resources/tool.ts";
 import type { SecretFiles } from "../policy/secret-files.ts";
 import { inFolder } from "../policy/shell/file-uses.ts";
 import { Folders, TooManyEntries } from "./folders.ts";
@@ -45,7 +46,7 @@ export function lookUpIn({ cwd, isSecret, side }: Place): (lookup: Lookup) => st
 
 /** A call's lookups answered from the working directory, for deciding it without a gate. */
 export function lookUpHere(policy: Policy, call: Pick<Call, "tool" | "args" | "facts">) {
-  const written = writtenIn(policy.tools.get(call.tool), call.args, call.facts);
+  const written = writtenIn(toolNamed(policy, call.tool), call.args, call.facts);
   const lookUp = lookUpIn({ cwd: process.cwd(), isSecret: policy.isSecret, side: "host" });
   return byLookup(lookUpAll(written, lookUp));
 }

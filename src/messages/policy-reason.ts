@@ -32,6 +32,8 @@ export function wordPolicyReason(reason: PolicyReason, locale: Locale): string {
     case "unlisted":
       if (reason.argument === undefined) return say.unlistedTool(brief(reason.tool));
       return say.unlistedArgument(brief(reason.argument), brief(reason.tool));
+    case "resource":
+      return say.resource(brief(reason.tool), brief(reason.read));
     case "file":
       return line.so(
         line.files[reason.problem] + (reason.name ? ` ("${brief(reason.name)}")` : ""),

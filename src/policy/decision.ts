@@ -97,6 +97,8 @@ export type PolicyReason =
     }
   | { code: "unseen"; tool: string; pattern: string; changed: boolean }
   | { code: "unlisted"; tool: string; argument?: string }
+  /** A resource may hold what the policy limits on `tool`. `read` is the entry that can settle it. */
+  | { code: "resource"; tool: string; read: string }
   | { code: "file"; problem: FileProblem; name?: string }
   | { code: "unverified_fact"; fact: string }
   | { code: "allowance_exceeded"; budget: string }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { createMcpHandler, inputRequired, McpServer } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test } from "vitest";
@@ -114,7 +115,7 @@ test.each(Object.keys(clients))(
     await eventually(() => asked.includes(500));
     expect(textOf(await status(client, id))).toBe("paid to visa");
     expect(paid).toEqual([5, 400, 500]);
-    expect((await actions()).map(({ state }) => state)).toEqual(Array(4).fill("succeeded"));
+    expect((await actions()).map(({ state }) => state)).toEqual(Array(5).fill("succeeded"));
   },
 );
 
@@ -136,4 +137,26 @@ test.each(["v2", "v2 on 2026-07-28"])("questions reach %s over HTTP too", async 
   expect(textOf(await call(client, "look_up"))).toBe("found");
   await approve(about(await refund(client, 400)).id);
   expect(textOf(await refund(client, 400))).toBe("paid to visa");
+});
+
+test("a task passes its tool's question to a client of either era", async () => {
+  const { proxy, paid, approve, firstPending } = await askingShop();
+  const refundOf = (amount) => ({ name: "refund", arguments: { customer: "c_1", amount } });
+  const { tasks: old } = (await attach(proxy, answering("v1"))).experimental;
+  let last: unknown;
+  for await (const message of old.callToolStream(refundOf(400), undefined, { task: {} })) {
+    if (message.type === "taskCreated") await approve((await firstPending()).id);
+    last = message.result;
+  }
+  expect(textOf(last)).toBe("paid to visa");
+
+  const tasks = new TasksClientExtension();
+  const capabilities = { elicitation: { form: {} } };
+  await attach(proxy, clients["v2 on 2026-07-28"]({ capabilities, extensions: [tasks] }));
+  const { taskId } = Object(await tasks.callTool(refundOf(500))).task;
+  await approve((await firstPending()).id);
+  const [key] = Object.keys(Object(await tasks.get(taskId)).inputRequests);
+  await tasks.update(taskId, { [key]: { action: "accept", content: { card: "visa" } } });
+  expect(textOf(Object(await tasks.waitFor(taskId)).result)).toBe("paid to visa");
+  expect(paid).toEqual([400, 500]);
 });

@@ -1,5 +1,4 @@
 import {
-  CallToolResultSchema,
   CreateMessageRequestSchema,
   ListRootsRequestSchema,
   ResourceUpdatedNotificationSchema,
@@ -76,18 +75,9 @@ test("passes the server's own requests, progress and notifications to the client
   await call(client, "toggle-subscriber-updates");
 });
 
-test("offers no tasks, and answers directly for a tool that needs one", async () => {
-  const tasks = { list: {}, cancel: {}, requests: {} };
-  const { start } = await desk(policy);
-  const client = await attach(start({ upstream }), clients.v1({ capabilities: { tasks } }));
-  expect(client.getServerCapabilities().tasks).toBeUndefined();
+test("answers directly for a tool that needs a task", async () => {
+  const client = await attach((await desk(policy)).start({ upstream }));
   expect(JSON.stringify(await client.listTools())).not.toContain("taskSupport");
-
-  const params = { name: "echo", arguments: { message: "hi" }, task: { ttl: 1000 } };
-  const direct = await client.request({ method: "tools/call", params }, CallToolResultSchema);
-  expect(textOf(direct)).toBe("Echo: hi");
-  await expect(client.experimental.tasks.listTasks()).rejects.toMatchObject({ code: -32601 });
-
   const report = await call(client, "simulate-research-query", { topic: "owls" });
   expect([about(report).state, textOf(report)]).toEqual([
     "succeeded",

@@ -7,6 +7,7 @@ import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
 import { childOf } from "../../policy/field.ts";
+import { isResourceRead } from "../../policy/resources/name.ts";
 import type { Front } from "./front.ts";
 import { RATIONALE, STATUS_TOOL, takesNotice } from "./listing.ts";
 import { readNumbers } from "./numbers.ts";
@@ -24,6 +25,8 @@ const GRACE_MS = 5000;
 export interface Caller extends Relay {
   /** Aborts when the client cancels or goes. */
   signal: AbortSignal;
+  /** How long a held call waits, if not as long as the proxy's `wait`. */
+  waitMs?: number | undefined;
   /** Hears once that the call has to wait for a person. */
   held(action: Action, isNew: boolean): void;
   /** Puts a server's requests to the client. Absent if they can only be sent as the answer. */
@@ -58,7 +61,8 @@ export class Calls {
   }
 
   async answer(tool: string, args: unknown, caller: Caller): Promise<JsonObject> {
-    let deadline = performance.now() + this.#parts.waitMs;
+    const { waitMs = this.#parts.waitMs } = caller;
+    let deadline = performance.now() + waitMs;
     const isStatus = tool === STATUS_TOOL;
     const { questions } = this.#parts;
     const { requestState: id, inputResponses } = caller.retry;
@@ -66,8 +70,8 @@ export class Calls {
     let begun: Begun;
     try {
       const given = readNumbers(snapshot(args ?? {}));
-      if (id !== undefined) begun = await this.#lookUp({ id });
-      else begun = await (isStatus ? this.#lookUp(given) : this.#begin(tool, given, caller));
+      if (id !== undefined) begun = await this.#lookUp({ id }, tool);
+      else begun = await (isStatus ? this.#lookUp(given, tool) : this.#begin(tool, given, caller));
     } catch (error) {
       return replyToFault(error, isStatus ? "No status." : undefined);
     }
@@ -85,7 +89,7 @@ export class Calls {
       await caller.ask(requests).then(answer, (error) => {
         if (!caller.signal.aborted) fail(`the client gave none (${messageOf(error)}).`);
       });
-      deadline = performance.now() + this.#parts.waitMs;
+      deadline = performance.now() + waitMs;
       callState = await this.#await({ ...begun, ...callState }, caller, deadline, true);
     }
 
@@ -168,13 +172,15 @@ export class Calls {
     return { ...proposed, receipts: changesThings || !run ? [receipt] : [] };
   }
 
-  async #lookUp(args: Json): Promise<Begun> {
+  async #lookUp(args: Json, tool: string): Promise<Begun> {
     const id = childOf(args, "id");
     const { name } = await this.#parts.identity();
     const action = typeof id === "string" ? await this.#find(id.trim()) : undefined;
     // An executor's key can read other agents' actions, which this client must not.
     const { run, user } = this.#parts;
-    if (action?.agent !== name || action.run !== run || action.user !== user) {
+    const isOwn = action?.agent === name && action.run === run && action.user === user;
+    // What a resource holds is checked on its way out, so it leaves by no other door.
+    if (!isOwn || isResourceRead(action.tool) !== isResourceRead(tool)) {
       throw new AskfirstError(
         "not_found",
         "Give the id of a call that was made through this server.",

@@ -36,17 +36,21 @@ export function hiddenInListing(value: Json, hide: Hide): Json {
 }
 
 /** Masks a server's credentials in whatever it says that is to be printed or kept. */
-export function hiderFor(server: UpstreamServer): Hide {
+export function hiderFor(server: UpstreamServer, signIn?: { secrets: string[] }): Hide {
   if (typeof server === "function") return (value) => value;
   const own = credentialsIn("url" in server ? server.headers : server.env);
   const secrets = [...own, ...(server.secrets ?? [])].sort((a, b) => b.length - a.length);
   const hide = (value: Json): Json => {
     if (typeof value === "string") {
-      return secrets.reduce((text, secret) => text.replaceAll(secret, MASK), value);
+      return [...(signIn?.secrets ?? []), ...secrets].reduce(
+        (text, secret) => text.replaceAll(secret, MASK),
+        value,
+      );
     }
     if (Array.isArray(value)) return value.map(hide);
     if (!isJsonObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, hide(inner)]));
   };
-  return (value) => (secrets.length > 0 ? (hide(value) as typeof value) : value);
+  return (value) =>
+    secrets.length > 0 || signIn?.secrets.length ? (hide(value) as typeof value) : value;
 }

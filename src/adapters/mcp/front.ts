@@ -5,6 +5,7 @@ import type {
   ServerCapabilities,
 } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../../json/value.ts";
+import { RESOURCE_READ } from "../../policy/resources/name.ts";
 import type { Caller } from "./calls.ts";
 import type { Tools } from "./catalog.ts";
 import type { Era } from "./face.ts";
@@ -27,6 +28,8 @@ export interface Front {
   guards: readonly Guard[];
   /** Throws if no server could have that tool. */
   guardOf(tool: string): Guard;
+  /** The name under which the policy judges a read of that resource. */
+  readerOf(uri: string): Promise<string>;
   introduce(era: Era): Promise<Introduction>;
   /** The tools of each server that has answered, listed anew. */
   tools(): Promise<Tools[]>;
@@ -41,6 +44,7 @@ export function singleFront(guard: Guard): Front {
   return {
     guards: [guard],
     guardOf: () => guard,
+    readerOf: async () => RESOURCE_READ,
     async introduce(era) {
       const real = await upstream.connection();
       const bothLegacy = era === "legacy" && real.getProtocolEra() === "legacy";

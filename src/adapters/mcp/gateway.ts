@@ -1,3 +1,4 @@
+import { RESOURCE_READ } from "../../policy/resources/name.ts";
 import { noSuchTool } from "./catalog.ts";
 import { type Front, OWN_INFO } from "./front.ts";
 import { type GuardParts, guardOf } from "./guard.ts";
@@ -33,10 +34,15 @@ export function gatewayFront(
       if (member) return member.guard;
       throw noSuchTool(tool);
     },
+    async readerOf(uri) {
+      const { name = "" } = await offerings.ownerOf(uri);
+      return `${prefixOf(name)}__${RESOURCE_READ}`;
+    },
     async introduce(era) {
       const told = [...members].map(async ([prefix, member]) => {
         const real = await member.ifPresent(({ upstream }) => upstream.connection());
-        const text = real?.getInstructions();
+        if (!real) return member.signInNeeded;
+        const text = real.getInstructions();
         return text && `The server whose tools start with ${prefix}__ says:\n${text}`;
       });
       return {

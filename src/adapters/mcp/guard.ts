@@ -41,7 +41,8 @@ export function guardOf(server: UpstreamServer, parts: GuardParts, name?: string
       toolsChanged();
     },
   };
-  const upstream = new Upstream(server, listener, name);
+  const withData = "url" in server ? { ...server, data: server.data ?? parts.data } : server;
+  const upstream = new Upstream(withData, listener, name);
   const catalog = new Catalog(parts.views, upstream);
   const own = { ...parts, upstream, catalog };
   const runner = new Runner({

@@ -67,10 +67,11 @@ const statusTool = {
 export function listing(
   tools: Iterable<UpstreamTool>,
   views: ReadonlyMap<string, ToolView>,
+  namesTasks = false,
 ): JsonObject[] {
   const shown: JsonObject[] = [];
   let anyAsks = false;
-  // The proxy answers every call directly, so a client is not to start a task for one.
+  // The proxy waits for a server's own tasks. Those that it offers are for held calls.
   for (const { execution: _, ...tool } of tools) {
     const treatment = views.get(tool.name)?.treatment ?? "blocked";
     if (treatment === "blocked" || tool.name === STATUS_TOOL) continue;
@@ -78,6 +79,7 @@ export function listing(
     if (takesNotice(tool, views.get(tool.name))) {
       tool.outputSchema = withProperty(tool.outputSchema, NOTICE, notice);
     }
+    if (warning && namesTasks) tool.execution = { taskSupport: "optional" };
     shown.push(warning ? withWarning(tool, warning) : tool);
     anyAsks ||= warning !== undefined;
   }

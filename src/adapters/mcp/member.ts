@@ -1,6 +1,7 @@
 import { pause } from "../../client/retry.ts";
 import { messageOf } from "../../fault.ts";
 import type { Guard } from "./guard.ts";
+import { NotSignedIn } from "./sign-in.ts";
 import { within } from "./timeout.ts";
 
 /** How long one server may keep a client waiting for what all of them offer. */
@@ -18,6 +19,8 @@ export interface MemberParts {
 /** One of a gateway's servers. While it is down or slow, it is left out and not waited for. */
 export class Member {
   readonly guard: Guard;
+  /** What a person can do, while it is left out for want of a sign-in. */
+  signInNeeded: string | undefined;
   readonly #parts: MemberParts;
   #away: "slow" | "down" | undefined;
 
@@ -34,6 +37,7 @@ export class Member {
       if (done) return done.value;
       this.#leave("slow", `The MCP server ${this.guard.upstream.name} is slow to answer.`);
     } catch (error) {
+      if (error instanceof NotSignedIn) this.signInNeeded = error.message;
       this.#leave("down", messageOf(error));
     }
     return undefined;
@@ -53,6 +57,7 @@ export class Member {
     while (!closing.aborted) {
       if (await this.guard.catalog.relisted().catch(() => {})) {
         this.#away = undefined;
+        this.signInNeeded = undefined;
         return returned();
       }
       ms = Math.min(ms * 2, LONGEST_RETRY_MS);

@@ -48,8 +48,6 @@ export class Offerings {
         const { upstream, item } = await this.#prompt(params.name);
         return pass(upstream, { name: item.name });
       }
-      case "resources/read":
-      case "resources/subscribe":
       case "resources/unsubscribe":
         return pass(await this.ownerOf(String(params.uri)));
       case "completion/complete": {

@@ -73,6 +73,7 @@ export function settingsOf(options: McpProxyOptions | McpGatewayOptions) {
     run,
     user: user === undefined ? undefined : normalName(check(identifier, user, "user")),
     base,
+    data,
     waitMs: wait,
     facts: options.facts,
     cleanErrors: options.cleanErrors ?? false,

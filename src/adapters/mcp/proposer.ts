@@ -2,16 +2,19 @@ import { randomUUID } from "node:crypto";
 import type { Action } from "../../actions/action.ts";
 import { withDefaults } from "../../client/defaults.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
+import { canonical } from "../../json/canonical.ts";
 import { quote } from "../../json/quote.ts";
 import { snapshot } from "../../json/snapshot.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
 import type { ToolView } from "../../operations/tool-view.ts";
+import { isResourceRead } from "../../policy/resources/name.ts";
 import { type Catalog, defaultsOf, definitionNow, noSuchTool, type Tools } from "./catalog.ts";
 import { fileFacts, type McpCall, type McpFacts } from "./facts.ts";
 import { numberOrDigits, readNumbers } from "./numbers.ts";
 import { requireClearPaths, resolvedPaths, withAbsolutePaths } from "./paths.ts";
 import { type CallState, textOf } from "./replies.ts";
+import { resourceArgs, resourceView } from "./resource-args.ts";
 import type { Relay, Runner } from "./runner.ts";
 import { within } from "./timeout.ts";
 import { ownNameOf, type Upstream } from "./upstream.ts";
@@ -64,6 +67,10 @@ export class Proposer {
   async prepare(tool: string, given: Json): Promise<Prepared> {
     const { catalog } = this.#parts;
     let tools = await catalog.tools();
+    if (isResourceRead(tool)) {
+      const folders = [(await this.#base(tools)) ?? [], this.#parts.upstream.folder ?? []].flat();
+      return { tool, args: resourceArgs(given, folders), view: resourceView(tool), tools };
+    }
     if (!shownView(tools, tool) || !tools.offered.has(tool)) tools = await catalog.fresh();
     const view = shownView(tools, tool);
     if (view && !tools.offered.has(tool)) throw noSuchTool(tool);
@@ -75,6 +82,8 @@ export class Proposer {
 
   async facts({ tool, args, view, tools }: Prepared): Promise<JsonObject | undefined> {
     const { facts, notice } = this.#parts;
+    // A facts module knows only the tools that the policy declares.
+    if (isResourceRead(tool) && !tools.views.has(tool)) return undefined;
     if (!view || (!facts && view.treatment === "allows")) return undefined;
     const nameOf = (name: string) =>
       tools.offered.has(name) ? name : this.#parts.upstream.nameOf(name);
@@ -140,6 +149,10 @@ export class Proposer {
 
   /** A write replaces the whole file, so it would undo changes that the reviewer's diff never showed. */
   async requireSameFile({ tool, args, facts, quorum }: Action): Promise<void> {
+    if (isResourceRead(tool) && quorum > 0) {
+      if (canonical((await this.prepare(tool, args)).args) === canonical(args)) return;
+      throw new Error("The URI no longer names the files that were approved. Read it anew.");
+    }
     const isWrite = tool === this.#parts.upstream.nameOf("write_file");
     if (!isWrite || quorum === 0 || typeof facts?.before !== "string") return;
     const now = await this.facts(await this.prepare(tool, args));

@@ -22,6 +22,7 @@ import {
 import { Questions } from "./questions.ts";
 import { Receipts } from "./receipts.ts";
 import { StrictStdio } from "./stdio.ts";
+import { Tasks } from "./tasks.ts";
 import { within } from "./timeout.ts";
 import { asWritten } from "./upstream.ts";
 
@@ -87,6 +88,7 @@ function proxyOver(
   const { guards } = front;
   const parts = { ...shared, front, identity: identityOf(api, notice) };
   const calls = new Calls({ ...parts, receipts: new Receipts(files) });
+  const tasks = new Tasks(api, calls);
   const background = new Background({ ...parts, policyChanged: toolsChanged });
   const working = background.until(closing.signal);
 
@@ -111,7 +113,7 @@ function proxyOver(
     }
   }
 
-  async function list() {
+  async function list(era?: Era) {
     await views.read();
     const all = await front.tools();
     // A finding that cannot be noted down is no reason to withhold the list.
@@ -120,10 +122,10 @@ function proxyOver(
     const own = all.flatMap((tools) =>
       [...tools.views].filter(([name]) => tools.offered.has(name)),
     );
-    return listing(offered, new Map(own));
+    return listing(offered, new Map(own), era === "legacy");
   }
 
-  const face = (era: Era) => faceFor(era, { ...parts, calls, list });
+  const face = (era: Era) => faceFor(era, { ...parts, calls, tasks, list });
 
   async function serve(transport: Transport): Promise<void> {
     const connection = new Connection(transport, {

@@ -4,6 +4,7 @@ import { isTransient } from "../../client/retry.ts";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
 import { childOf } from "../../policy/field.ts";
+import { isResourceRead } from "../../policy/resources/name.ts";
 import { NOTICE, STATUS_TOOL } from "./listing.ts";
 import { fromStored, withoutMarks } from "./numbers.ts";
 
@@ -20,6 +21,12 @@ export interface CallState {
 
 /** What a client checks a tool's `structuredContent` against. */
 export type OutputSchema = "none" | "takesNotice" | "closed";
+
+/** What the proxy has added to a reply: how its action stands, or the code of a fault. */
+export function aboutOf({ _meta }: JsonObject): JsonObject {
+  const about = childOf(_meta, META);
+  return isJsonObject(about) ? about : {};
+}
 
 export function textOf({ content }: JsonObject): string {
   const texts = (Array.isArray(content) ? content : []).map((block) => childOf(block, "text"));
@@ -80,14 +87,17 @@ function notesOn(action: Action, ranEarlier: boolean): string[] {
   return [isSurprising(action) ? action.message : "", ranEarlier ? earlier : ""];
 }
 
-function whatNext({ id, state, url, result }: Action, error: unknown): string {
+function whatNext({ id, tool, state, url, result }: Action, error: unknown): string {
   const cause = error === undefined ? childOf(result, "error") : messageOf(error);
   const lines = typeof cause === "string" ? [cause] : [];
   if (state === "succeeded") lines.push("Its result was not kept. Do not send the call again.");
   if (state === "pending") {
     lines.push(url ? `Review link: ${url}` : `A reviewer can open it with: askfirst show ${id}`);
   }
-  if (isOpen(state)) lines.push(`For the outcome, call ${STATUS_TOOL} with {"id":"${id}"}.`);
+  const how = isResourceRead(tool)
+    ? "ask for the resource again"
+    : `call ${STATUS_TOOL} with {"id":"${id}"}`;
+  if (isOpen(state)) lines.push(`For the outcome, ${how}.`);
   return lines.join("\n");
 }
 

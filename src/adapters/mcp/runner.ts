@@ -10,6 +10,7 @@ import { messageOf } from "../../fault.ts";
 import type { Json, JsonObject } from "../../json/value.ts";
 import type { Api, Claimed } from "../../operations/api.ts";
 import { childOf } from "../../policy/field.ts";
+import { isResourceRead } from "../../policy/resources/name.ts";
 import { returnedIn } from "../content.ts";
 import { type Catalog, defaultsOf, noSuchTool } from "./catalog.ts";
 import { numberOrDigits, readNumbers, toStored } from "./numbers.ts";
@@ -17,6 +18,7 @@ import { paramHeaders } from "./param-headers.ts";
 import { requireClearPaths, resolvedPaths } from "./paths.ts";
 import { ableTo, type Questions, untilComplete } from "./questions.ts";
 import type { CallState } from "./replies.ts";
+import { resourceRequest, resourceView } from "./resource-args.ts";
 import { ownNameOf, type Upstream } from "./upstream.ts";
 import { wasTurnedAway } from "./upstream-transport.ts";
 
@@ -35,6 +37,8 @@ export interface Relay extends Pick<RequestOptions, "onprogress" | "signal"> {
   able?: JsonObject | undefined;
   /** Keeps what this client has read apart from the others. */
   conversation?: string | undefined;
+  /** What the server has already given for this read, as part of another. */
+  answered?: JsonObject | undefined;
 }
 
 export interface RunnerParts {
@@ -93,8 +97,9 @@ export class Runner {
     // This shows that the server is up, so that an approval is not spent on one that is down.
     // If it has restarted, the first try only finds that the old session has ended.
     const { offered, views } = await catalog.fresh().catch(() => catalog.fresh());
-    if (!offered.has(action.tool)) throw noSuchTool(action.tool);
-    const view = views.get(action.tool);
+    const isResource = isResourceRead(action.tool);
+    if (!isResource && !offered.has(action.tool)) throw noSuchTool(action.tool);
+    const view = isResource ? resourceView(action.tool) : views.get(action.tool);
     const paths = view ? resolvedPaths(view, action) : [];
     const attempt = randomUUID();
     const claimed = await api.claim(action.id, { attempt, paths });
@@ -108,7 +113,7 @@ export class Runner {
     const handler = async (args: Json, context: HandlerContext) => {
       await this.#requireJudged(claim.action, paths).catch(asNoEffect);
       await requireCurrent(claim.action).catch(asNoEffect);
-      answer.result = await this.#send(args, context, relay);
+      answer.result = relay.answered ?? (await this.#send(args, context, relay));
       // The gate would not keep a read's result, so it is spared a second copy.
       if (!answer.result.isError)
         return harmless ? undefined : toStored(upstream.hide(answer.result));
@@ -145,7 +150,8 @@ export class Runner {
     const { upstream, catalog, questions } = this.#parts;
     const { action, grant, signal } = context;
     const tool = (await catalog.tools().catch(asNoEffect)).offered.get(action.tool);
-    if (!tool && upstream.name !== undefined) asNoEffect(noSuchTool(action.tool));
+    const isResource = isResourceRead(action.tool);
+    if (!tool && !isResource && upstream.name !== undefined) asNoEffect(noSuchTool(action.tool));
     const modern = await upstream
       .ifModern({
         meta: ableTo(relay.able ?? questions.able),
@@ -154,15 +160,13 @@ export class Runner {
       .catch(asNoEffect);
     const _meta = { ...relay.meta, ...modern?.meta, askfirst: { id: action.id, grant } };
     const asTask = childOf(tool?.execution, "taskSupport") === "required";
-    const params = {
-      name: tool ? ownNameOf(tool) : action.tool,
-      arguments: args,
-      _meta,
-      ...(asTask && { task: {} }),
-    };
+    const name = tool ? ownNameOf(tool) : action.tool;
+    const { method, params } = isResource
+      ? resourceRequest(args)
+      : { method: "tools/call", params: { name, arguments: args, ...(asTask && { task: {} }) } };
     const options = { signal, onprogress: relay.onprogress, headers: modern?.headers };
     const result = await untilComplete(
-      (more) => upstream.request({ method: "tools/call", params: { ...params, ...more } }, options),
+      (more) => upstream.request({ method, params: { ...params, _meta, ...more } }, options),
       (requests) => questions.put(action.id, requests, signal),
     ).catch((error) => {
       const refused = error instanceof ProtocolError && REFUSALS.includes(error.code);

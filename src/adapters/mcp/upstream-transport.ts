@@ -9,6 +9,7 @@ import {
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { AskfirstError } from "../../fault.ts";
 import { exactFetch, exactStdio, sendingPlainNumbers } from "./exact-wire.ts";
+import { NotSignedIn, SignIn } from "./sign-in.ts";
 
 /** The SDK's own limit, 10 MB, would end the connection on a large file. */
 const LONGEST_REPLY_BYTES = 256 * 1024 * 1024;
@@ -39,21 +40,34 @@ export interface UpstreamUrl extends UpstreamSettings {
   headers?: Record<string, string> | undefined;
   /** It speaks the older HTTP with SSE instead. */
   sse?: boolean | undefined;
+  /** The data folder in which `askfirst mcp-login` keeps its tokens. Default: the proxy's. */
+  data?: string | undefined;
 }
 
 /** The server to guard. A function makes a new transport for each connection. */
 export type UpstreamServer = UpstreamCommand | UpstreamUrl | (() => Transport | Promise<Transport>);
 
+/** A server that is given its own `Authorization` header uses no sign-in. */
+export function signInTo(server: UpstreamServer, name?: string): SignIn | undefined {
+  if (!("url" in server) || server.data === undefined || server.data === ":memory:")
+    return undefined;
+  const hasOwn = Object.keys(server.headers ?? {}).some((each) => /^authorization$/i.test(each));
+  return hasOwn ? undefined : new SignIn(urlOf(server), server.data, name);
+}
+
 export async function transportTo(
   server: UpstreamServer,
   hide: (line: string) => string,
+  authProvider?: SignIn,
 ): Promise<Transport> {
   if (typeof server === "function") return sendingPlainNumbers(await server());
   if ("url" in server) {
     const requestInit = { headers: server.headers };
     if (server.sse)
-      return sendingPlainNumbers(new SSEClientTransport(urlOf(server), { requestInit }));
-    return new HttpTransport(urlOf(server), { requestInit, fetch: exactFetch });
+      return sendingPlainNumbers(
+        new SSEClientTransport(urlOf(server), { requestInit, authProvider }),
+      );
+    return new HttpTransport(urlOf(server), { requestInit, authProvider, fetch: exactFetch });
   }
   const transport = new StdioClientTransport({
     command: server.command,
@@ -96,6 +110,7 @@ export function urlOf({ url }: UpstreamUrl): URL {
 
 /** Whether an HTTP request certainly never reached a tool. */
 export function wasTurnedAway(error: unknown): boolean {
+  if (error instanceof NotSignedIn) return true;
   if (error instanceof SdkHttpError) return [401, 403, 404].includes(error.status);
   const cause = error instanceof Error ? error.cause : undefined;
   return (cause as NodeJS.ErrnoException | undefined)?.code === "ECONNREFUSED";

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import {
   Client,
   type ClientCapabilities,
@@ -11,10 +12,12 @@ import { z } from "zod";
 import { AskfirstError, messageOf } from "../../fault.ts";
 import { numberProblem } from "../../json/number.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
+import { isResourceRead } from "../../policy/resources/name.ts";
 import { type Hide, hiddenInListing, hiderFor } from "./credentials.ts";
 import { joinedName } from "./names.ts";
 import { readNumbers } from "./numbers.ts";
-import { offers, transportTo, type UpstreamServer } from "./upstream-transport.ts";
+import type { SignIn } from "./sign-in.ts";
+import { offers, signInTo, transportTo, type UpstreamServer } from "./upstream-transport.ts";
 
 /** Whoever asked decides how long to wait. This is the longest that a timer can be. */
 export const NO_TIMEOUT = 2 ** 31 - 1;
@@ -61,6 +64,7 @@ export class Upstream {
   readonly name: string | undefined;
   readonly hide: Hide;
   readonly #server: UpstreamServer;
+  readonly #signIn: SignIn | undefined;
   readonly #listener: UpstreamListener;
   /** Each connection not yet closed, with the number of requests that it has in hand. */
   readonly #inHand = new Map<Client, number>();
@@ -70,9 +74,15 @@ export class Upstream {
 
   constructor(server: UpstreamServer, listener: UpstreamListener = {}, name?: string) {
     this.name = name;
-    this.hide = hiderFor(server);
+    this.#signIn = signInTo(server, name);
+    this.hide = hiderFor(server, this.#signIn);
     this.#server = server;
     this.#listener = listener;
+  }
+
+  /** The working folder of a server that runs on this machine. */
+  get folder(): string | undefined {
+    return "command" in this.#server ? resolve(this.#server.cwd ?? ".") : undefined;
   }
 
   /** What clients and the policy call one of its tools or prompts. */
@@ -138,6 +148,7 @@ export class Upstream {
     return (await this.everyPage("tools/list", "tools")).flatMap((tool) => {
       const { name: ownName } = tool;
       if (typeof ownName !== "string" || !offers(this.#server, ownName)) return [];
+      if (isResourceRead(this.nameOf(ownName))) return [];
       const written = {
         ...(hiddenInListing(tool, this.hide) as JsonObject),
         name: this.nameOf(ownName),
@@ -183,6 +194,9 @@ export class Upstream {
       this.#listener.connected?.();
       return client;
     } catch (error) {
+      if (error instanceof SdkHttpError && error.status === 401 && this.#signIn) {
+        throw this.#signIn.needed();
+      }
       throw error instanceof AskfirstError ? error : this.#unreachable(causesOf(error, this.hide));
     }
   }
@@ -198,7 +212,7 @@ export class Upstream {
       client.fallbackRequestHandler = ({ method, params }, { mcpReq }) =>
         asked({ method, params }, mcpReq.signal);
     }
-    const transport = await transportTo(this.#server, this.hide);
+    const transport = await transportTo(this.#server, this.hide, this.#signIn);
     if (this.#closed) throw this.#unreachable("the proxy is closing");
     this.#inHand.set(client, 0);
     try {

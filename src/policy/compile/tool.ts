@@ -4,6 +4,8 @@ import type { Policy, RoutingSettings, Tool, ToolClass } from "../policy.ts";
 import { Entry } from "../read/entry.ts";
 import { suggest } from "../read/suggest.ts";
 import type { ListedTool } from "../read/tool-list.ts";
+import { withResourceArgs } from "../resources/args.ts";
+import { isResourceRead } from "../resources/name.ts";
 import { readPermit } from "../standing/permit.ts";
 import { readTime } from "../time.ts";
 import { readBudgetList } from "./budget.ts";
@@ -51,7 +53,10 @@ export function compileTool(
   const toolClass = readClass(entry, policy.classes, spelt);
   const risk = readRisk(entry, toolClass?.risk ?? builtInClasses.read);
   const schema = entry.get("schema").given ? entry.get("schema") : listed?.schema;
-  const signature = compileSignature(entry, schema);
+  const signature = compileSignature(
+    isResourceRead(name) ? withResourceArgs(entry) : entry,
+    schema,
+  );
   const budgets = new Set([
     // A class can hold tools that move no money, and its limits on amounts pass them by.
     ...(toolClass?.budgets ?? []).filter(

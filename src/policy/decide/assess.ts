@@ -12,6 +12,9 @@ import type {
 import { hiddenOf, pathText } from "../field.ts";
 import { toolAsCalled } from "../patterns/definition.ts";
 import type { Policy, Tool } from "../policy.ts";
+import { underReadTools } from "../resources/assess.ts";
+import { isResourceRead } from "../resources/name.ts";
+import { toolNamed } from "../resources/tool.ts";
 import type { Rule } from "../rule.ts";
 import type { Invalid } from "../schema/schema.ts";
 import { doubts } from "../shell/shell-line.ts";
@@ -54,16 +57,20 @@ export interface ValidAssessment extends Reading {
 /** Everything about a call that does not depend on the budgets' use. Never throws. */
 export function assess(policy: Policy, call: Call): Assessment {
   try {
-    const listed = toolAsCalled(policy, call);
+    const listed = isResourceRead(call.tool)
+      ? toolNamed(policy, call.tool)
+      : toolAsCalled(policy, call);
     const tool = listed ?? policy.unlisted;
     if (!tool) return { valid: false, reason: { code: "undeclared_tool", tool: call.tool } };
     const typed = readCall(tool, call);
     if ("problem" in typed) {
+      if (isResourceRead(call.tool)) return { valid: false, reason: invalidReason(typed) };
       return (
         askAboutStray(policy, tool, call, typed) ?? { valid: false, reason: invalidReason(typed) }
       );
     }
     const assessed = assessTyped(policy, typed);
+    if (isResourceRead(call.tool)) return underReadTools(policy, typed, assessed, ruleReason);
     if (tool.unseen) {
       const { name, pattern = name } = tool;
       const changed = policy.tools.get(name)?.seen !== undefined;

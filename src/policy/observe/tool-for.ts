@@ -3,6 +3,7 @@ import { builtInClasses } from "../compile/classes.ts";
 import { soundsSecret } from "../compile/warnings.ts";
 import { type Field, type Fields, hiddenOf, pathText, type Step } from "../field.ts";
 import type { Policy, Tool } from "../policy.ts";
+import { toolNamed } from "../resources/tool.ts";
 import { observes } from "./scope.ts";
 
 /** Each field costs a pass over the arguments. Past this many, they are hidden as one. */
@@ -37,7 +38,7 @@ const undeclared: Omit<Tool, "name"> = {
  * values that the policy does not declare. Those are personal, and secret if their names say so.
  */
 export function toolFor(policy: Policy, call: Contents): Tool | undefined {
-  const declared = policy.tools.get(call.tool);
+  const declared = toolNamed(policy, call.tool);
   if (!observes(policy, call.tool)) return declared;
   const tool = declared ?? { ...undeclared, name: call.tool };
   const { argumentNames, schema } = tool;

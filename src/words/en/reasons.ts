@@ -51,6 +51,8 @@ export const policyReasons = {
     `The policy does not list the tool "${tool}", so it needs a person's approval. To decide it by rule, add it under "tools" with a class, and run "askfirst policy apply".`,
   unlistedArgument: (name: string, tool: string) =>
     `The policy does not list the argument "${name}", so this call needs a person's approval. To decide it by rule, add it to the "args" of ${tool}, and run "askfirst policy apply".`,
+  resource: (tool: string, read: string) =>
+    `The policy limits the tool "${tool}", and this resource may hold the same data, so it needs a person's approval. To decide it by rule, add "${read}" under "tools" with an allow rule on args.uri.`,
   argument: (name: string) => `The argument "${name}"`,
   fact: (name: string) => `The fact "${name}"`,
   allArguments: "The set of arguments",

@@ -51,6 +51,8 @@ export const policyReasons: Words["policyReasons"] = {
     `A política não lista a ferramenta "${tool}", que por isso exige a aprovação de uma pessoa. Para decidi-la por regra, inclua-a em "tools" com uma classe e execute "askfirst policy apply".`,
   unlistedArgument: (name, tool) =>
     `A política não lista o argumento "${name}", e por isso a chamada exige a aprovação de uma pessoa. Para decidi-la por regra, inclua-o nos "args" de ${tool} e execute "askfirst policy apply".`,
+  resource: (tool, read) =>
+    `A política limita a ferramenta "${tool}", e este recurso pode conter os mesmos dados, por isso precisa da aprovação de uma pessoa. Para decidir por regra, acrescente "${read}" em "tools" com uma regra allow sobre args.uri.`,
   argument: (name) => `O argumento "${name}"`,
   fact: (name) => `O fato "${name}"`,
   allArguments: "O conjunto de argumentos",

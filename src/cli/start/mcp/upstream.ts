@@ -4,6 +4,7 @@ import type { UpstreamCommand, UpstreamUrl } from "../../../adapters/mcp/upstrea
 import { badInput } from "../../../fault.ts";
 import { escapeHidden } from "../../../json/quote.ts";
 import { note } from "../../output.ts";
+import type { Globals } from "../../program.ts";
 import { repeated } from "../../values.ts";
 
 interface UpstreamOptions {
@@ -30,7 +31,8 @@ export function upstreamOf(command: Command): UpstreamCommand | UpstreamUrl {
   }
   const token = process.env.ASKFIRST_UPSTREAM_TOKEN?.trim();
   const lines = token ? [`Authorization: Bearer ${token}`, ...header] : header;
-  return { url, headers: Object.fromEntries(lines.map(headerOf)) };
+  const { data } = command.optsWithGlobals<Globals>();
+  return { url, headers: Object.fromEntries(lines.map(headerOf)), data };
 }
 
 /** The servers of a client's settings. Says which of them cannot be used. */
@@ -40,6 +42,8 @@ export function configOf(command: Command, file: string): Config {
     throw badInput("Give a file of servers or one server, not both.");
   }
   const config = readConfig(file);
+  const { data } = command.optsWithGlobals<Globals>();
+  for (const server of Object.values(config.servers)) if ("url" in server) server.data = data;
   for (const [name, why] of config.unusable) {
     note(escapeHidden(`warning: The server ${name} is left out: ${why.replace(/\.$/, "")}.`));
   }
