@@ -165,7 +165,7 @@ test("settings are read as clients save them", () => {
   expect(servers).toMatchObject({
     local: { args: ["80", "1"], env: { T: "tok-123456" } },
     remote: { headers: { a: "tok-123456" }, sse: false },
-    old: { sse: true, excludeTools: ["wipe"] },
+    old: { sse: true, secrets: ["tok-123456"], excludeTools: ["wipe"] },
   });
   expect([...unusable]).toEqual([["unset", "the variable NO_SUCH_TOKEN is not set"]]);
 });
