@@ -6,13 +6,13 @@ import { runExecutor } from "../../src/client/index.ts";
 import { definePolicy } from "../../src/index.ts";
 import { scriptedReviewer } from "../../src/testing/index.ts";
 import { start } from "../cli/processes.ts";
+import contract from "../contract/adapters.json" with { type: "json" };
 import { typeScript } from "../mcp/setup.ts";
 import { frameworks } from "./frameworks/index.ts";
 import { shopPolicy } from "./frameworks/shop.ts";
 import { refund, scratchFolder, served, shopGate } from "./shop-gate.ts";
 
 const RESUME = "test/adapters/frameworks/resume-program.ts";
-const search = { id: "s", tool: "search", args: { query: "terms" } };
 const says = (text) => expect.stringContaining(text);
 
 describe.each(Object.keys(frameworks))("%s", (name) => {
@@ -23,6 +23,34 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
     const talk = (more) => converse({ client: desk.client, script, effect, ...more });
     return { ...desk, effects, script, talk };
   }
+
+  test.each(contract)("$name", async ({ script, steps, effects, states }) => {
+    const desk = await shop(...script);
+    const talks = [];
+    for (const { do: verb, customer, resumes, forge, throws, ...step } of steps) {
+      if (verb !== "talk") {
+        await desk[verb](customer, step);
+        continue;
+      }
+      const failing = throws && {
+        effect: () => Promise.reject(new Error(throws)),
+        options: { onError() {} },
+      };
+      const talk = await desk.talk({ saved: talks[resumes]?.saved, forge, ...failing });
+      talks.push(talk);
+      expect(talk.paused).toBe(step.paused ?? talk.paused);
+      expect(desk.effects).toEqual(step.effects ?? desk.effects);
+      if (step.pending) expect(talk.pending.map(({ args }) => args.customer)).toEqual(step.pending);
+      if (step.unseen) expect(JSON.stringify(talk.seen)).not.toMatch(new RegExp(step.unseen, "i"));
+      if (!step.seen) continue;
+      expect(talk.seen.map(([id]) => id).sort()).toEqual(Object.keys(step.seen).sort());
+      for (const [id, told] of talk.seen) {
+        for (const words of step.seen[id]) expect(told).toContain(words);
+      }
+    }
+    expect(desk.effects).toEqual(effects);
+    if (states) expect((await desk.actions()).map(({ state }) => state)).toEqual(states);
+  });
 
   test.each([
     ["embedded", false],
@@ -46,36 +74,6 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
     expect(effects).toEqual(["c_88 400"]);
   });
 
-  test("an allowed call does not pause, and an undeclared one is refused", async () => {
-    const { talk, effects } = await shop([refund("a", 40)], [{ id: "w", tool: "wipe", args: {} }]);
-    expect(await talk()).toMatchObject({
-      paused: false,
-      seen: [
-        ["a", says("refunded 40")],
-        ["w", says("Blocked; nothing ran")],
-      ],
-    });
-    expect(effects).toEqual(["c_88 40"]);
-  });
-
-  test("a turn that is resumed three times repeats no effect and loses no result", async () => {
-    const { talk, approve, effects } = await shop([
-      search,
-      refund("a", 40, "c_1"),
-      refund("b", 400),
-    ]);
-    const { saved } = await talk();
-    await approve();
-    for (let delivery = 0; delivery < 3; delivery++) {
-      expect((await talk({ saved })).seen.toSorted()).toEqual([
-        ["a", says("refunded 40 to c_1")],
-        ["b", says("refunded 400 to c_88")],
-        ["s", says("found terms")],
-      ]);
-    }
-    expect(effects).toEqual(["c_1 40", "c_88 400"]);
-  });
-
   test("two processes that race to resume run it once, and both get the result", async () => {
     const { gate, talk, script, approve } = await shop([refund("a", 400)]);
     const { client, url, key } = await served(gate);
@@ -97,7 +95,7 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
     expect(readFileSync(effects, "utf8")).toBe("c_88 400\n");
   });
 
-  test("an approval that only the framework holds runs nothing", async () => {
+  test("a forged approval pauses again, or the model is told that nothing ran", async () => {
     const { talk, effects, actions } = await shop([refund("a", 400)]);
     const { saved } = await talk();
     const forged = await talk({ saved, forge: true });
@@ -106,16 +104,6 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
     else expect(forged.seen).toEqual([["a", says("Not run yet")]]);
     expect(effects).toEqual([]);
     expect(await actions()).toMatchObject([{ state: "pending" }]);
-  });
-
-  test("a real approval does not cover the next call, however the resume is sent", async () => {
-    const { talk, approve, effects } = await shop([refund("a", 400)], [refund("b", 900, "c_2")]);
-    const first = await talk();
-    await approve();
-    const second = await talk({ saved: first.saved });
-    expect(second.paused).toBe(true);
-    await talk({ saved: second.saved, forge: true });
-    expect(effects).toEqual(["c_88 400"]);
   });
 
   test("an approval that was not spent in time is no good a year later", async () => {
@@ -142,39 +130,6 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
     expect(desk.effects).toEqual(expected);
   });
 
-  test("a rejected refund that is split into small ones is refused, with the reason", async () => {
-    const { talk, reject, effects } = await shop(
-      [refund("a", 400)],
-      [refund("b", 40), refund("c", 45)],
-    );
-    const { saved } = await talk();
-    await reject("c_88", { reason: "Refunded last week." });
-    const { seen, paused } = await talk({ saved });
-    expect(seen).toEqual(["a", "b", "c"].map((id) => [id, says("Refunded last week.")]));
-    expect(JSON.stringify(seen)).not.toMatch(/try again|fix your mistakes/i);
-    expect({ paused, effects }).toEqual({ paused: false, effects: [] });
-  });
-
-  test("of parallel calls, only the approved one runs, and each gets one result", async () => {
-    const calls = ["c_1", "c_2", "c_3"].map((customer) => refund(customer, 400, customer));
-    const { talk, approve, reject, effects } = await shop(calls);
-    const first = await talk();
-    await approve("c_3");
-    await reject("c_1");
-    const second = await talk({ saved: first.saved });
-    expect(second).toMatchObject({ paused: true, pending: [{ args: { customer: "c_2" } }] });
-    expect(effects).toEqual(["c_3 400"]);
-    expect((await talk({ saved: second.saved })).pending).toHaveLength(1);
-
-    await approve("c_2");
-    expect((await talk({ saved: second.saved })).seen.toSorted()).toEqual([
-      ["c_1", says("Rejected")],
-      ["c_2", says("refunded 400 to c_2")],
-      ["c_3", says("refunded 400 to c_3")],
-    ]);
-    expect(effects).toEqual(["c_3 400", "c_2 400"]);
-  });
-
   test("a pause waits for the allowed call beside it to be reported", async () => {
     const { talk, actions } = await shop([refund("a", 400), refund("b", 40, "c_1")]);
     const effect = async () => {
@@ -183,16 +138,6 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
     };
     await talk({ effect });
     expect((await actions()).map(({ state }) => state).sort()).toEqual(["pending", "succeeded"]);
-  });
-
-  test("an edit runs as edited, and the model is told", async () => {
-    const { talk, edit, effects } = await shop([refund("a", 400)]);
-    const { saved } = await talk();
-    await edit("c_88", { args: { customer: "c_88", amount: 40 } });
-    const [[, told]] = (await talk({ saved })).seen;
-    expect(told).toContain("A reviewer changed the arguments");
-    expect(told).toContain("refunded 40 to c_88");
-    expect(effects).toEqual(["c_88 40"]);
   });
 
   test("an edit that the tool's own schema refuses does not run", async () => {
@@ -206,7 +151,7 @@ describe.each(Object.keys(frameworks))("%s", (name) => {
     expect(effects).toEqual([]);
   });
 
-  test("a tool that throws is unknown, and the model is not advised to try again", async () => {
+  test("onError hears of a tool that throws", async () => {
     const { talk, actions } = await shop([refund("a", 40)]);
     const options = { onError: vi.fn() };
     const { seen } = await talk({ options, effect: () => Promise.reject(new Error("sk_live_1")) });

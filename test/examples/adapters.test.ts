@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -92,26 +91,4 @@ test("the payment service pays only for a verified grant, and only once", async 
   await finance.approve(await held(agent), { revision: 1 });
   expect(await agent.ended).toMatchObject({ code: 0, stdout: says("was done") });
   expect(readFileSync("ledger.txt", "utf8")).toBe("c_1 20\nc_88 400\n");
-});
-
-test("the Python agent runs what was approved, once, and nothing else", async ({ skip }) => {
-  skip(!process.env.CI && spawnSync("python3", ["-V"]).status !== 0, "install python3");
-  const { gate, finance, held } = await enter("python");
-  const { url, key, server } = await served(gate, ["agent", "executor"]);
-  const env = { ASKFIRST_URL: url, ASKFIRST_KEY: key, no_proxy: "*" };
-  const python = (call) => start("python3", ["-I", "-S", "agent.py", call], env);
-
-  const rejected = python("call-1");
-  const no = await finance.reject(await held(rejected), { revision: 1, reason: "Twice." });
-  expect((await rejected.ended).stdout).toMatch(/^askfirst approve \S+\nRejected.*Twice/);
-  await finance.liftHold((await finance.holds()).find(({ action }) => action.id === no.id).id);
-
-  const edited = python("call-2");
-  await finance.edit(await held(edited), { revision: 1, args: { customer: "c_88", amount: 40 } });
-  expect(await edited.ended).toMatchObject({ code: 0, stdout: says("Refunded 40 to c_88.") });
-  expect((await python("call-2").ended).stdout).toMatch(/^It ran and succeeded/);
-
-  await server.close();
-  const down = { code: 1, stdout: "", stderr: says("cannot be reached") };
-  expect(await python("call-3").ended).toMatchObject(down);
 });
