@@ -1,5 +1,13 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -20,8 +28,11 @@ export interface HookFigures {
   allowed: Cost;
   /** The same with no resident process, as for a session's first call. */
   firstCall: Cost;
+  /** The same for Codex, by the installed line, with the two shells that it starts. */
+  guarded: Cost;
   /** `allowed` over `bareNode`. */
   ratio: { wall: number; cpu: number };
+  guardedRatio: { wall: number; cpu: number };
 }
 
 /** Times the built hook against `node -e 0`, in alternation. The figures are medians. */
@@ -33,34 +44,55 @@ export async function benchHook(rounds = 41): Promise<HookFigures> {
     mkdirSync(cwd);
     // Nothing inherited: NODE_EXTRA_CA_CERTS, for one, slows every start and flatters the ratio.
     const place = { cwd, env: { PATH: process.env.PATH, HOME: folder } };
-    execFileSync(process.execPath, [main, "hook", "install"], { ...place, stdio: "ignore" });
+    for (const agent of ["claude-code", "codex"]) {
+      const args = [main, "hook", "install", "--for", agent];
+      execFileSync(process.execPath, args, { ...place, stdio: "ignore" });
+    }
+    const codex = JSON.parse(readFileSync(join(cwd, ".codex/hooks.json"), "utf8"));
 
     let calls = 0;
-    const hook = (...more: string[]) => {
+    const call = (...words: string[]) => {
       const input = JSON.stringify({
         ...{ hook_event_name: "PreToolUse", session_id: "bench", tool_use_id: `call-${calls++}` },
         ...{ cwd, tool_name: "Bash", tool_input: { command: "git status && npm test | tail" } },
       });
-      return timed([main, "hook", "claude-code", ...more], { ...place, input }, "{}\n");
+      return timed(words, { ...place, input }, "{}");
     };
+    const hook = (...more: string[]) =>
+      call(process.execPath, main, "hook", "claude-code", ...more);
+    const line = () => call("sh", "-c", codex.hooks.PreToolUse[0].hooks[0].command);
     hook();
-    const isUp = () => readdirSync(join(cwd, ".askfirst/hook")).some((f) => f.endsWith(".sock"));
-    for (let tries = 0; !isUp(); tries++) {
+    line();
+    const sockets = () =>
+      readdirSync(join(cwd, ".askfirst/hook")).filter((f) => f.endsWith(".sock"));
+    for (let tries = 0; sockets().length < 2; tries++) {
       if (tries > 600) throw new Error("The resident process did not start.");
       await sleep(50);
     }
     hook();
+    line();
 
-    const pairs = Array.from({ length: rounds }, () => ({
-      bare: timed(["-e", "0"], place, ""),
+    const costs = Array.from({ length: rounds }, () => ({
+      bare: timed([process.execPath, "-e", "0"], place, ""),
       hooked: hook(),
+      lined: line(),
     }));
-    const bareNode = median(pairs.map(({ bare }) => bare));
-    const allowed = median(pairs.map(({ hooked }) => hooked));
+    const bareNode = median(costs.map(({ bare }) => bare));
+    const allowed = median(costs.map(({ hooked }) => hooked));
+    const guarded = median(costs.map(({ lined }) => lined));
     const firstCall = median(Array.from({ length: 5 }, () => hook("--no-resident")));
     await requireClaimed(join(cwd, ".askfirst"), calls);
-    const over = (key: keyof Cost) => Math.round((100 * allowed[key]) / bareNode[key]) / 100;
-    return { bareNode, allowed, firstCall, ratio: { wall: over("wallMs"), cpu: over("cpuMs") } };
+    const over = (cost: Cost, key: keyof Cost) =>
+      Math.round((100 * cost[key]) / bareNode[key]) / 100;
+    const ratioOf = (cost: Cost) => ({ wall: over(cost, "wallMs"), cpu: over(cost, "cpuMs") });
+    return {
+      bareNode,
+      allowed,
+      firstCall,
+      guarded,
+      ratio: ratioOf(allowed),
+      guardedRatio: ratioOf(guarded),
+    };
   } finally {
     // This ends the resident too.
     rmSync(folder, { recursive: true, force: true });
@@ -77,9 +109,9 @@ function build(folder: string): string {
 
 /** Node cannot read a child's CPU time, so the shell's `time` does. */
 function timed(args: string[], options: object, expected: string): Cost {
-  const line = ['TIMEFORMAT="%3R %3U %3S"; time "$@"', "bash", process.execPath, ...args];
+  const line = ['TIMEFORMAT="%3R %3U %3S"; time "$@"', "bash", ...args];
   const run = spawnSync("bash", ["--norc", "-c", ...line], { ...options, encoding: "utf8" });
-  if (run.status !== 0 || run.stdout !== expected) throw new Error(run.stdout + run.stderr);
+  if (run.status !== 0 || run.stdout.trim() !== expected) throw new Error(run.stdout + run.stderr);
   const [wall = 0, user = 0, system = 0] = run.stderr.split(" ").map(Number);
   return { wallMs: Math.round(wall * 1000), cpuMs: Math.round((user + system) * 1000) };
 }

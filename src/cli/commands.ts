@@ -14,7 +14,7 @@ export const commands: Record<string, Entry[]> = {
     ["serve", "run the gate's HTTP server", async () => (await import("./start/serve.ts")).serve],
     ["mcp", "put the gate in front of MCP servers", async () => (await import("./start/mcp/mcp.ts")).mcp],
     ["mcp-login", "sign in to a remote MCP server", async () => (await import("./start/mcp/login.ts")).mcpLogin],
-    ["hook", "put the gate in front of Claude Code", async () => (await import("./start/hook/hook.ts")).hook],
+    ["hook", "put the gate in front of a coding agent", async () => (await import("./start/hook/hook.ts")).hook],
   ],
   "Decide:": [
     ["pending", "list what waits for a decision", async () => (await import("./decide/actions.ts")).pending],

@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import { agentNames } from "../adapters/coding/agents/names.ts";
+
 // A reader such as `head` may leave early. The command still finishes, and keeps its exit code.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
@@ -10,12 +12,9 @@ for (const stream of [process.stdout, process.stderr]) {
 
 const args = process.argv.slice(2);
 // The hook starts for every tool call, so it does without the argument parser.
-if (
-  args[0] === "hook" &&
-  args[1] === "claude-code" &&
-  !args.some((arg) => /^(-h|--help)$/.test(arg))
-) {
-  await (await import("./start/hook/start.ts")).startHook(args.slice(2));
+const isHook = args[0] === "hook" && agentNames.some((name) => name === args[1]);
+if (isHook && !args.some((arg) => /^(-h|--help)$/.test(arg))) {
+  await (await import("./start/hook/start.ts")).startHook([`--for=${args[1]}`, ...args.slice(2)]);
 } else {
   await (await import("./program.ts")).run(args);
 }

@@ -4,14 +4,17 @@ import type { Report } from "../../operations/api.ts";
 import { returnedIn } from "../content.ts";
 import type { HookSetting } from "./before-call.ts";
 import type { AfterCall } from "./event.ts";
-import { type Claim, nameOf } from "./memory.ts";
+import { type Claim, claimNames } from "./memory.ts";
 
 type Ending = Omit<Report, "attempt">;
 
 /** Reports how a call ended. What it printed or read is never stored. */
 export async function afterCall(event: AfterCall, setting: HookSetting): Promise<void> {
-  const report = (id: string, endingOf: (claim: Claim) => Ending) =>
-    reportOn(nameOf(event.session, id), endingOf);
+  const report = (id: string, endingOf: (claim: Claim) => Ending) => {
+    // The latest: an earlier call with the same id may have been declined without an event.
+    const name = claimNames(setting.claims, event.session, id).open.at(-1);
+    return name === undefined ? undefined : reportOn(name, endingOf);
+  };
   const reportOn = async (name: string, endingOf: (claim: Claim) => Ending) => {
     const claim = setting.claims.get(name);
     if (!claim) return;
@@ -27,10 +30,13 @@ export async function afterCall(event: AfterCall, setting: HookSetting): Promise
     case "PostToolUse":
       return report(event.id, ({ vouches }) => ({
         outcome: "succeeded",
+        ...(event.exitCode && { result: { exitCode: event.exitCode } }),
         returned: vouches || setting.isLocal ? returnedIn(event.response) : null,
       }));
     case "PostToolUseFailure":
-      return report(event.id, (claim) => failure(event.error, claim));
+      return report(event.id, (claim) =>
+        event.noEffect ? { outcome: "failed" } : failure(event.error, claim),
+      );
     case "Interrupt": {
       const [only, another] = interrupt(event.session, setting);
       // The event names no call. With several open, any of them may be the one that ran.

@@ -36,13 +36,17 @@ export function prompting({ basis }: Action): HookAnswer {
   };
 }
 
-export function editedInline({ args }: Action): HookAnswer {
+export function editNotTaken(args: Json): HookAnswer {
   return deny(
-    `A reviewer changed this command, and a skill's inline command cannot be changed, so nothing ran. Tell the user. The reviewer wanted: ${JSON.stringify(args).slice(0, 2000)}`,
+    `A reviewer changed this call, and the agent cannot be given that change, so nothing ran. Tell the user. The reviewer wanted: ${JSON.stringify(args).slice(0, 2000)}`,
   );
 }
 
-export function approval({ args, originalArgs, votes }: Action, masked: Json): HookAnswer {
+export function approval(
+  { originalArgs, votes }: Action,
+  masked: Json,
+  input: JsonObject | undefined,
+): HookAnswer {
   const shown = JSON.stringify(masked).replace(/^(.{2000}).+/s, "$1…");
   const edited = originalArgs !== undefined && {
     additionalContext: `A reviewer changed this call's arguments. Tell the user, and do not send the original call again. What runs: ${shown}`,
@@ -52,8 +56,7 @@ export function approval({ args, originalArgs, votes }: Action, masked: Json): H
       hookEventName: "PreToolUse",
       permissionDecision: "allow",
       permissionDecisionReason: `Approved by ${votes.map(({ by }) => by).join(", ")}.`,
-      // Exactly what the person saw, whatever another hook made of the input.
-      updatedInput: args as JsonObject,
+      updatedInput: input,
       ...edited,
     },
   };

@@ -3,16 +3,16 @@ import type { Action } from "../../actions/action.ts";
 import { isHarmless } from "../../actions/harmless.ts";
 import { hasCode } from "../../client/retry.ts";
 import { realPaths } from "../../files/real-path.ts";
-import type { Json } from "../../json/value.ts";
+import type { Json, JsonObject } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
 import type { ToolView } from "../../operations/tool-view.ts";
 import { viewOf } from "../../operations/tool-view.ts";
 import type { FileMap } from "../file-map.ts";
 import { resolvedHere } from "../real-paths.ts";
-import { approval, editedInline, type HookAnswer, prompting, refusal } from "./answers.ts";
+import { approval, editNotTaken, type HookAnswer, prompting, refusal } from "./answers.ts";
 import { callOf, commandsFact, searchOf } from "./call.ts";
 import type { BeforeCall } from "./event.ts";
-import { type Claim, nameOf } from "./memory.ts";
+import { type Claim, claimNames, nameOf } from "./memory.ts";
 import { isOutdated, noticeOf } from "./outdated.ts";
 import { hooksOf, lacksEvents, settingsFiles } from "./settings.ts";
 
@@ -33,6 +33,8 @@ export interface HookSetting {
   /** The folder whose `.claude` settings hold the hook, if it is not the call's own. */
   project?: string | undefined;
   protect: readonly string[];
+  /** Set for any agent but Claude Code: the files that hold its settings and hooks. */
+  ownFiles?: readonly string[] | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -44,6 +46,10 @@ const OBSERVING =
 
 /** Decides and claims a call. Any answer but a denial means that the claim is committed. */
 export async function beforeCall(event: BeforeCall, setting: HookSetting): Promise<HookAnswer> {
+  if (event.repeats && setting.asks.get(event.repeats) !== undefined) {
+    setting.asks.delete(event.repeats);
+    return {};
+  }
   const api = await setting.api();
   const views = await api.tools();
   const view = viewOf(views, event.tool);
@@ -64,10 +70,10 @@ async function decide(
   const pathsOf = (args: Json) =>
     resolvedHere(view, { args, facts: call.facts }, cwd, searchOf(tool, args));
   const paths = pathsOf(call.args);
-  const settings = settingsFiles(setting.project, cwd);
-  const name = nameOf(session, event.id);
+  const settings = setting.ownFiles ?? settingsFiles(setting.project, cwd);
   const ask = nameOf(session, tool, call.args, cwd);
   const attempt = randomUUID();
+  const key = event.idRecurs ? attempt : nameOf(session, event.id);
   const proposal = {
     ...call,
     tool,
@@ -75,22 +81,26 @@ async function decide(
     user: setting.user,
     facts: { ...call.facts, ...commandsFact(tool, call.args, paths) },
     paths,
-    protect: [...settings, ...setting.protect].flatMap((path) => realPaths(path, process.cwd())),
+    protect: [
+      ...new Set(
+        [...settings, ...setting.protect].flatMap((path) => realPaths(path, process.cwd())),
+      ),
+    ],
     claim: attempt,
     localPrompt: showsPrompt(event, settings, setting) || undefined,
   };
   const edited = await editedAsk(api, setting.asks.get(ask));
   setting.signal?.throwIfAborted();
-  let action: Action & { grant?: string } = edited ?? (await api.propose(proposal, name));
+  let action: Action & { grant?: string } = edited ?? (await api.propose(proposal, key));
 
   if (action.state === "pending" && setting.waitMs > 0) {
     action = await api.get(action.id, { wait: setting.waitMs / 1000, signal: setting.signal });
   }
-  // A skill's inline shell cannot be given other words, so an edit of it can only stop it.
-  if (event.name !== "PreToolUse" && action.originalArgs !== undefined && isWaiting(action)) {
-    await api.cancel(action.id, { reason: "A skill's inline command cannot be changed." });
+  // An edit that the agent cannot be given can only stop the call.
+  if (isWaiting(action) && !runAs(event, action)) {
+    await api.cancel(action.id, { reason: "The agent cannot be given a change to this call." });
     setting.asks.delete(ask);
-    return editedInline(action);
+    return editNotTaken(action.args);
   }
   if (action.state === "approved" && !setting.signal?.aborted) {
     const { id, args } = action;
@@ -105,13 +115,19 @@ async function decide(
     proposal.localPrompt && action.state === "running" && action.basis.code === "local_prompt";
   if (action.grant === undefined && !prompted) return refusal(action);
 
-  if (event.name === "PreSkillShellCommand") {
+  const run = runAs(event, action);
+  if (!run) {
+    await api.report(action.id, { attempt, outcome: "failed" });
+    return editNotTaken((await api.get(action.id)).args);
+  }
+  if (event.announces) setting.asks.set(event.announces, action.id);
+  if (event.isLast) {
     // No event follows it. Counting it as run keeps its budget spent, and holds nothing.
     await api.report(action.id, { attempt, outcome: "succeeded" });
     return {};
   }
   const harmless = isHarmless(action);
-  setting.claims.set(name, {
+  setting.claims.set(claimNames(setting.claims, session, run.id).next, {
     action: action.id,
     attempt,
     harmless,
@@ -119,14 +135,28 @@ async function decide(
     session,
   });
   if (prompted) return prompting(action);
-  // The policy has no objection, which is not a permission: Claude Code's own rules still apply.
+  // The policy has no objection, which is not a permission: the agent's own rules still apply.
   if (action.quorum === 0) return {};
   // The reply to a claim holds the secrets, which the model must not be told.
-  return approval(action, (await api.get(action.id)).args);
+  return approval(action, (await api.get(action.id)).args, run.input);
+}
+
+/** The input to give the agent, and the id by which the next event will name the call. */
+function runAs(
+  event: BeforeCall,
+  { args, originalArgs }: Action,
+): { id: string; input?: JsonObject } | undefined {
+  // Exactly what the person saw, whatever another hook made of the input.
+  if (!event.edit) return { id: event.id, input: args as JsonObject };
+  return originalArgs === undefined ? { id: event.id } : event.edit(args as JsonObject);
 }
 
 /** A hook on `PermissionRequest` may answer the prompt before anyone sees it. */
-function showsPrompt(event: BeforeCall, settings: string[], { atTerminal }: HookSetting): boolean {
+function showsPrompt(
+  event: BeforeCall,
+  settings: readonly string[],
+  { atTerminal }: HookSetting,
+): boolean {
   if (!atTerminal || event.name !== "PreToolUse") return false;
   if (!PROMPTING_MODES.includes(event.permissionMode ?? "")) return false;
   return hooksOf(settings)("PermissionRequest").length === 0;
@@ -140,7 +170,8 @@ function noticeAtStart(event: BeforeCall, views: readonly ToolView[], setting: H
   const files = [...settingsFiles(setting.project, event.cwd), ...setting.protect];
   const settings = files.filter((file) => file.endsWith(".json"));
   const observing = views.some(({ treatment }) => treatment === "observed") && OBSERVING;
-  const outdated = noticeOf(isOutdated(views), !setting.inProcess && lacksEvents(settings));
+  const isClaudesCommand = !setting.inProcess && !setting.ownFiles;
+  const outdated = noticeOf(isOutdated(views), isClaudesCommand && lacksEvents(settings));
   return [observing, outdated].filter(Boolean).join("\n");
 }
 

@@ -35,5 +35,6 @@ export function searchOf(tool: string, args: Json): Search | undefined {
   const only = namesOfTypes([text("type") ?? ""]);
   // A glob that fits wins over the type.
   const names = globs.length > 0 ? undefined : only;
-  return { roots: [text("path") ?? "."], globs, only: names, obeysIgnoreFiles: true };
+  const roots = [args.path || [], args.paths ?? []].flat().map(String);
+  return { roots: roots.length > 0 ? roots : ["."], globs, only: names, obeysIgnoreFiles: true };
 }

@@ -16,6 +16,18 @@ export interface BeforeCall extends OfCall {
   input: JsonObject;
   cwd: string;
   permissionMode?: string | undefined;
+  /** Another call of the session may have the same id. */
+  idRecurs?: true;
+  /** No event will say how it ended. */
+  isLast?: boolean;
+  /** One call may come as two events. The second `repeats` the name that the first `announces`. */
+  announces?: string;
+  repeats?: string;
+  /**
+   * A reviewer's arguments as the agent takes them, and the call's id from then on. No answer means
+   * that it cannot take them. Absent if the agent's arguments are ours.
+   */
+  edit?(args: JsonObject): { input: JsonObject; id: string } | undefined;
 }
 
 export interface Prompted {
@@ -23,13 +35,15 @@ export interface Prompted {
   session: string;
   /** Absent if a timer, a task or another agent sent the prompt. */
   said: string | undefined;
+  /** It also carries text that the user did not write, such as a file's. */
+  hasOtherText?: boolean;
 }
 
 export type HookEvent = BeforeCall | AfterCall | Prompted;
 
 export type AfterCall =
-  | ({ name: "PostToolUse"; response: Json | undefined } & OfCall)
-  | ({ name: "PostToolUseFailure"; error: string } & OfCall)
+  | ({ name: "PostToolUse"; response: Json | undefined; exitCode?: number | undefined } & OfCall)
+  | ({ name: "PostToolUseFailure"; error: string; noEffect?: boolean } & OfCall)
   | { name: "PostToolBatch"; session: string; calls: { id: string; response: Json }[] }
   | { name: "Interrupt"; session: string; declined: boolean };
 
@@ -70,7 +84,9 @@ export function readEvent(given: unknown): HookEvent {
   const permissionMode =
     typeof given.permission_mode === "string" ? given.permission_mode : undefined;
   const [tool, cwd] = [text(given, "tool_name"), text(given, "cwd")];
-  return { name, session, id, input, tool, cwd, permissionMode };
+  // A skill's inline shell cannot be given other words, and no event follows it.
+  const inline = name === "PreSkillShellCommand" && { isLast: true, edit: () => undefined };
+  return { name, session, id, input, tool, cwd, permissionMode, ...inline };
 }
 
 function saidIn({ prompt, source = "user", agent_id: subagent }: JsonObject): string | undefined {
@@ -78,12 +94,26 @@ function saidIn({ prompt, source = "user", agent_id: subagent }: JsonObject): st
   return isUsers && typeof prompt === "string" ? prompt : undefined;
 }
 
-function text(object: JsonObject, field: string): string {
+export function promptIn(session: string, said: Json | undefined): Prompted {
+  return { name: "UserPromptSubmit", session, said: typeof said === "string" ? said : undefined };
+}
+
+/** The number that an agent appends to a command's output. */
+export function exitCodeIn(output: Json | undefined, trailer: RegExp): number | undefined {
+  const code = typeof output === "string" && trailer.exec(output.slice(-200))?.[1];
+  return code ? Number(code) : undefined;
+}
+
+export function unknownEvent(events: Record<string, readonly string[]>): AskfirstError {
+  return malformed(`its name is not one of ${Object.values(events).flat().join(", ")}`);
+}
+
+export function text(object: JsonObject, field: string): string {
   const value = object[field];
   if (typeof value !== "string" || value === "") throw malformed(`it has no ${field}`);
   return value;
 }
 
-function malformed(problem: string): AskfirstError {
+export function malformed(problem: string): AskfirstError {
   return new AskfirstError("invalid_request", `This is not a hook event: ${problem}.`);
 }

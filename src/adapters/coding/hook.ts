@@ -7,7 +7,7 @@ import { beforeCall, type HookSetting } from "./before-call.ts";
 import { GRACE_MS } from "./deadline.ts";
 import { type HookEvent, isBeforeCall, type Prompted } from "./event.ts";
 
-/** Never throws and never outlasts its deadline, because Claude Code takes either as a go-ahead. */
+/** Never throws and never outlasts its deadline, because most agents take either as a go-ahead. */
 export async function answer(event: HookEvent, setting: HookSetting): Promise<HookAnswer> {
   const limit = GRACE_MS + (isBeforeCall(event) ? setting.waitMs : 0);
   let timer: NodeJS.Timeout | undefined;
@@ -32,8 +32,14 @@ export async function answer(event: HookEvent, setting: HookSetting): Promise<Ho
   }
 }
 
-async function tell({ session, said }: Prompted, setting: HookSetting): Promise<void> {
-  const told = toldOf([said === undefined ? { read: undefined } : { said }]);
+async function tell(
+  { session, said, hasOtherText }: Prompted,
+  setting: HookSetting,
+): Promise<void> {
+  const told = toldOf([
+    ...(said === undefined ? [] : [{ said }]),
+    ...(said === undefined || hasOtherText ? [{ read: undefined }] : []),
+  ]);
   await (await setting.api()).tell({ run: session, ...told });
 }
 

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { canonical } from "../../json/canonical.ts";
 import type { Json } from "../../json/value.ts";
+import type { FileMap } from "../file-map.ts";
 
 const LONGEST_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 const OWN_FILE = /^([\da-f]{64}\.json|[\da-f]{16}\.sock)$/;
@@ -21,6 +22,14 @@ export interface Claim {
 
 export function nameOf(...parts: Json[]): string {
   return createHash("sha256").update(canonical(parts)).digest("hex");
+}
+
+/** The names of the open claims of calls with this id, oldest first, and the name for another. */
+export function claimNames(claims: FileMap<Claim>, session: string, id: string) {
+  const open: string[] = [];
+  let next = nameOf(session, id);
+  while (claims.get(next)) next = nameOf(session, id, open.push(next));
+  return { open, next };
 }
 
 /** Nothing comes back for a call that ended with its turn, or for a killed resident's socket. */

@@ -13,3 +13,8 @@ export function isFromAnotherAgent(text: string): boolean {
     return false;
   }
 }
+
+/** What Copilot shows for a hook that exits with an error. */
+export function copilotDenial(reason: string): string {
+  return JSON.stringify({ permissionDecision: "deny", permissionDecisionReason: reason });
+}

@@ -2,10 +2,8 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import type { AgentName } from "./agents/names.ts";
 import { eventNames } from "./event.ts";
-
-/** How an install's command is told from the person's other hooks. */
-export const OWN_COMMAND = / hook claude-code( |$)/;
 
 export function settingsFiles(project: string | undefined, cwd: string): string[] {
   const folders = new Set([
@@ -18,11 +16,11 @@ export function settingsFiles(project: string | undefined, cwd: string): string[
   ]);
 }
 
-/** The hooks that these settings give an event. */
+/** The hooks that these settings give an event. Some agents put them in groups. */
 export function hooksIn(settings: Json, event: string): JsonObject[] {
   const entries = isJsonObject(settings) && isJsonObject(settings.hooks) && settings.hooks[event];
   return (Array.isArray(entries) ? entries : [])
-    .flatMap((entry) => (isJsonObject(entry) && Array.isArray(entry.hooks) ? entry.hooks : []))
+    .flatMap((entry) => (isJsonObject(entry) && Array.isArray(entry.hooks) ? entry.hooks : [entry]))
     .filter(isJsonObject);
 }
 
@@ -38,13 +36,22 @@ export function hooksOf(files: readonly string[]): (event: string) => JsonObject
   return (event) => all.flatMap((settings) => hooksIn(settings, event));
 }
 
-export function isOwn(hook: Json): boolean {
-  return isJsonObject(hook) && OWN_COMMAND.test(String(hook.command));
+export function commandOf(hook: JsonObject): string {
+  return String(hook.command ?? hook.bash);
+}
+
+/** Tells an install's command from the person's other hooks. */
+export function isOwn(hook: Json, agent: AgentName): boolean {
+  // Other programs have a command `hook codex` too.
+  const own = new RegExp(`(?:main\\.[jt]s|askfirst[@\\w.]*)['"]? hook ${agent}(?: |$)`);
+  return isJsonObject(hook) && own.test(commandOf(hook));
 }
 
 /** Whether the hook is installed in these files, but not for every event that it needs. */
 export function lacksEvents(files: readonly string[]): boolean {
   const hooks = hooksOf(files);
-  const installed = eventNames.map((name) => hooks(name).some(isOwn));
+  const installed = eventNames.map((name) =>
+    hooks(name).some((hook) => isOwn(hook, "claude-code")),
+  );
   return installed.includes(true) && installed.includes(false);
 }

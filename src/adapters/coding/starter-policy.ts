@@ -1,7 +1,7 @@
-/** A first policy for Claude Code. Its paths start at the policy file's folder. */
+/** A first policy for coding agents. Its paths start at the policy file's folder. */
 export const codingPolicy = String.raw`# What a coding agent may do here. After a change, run: askfirst policy apply
 #
-# "allow" means only that the gate has no objection: Claude Code's own permissions still apply.
+# "allow" means only that the gate has no objection: the agent's own permissions still apply.
 # This catches mistakes and is no sandbox: an allowed "npm test" runs code that the agent wrote.
 version: 1
 
@@ -34,6 +34,7 @@ budgets:
   pages: { calls: 200, per: agent, window: 1h }
   chores: { calls: 200, per: agent, window: 1h }
 
+# The names are Claude Code's. The hook translates the tools of the other agents into them.
 tools:
   Bash:
     class: production
@@ -59,7 +60,7 @@ tools:
         then: allow
         budgets: [commands]
       - name: steering-files
-        if: { writes: { matches: &steering '(?i).*/(\.git|\.claude/(hooks|agents|commands|skills)|\.github/workflows|\.husky|\.mcp\.json|node_modules)(/.*)?' } }
+        if: { writes: { matches: &steering '(?i).*/(\.git|\.(claude|codex|gemini|cursor|copilot|opencode|agents|github)/(hooks|agents?|commands?|skills|plugins?|extensions|policies)|\.(codex|gemini|cursor|copilot)/[^/]+\.(json|toml)|\.(codex/rules|opencode/tools?|github/copilot)|opencode\.jsonc?|\.github/workflows|\.husky|\.mcp\.json|node_modules)(/.*)?' } }
         then: ask
         reason: This may change a file that decides what runs later.
       - name: outside-the-sandbox
@@ -72,7 +73,8 @@ tools:
     args: { file_path: path, old_string: string, new_string: string, replace_all: *flag }
     target: file_path
     rules: &files
-      - name: in-the-project
+      - &in-the-project
+        name: in-the-project
         if: { target: { under: [., ~/.claude/plans] } }
         then: allow
         budgets: [edits]
@@ -80,14 +82,20 @@ tools:
         if: { target: { under: [~/.claude/projects], matches: '.*/projects/[^/]+/memory/.+\.md' } }
         then: allow
         budgets: [edits]
-      - name: steering-files
+      - &steering-files
+        name: steering-files
         if: { target: { matches: *steering } }
         then: ask
         reason: This may change a file that decides what runs later.
-      - name: git-files
+      - &git-files
+        name: git-files
         if: { target: { matches: '.*/\.git(/.*)?' } }
         then: block
         reason: Git's own files are changed with git.
+      - name: gemini-plans
+        if: { target: { under: [~/.gemini/tmp], matches: '.*/plans/[^/]+\.md' } }
+        then: allow
+        budgets: [edits]
   MultiEdit:
     class: destructive
     summary: Edit {file_path}
@@ -111,6 +119,26 @@ tools:
       edit_mode: *text
     target: notebook_path
     rules: *files
+  # The hook reads a patch for the files that it adds, changes, moves and deletes.
+  Patch:
+    class: destructive
+    summary: Patch {target}
+    args: { patch: string, "files[]": path, "deletes[]": &optional-path { type: path, optional: true } }
+    target: files[]
+    rules:
+      - *in-the-project
+      - *steering-files
+      - *git-files
+      - name: deletes
+        if: { "args.deletes[]": { matches: '.+' } }
+        then: ask
+        reason: This deletes a file.
+  Delete:
+    class: destructive
+    summary: Delete {file_path}
+    args: { file_path: path }
+    target: file_path
+    rules: [*git-files]
 
   Read:
     class: read
@@ -121,14 +149,15 @@ tools:
     args: { notebook_path: path, cell_id: *text }
   Glob:
     class: read
-    args: { pattern: string, path: &folder { type: path, optional: true } }
+    args: { pattern: string, path: *optional-path, "paths[]": *optional-path }
   LS:
     class: read
     args: { path: path, ignore: { type: list, optional: true } }
   Grep:
     class: read
     args: {
-      pattern: string, path: *folder, glob: *text, include: *text, type: *text,
+      pattern: string, path: *optional-path, "paths[]": *optional-path,
+      glob: *text, include: *text, type: *text,
       output_mode: *text, multiline: *flag, head_limit: *number, offset: *number,
       context: *number, -A: *number, -B: *number, -C: *number, -i: *flag, -n: *flag, -o: *flag,
     }

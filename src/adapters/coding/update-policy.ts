@@ -1,4 +1,5 @@
 import { type Document, isMap, isScalar, isSeq, parseDocument, visit, type YAMLSeq } from "yaml";
+import type { Policy } from "../../policy/policy.ts";
 import { obstacleIn, readCommandPattern } from "../../policy/shell/commands.ts";
 import { sets } from "../../policy/shell/programs/program.ts";
 import { readLine } from "../../policy/shell/read-line.ts";
@@ -41,6 +42,38 @@ export function updatePolicy(text: string): string {
       { flow: true, aliasDuplicateObjects: false },
     );
     policy.setIn(["tools", name], node);
+  }
+  return policy.toString({ lineWidth: 0 });
+}
+
+/** Whether a starter policy is from before the tools that only the other agents have. */
+export function lacksOtherAgents({ tools }: Policy): boolean {
+  return ["Edit", "TodoWrite"].every((name) => tools.has(name)) && !tools.has("Patch");
+}
+
+/** Adds those tools. A patch edits what Edit edits, so it gets the person's rules for that. */
+export function addOtherAgents(text: string): string {
+  const { Patch, Delete, Grep } = parseDocument(codingPolicy).toJS().tools;
+  const policy = parseDocument(text);
+  const { tools } = policy.toJS();
+  const node = (value: unknown, flow = false) =>
+    policy.createNode(value, { flow, aliasDuplicateObjects: false });
+  const onPath = JSON.stringify(tools.Edit.rules ?? []).replaceAll(
+    '"args.file_path":',
+    '"target":',
+  );
+  const rules: RuleText[] = JSON.parse(onPath);
+  // A rule on the text of an edit cannot be tested on a patch, so it allows none and stops all.
+  const isPortable = (rule: RuleText) => !/\bargs\./.test(JSON.stringify(rule.if ?? {}));
+  const portable = rules
+    .filter((rule) => isPortable(rule) || rule.then !== "allow")
+    .map((rule) => (isPortable(rule) ? rule : { then: "ask", reason: rule.reason }));
+  const patch = { ...tools.Edit, ...Patch, rules: [...portable, Patch.rules.at(-1)] };
+  policy.setIn(["tools", "Patch"], node(patch));
+  if (!tools.Delete) policy.setIn(["tools", "Delete"], node(Delete));
+  for (const tool of ["Glob", "Grep"]) {
+    if (!policy.hasIn(["tools", tool, "args", "pattern"])) continue;
+    policy.setIn(["tools", tool, "args", "paths[]"], node(Grep.args["paths[]"], true));
   }
   return policy.toString({ lineWidth: 0 });
 }

@@ -66,10 +66,15 @@ function newHomeFor(data: string): string {
 function link(data: string, home: string): void {
   symlinkSync(home, data, "junction");
   note(escapeHidden(`The gate's data is in ${home}, and ${data} is a link to it.`));
-  const repository = join(dirname(data), ".git");
+  keepOutOfGit(dirname(data), basename(data));
+}
+
+/** For a file that holds this machine's paths. `name` starts at the project's folder. */
+export function keepOutOfGit(project: string, name: string): void {
+  const repository = join(project, ".git");
   if (!lstatSync(repository, { throwIfNoEntry: false })?.isDirectory()) return;
   const file = join(repository, "info", "exclude");
-  const line = `/${basename(data)}`;
+  const line = `/${name}`;
   if (existsSync(file) && readFileSync(file, "utf8").split(/\r?\n/).includes(line)) return;
   mkdirSync(dirname(file), { recursive: true });
   appendFileSync(file, `\n${line}\n`);

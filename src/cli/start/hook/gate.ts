@@ -1,12 +1,15 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isBeforeCall, readEvent } from "../../../adapters/coding/event.ts";
+import type { CodingAgent } from "../../../adapters/coding/agents/agent.ts";
+import { codingAgents } from "../../../adapters/coding/agents/index.ts";
+import { isBeforeCall, malformed } from "../../../adapters/coding/event.ts";
 import { answer } from "../../../adapters/coding/hook.ts";
 import { dropOldFiles } from "../../../adapters/coding/memory.ts";
 import { fileMapIn } from "../../../adapters/file-map.ts";
 import { AskfirstError, messageOf } from "../../../fault.ts";
 import type { Gate } from "../../../gate/gate.ts";
 import { parseJson } from "../../../json/parse.ts";
+import { isJsonObject } from "../../../json/value.ts";
 import type { Api } from "../../../operations/api.ts";
 import type { HookOptions } from "./options.ts";
 
@@ -23,15 +26,23 @@ export class HookGate {
   /** The hook's output for the text on its stdin. Throws only if that is not an event. */
   async answer(text: string, signal?: AbortSignal): Promise<string> {
     const { folder, waitMs, user, project, protect, atTerminal } = this.#options;
-    const reply = await answer(eventIn(text), {
+    const agent = codingAgents[this.#options.host];
+    const event = eventIn(text, agent);
+    // One agent must not take another's hook away either.
+    const gated = Object.values(codingAgents).filter(
+      (each) => each !== agent && hasHook(each, project),
+    );
+    const reply = await answer(event, {
+      protect: [...protect, ...gated.flatMap((each) => each.ownFiles(project))],
+      ownFiles: agent.name === "claude-code" ? undefined : agent.ownFiles(project),
       api: () => this.#opened(),
       claims: fileMapIn(folder),
       asks: fileMapIn(folder),
       inProcess: false,
       isLocal: this.#options.url === undefined,
-      ...{ waitMs, user, project, protect, atTerminal, signal },
+      ...{ waitMs, user, project, atTerminal, signal },
     });
-    return JSON.stringify(reply);
+    return JSON.stringify(agent.write(reply, event));
   }
 
   async close(): Promise<void> {
@@ -64,14 +75,24 @@ export class HookGate {
   }
 }
 
-function eventIn(text: string) {
+function eventIn(text: string, agent: CodingAgent) {
   let given: unknown;
   try {
     given = JSON.parse(text);
   } catch (error) {
     throw new AskfirstError("invalid_json", `The hook event is not JSON: ${messageOf(error)}`);
   }
-  const event = readEvent(given);
+  if (!isJsonObject(given)) throw malformed("it is not a JSON object");
+  const event = agent.read(given);
   // A call's arguments must read the same to everyone. Its output may hold anything.
-  return isBeforeCall(event) ? readEvent(parseJson(text)) : event;
+  if (isBeforeCall(event)) parseJson(text);
+  return event;
+}
+
+function hasHook({ name, file }: CodingAgent, project: string): boolean {
+  const path = join(project, file);
+  return (
+    statSync(path, { throwIfNoEntry: false })?.isFile() === true &&
+    readFileSync(path, "utf8").includes(` hook ${name} `)
+  );
 }

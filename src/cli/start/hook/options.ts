@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { type AgentName, agentNamed, agentNames } from "../../../adapters/coding/agents/names.ts";
 import { DEFAULT_WAIT } from "../../../adapters/coding/deadline.ts";
 import { waitMs } from "../../../client/wait.ts";
 import { AskfirstError } from "../../../fault.ts";
@@ -18,6 +19,8 @@ export function readHookOptions(args: string[]) {
   const { values } = parseArgs({
     args,
     options: {
+      for: text,
+      project: text,
       policy: text,
       data: text,
       database: text,
@@ -31,21 +34,25 @@ export function readHookOptions(args: string[]) {
     },
   });
   const { env } = process;
-  // Claude Code starts a hook in whichever folder the agent has moved to.
-  const project = resolve(env.CLAUDE_PROJECT_DIR ?? "");
+  const host = agentFor(values.for ?? "claude-code");
+  // An agent starts a hook in whichever folder the agent has moved to.
+  const project = resolve(
+    values.project ?? ((host === "claude-code" && env.CLAUDE_PROJECT_DIR) || ""),
+  );
   const data = resolve(project, values.data || env.ASKFIRST_DATA || ".askfirst");
   const policy = values.policy || env.ASKFIRST_POLICY || "askfirst.yaml";
   // A store named on the command line beats a URL left in the environment.
   const url = values.url ?? ((values.data ?? values.database) ? undefined : env.ASKFIRST_URL);
   const program = fileURLToPath(new URL("../../..", import.meta.url));
   return {
+    host,
     data,
     folder: join(data, "hook"),
     database: values.database || env.ASKFIRST_DATABASE_URL || undefined,
     url: url || undefined,
     key: env.ASKFIRST_KEY,
     publicUrl: env.ASKFIRST_PUBLIC_URL || undefined,
-    agent: values.agent ?? "claude-code",
+    agent: values.agent ?? host,
     tenant: values.tenant,
     user: values.user,
     waitMs: hookWaitMs(values.wait),
@@ -54,9 +61,15 @@ export function readHookOptions(args: string[]) {
       resolve(project, path),
     ),
     // Claude Code says "sdk-cli" when it only prints, and other things inside other programs.
-    atTerminal: env.CLAUDE_CODE_ENTRYPOINT === "cli",
+    atTerminal: host === "claude-code" && env.CLAUDE_CODE_ENTRYPOINT === "cli",
     resident: !values["no-resident"] && process.platform !== "win32",
   };
+}
+
+export function agentFor(spelling: string): AgentName {
+  const name = agentNamed(spelling);
+  if (name) return name;
+  throw new AskfirstError("invalid_request", `--for takes one of ${agentNames.join(", ")}.`);
 }
 
 export function hookWaitMs(wait = DEFAULT_WAIT): number {

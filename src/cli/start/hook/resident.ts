@@ -36,7 +36,7 @@ async function reside(options: HookOptions, name: string): Promise<void> {
 }
 
 function serve(gate: HookGate, socket: Socket): void {
-  // A hook that Claude Code has given up on must not go on to spend an approval.
+  // A hook that its agent has given up on must not go on to spend an approval.
   const gone = new AbortController();
   socket.on("close", () => gone.abort());
   const hangUp = () => socket.destroy();

@@ -6,7 +6,7 @@ import { connect } from "node:net";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { GRACE_MS } from "../../../adapters/coding/deadline.ts";
-import { isFromAnotherAgent } from "../../../adapters/coding/other-agents.ts";
+import { copilotDenial, isFromAnotherAgent } from "../../../adapters/coding/other-agents.ts";
 import { messageOf } from "../../../fault.ts";
 import { escapeHidden } from "../../../json/quote.ts";
 import { type HookOptions, readHookOptions } from "./options.ts";
@@ -15,26 +15,32 @@ import { type HookOptions, readHookOptions } from "./options.ts";
 const LARGEST_EVENT = 64 * 1024 * 1024;
 
 /** The variables that the gate, its database driver and its connections read for themselves. */
-const SETTINGS = /^(HOME|CLAUDE_CONFIG_DIR|PG\w+|NODE_\w+|\w+_PROXY)$/i;
+const SETTINGS = /^((\w+_)?HOME|(CLAUDE|OPENCODE)_CONFIG(_DIR)?|PG\w+|NODE_\w+|\w+_PROXY)$/i;
+
+/** Copilot shows nobody a hook's stderr, so it gets the cause as a denial. */
+let hidesErrors = false;
 
 /** Exit 2 is the only failure that stops a tool call, so every failure ends here. */
 function refuse(error: unknown): never {
-  process.stderr.write(`askfirst: ${escapeHidden(messageOf(error))}\n`);
+  const cause = `askfirst: ${escapeHidden(messageOf(error))}`;
+  process.stderr.write(`${cause}\n`);
+  if (hidesErrors) process.stdout.write(copilotDenial(cause));
   process.exit(2);
 }
 
 /** Answers the event on stdin, and ends the process. */
 export async function startHook(args: string[]): Promise<void> {
+  hidesErrors = args.includes("--for=copilot");
   process.on("uncaughtException", refuse);
   process.stdout.prependListener("error", refuse);
   try {
     const options = readHookOptions(args);
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, refuse);
     const text = await readInput();
-    if (isFromAnotherAgent(text)) process.exit(0);
+    if (options.host === "claude-code" && isFromAnotherAgent(text)) process.exit(0);
     if (process.env.ASKFIRST_TOKEN) {
       refuse(
-        "ASKFIRST_TOKEN is set, so the agent could approve its own calls. Unset it, and start Claude Code again.",
+        "ASKFIRST_TOKEN is set, so the agent could approve its own calls. Unset it, and start the agent again.",
       );
     }
     const late = () => refuse("The gate did not answer in time.");
@@ -51,7 +57,7 @@ export async function startHook(args: string[]): Promise<void> {
 }
 
 async function readInput(): Promise<string> {
-  if (process.stdin.isTTY) refuse('Claude Code runs this command. See "askfirst hook install".');
+  if (process.stdin.isTTY) refuse('A coding agent runs this command. See "askfirst hook install".');
   const timer = setTimeout(refuse, GRACE_MS, "No hook event arrived on stdin.");
   const chunks: Buffer[] = [];
   let size = 0;
@@ -98,6 +104,10 @@ async function askResident({ folder }: HookOptions, name: string, text: string) 
 }
 
 async function answerHere(options: HookOptions, text: string): Promise<string> {
+  // No timer fires while this thread is stuck, and an agent that tires of waiting runs the call.
+  const { Worker } = await import("node:worker_threads");
+  const watchdog = `setTimeout(() => process.kill(process.pid, "SIGKILL"), ${options.waitMs + 2.5 * GRACE_MS})`;
+  new Worker(watchdog, { eval: true, execArgv: [] }).unref();
   const { HookGate } = await import("./gate.ts");
   return new HookGate(options).answer(text);
 }
