@@ -8,7 +8,9 @@ import { canStartCluster } from "./support/postgres.ts";
 async function survives(dialect) {
   const result = await storm({ dialect, kills: 8, seed: 7, dist: `${await buildPackage()}/dist` });
   expect(result.findings).toEqual([]);
-  expect(Math.min(result.effects, result.retries, result.failedTables)).toBeGreaterThan(0);
+  expect(
+    Math.min(result.effects, result.retries, result.failedTables, result.policies),
+  ).toBeGreaterThan(0);
 }
 
 it(

@@ -15,7 +15,7 @@ async function refund(args, { idempotencyKey }) {
 const executor = runExecutor({
   url,
   key,
-  handlers: { refund },
+  handlers: { refund, credit: refund },
   poll: 0.2,
   concurrency: 8,
   onError() {},

@@ -1,4 +1,5 @@
 import type { Action, Gate } from "../../src/index.ts";
+import { wrongCredits } from "./credits.ts";
 import { limits, type Trace } from "./load.ts";
 
 export interface Effect {
@@ -25,12 +26,16 @@ export async function findingsOf(
 ): Promise<string[]> {
   const actions = await storedActions(gate);
   const log = await gate.audit.verify();
+  const isCredit = ({ id }: Effect) => actions.get(id)?.tool === "credit";
+  const refunds = effects.filter((effect) => !isCredit(effect));
   return [
     ...(log.ok ? [] : [log.message]),
     ...lost(traces, actions),
     ...(await repeated(gate, actions, effects)),
-    ...unapproved(traces, actions, effects),
-    ...overspent(actions, effects),
+    ...misrecorded(actions, effects),
+    ...unapproved(traces, actions, refunds),
+    ...overspent(actions, refunds),
+    ...wrongCredits(actions, effects.filter(isCredit)),
   ];
 }
 
@@ -59,7 +64,7 @@ async function repeated(
     return items.filter((item) => seen.size === seen.add(item).size);
   };
   return [
-    ...repeats([...actions.values()].map(({ run }) => run)).map(
+    ...repeats([...actions.values()].map(({ run, args }) => `${run}-${Object(args).line}`)).map(
       (key) => `key ${key} made two actions`,
     ),
     ...repeats(claims).map((id) => `${id} was claimed twice`),
@@ -74,12 +79,18 @@ function* unapproved(
 ) {
   for (const { id, amount } of effects) {
     const action = actions.get(id);
-    if (!action || !["running", "succeeded", "unknown"].includes(action.state)) {
-      yield `${id} ran, but is stored as ${action?.state}`;
-    }
     const needed = amount > 5000 ? 2 : Number(amount > 50 || action?.decision !== "allow");
     const sent = new Set(traces.get(id)?.sent).size;
     if (Math.min(sent, action?.votes.length ?? 0) < needed) yield `${id} ran without its votes`;
+  }
+}
+
+function* misrecorded(actions: ReadonlyMap<string, Action>, effects: readonly Effect[]) {
+  for (const { id } of effects) {
+    const action = actions.get(id);
+    if (!action || !["running", "succeeded", "unknown"].includes(action.state)) {
+      yield `${id} ran, but is stored as ${action?.state}`;
+    }
   }
   const ran = new Set(effects.map(({ id }) => id));
   for (const { id, state } of actions.values()) {

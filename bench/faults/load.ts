@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AskfirstError, type Client, connect } from "../../src/client/index.ts";
 import type { PolicyDocument } from "../../src/index.ts";
+import { credit, oneRun } from "./credits.ts";
 
 export const limits = { allowance: 1500, perCustomer: 50, capPerCustomer: 20_000 };
 const daily = { currency: "USD", window: "24h" } as const;
@@ -11,9 +12,11 @@ export const policy: PolicyDocument = {
   budgets: {
     small: { ...daily, amount: limits.allowance, per: "agent" },
     perCustomer: { ...daily, amount: limits.perCustomer, per: "target" },
+    named: { ...daily, amount: 100, per: "run" },
     cap: { ...daily, amount: limits.capPerCustomer, per: "target", exceeded: "block" },
   },
   tools: {
+    credit,
     refund: {
       class: "money",
       args: { customer: "string", amount: { type: "money", currency: "USD" } },
@@ -44,6 +47,12 @@ export interface Cast {
   tokens: ReadonlyMap<string, string>;
 }
 
+/** Undefined if the load has stopped, or the action has moved on. */
+export type Persist = <Reply>(
+  key: string,
+  send: (client: Client) => Promise<Reply>,
+) => Promise<Reply | undefined>;
+
 const TRANSIENT = ["unreachable", "store_unavailable", "overloaded", "rate_limited"];
 const LANES = 6;
 
@@ -52,6 +61,7 @@ export function startLoad(cast: Cast, random: () => number) {
   const traces = new Map<string, Trace>();
   const pick = <Item>(items: readonly Item[]) => items[Math.floor(random() * items.length)] as Item;
   let serial = 0;
+  let runs = 0;
   let retries = 0;
   let stopped = false;
 
@@ -106,8 +116,9 @@ export function startLoad(cast: Cast, random: () => number) {
   }
 
   const lanes = Promise.all(
-    Array.from({ length: LANES }, async () => {
-      for (; !stopped; await sleep(100)) await oneAction();
+    Array.from({ length: LANES + 1 }, async (_, lane) => {
+      const work = lane < LANES ? oneAction : () => oneRun(cast, persist, `r${runs++}`);
+      for (; !stopped; await sleep(100)) await work();
     }),
   );
   lanes.catch(() => {});

@@ -4,8 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { isTransient, retrying } from "../../src/client/retry.ts";
 import { coreOf } from "../../src/gate/gate.ts";
-import { type Gate, openGate } from "../../src/index.ts";
+import { definePolicy, type Gate, openGate } from "../../src/index.ts";
 import type { Database } from "../../src/store/database.ts";
 import { freePort, sql, startCluster } from "../../test/support/postgres.ts";
 import { addressOf, kill, serveArgs, startNode } from "../serve.ts";
@@ -29,7 +30,10 @@ const WRITTEN_TABLES = [
   "audit",
   "tenants",
   "holds",
+  "standing",
+  "run_memory",
 ];
+const AFTER_A_CRASH = { forMs: 30_000, when: isTransient };
 const EXECUTOR = fileURLToPath(new URL("executor.js", import.meta.url));
 const DROP_CONNECTIONS = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
   WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()`;
@@ -74,7 +78,7 @@ async function castOf(gate: Gate, urls: readonly string[]): Promise<Cast> {
     await gate.admin().addPerson({ email, roles: ["finance"] });
     tokens.set(email, await gate.token(email));
   }
-  const { key } = await gate.admin().createKey({ name: "support", roles: ["agent"] });
+  const { key } = await gate.admin().createKey({ name: "support", roles: ["agent", "attest"] });
   return { urls, agentKey: key, tokens };
 }
 
@@ -106,13 +110,17 @@ export async function storm({ dialect, kills, seed, dist }: StormOptions) {
     for (const program of programs) children.push(await started(program));
     load = startLoad(await castOf(gate, urls), seeded(seed + 1));
 
-    const done = { kills, failedTables: 0, droppedConnections: 0, databaseCrashes: 0 };
+    const done = { kills, policies: 0, failedTables: 0, droppedConnections: 0, databaseCrashes: 0 };
     const every = (longest: number, atLeast: number, turn: number) =>
       turn % Math.min(longest, Math.max(1, Math.floor(kills / atLeast))) === 0;
     for (let turn = 1; turn <= kills; turn++) {
       await sleep(random() * 300);
       const victim = Math.floor(random() * programs.length);
       await kill(children[victim] as ChildProcess);
+      if (every(3, 4, turn)) {
+        const tools = { ...policy.tools, [`search_${++done.policies}`]: { class: "read" } };
+        await retrying(() => gate.applyPolicy(definePolicy({ ...policy, tools })), AFTER_A_CRASH);
+      }
       if (every(5, WRITTEN_TABLES.length, turn)) {
         const table = WRITTEN_TABLES[done.failedTables++ % WRITTEN_TABLES.length] ?? "";
         await failWritesTo(coreOf(gate).database, table);
@@ -135,13 +143,14 @@ export async function storm({ dialect, kills, seed, dist }: StormOptions) {
     const effects = lines.map((line): Effect => JSON.parse(line));
     const findings = await findingsOf(gate, load.traces, effects);
     const states: Record<string, number> = {};
-    for (const { state } of (await storedActions(gate)).values())
-      states[state] = (states[state] ?? 0) + 1;
+    const actions = [...(await storedActions(gate)).values()];
+    for (const { state } of actions) states[state] = (states[state] ?? 0) + 1;
     return {
       ...done,
       retries,
       acknowledged: load.traces.size,
       effects: effects.length,
+      covered: actions.filter(({ basis }) => basis.code === "standing").length,
       states,
       findings,
     };

@@ -17,7 +17,11 @@ async function operationsOn(gate: Gate): Promise<Record<string, (n: number) => P
   const agent = gate.agent("support");
   return {
     async "propose with budgets"(n) {
-      const call = { tool: "refund", args: { customer: `c_${n * 17}`, amount: 5 } };
+      const call = {
+        tool: "refund",
+        args: { customer: `c_${n * 17}`, amount: 5 },
+        run: `run_${n}`,
+      };
       const { decision } = await agent.propose(call, `timed_${n}`);
       if (decision !== "allow") throw new Error(`The timed call got ${decision}.`);
     },

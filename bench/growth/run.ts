@@ -5,9 +5,8 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { openGate } from "../../src/index.ts";
 import { openServer } from "../../test/support/postgres.ts";
-import { refunds } from "../cycle.ts";
 import type { Store } from "../serve.ts";
-import { addHistory } from "./fill.ts";
+import { addHistory, policy as document } from "./fill.ts";
 import { latencies } from "./latency.ts";
 import { serverMemory, verifyMemory } from "./memory.ts";
 
@@ -17,7 +16,7 @@ const { values } = parseArgs({
 const [small, large] = [Number(values.actions) / 10, Number(values.actions)];
 const folder = mkdtempSync(join(tmpdir(), "askfirst-growth-"));
 const policy = join(folder, "policy.json");
-writeFileSync(policy, JSON.stringify(refunds));
+writeFileSync(policy, JSON.stringify(document));
 const server = values.postgres ? await openServer({ fsync: true }) : undefined;
 
 async function newStore(): Promise<Store> {
