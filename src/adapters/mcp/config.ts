@@ -97,7 +97,7 @@ export function readConfig(file: string, config?: Config): Config {
       whole.unusable.set(name, messageOf(error));
     }
   }
-  // Every server inherits the environment, and so can repeat a variable that another one uses.
+  // A server that reads files or processes can repeat a variable that another one uses.
   const servers = Object.values(whole.servers);
   const secrets = [...new Set(servers.flatMap((server) => server.secrets ?? []))];
   for (const server of servers) server.secrets = secrets;

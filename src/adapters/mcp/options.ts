@@ -9,9 +9,10 @@ import type { Json, JsonObject } from "../../json/value.ts";
 import type { Api } from "../../operations/api.ts";
 import { normalName } from "../../people/person.ts";
 import { type FileMap, fileMapIn } from "../file-map.ts";
+import { environmentOf } from "./environment.ts";
 import type { McpFacts } from "./facts.ts";
 import { digestOf } from "./receipts.ts";
-import { environmentOf, type UpstreamServer, urlOf } from "./upstream-transport.ts";
+import { type UpstreamServer, urlOf } from "./upstream-transport.ts";
 
 const LONGEST_WAIT_MS = 24 * 60 * 60 * 1000;
 
@@ -100,12 +101,15 @@ function nameOf(options: McpProxyOptions | McpGatewayOptions): string {
   const servers = "servers" in options ? Object.values(options.servers) : [options.upstream];
   for (const server of servers) if ("url" in server) urlOf(server);
   if (options.name !== undefined) return check(identifier, options.name, "name");
-  if (!("servers" in options)) return digestOfServer(options.upstream);
-  const named = Object.entries(options.servers).map(([name, each]) => [name, digestOfServer(each)]);
+  if (!("servers" in options)) return digestOfServer(options.upstream, false);
+  const named = Object.entries(options.servers).map(([name, each]) => [
+    name,
+    digestOfServer(each, true),
+  ]);
   return shortDigest([Object.fromEntries(named)]);
 }
 
-function digestOfServer(upstream: UpstreamServer): string {
+function digestOfServer(upstream: UpstreamServer, inGateway: boolean): string {
   if (typeof upstream === "function") {
     throw badInput("name: give one when upstream is a function");
   }
@@ -113,7 +117,7 @@ function digestOfServer(upstream: UpstreamServer): string {
   // nothing but a header or a variable, and one must not run what was approved for the other.
   if ("url" in upstream) return shortDigest([urlOf(upstream).href, upstream.headers ?? {}]);
   const { cwd = ".", command, args = [] } = upstream;
-  const settings = Object.entries(environmentOf(upstream)).filter(
+  const settings = Object.entries(environmentOf(upstream.env, inGateway)).filter(
     ([name]) => !OF_SESSION.test(name),
   );
   return shortDigest([resolve(cwd), command, ...args, Object.fromEntries(settings)]);

@@ -8,6 +8,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { AskfirstError } from "../../fault.ts";
+import { environmentOf } from "./environment.ts";
 import { exactFetch, exactStdio, sendingPlainNumbers } from "./exact-wire.ts";
 import { NotSignedIn, SignIn } from "./sign-in.ts";
 
@@ -29,7 +30,7 @@ interface UpstreamSettings {
 export interface UpstreamCommand extends UpstreamSettings {
   command: string;
   args?: readonly string[] | undefined;
-  /** Added to this process's environment, from which every `ASKFIRST_` variable is removed. */
+  /** Added to what it inherits: in a gateway the machine's settings, else all but `ASKFIRST_…`. */
   env?: Record<string, string> | undefined;
   cwd?: string | undefined;
 }
@@ -58,7 +59,7 @@ export function signInTo(server: UpstreamServer, name?: string): SignIn | undefi
 export async function transportTo(
   server: UpstreamServer,
   hide: (line: string) => string,
-  authProvider?: SignIn,
+  { authProvider, inGateway }: { authProvider: SignIn | undefined; inGateway: boolean },
 ): Promise<Transport> {
   if (typeof server === "function") return sendingPlainNumbers(await server());
   if ("url" in server) {
@@ -72,7 +73,7 @@ export async function transportTo(
   const transport = new StdioClientTransport({
     command: server.command,
     args: [...(server.args ?? [])],
-    env: environmentOf(server),
+    env: environmentOf(server.env, inGateway),
     cwd: server.cwd,
     maxBufferSize: LONGEST_REPLY_BYTES,
     stderr: "pipe",
@@ -87,14 +88,6 @@ export async function transportTo(
 export function offers(server: UpstreamServer, tool: string): boolean {
   if (typeof server === "function") return true;
   return (server.includeTools?.includes(tool) ?? true) && !server.excludeTools?.includes(tool);
-}
-
-export function environmentOf({ env }: UpstreamCommand): Record<string, string> {
-  // The gate's key and database must not reach the program that is being guarded.
-  const inherited = Object.entries(process.env).filter(
-    (entry): entry is [string, string] => entry[1] !== undefined && !/^ASKFIRST_/i.test(entry[0]),
-  );
-  return { ...Object.fromEntries(inherited), ...env };
 }
 
 export function urlOf({ url }: UpstreamUrl): URL {

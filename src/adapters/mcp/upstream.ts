@@ -212,7 +212,10 @@ export class Upstream {
       client.fallbackRequestHandler = ({ method, params }, { mcpReq }) =>
         asked({ method, params }, mcpReq.signal);
     }
-    const transport = await transportTo(this.#server, this.hide, this.#signIn);
+    const transport = await transportTo(this.#server, this.hide, {
+      authProvider: this.#signIn,
+      inGateway: this.name !== undefined,
+    });
     if (this.#closed) throw this.#unreachable("the proxy is closing");
     this.#inHand.set(client, 0);
     try {
