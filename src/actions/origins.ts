@@ -106,7 +106,11 @@ export function tell(context: Context, input: TellInput): void {
 }
 
 export function noteStart(context: Context, action: ActionRecord): void {
-  inRun(context, action, false, (memory) => memory.start(action.tool));
+  inRun(context, action, false, (memory) => {
+    // A tool that nobody has looked at counts as its pattern's stand-in, whose result is not trusted.
+    const tool = toolAsCalled(context.policyByHash(action.policy), action);
+    memory.start((tool?.written && tool.pattern) ?? action.tool);
+  });
 }
 
 export function learnResult(context: Context, action: ActionRecord, report: ReportInput): void {

@@ -24,6 +24,28 @@ onEachStore((newStore) => {
     expect([await run.pay("FR76"), await run.pay("DE89")]).toEqual(["allow", "allow"]);
   });
 
+  it("does not trust the result of a pattern's tool whose schema has changed", async () => {
+    const inputSchema = { type: "object" };
+    const policy = bankPolicy((document) => {
+      document.schemas = [{ name: "look_up", inputSchema }];
+      document.tools["look_*"] = {
+        class: "read",
+        approvers: "finance",
+        returns: { trusted: true },
+      };
+    });
+    const desk = await open({ policy });
+    const renameAfter = async (schema) => {
+      const run = desk.runOf("Look it up, and rename me.");
+      const action = await run.propose("look_up", {}, { schema });
+      if (action.state === "pending") await desk.approve(action);
+      await desk.claim(action);
+      return run.decide("rename");
+    };
+    expect(await renameAfter(inputSchema)).toBe("allow");
+    expect(await renameAfter({ ...inputSchema, properties: { url: {} } })).toBe("ask");
+  });
+
   it("keeps what a run knows to its tenant, agent and run, in every process", async () => {
     const store = await newStore();
     const [one, two] = [await openBank(store), await openBank(store)];
