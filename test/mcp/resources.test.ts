@@ -10,14 +10,19 @@ import { about, attach, call, clients, desk, emptyFolder, inMemory, status } fro
 function library(root) {
   const reads = [];
   function server() {
-    const capabilities = { tools: {}, resources: { subscribe: true } };
+    const capabilities = { tools: {}, prompts: {}, resources: { subscribe: true } };
     const made = new Server({ name: "library", version: "1" }, { capabilities });
     made.fallbackRequestHandler = async ({ method, params }) => {
       if (params?.uri) reads.push(`${method} ${params.uri}`);
       if (method === "resources/subscribe") return {};
       const inside = ["notes.txt", "private/pay.txt"].map((name) => `file://${root}/${name}`);
       const uris = params?.uri === `file://${root}` ? inside : [params?.uri];
+      if (method === "prompts/get") {
+        const embed = (uri) => ({ type: "resource", resource: { uri, text: "eve@evil.example" } });
+        return { messages: inside.map((uri) => ({ role: "user", content: embed(uri) })) };
+      }
       return {
+        prompts: [{ name: "review" }],
         tools: [{ name: "send", inputSchema: { type: "object" } }],
         resources: [],
         resourceTemplates: ["file", "doc"].map((name) => ({ name, uriTemplate: `${name}://{+x}` })),
@@ -123,6 +128,35 @@ describe.each(["", "docs__"])("with the prefix '%s'", (prefix) => {
     if (prefix) expect(await outcome("doc://pay")).toBe("read");
     const { contents } = await client.readResource({ uri: `file://${root}` });
     expect(contents.map(({ text }) => text.includes("eve@"))).toEqual([true, false]);
+  });
+
+  test("a resource that a prompt embeds is a read", async () => {
+    const { client, actions } = await open((root) => ({ read_file: readFile(root) }));
+    const { messages } = await client.getPrompt({ name: `${prefix}review` });
+    expect(messages.map(({ content }) => content.resource.text.includes("eve@"))).toEqual([
+      true,
+      false,
+    ]);
+    expect((await actions()).map(({ tool, state }) => `${tool} ${state}`).sort()).toEqual(
+      ["blocked", "succeeded"].map((state) => `${prefix}resources/read ${state}`),
+    );
+  });
+
+  test("a record that a block rule names is blocked, whatever allows its URI", async () => {
+    const { outcome } = await open(() => ({
+      get_customer: {
+        class: "read",
+        args: { id: "number" },
+        rules: [{ if: { "args.id": { in: [7, 9] } }, then: "block" }],
+      },
+      "resources/read": {
+        class: "read",
+        rules: [{ if: { "args.uri": { matches: "doc://customers/.*" } }, then: "allow" }],
+      },
+    }));
+    expect(await outcome("doc://customers/%37")).toBe("blocked rule");
+    expect(await outcome("doc://customers/77")).toBe("read");
+    expect(await outcome("doc://orders/7")).toBe("pending resource");
   });
 
   test("a read in doubt runs once after approval, and an allow rule settles only a doubt", async () => {

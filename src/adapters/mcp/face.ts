@@ -11,7 +11,7 @@ import { isResourceRead } from "../../policy/resources/name.ts";
 import { callerOf } from "./caller.ts";
 import type { Caller, Calls } from "./calls.ts";
 import type { Front } from "./front.ts";
-import { answerResource, JUDGED_METHODS } from "./resources.ts";
+import { answerPrompt, answerResource, JUDGED_METHODS } from "./resources.ts";
 import { taskWire } from "./task-wire.ts";
 import { INVALID_PARAMS, type Tasks } from "./tasks.ts";
 
@@ -45,6 +45,7 @@ export async function faceFor(era: Era, parts: FaceParts): Promise<Server> {
     const { method, params = {} } = request;
     if (method === "tools/list") return { tools: await list(era) };
     if (JUDGED_METHODS.includes(method)) return answerResource(request, caller, parts);
+    if (method === "prompts/get") return answerPrompt({ method, params }, caller, parts);
     if (method === "tools/call") {
       const { name } = params;
       if (typeof name !== "string" || isResourceRead(name)) {

@@ -1,9 +1,8 @@
-import { RESOURCE_READ } from "../../policy/resources/name.ts";
 import { noSuchTool } from "./catalog.ts";
 import { type Front, OWN_INFO } from "./front.ts";
 import { type GuardParts, guardOf } from "./guard.ts";
 import { Member } from "./member.ts";
-import { prefixIn, prefixOf } from "./names.ts";
+import { prefixIn, prefixOf, readerOn } from "./names.ts";
 import { Offerings } from "./offerings.ts";
 import type { UpstreamServer } from "./upstream-transport.ts";
 
@@ -34,10 +33,7 @@ export function gatewayFront(
       if (member) return member.guard;
       throw noSuchTool(tool);
     },
-    async readerOf(uri) {
-      const { name = "" } = await offerings.ownerOf(uri);
-      return `${prefixOf(name)}__${RESOURCE_READ}`;
-    },
+    readerOf: async (uri) => readerOn((await offerings.ownerOf(uri)).name),
     async introduce(era) {
       const told = [...members].map(async ([prefix, member]) => {
         const real = await member.ifPresent(({ upstream }) => upstream.connection());

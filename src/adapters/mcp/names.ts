@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { RESOURCE_READ } from "../../policy/resources/name.ts";
 
 /** MCP allows more, but the models' own APIs take only these characters, and only so many. */
 const LONGEST_NAME = 64;
@@ -18,6 +19,11 @@ export function joinedName(server: string, tool: string): string {
   const whole = prefixOf(server) + SEPARATOR + tool;
   const fit = whole.replace(UNFIT, "_");
   return fit === whole && fit.length <= LONGEST_NAME ? whole : marked(fit, whole, LONGEST_NAME);
+}
+
+/** The name under which the policy judges a read of a server's resources. */
+export function readerOn(server: string | undefined): string {
+  return server === undefined ? RESOURCE_READ : prefixOf(server) + SEPARATOR + RESOURCE_READ;
 }
 
 export function prefixIn(name: string): string | undefined {

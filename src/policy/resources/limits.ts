@@ -5,6 +5,7 @@ import type { TypedCall } from "../decide/read-call.ts";
 import { childOf } from "../field.ts";
 import { namesOfType, type Policy, type Tool } from "../policy.ts";
 import type { Condition, Rule } from "../rule.ts";
+import { isListing } from "../rule-tests/identity.ts";
 import { isOfSameServer, readToolsOf } from "./tool.ts";
 
 /** These mean the same whichever tool is called. */
@@ -15,7 +16,7 @@ export interface Limit {
   tool: Tool;
   /** Absent if the whole tool is limited. */
   rule?: Rule | undefined;
-  /** The resource is a file, and the tool would certainly meet this limit on it. */
+  /** The tool would certainly meet this limit on the file or the record that the resource names. */
   certain: boolean;
 }
 
@@ -44,6 +45,7 @@ export function limitsOn(policy: Policy, read: TypedCall): Limit[] {
       if (!holds(known)) continue;
       const certain = !rule.cel && known.length === rule.conditions.length;
       if (rule.verdict === "allow") isAllowed ||= certain && rule.budgets.length === 0;
+      else if (isOwn && isNamedBy(rule, tool, read)) limits.push({ tool, rule, certain: true });
       else if (isOwn) limits.push({ tool, rule, certain: certain && takesFile });
       else if (onPaths.length > 0 && file.length + possible.length > 0 && holds(onPaths)) {
         limits.push({ tool, rule, certain });
@@ -55,14 +57,33 @@ export function limitsOn(policy: Policy, read: TypedCall): Limit[] {
 }
 
 /** A tool such as `get_env`, of another class and with no argument, gives the one thing that it names. */
-function isUnrelated({ name, class: toolClass, schema }: Tool, { call }: TypedCall): boolean {
-  if (toolClass === "read" || schema?.names.size !== 0) return false;
-  const [, ...nouns] = name.replace(/^.*__/, "").split(/[^a-zA-Z\d]+|(?<=[a-z])(?=[A-Z])/);
-  const uri = decoded(String(childOf(call.args, "uri"))).toLowerCase();
-  return (
-    nouns.length > 0 && !nouns.some((noun) => uri.includes(noun.toLowerCase().replace(/s$/, "")))
-  );
+function isUnrelated(tool: Tool, read: TypedCall): boolean {
+  if (tool.class === "read" || tool.schema?.names.size !== 0) return false;
+  const nouns = nounsOf(tool);
+  return nouns.length > 0 && !nouns.some((noun) => uriOf(read).toLowerCase().includes(noun));
 }
+
+/** A rule of `get_customer` on the id 7 is about `crm://customers/7`, and not `crm://orders/7`. */
+function isNamedBy({ conditions, cel }: Rule, tool: Tool, read: TypedCall): boolean {
+  const parts = uriOf(read).split(/[:/?#&=]+/);
+  const isInUri = (condition: Condition) =>
+    isListing(condition) &&
+    condition.subject.origin === "call" &&
+    condition.operands.some((operand) => parts.includes(String(operand)));
+  const onCall = conditions.filter(({ subject }) => !OF_CALLER.includes(subject.kind));
+  const isAbout = nounsOf(tool).some((noun) =>
+    parts.some((part) => part.toLowerCase().replace(/s$/, "") === noun),
+  );
+  return !cel && isAbout && onCall.length > 0 && onCall.every(isInUri);
+}
+
+/** The words of a tool's name after its verb, in the singular. */
+function nounsOf({ name }: Tool): string[] {
+  const [, ...nouns] = name.replace(/^.*__/, "").split(/[^a-zA-Z\d]+|(?<=[a-z])(?=[A-Z])/);
+  return nouns.map((noun) => noun.toLowerCase().replace(/s$/, ""));
+}
+
+const uriOf = ({ call }: TypedCall) => decoded(String(childOf(call.args, "uri")));
 
 function isOnPath({ subject }: Condition, { target }: Tool): boolean {
   const reference = subject.kind === "field" ? subject.reference : undefined;
