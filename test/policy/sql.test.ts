@@ -2,6 +2,7 @@ import fc from "fast-check";
 import pg from "pg";
 import { expect, it, onTestFinished } from "vitest";
 import { definePolicy } from "../../src/index.ts";
+import { plainFunctions } from "../../src/policy/sql/built-ins.ts";
 import { formatSql } from "../../src/policy/sql/format.ts";
 import { parseSql } from "../../src/policy/sql/parser.ts";
 import { readSql } from "../../src/policy/sql/read-sql.ts";
@@ -15,6 +16,14 @@ it.each([
   ["SELECT extract(year FROM at), trim(name), at AT TIME ZONE 'UTC', tags[1] FROM t", "read"],
   ["with a as (select 1) select * from a union table b -- ; drop table t", "read"],
   ["select 'a; delete from t', e.key from t, jsonb_each(t.j) e where x not like 'a%'", "read"],
+  ["select d.d::date from generate_series(now(), now(), '1 day') d", "read"],
+  ["select x.a, (jsonb_each(j)).key from t, jsonb_to_recordset(j) x(a int)", "read"],
+  ["select (select u.a from unnest(x) u(a)), (select u.a from unnest(y) u(a)) from t", "read"],
+  ["select * from t tablesample system (1) where a like 'a\\_%' escape '\\'", "read"],
+  ["select pg_get_userbyid(relowner), current_setting('timezone') from pg_class", "read"],
+  ["select system('reboot')", "other"],
+  ["select nextval.nextval from unnest(array['s'::regclass]) nextval(a)", "other"],
+  ["select pg_read_file.pg_read_file from json_array_elements_text('[]') pg_read_file", "other"],
   ["explain select 1", "read"],
   ["show timezone", "read"],
   ["with d as (delete from t returning *) select * from d", "delete"],
@@ -116,6 +125,10 @@ const { statement } = fc.letrec((tie) => ({
       ...["lo_create(0)::int", "1 %% 1", `U&"next\\0076al"('s')`],
       "(select x.nextval from unnest(array['s'::regclass]) x)",
       "(select regclass.nextval from cast('s' as regclass))",
+      "(select nextval.nextval::int from unnest(array['s'::regclass]) nextval)",
+      "(select nextval.nextval from unnest(array['s'::regclass]) nextval(a))",
+      "(select x.nextval from rows from (unnest(array['s'::regclass])) x)",
+      "(select (select x.nextval from unnest(array['s'::regclass]) x) from unnest(array[1]) x(nextval))",
       "(select unnest.nextval from unnest(array['s'::regclass]))",
       "length(query_to_xml('select bump()', true, true, '')::text)",
     ),
@@ -153,6 +166,23 @@ const { statement } = fc.letrec((tie) => ({
 }));
 
 onPostgres((newStore) => {
+  it("lists only functions of PostgreSQL's own, and none that it lets write", async () => {
+    const client = new pg.Client((await newStore()).database);
+    await client.connect();
+    onTestFinished(() => client.end());
+    const { rows } = await client.query(
+      `select name, bool_or(provolatile = 'v') as varies from unnest($1::text[]) name
+        left join pg_proc on proname = name group by name order by name`,
+      [[...plainFunctions]],
+    );
+    const namesWhere = (wanted) =>
+      rows.filter(({ varies }) => varies === wanted).map(({ name }) => name);
+    expect(namesWhere(null).filter((name) => name !== "any_value")).toEqual([]);
+    const varying =
+      /^(?:random|gen_random_uuid|clock_timestamp|pg_\w+_size|pg_blocking_pids|pg_is_in_recovery)$/;
+    expect(namesWhere(true).filter((name) => !varying.test(name))).toEqual([]);
+  });
+
   it("calls no generated statement a read that changes anything", async () => {
     const client = new pg.Client((await newStore()).database);
     await client.connect();

@@ -29,11 +29,36 @@ export const plainFunctions = listed(`
   version current_database current_schema pg_typeof format_type obj_description col_description
   pg_size_pretty pg_relation_size pg_table_size pg_indexes_size pg_total_relation_size
   pg_database_size pg_get_indexdef pg_get_constraintdef pg_get_expr pg_get_viewdef to_regclass
-  bernoulli system`);
+  pg_get_userbyid pg_get_functiondef pg_get_function_arguments pg_get_function_result
+  pg_get_function_identity_arguments pg_get_triggerdef pg_get_ruledef pg_get_serial_sequence
+  pg_get_partkeydef pg_table_is_visible pg_type_is_visible pg_function_is_visible pg_column_size
+  pg_size_bytes pg_encoding_to_char pg_backend_pid pg_blocking_pids pg_is_in_recovery
+  pg_postmaster_start_time pg_has_role has_table_privilege has_column_privilege
+  has_schema_privilege has_database_privilege shobj_description to_regtype current_schemas
+  current_setting statement_timestamp transaction_timestamp
+  int2 int4 int8 float4 float8 text bool repeat bit_length quote_nullable regexp_instr
+  string_to_table convert_from convert_to sha224 sha384 sha512 gcd lcm scale trim_scale factorial
+  cot sinh cosh tanh sind cosd tand asind acosd atand atan2d bit_xor
+  regr_r2 regr_count regr_avgx regr_avgy regr_sxx regr_syy regr_sxy
+  array_dims array_ndims array_positions array_replace array_fill trim_array
+  int8range range_agg range_merge lower_inc upper_inc lower_inf upper_inf
+  json_object jsonb_object json_strip_nulls jsonb_insert json_to_record jsonb_to_record
+  json_to_recordset jsonb_to_recordset json_populate_record jsonb_populate_record
+  json_populate_recordset jsonb_populate_recordset jsonb_path_query_first jsonb_path_query_array
+  jsonb_path_match jsonb_exists jsonb_exists_any jsonb_exists_all
+  phraseto_tsquery ts_rank_cd setweight host network masklen family point xpath xpath_exists`);
+
+/** They follow `TABLESAMPLE`. A function that is called `system` is someone's own. */
+export const plainSamplers = listed("bernoulli system");
+
+/** In a `FROM`, the one column of these takes the name of their alias. */
+export const namedByAlias = listed(
+  "generate_series generate_subscripts unnest regexp_split_to_table",
+);
 
 export const plainOperators = listed(`
   = <> < > <= >= + - * / % ^ || ~ ~* !~ !~* ~~ ~~* !~~ !~~* ^@ & | # << >> @ |/
-  -> ->> #> #>> #- @> <@ ? ?| ?& && @@ @? -|- BETWEEN`);
+  -> ->> #> #>> #- @> <@ ? ?| ?& && @@ @? -|- <-> <<= >>= &< &> ||/ BETWEEN`);
 
 /** Columns that those functions give in a `FROM`. */
 export const givenColumns = listed("key value ordinality");

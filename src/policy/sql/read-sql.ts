@@ -1,5 +1,11 @@
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
-import { givenColumns, plainFunctions, plainOperators } from "./built-ins.ts";
+import {
+  givenColumns,
+  namedByAlias,
+  plainFunctions,
+  plainOperators,
+  plainSamplers,
+} from "./built-ins.ts";
 import { parseSql } from "./parser.ts";
 
 export const statementKinds = ["read", "insert", "update", "delete", "schema", "other"] as const;
@@ -114,19 +120,24 @@ class Reading implements Sql {
     const alias = objectOf(node.alias);
     // With no alias it is named after what it holds, and nothing else can be told of that.
     const [call] = listOf(objectOf(objectOf(listOf(node.functions)[0]).List).items);
-    const name = alias.aliasname ?? namesOf(objectOf(objectOf(call).FuncCall).funcname).at(-1);
+    const called = namesOf(objectOf(objectOf(call).FuncCall).funcname).at(-1);
+    const name = alias.aliasname ?? called;
     if (typeof name !== "string") return void this.kinds.add("other");
-    const own = namesOf(alias.colnames);
+    const defined = listOf(node.coldeflist).map((each) => objectOf(objectOf(each).ColumnDef));
+    const own = [...namesOf(alias.colnames), ...defined.map(({ colname }) => String(colname))];
+    if (own.length === 0 && namedByAlias.has(called ?? "")) own.push(name);
     const known = this.functionColumns.get(name);
-    this.functionColumns.set(name, new Set(known ? [] : own));
+    this.functionColumns.set(name, new Set(own.filter((each) => known?.has(each) ?? true)));
   }
 }
 
 function callsUnknown(key: string, node: JsonObject): boolean {
-  const called = key === "RangeTableSample" ? node.method : node.funcname;
-  if (called !== undefined) return !isBuiltIn(plainFunctions, namesOf(called));
+  if (key === "RangeTableSample") return !isBuiltIn(plainSamplers, namesOf(node.method));
+  if (node.funcname !== undefined) return !isBuiltIn(plainFunctions, namesOf(node.funcname));
   if (key === "A_Indirection") {
-    return namesOf(node.indirection).some((name) => name !== "*" && !plainFunctions.has(name));
+    const isPlain = (name: string) =>
+      name === "*" || givenColumns.has(name) || plainFunctions.has(name);
+    return !namesOf(node.indirection).every(isPlain);
   }
   const operator = namesOf(key === "A_Expr" ? node.name : (node.operName ?? node.useOp));
   const plain = operator.map((name) => name.replace(/^(?:NOT )?BETWEEN\b.*/, "BETWEEN"));
@@ -148,8 +159,11 @@ function stepsInto({ withClause, ...rest }: JsonObject, outer: Step["bound"]): S
 }
 
 function read(text: string): Sql | undefined {
-  // Where such a string ends depends on a setting of the server.
-  const statements = text.includes("\\'") ? undefined : parseSql(text)?.stmts;
+  // Where such a string ends depends on a setting of the server. With no later quote it ends there,
+  // or the server refuses the whole text.
+  const escaped = text.indexOf("\\'");
+  const isAmbiguous = escaped >= 0 && text.includes("'", escaped + 2);
+  const statements = isAmbiguous ? undefined : parseSql(text)?.stmts;
   if (!statements?.length) return undefined;
   const reading = new Reading();
   if (statements.length > 1) reading.kinds.add("other");
