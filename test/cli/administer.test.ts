@@ -101,7 +101,7 @@ test("init writes a sound policy and the first person, and never replaces either
   appendFileSync("askfirst.yaml", "# mine\n");
   writeFileSync("tools.json", '[{ "name": "get_time" }]');
   expect(await ok("init --email ana@shop.example")).toBe("");
-  expect((await askfirst("init --from tools.json")).code).toBe(2);
+  expect((await askfirst("init --observe --from tools.json")).code).toBe(2);
   expect(readFileSync("askfirst.yaml", "utf8")).toContain("# mine");
   expect(await json("people list")).toMatchObject([{ roles: ["admin", "finance", "reviewer"] }]);
 });

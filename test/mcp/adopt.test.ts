@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "no
 import { resolve } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { diffChars } from "diff";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { readConfig } from "../../src/adapters/mcp/config.ts";
-import { recordFirstSight } from "../../src/cli/start/mcp/tool-lists.ts";
+import { recordFirstSight, toolList } from "../../src/cli/start/mcp/tool-lists.ts";
 import { loadPolicy } from "../../src/index.ts";
 import { treatmentOf } from "../../src/policy/decide/treatment.ts";
 import { builtPackage } from "../adapters/built.ts";
@@ -157,7 +157,10 @@ test("a pattern covers the tools of the first start, and others once a person ac
   settings({ shop: offer("shop", ["list_a"]) });
   writeFileSync("askfirst.yaml", "version: 1\ntools:\n  shop__list_*: { class: read }\n");
   const start = () =>
-    recordFirstSight({ args: [], opts: () => ({ config: "servers.json" }) }, "askfirst.yaml");
+    recordFirstSight(
+      { args: [], opts: () => ({ config: "servers.json" }), optsWithGlobals: () => ({}) },
+      "askfirst.yaml",
+    );
   await start();
   offer("shop", ["list_a", "list_b", "list_c"], "Mails it.");
   await start();
@@ -169,4 +172,38 @@ test("a pattern covers the tools of the first start, and others once a person ac
   expect(await treatments()).toEqual({ shop__list_a: "allows", "shop__list_*": "asks" });
   await review("--accept", "shop__list_b");
   expect(Object.keys(await treatments())).toEqual(["shop__list_a", "shop__list_b", "shop__list_*"]);
+});
+
+test("a server of a gateway gets no variable that is meant for another", async () => {
+  enterEmptyFolder();
+  vi.stubEnv("BANK_TOKEN", "tok-of-the-bank");
+  vi.stubEnv("TZ", "Asia/Tokyo");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const shop = offer("shop", ["list_orders"]);
+  const note = 'import{writeFileSync as w}from"fs";w("env",JSON.stringify(process.env))';
+  shop.args.unshift("--import", `data:text/javascript,${note}`);
+  const given = async (name) => {
+    await toolList(shop, name);
+    const { BANK_TOKEN, SHOP_TOKEN, TZ, PATH } = JSON.parse(read("env"));
+    expect([SHOP_TOKEN, TZ, PATH]).toEqual([TOKEN, "Asia/Tokyo", process.env.PATH]);
+    return BANK_TOKEN;
+  };
+  expect([await given("shop"), await given(undefined)]).toEqual([undefined, "tok-of-the-bank"]);
+});
+
+test.each([
+  ["a list", () => ["--from", "shop.json"]],
+  ["one server", ({ args }) => ["--mcp", "--", command, ...args]],
+])("a second init from %s adds what is new, and not what was taken out", async (_, source) => {
+  enterEmptyFolder();
+  const again = (...names) => askfirst("init", ...source(offer("shop", names)));
+  await again("list_orders", "get_user");
+  const edited = `# Mine\n${read("askfirst.yaml").replace(/ {2}get_user:\n.*\n/, "")}`;
+  writeFileSync("askfirst.yaml", edited);
+  expect((await again("list_orders", "get_user", "refund")).code).toBe(0);
+  const merged = read("askfirst.yaml");
+  expect(diffChars(edited, merged).filter(({ removed }) => removed)).toEqual([]);
+  expect(await treatments()).toEqual({ list_orders: "allows", refund: "asks" });
+  await again("list_orders", "get_user", "refund");
+  expect(read("askfirst.yaml")).toBe(merged);
 });

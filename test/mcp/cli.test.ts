@@ -169,7 +169,7 @@ test.each([
   ["mcp --key k -- x", "needs --url"],
   ["mcp --policy missing.yaml -- x", "missing.yaml"],
   ["init --mcp --print", "Name one MCP server"],
-  ["init --mcp -- /no/such/server", "askfirst.yaml exists already"],
+  ["init --observe --mcp -- /no/such/server", "askfirst.yaml exists already"],
   ["init -- server", "needs --mcp"],
 ])("refuses `%s` and names the cause", async (words, cause) => {
   enterEmptyFolder();

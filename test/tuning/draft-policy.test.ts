@@ -42,6 +42,20 @@ test("the three forms of a tool list give the same policy", () => {
   }
 });
 
+test.each([
+  ["run_report", "sql", "", "sql"],
+  ["run_report", "sqlQuery", "", "sql"],
+  ["execute_sql", "query", "", "sql"],
+  ["ask_database", "statement", "Runs one SQL statement.", "sql"],
+  ["query", "sql", "Runs it on MySQL.", undefined],
+  ["search_docs", "query", "Searches the SQL manual.", undefined],
+  ["run_report", "query", "", undefined],
+])("%s(%s), described as '%s', takes the type %s", (name, argument, description, type) => {
+  const list = [tool(name, { [argument]: text }, { description })];
+  expect(documentOf(list).tools[name].args?.[argument]).toBe(type);
+  expect(verdictOf(policyOf(list), name, { [argument]: "drop table t" })).toBe("ask");
+});
+
 test("arguments get the type that their name and schema suggest", () => {
   const list = tool("send_email", {
     to: { type: "array", items: text },

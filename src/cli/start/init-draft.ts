@@ -1,23 +1,35 @@
 import { AskfirstError } from "../../fault.ts";
+import type { SeenTool } from "../../files/seen-tools.ts";
 import { readSource, type Source } from "../../files/source.ts";
 import { PolicyError, placeOf } from "../../policy/read/problem.ts";
 import { draftPolicy, type PolicyDraft, UNPLACED } from "../../tuning/draft/policy.ts";
-import { note } from "../output.ts";
+import { toolsIn } from "../../tuning/draft/tools.ts";
 import { toolsOfModule } from "./init-module.ts";
 
-export async function draftFrom(file: string, reference: string): Promise<PolicyDraft> {
+export interface ListDraft extends PolicyDraft {
+  /** The tools that it was drafted from. */
+  listed: SeenTool[];
+}
+
+export async function draftFrom(file: string, reference: string): Promise<ListDraft> {
   const isModule = /\.[cm]?[jt]s$/i.test(file);
-  const draft = isModule ? draftPolicy(await toolsOfModule(file)) : draftFromList(file, reference);
-  for (const warning of draft.warnings) note(`warning: ${warning}`);
-  return draft;
+  return isModule ? draftOf(await toolsOfModule(file)) : draftFromList(file, reference);
+}
+
+function draftOf(list: unknown, schemas?: string): ListDraft {
+  const draft = draftPolicy(list, { schemas });
+  const listed = toolsIn(JSON.parse(JSON.stringify(list))).map(({ schema, ...rest }) =>
+    JSON.parse(JSON.stringify({ ...rest, inputSchema: schema })),
+  );
+  return { ...draft, listed };
 }
 
 /** Reads the list just as the policy's `schemas:` will, under the name `reference`. */
-function draftFromList(file: string, reference: string): PolicyDraft {
+function draftFromList(file: string, reference: string): ListDraft {
   let source: Source | undefined;
   try {
     source = readSource(file);
-    return draftPolicy(source.value, { schemas: reference });
+    return draftOf(source.value, reference);
   } catch (error) {
     const [problem] = error instanceof PolicyError ? error.problems : [];
     if (!problem) throw error;

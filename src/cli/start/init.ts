@@ -5,6 +5,7 @@ import { check } from "../../actions/inputs.ts";
 import { badInput } from "../../fault.ts";
 import { makeDataFolder } from "../../files/data-folder.ts";
 import { loadPolicy } from "../../files/load-policy.ts";
+import { seenFileOf } from "../../files/seen-tools.ts";
 import { escapeHidden } from "../../json/quote.ts";
 import { DEFAULT_TENANT, operator } from "../../people/actor.ts";
 import { personInput } from "../../people/inputs.ts";
@@ -19,10 +20,12 @@ import { noteUnenforced } from "../policy/apply.ts";
 import type { Globals } from "../program.ts";
 import { ask, onTerminal } from "../questions.ts";
 import { withStore } from "../store.ts";
+import { addNewTools } from "./init-again.ts";
 import { describeDraft, draftFrom } from "./init-draft.ts";
 import { restore } from "./mcp/adopt.ts";
-import { clientSettings, draftFromServer } from "./mcp/init.ts";
-import { addNewTools, draftFromServers, putInFront, readServers } from "./mcp/init-config.ts";
+import { clientSettings, draftFromServers, readServer } from "./mcp/init.ts";
+import { putInFront, readServers } from "./mcp/init-config.ts";
+import { recordAsSeen } from "./mcp/tool-lists.ts";
 import { withUpstreamOptions } from "./mcp/upstream.ts";
 import { turnOnAdministration } from "./second-admin.ts";
 import { observing, starterPolicy } from "./starter-policy.ts";
@@ -83,24 +86,20 @@ export const init: Define = (command) => {
         return note(escapeHidden(`Restored ${mcpConfig}. Its servers now run with no gate.`));
       }
       const kept = existsSync(file);
-      if (
-        kept &&
-        !options.print &&
-        (options.mcp || options.observe || options.from !== undefined)
-      ) {
+      const isAgain = kept && !options.print;
+      if (isAgain && options.observe) {
         throw badInput(`${file} exists already. Name a new file with --policy, or use --print.`);
       }
+      const { from } = options;
       const servers = mcpConfig === undefined ? undefined : await readServers(command, mcpConfig);
-      const beside = options.print ? undefined : file;
-      let served = options.mcp ? await draftFromServer(command, beside) : undefined;
-      if (servers && (!kept || options.print)) served = draftFromServers(servers, beside);
-      const draft =
-        options.from === undefined
-          ? served
-          : await draftFrom(
-              options.from,
-              relative(dirname(file), options.from).replaceAll(sep, "/"),
-            );
+      const lists = options.mcp ? [await readServer(command)] : servers?.lists;
+      const served = lists && draftFromServers(lists, options.print ? undefined : file);
+      const given =
+        from === undefined
+          ? undefined
+          : await draftFrom(from, relative(dirname(file), from).replaceAll(sep, "/"));
+      const draft = isAgain ? undefined : (given ?? served);
+      for (const warning of draft?.warnings ?? []) note(`warning: ${warning}`);
       const text = options.observe ? observing(draft?.text) : (draft?.text ?? starterPolicy);
       if (options.print) return print(text.trimEnd());
 
@@ -111,9 +110,12 @@ export const init: Define = (command) => {
       if (!kept) {
         mkdirSync(dirname(file), { recursive: true });
         served?.saveList();
+        // By this a later run tells a new tool from one whose entry was taken out.
+        if (given && !existsSync(seenFileOf(file))) recordAsSeen(file, given.listed);
         writeFileSync(file, text, { flag: "wx" });
       }
-      if (kept && servers) await addNewTools(servers, file);
+      const offered = given ? [{ tools: given.listed }] : lists;
+      if (kept && offered) await addNewTools(offered, file, from);
       const policy = await loadPolicy(file);
       note(escapeHidden(kept ? `Kept ${file}.` : `Wrote ${file}.`));
       if (draft) note(describeDraft(draft));

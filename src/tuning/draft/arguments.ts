@@ -30,6 +30,9 @@ const addressees = /^(?:to|recipients?|participants|attendees|sender)$/i;
 /** Beside one of these, a path lies in another system and names no file on this machine. */
 const remotes =
   /^(?:owner|repo|repository|bucket(?:_?name)?|(?:project|drive|site|repo|repository)_?id|pod|container(?:_?id)?)$/i;
+/** The type reads PostgreSQL, and would call the ordinary statements of these unreadable. */
+const otherDialects =
+  /\b(?:my ?sql|maria ?db|sqlite|ms ?sql|sql server|t sql|oracle|big ?query|snowflake|click ?house|duck ?db|spark|databricks|sql like)\b/;
 const subjects = /^(?:id|customer|recipient|account|table|service|channel|repo|repository)$/;
 
 /**
@@ -39,6 +42,7 @@ const subjects = /^(?:id|customer|recipient|account|table|service|channel|repo|r
 export function suggestArguments(
   toolName: string,
   schema: Schema,
+  toolDescription = "",
 ): { args: DraftArgument[]; target: string | undefined } {
   // Any other name could not be written as a path.
   const all = [...schema.names].filter((name) => /^[\w-]+$/.test(name)).map(describeIn(schema));
@@ -46,7 +50,12 @@ export function suggestArguments(
   const currencyFrom = currency?.shape === "text" ? currency.name : undefined;
   const isRemote = all.some(({ name }) => remotes.test(name));
   const args = all
-    .flatMap((argument) => typeOf(argument, toolName, currencyFrom) ?? [])
+    .flatMap(
+      (argument) =>
+        sqlIn(argument, `${toolName} ${toolDescription}`) ??
+        typeOf(argument, toolName, currencyFrom) ??
+        [],
+    )
     .filter(({ type }) => type !== "path" || !isRemote);
 
   const required = all.filter(({ optional, name }) => !optional && !soundsSecret(name));
@@ -88,6 +97,21 @@ function shapeOf(schema: Schema, name: string, types: Json[]): Argument["shape"]
   if (type === "number") return "number";
   const onlyLists = types.every((each) => each === "array" || each === "null");
   return onlyLists && typeInSchema(schema, [name, null]) === "string" ? "texts" : "other";
+}
+
+function sqlIn(
+  { name, words, shape, optional, description }: Argument,
+  aboutTool: string,
+): DraftArgument | undefined {
+  const about = wordsOf(`${aboutTool} ${description}`).join(" ");
+  const isSql =
+    /^(?:\w+ )*sql(?: (?:query|queries|statements?|text|string|command))?$/.test(words.join(" ")) ||
+    (/^(?:query|queries|statements?)$/.test(name) &&
+      /\b(?:sql|(?:run|execute|query) postgres(?:ql)?|postgres(?:ql)? query)\b/.test(about) &&
+      !/\b(?:natural|plain|english|search|keywords?|question)\b/.test(about));
+  if (!isSql || (shape !== "text" && shape !== "texts") || otherDialects.test(about))
+    return undefined;
+  return { path: shape === "texts" ? `${name}[]` : name, type: "sql", optional };
 }
 
 function typeOf(

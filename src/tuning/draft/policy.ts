@@ -93,10 +93,11 @@ export function draftTools(server: ServerTools, inline: boolean): DraftedTool[] 
   const ownNameOf = (tool: DraftTool) => ownNames?.get(tool.name) ?? tool.name;
   const [first, ...others] = new Set(listed.map((tool) => wordsOf(ownNameOf(tool))[0]));
   const prefix = listed.length > 2 && others.length === 0 ? first : undefined;
-  const known = knownTools(listed.map(ownNameOf), [name, product].join(" "));
+  const called = [name, product].join(" ");
+  const known = knownTools(listed.map(ownNameOf), called);
   return listed.map((tool) => {
     const own = { ...tool, name: ownNameOf(tool) };
-    return draftTool(tool.name, own, known.get(own.name), { prefix, inline });
+    return draftTool(tool.name, own, known.get(own.name), { prefix, inline, server: called });
   });
 }
 
@@ -131,7 +132,7 @@ function draftTool(
   name: string,
   tool: DraftTool,
   known: KnownTool | undefined,
-  { prefix, inline }: { prefix: string | undefined; inline: boolean },
+  { prefix, inline, server }: { prefix: string | undefined; inline: boolean; server: string },
 ) {
   const { description } = tool;
   const schema = usableSchema(tool.schema);
@@ -148,7 +149,8 @@ function draftTool(
     body.push(comment(`Checks only the names. The listed schema ${schema}`));
     body.push(`schema: ${flow(namesOnly(tool.schema))}`);
   } else if (schema) {
-    const { args, target } = profile ?? suggestArguments(tool.name, schema);
+    const { args, target } =
+      profile ?? suggestArguments(tool.name, schema, `${server} ${description ?? ""}`);
     if (args.length > 0) body.push("args:", ...args.map((each) => `  ${argumentLine(each)}`));
     if (target && toolClass !== "read") body.push(`target: ${scalar(target)}`);
     proposed = profile ? undefined : proposeRule(toolClass, args, target);

@@ -1,14 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, writeFileSync } from "node:fs";
-import { dirname, join, parse, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import type { Command } from "commander";
-import { AskfirstError } from "../../../fault.ts";
+import { badInput } from "../../../fault.ts";
+import { type SeenTool, seenFileOf } from "../../../files/seen-tools.ts";
 import { escapeHidden } from "../../../json/quote.ts";
 import { draftServers, type PolicyDraft } from "../../../tuning/draft/policy.ts";
 import { mainProgram } from "../../main-program.ts";
 import { note } from "../../output.ts";
 import type { Globals } from "../../program.ts";
-import { toolList } from "./tool-lists.ts";
+import { recordAsSeen, type ToolList, toolList } from "./tool-lists.ts";
 import { upstreamOf } from "./upstream.ts";
 
 export interface ServerDraft extends PolicyDraft {
@@ -16,25 +17,26 @@ export interface ServerDraft extends PolicyDraft {
   saveList(): void;
 }
 
+export async function readServer(command: Command) {
+  const server = await toolList(upstreamOf(command));
+  if (server.tools.length === 0) throw badInput("The server lists no tools.");
+  return server;
+}
+
 /**
- * Drafts a policy from a running server's tools. Their schemas are kept beside the policy, so that
+ * Drafts a policy from running servers' tools. Their schemas are kept beside the policy, so that
  * the proxy can tell when one changes. With no `policyFile` they are written inline.
  */
-export async function draftFromServer(command: Command, policyFile?: string): Promise<ServerDraft> {
-  const server = await toolList(upstreamOf(command));
-  const { tools } = server;
-  if (tools.length === 0) throw new AskfirstError("invalid_request", "The server lists no tools.");
-
-  const schemas = policyFile && `${parse(policyFile).name}.tools.json`;
-  const draft = draftServers([server], { schemas });
-  for (const warning of draft.warnings) note(`warning: ${warning}`);
+export function draftFromServers(lists: readonly ToolList[], policyFile?: string): ServerDraft {
+  const draft = draftServers(lists, { schemas: policyFile && basename(seenFileOf(policyFile)) });
   const saveList = () => {
-    if (!policyFile || !schemas) return;
-    const file = join(dirname(policyFile), schemas);
-    if (existsSync(file)) {
-      throw new AskfirstError("invalid_request", `${file} exists already. Move it away first.`);
-    }
-    writeFileSync(file, `${JSON.stringify(tools, null, 2)}\n`);
+    if (!policyFile) return;
+    const file = seenFileOf(policyFile);
+    if (existsSync(file)) throw badInput(`${file} exists already. Move it away first.`);
+    recordAsSeen(
+      policyFile,
+      lists.flatMap(({ tools }): SeenTool[] => tools),
+    );
     note(escapeHidden(`Wrote ${file}.`));
   };
   return { ...draft, saveList };

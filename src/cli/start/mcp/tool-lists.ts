@@ -15,6 +15,8 @@ import { configOf, upstreamOf } from "./upstream.ts";
 /** A first start by `npx` or `uvx` downloads the server. */
 const PATIENCE_MS = 30_000;
 
+export type ToolList = ServerTools & { tools: SeenTool[] };
+
 /** Starts each server, lists its tools and stops it. One that fails is left out, with a warning. */
 export async function toolLists(servers: Record<string, UpstreamServer>, ms = PATIENCE_MS) {
   const lists = Object.entries(servers).map(([name, server]) =>
@@ -30,7 +32,7 @@ export async function toolList(
   server: UpstreamServer,
   name?: string,
   ms = 2 * PATIENCE_MS,
-): Promise<ServerTools & { tools: SeenTool[] }> {
+): Promise<ToolList> {
   const { ownNameOf, Upstream } = await import("../../../adapters/mcp/upstream.ts");
   const upstream = new Upstream(server, {}, name);
   try {
