@@ -27,7 +27,8 @@ test("an agent is known by the usual spellings of its name", () => {
 });
 
 test("every agent's hook is installed, checked, repaired and removed", async () => {
-  vi.stubEnv("CODEX_HOME", enterEmptyFolder());
+  const cwd = enterEmptyFolder();
+  for (const name of ["CODEX", "GEMINI_CLI", "COPILOT"]) vi.stubEnv(`${name}_HOME`, `${cwd}/home`);
   expect(await askfirst("hook install --for aider")).toMatchObject({
     code: 2,
     stderr: says("codex"),
@@ -37,7 +38,13 @@ test("every agent's hook is installed, checked, repaired and removed", async () 
     JSON.parse((await askfirst("hook status --json")).stdout).map((hook) => hook.problems.join());
 
   for (const name of agentNames) await ok(`hook install --for ${name} --wait 2m`);
-  expect(await problems()).toEqual(["", says("trust"), "", "", "", ""]);
+  const untrusted = says("trust");
+  expect(await problems()).toEqual(["", untrusted, untrusted, "", untrusted, ""]);
+  writeFiles("home", {
+    ".gemini/trustedFolders.json": JSON.stringify({ "/": "DO_NOT_TRUST", [cwd]: "TRUST_FOLDER" }),
+    "config.json": `// Managed.\n${JSON.stringify({ trustedFolders: [cwd] })}`,
+  });
+  expect(await problems()).toEqual(["", untrusted, "", "", "", ""]);
   expect((await askfirst("hook update")).stderr).toContain("up to date");
 
   const files = Object.values(codingAgents).map(({ file }) => file);

@@ -25,7 +25,8 @@ projects."${cwd}".trust_level = "trusted"
     run: (command) => ["run_shell_command", { command, description: "Next step" }],
     write: (file_path) => ["write_file", { file_path, content: "{}" }],
     args: ["--model", "gemini-2.5-pro", "--yolo", "--prompt"],
-    home: () => ({
+    home: (_url, cwd) => ({
+      ".gemini/trustedFolders.json": JSON.stringify({ [cwd]: "TRUST_FOLDER" }),
       ".gemini/settings.json": JSON.stringify({
         security: { auth: { selectedType: "gemini-api-key" } },
         privacy: { usageStatisticsEnabled: false },
@@ -34,7 +35,6 @@ projects."${cwd}".trust_level = "trusted"
     env: (url) => ({
       GEMINI_API_KEY: "none",
       GOOGLE_GEMINI_BASE_URL: url,
-      GEMINI_CLI_TRUST_WORKSPACE: "true",
     }),
   },
   copilot: {
