@@ -18,14 +18,25 @@ mkdirSync(folder, { recursive: true });
 const policy = definePolicy({
   version: 1,
   classes: {
-    money: { approvers: "finance" },
+    money: { approvers: "finance", standing: { until: "8h", calls: 10, amount: 1000 } },
     legal: { approvers: "finance", mode: "suggest" },
   },
   tenants: { loja: { locale: "pt-BR", timeZone: "America/Sao_Paulo" } },
   appeals: { approvers: "finance", within: "15d" },
-  budgets: { small: { amount: 100, currency: "USD", per: "agent", window: "24h" } },
+  administration: { approvers: "finance" },
+  budgets: {
+    small: { amount: 100, currency: "USD", per: "agent", window: "24h" },
+    mails: { calls: 10, per: "agent", window: "24h" },
+  },
   tools: {
     file_report: { class: "legal", args: { text: "string" } },
+    purge: { class: "destructive", approvers: "finance", observe: true },
+    mail: {
+      class: "write-external",
+      approvers: "finance",
+      args: { to: "email" },
+      rules: [{ if: { recipients: { from: ["user"] } }, then: "allow", budgets: ["mails"] }],
+    },
     refund: {
       class: "money",
       args: {
@@ -90,6 +101,13 @@ await ana.answerAppeal(ids.answered, { outcome: "upheld", reason: "Finance pays 
 const report = await bot.propose({ tool: "file_report", args: { text: "Q4" } }, "handled");
 await ana.markDone(report.id, first);
 await refund("loja", 200, {}, gate.agent("bot", { tenant: "loja" }));
+const standing = { for: "agent", until: "8h", calls: 5, amount: 250 };
+await ana.approve(await refund("standing", 200), { ...first, standing });
+await bot.propose({ tool: "refund", args: { customer: "standing", amount: 100 } }, "covered");
+await bot.tell({ run: "told", request: "Write to bia@example.com." });
+await run((await bot.propose({ tool: "purge", args: {} }, "observed")).id, "succeeded");
+const author = await gate.person("cy@example.com", ["admin"]);
+ids.change = (await author.addPerson({ email: "di@example.com", roles: ["finance"] })).pending.id;
 await admin.freeze({ agent: "frozen", reason: "Under review." });
 
 const contents = await readAll(gate);
@@ -106,4 +124,5 @@ save("jwks.json", [JSON.stringify(gate.jwks())]);
 save("evidence.jsonl", await linesOf(gate.evidence({ subject: "appealed" })));
 save("expected.json", [JSON.stringify({ now: clock.now(), token, key, ids, contents }, null, 2)]);
 await gate.close();
+rmSync(join(folder, "data/.gitignore"));
 execFileSync("node_modules/.bin/biome", ["format", "--write", folder], { cwd: root });

@@ -69,6 +69,13 @@ describe.each(readdirSync(stored))("what version %s stored", (version) => {
     expect((await ben.resolve(ids.unknown, { outcome: "failed" })).state).toBe("failed");
     const answer = { outcome: "overturned", reason: "It was charged twice." };
     expect((await ben.answerAppeal(ids.appealed, answer)).state).toBe("overturned");
+    if (version !== "0.1.0") {
+      expect((await refund("standing", 151)).state).toBe("pending");
+      expect((await refund("standing", 150, "last")).reason.code).toBe("standing");
+      const mail = { tool: "mail", args: { to: "bia@example.com" }, run: "told" };
+      expect((await bot.propose(mail, "mail")).decision).toBe("allow");
+      expect((await ben.approve(ids.change, { revision: 1 })).state).toBe("succeeded");
+    }
     expect((await gate.erase({ subject: "edited" })).actions).toEqual([ids.edited]);
     expect(await gate.audit.verify({ checkpoints })).toMatchObject({ ok: true });
   }
