@@ -14,6 +14,7 @@ interface Contents {
   args: Json;
   originalArgs?: Json | undefined;
   facts?: JsonObject | undefined;
+  change?: unknown;
 }
 
 const undeclared: Omit<Tool, "name"> = {
@@ -38,6 +39,8 @@ const undeclared: Omit<Tool, "name"> = {
  * values that the policy does not declare. Those are personal, and secret if their names say so.
  */
 export function toolFor(policy: Policy, call: Contents): Tool | undefined {
+  // A change to the gate is no tool's call, whatever the policy says of the names that it lacks.
+  if (call.change) return undefined;
   const declared = toolNamed(policy, call.tool);
   if (!observes(policy, call.tool)) return declared;
   const tool = declared ?? { ...undeclared, name: call.tool };
