@@ -49,7 +49,7 @@ test("a team goes from observing to enforcing, and the draft holds no value of a
       {
         run: "loop",
         tool: "add_note",
-        args: { customer, text: n ? "zebra" : 1, api_key: "sk-zebra" },
+        args: { customer, text: n ? "zebra" : 1, api_key: n, by: { zebra: { token: "t" } } },
       },
     ];
   }).flat();
@@ -63,7 +63,11 @@ test("a team goes from observing to enforcing, and the draft holds no value of a
     args: { amount: { type: "money", personal: true } },
     rules: [{ if: { amount: { max: 20 } } }],
   });
-  expect(draft.document.tools.add_note.args.api_key.secret).toBe(true);
+  expect(draft.document.tools.add_note.args).toMatchObject({
+    text: { type: "any", personal: true },
+    api_key: { secret: true },
+    by: { secret: true },
+  });
   const alone = enforced.filter(({ decision }) => decision === "allow").map(({ tool }) => tool);
   expect(new Set(alone)).toEqual(new Set(["get_customer", "issue_refund"]));
 
@@ -90,13 +94,11 @@ test.skipIf(!existsSync(airline))(
       .split("\n")
       .map((line) => JSON.parse(line));
     expect(calls).toHaveLength(1164);
-    const { enforced, draft, predicted } = await adopt(calls);
+    const { enforced, predicted } = await adopt(calls);
     const writes = enforced.filter(({ tool }) => /^(?:book|cancel|update|send)_/.test(tool));
     expect(writes).toHaveLength(250);
-    for (const { tool, basis } of writes.filter(({ decision }) => decision === "allow")) {
-      expect(basis.code).toBe("rule");
-      expect(draft.document.tools[tool].rules[0].budgets).not.toEqual([]);
-    }
+    // Too few bookings are small, and the other writes move money that their arguments do not state.
+    expect(new Set(writes.map(({ decision }) => decision))).toEqual(new Set(["ask"]));
     expect(predicted.ask).toBeLessThan(300);
   },
 );

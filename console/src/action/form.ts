@@ -26,6 +26,7 @@ export function controlFor({ type, money }: Part, value: Json | undefined): Cont
     const oneLine = (item: Json) => typeof item === "string" && /^\S(?:.*\S)?$/.test(item);
     return items.every(oneLine) ? "lines" : "json";
   }
+  if (type === "any") return typeof value === "string" ? "text" : "json";
   return type === "json" || type === "object" ? "json" : "text";
 }
 

@@ -1,6 +1,6 @@
 import type { Field } from "../field.ts";
 import { email } from "./email.ts";
-import { boolean, list, number, object, string } from "./json.ts";
+import { any, boolean, list, number, object, string } from "./json.ts";
 import { money } from "./money.ts";
 import { path } from "./path.ts";
 import { shell } from "./shell.ts";
@@ -20,11 +20,12 @@ export const fieldTypes = [
   "path",
   "shell",
   "sql",
+  "any",
 ] as const;
 
 export type FieldType = (typeof fieldTypes)[number];
 
-const types = { string, number, boolean, list, object, money, email, url, path, shell, sql };
+const types = { string, number, boolean, list, object, money, email, url, path, shell, sql, any };
 
 export function typeOf({ type }: { type: FieldType }): ArgumentType {
   return types[type];

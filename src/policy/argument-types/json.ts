@@ -65,6 +65,19 @@ export const list: ArgumentType = {
   schema: () => ({ type: "array", items: { type: ["string", "number"] } }),
 };
 
+/** For a value that comes in several types, and is declared to accept or to mask it. */
+export const any: ArgumentType = {
+  json: "any",
+  compares: [],
+  canBeTarget: false,
+  plain: true,
+  boundBy: undefined,
+  read: () => [{ kind: "object" }],
+  operand: asWritten,
+  sample: canary,
+  schema: () => ({}),
+};
+
 export const object: ArgumentType = {
   json: "object",
   compares: [],

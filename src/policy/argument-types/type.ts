@@ -36,7 +36,7 @@ export interface Place {
 /** All that the gate and its tools know of one type of argument or fact. */
 export interface ArgumentType {
   /** The JSON that it takes, as a message names it. */
-  json: "string" | "number" | "boolean" | "list" | "object" | "email";
+  json: "string" | "number" | "boolean" | "list" | "object" | "email" | "any";
   /** The general tests that apply: `equals` and its kin, `max` and its kin, and `matches`. */
   compares: readonly ("identity" | "order" | "text")[];
   canBeTarget: boolean;

@@ -14,7 +14,7 @@ const MOST_VALUES = 1000;
 
 export const from: RuleTest<From> = {
   appliesTo(subject) {
-    if (subject.type === "object" || subject.type === "boolean") return false;
+    if (["object", "boolean", "any"].includes(subject.type)) return false;
     if (subject.kind === "field") return subject.reference.source === "args";
     return ["target", "recipients", "links"].includes(subject.kind);
   },

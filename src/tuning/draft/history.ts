@@ -79,11 +79,11 @@ export async function draftFromHistory(
     }
     const note = (isFree && carved?.note) || "Kept as it was declared.";
     const { why, untyped = [] } = declared.get(tool.name) ?? {};
-    const mixed = untyped.map(
-      (name) => `${quote(name)} has no one type, and is not masked until you declare it.`,
+    const unmasked = untyped.map(
+      (name) => `${quote(name)} has a name that no path can spell, so it is not masked.`,
     );
     remarks.set(tool.name, {
-      above: [`Calls: ${usage.calls}. ${note}`, ...mixed],
+      above: [`Calls: ${usage.calls}. ${note}`, ...unmasked],
       onClass: why,
     });
   }

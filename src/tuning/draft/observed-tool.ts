@@ -33,7 +33,9 @@ export function declareObserved(
   ]);
   const isRead = asRead.class === "read";
   const suggestion = isRead ? asRead : suggestClass(judged, [...members.keys()]);
-  const target = [suggested.target, `${suggested.target}[]`].find((path) => args.has(path ?? ""));
+  const target = [suggested.target, `${suggested.target}[]`].find(
+    (path = "") => args.has(path) && args.get(path)?.type !== "any",
+  );
   const names = Object.fromEntries([...members.keys()].map((each) => [each, {}]));
   return {
     entry: {
@@ -58,9 +60,15 @@ function schemaOf({ type, members, items, count }: Shape): JsonObject {
   };
 }
 
-/** None for an argument that came in several types. */
 function fieldsOf(name: string, shape: Shape, meant?: DraftArgument): [string, JsonObject][] {
-  const hidden: JsonObject = soundsSecret(name) ? { secret: true } : { personal: true };
+  // Only its mask is on record.
+  if (soundsSecret(name)) return [[name, { type: "any", secret: true }]];
+  // A key on the way to a deeper secret may be a personal value, so no path names it.
+  const inner = [...(shape.items ?? shape).members];
+  if (inner.some(([key, each]) => !soundsSecret(key) && holdsSecret(each))) {
+    return [[name, anyOf(shape)]];
+  }
+  const hidden = { personal: true };
   if (meant?.type === "money" && shape.couldBeMoney) {
     const currency = meant.currencyFrom ? { from: meant.currencyFrom } : "USD";
     return [
@@ -69,14 +77,26 @@ function fieldsOf(name: string, shape: Shape, meant?: DraftArgument): [string, J
   }
   if (meant && meant.type !== "money") return [[meant.path, { type: meant.type, ...hidden }]];
   if (shape.type !== "array") {
-    return shape.type ? [[name, { type: shape.type, ...hidden }], ...partsOf(name, shape)] : [];
+    return shape.type
+      ? [[name, { type: shape.type, ...hidden }], ...partsOf(name, shape)]
+      : [[name, anyOf(shape)]];
   }
   const { items } = shape;
   if (items?.type === "object") {
     return [[`${name}[]`, { type: "object", ...hidden }], ...partsOf(`${name}[]`, items)];
   }
   const isFlat = !items?.types.has("object") && !items?.types.has("array");
-  return isFlat ? [[name, { type: "list", ...hidden }]] : [];
+  return [[name, isFlat ? { type: "list", ...hidden } : anyOf(shape)]];
+}
+
+/** The value as a whole. A secret anywhere in it hides all of it. */
+function anyOf(shape: Shape): JsonObject {
+  return { type: "any", ...(holdsSecret(shape) ? { secret: true } : { personal: true }) };
+}
+
+function holdsSecret({ members, items }: Shape): boolean {
+  if (items && holdsSecret(items)) return true;
+  return [...members].some(([name, inner]) => soundsSecret(name) || holdsSecret(inner));
 }
 
 /** The amounts and secrets inside an argument. Their parent's flags cover them too. */
@@ -84,7 +104,7 @@ function partsOf(parent: string, { members, count }: Shape): [string, JsonObject
   return [...members].flatMap(([name, shape]): [string, JsonObject][] => {
     if (!/^[a-z_][a-z_-]*$/i.test(name)) return [];
     const path = `${parent}.${name}`;
-    if (soundsSecret(name)) return [[path, { type: "string", secret: true, optional: true }]];
+    if (soundsSecret(name)) return [[path, { type: "any", secret: true, optional: true }]];
     if (name === "amount" && shape.type === "number" && shape.couldBeMoney) {
       return [
         [path, { type: "money", currency: "USD", ...(shape.count < count && { optional: true }) }],
