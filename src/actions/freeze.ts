@@ -1,6 +1,8 @@
 import { AskfirstError } from "../fault.ts";
+import { quote } from "../json/quote.ts";
 import { isAdmin } from "../people/actor.ts";
 import { requireAdmin } from "./access.ts";
+import { meantAgent } from "./agent-name.ts";
 import type { Context } from "./context.ts";
 import type { Freeze } from "./draft.ts";
 import type { FreezeInput } from "./inputs.ts";
@@ -41,10 +43,16 @@ export function placeFreeze(context: Context, input: FreezeInput, action?: strin
 }
 
 /** A reviewer may freeze a run or an agent; only an admin may freeze the tenant. */
-export function freeze(context: Context, input: FreezeInput): Freeze {
+export function freeze(context: Context, input: FreezeInput, known: readonly string[]): Freeze {
   const { actor } = context;
   const isReviewer = actor.kind === "person" && actor.roles.some((role) => role !== "auditor");
   if (!isReviewer || (input.agent === undefined && input.run === undefined)) requireAdmin(actor);
+  // Any name is taken, so that a freeze can come before its agent does. A slip would stop nobody.
+  const meant = input.agent === undefined ? undefined : meantAgent(input.agent, known);
+  if (meant !== undefined) {
+    const message = `Nothing was frozen: no agent has that name. Did you mean ${quote(meant)}?`;
+    throw new AskfirstError("invalid_request", message);
+  }
   return placeFreeze(context, input);
 }
 

@@ -17,7 +17,7 @@ export function freezeRestored(context: Context, backupAt: string | undefined): 
   // It may have been spent or revoked since.
   endStanding(context, "restore");
   for (const person of context.draft.people()) forgetPasskeys(context, person);
-  freeze(context, { reason: "The store was restored from a backup." });
+  freeze(context, { reason: "The store was restored from a backup." }, []);
 }
 
 /** No record can prove that it was not revoked or used up since. Returns whether it was live. */

@@ -19,6 +19,7 @@ import type { Actor } from "../people/actor.ts";
 import { toolFor } from "../policy/observe/tool-for.ts";
 import { listActions } from "../store/actions.ts";
 import { listFreezes, listHolds } from "../store/lists.ts";
+import { agents } from "./agents.ts";
 import { Call, type Handlers } from "./call.ts";
 import type { Core } from "./core.ts";
 import { directoryHandlers } from "./directory-api.ts";
@@ -118,7 +119,12 @@ export const handlers: Handlers<Method> = {
     return { items: items.map(freezeView), next };
   },
 
-  freeze: (call) => call.command(freeze).then(freezeView),
+  freeze: (call) =>
+    call.attempt(async (_, input) => {
+      const known = input.agent === undefined ? [] : await agents(call.core, call.actor);
+      return freezeView(await call.command((context) => freeze(context, input, known)));
+    }),
+
   unfreeze: (call) => call.commandOn(unfreeze),
 
   async stop(call) {

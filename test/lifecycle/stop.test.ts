@@ -58,3 +58,13 @@ onEachStore((newStore) => {
     expect((await refund(5, "c_1")).state).toBe("pending");
   });
 });
+
+it("a freeze of a name that only looks like an agent's is refused, and names that agent", async () => {
+  const { admin, refund } = await openDesk();
+  await refund(10);
+  for (const agent of ["Bot", "b-o-t"]) {
+    await expect(admin.freeze({ agent })).rejects.toThrow(/Nothing was frozen.*"bot"/);
+  }
+  await admin.freeze({ agent: "tomorrows" });
+  expect(await admin.freezes()).toMatchObject([{ agent: "tomorrows" }]);
+});

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { folded, meantAgent } from "../../../src/actions/agent-name.ts";
 import { ReasonField } from "../action/refuse.tsx";
 import { useMe, useWords } from "../app/reader.ts";
 import { call, useLive } from "../app/server.ts";
@@ -8,12 +9,6 @@ import { Failed, Notice } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 
 const MOST_SUGGESTED = 12;
-
-const folded = (name: string) =>
-  name
-    .normalize("NFKD")
-    .replace(/[^\p{L}\p{N}]/gu, "")
-    .toLowerCase();
 
 /** A freeze takes any name, so that it can come before an agent does. A slip would stop nobody. */
 export function FreezeDialog({ onClose }: { onClose(): void }) {
@@ -26,7 +21,7 @@ export function FreezeDialog({ onClose }: { onClose(): void }) {
   const agent = typed.trim();
   const names = known.data ?? [];
   const isUnknown = agent !== "" && known.isSuccess && !names.includes(agent);
-  const meant = isUnknown ? names.find((name) => folded(name) === folded(agent)) : undefined;
+  const meant = isUnknown ? meantAgent(agent, names) : undefined;
   const suggested = names.filter((name) => folded(name).includes(folded(agent)));
   const send = () => call("freeze", { agent: scope === "agent" ? agent : undefined, reason });
   return (

@@ -1,6 +1,7 @@
 import { readerFor } from "../../messages/reader.ts";
 import type { Me } from "../../operations/console-replies.ts";
 import { readHead } from "../../store/audit-log.ts";
+import { agents } from "../agents.ts";
 import type { Handlers } from "../call.ts";
 import { signedVoteHandlers } from "../passkeys/approve.ts";
 import { enrolmentHandlers } from "../passkeys/enrol.ts";
@@ -8,7 +9,7 @@ import { opened, status } from "./action.ts";
 import { readEntry, requireAuditor, searchLog } from "./audit.ts";
 import { budgetUse } from "./budgets.ts";
 import { deadLetters, failingDeliveries } from "./deliveries.ts";
-import { agents, history, inbox, overview } from "./lists.ts";
+import { history, inbox, overview } from "./lists.ts";
 import { policyTable } from "./policy.ts";
 import { type Viewer, viewerOf } from "./rows.ts";
 import { previewEdit, previewRejection, rejectMany } from "./votes.ts";

@@ -5,20 +5,15 @@ import { wordUnenforced } from "../../messages/unenforced.ts";
 import type { Page } from "../../operations/api.ts";
 import type { Overview, Row } from "../../operations/console-replies.ts";
 import type { InputOf } from "../../operations/table.ts";
-import type { Actor } from "../../people/actor.ts";
 import { readFreezes } from "../../store/actions.ts";
 import {
   countByRoles,
   countWhere,
   inboxOf,
   oldestIn,
-  readAgents,
   readInbox,
   readLatest,
 } from "../../store/inbox.ts";
-import { listKeys } from "../../store/lists.ts";
-import { PAGE_ROWS } from "../../store/page.ts";
-import type { Core } from "../core.ts";
 import { decidersOf } from "./deciders.ts";
 import { rowOf, textsOf, type Viewer } from "./rows.ts";
 import { matcher, scan } from "./scan.ts";
@@ -94,18 +89,4 @@ export async function overview(viewer: Viewer): Promise<Overview> {
     unenforced: wordUnenforced(policy, readerFor(actor, policy).locale),
     freezes: (await readFreezes(database, actor.tenant)).length,
   };
-}
-
-/** Whoever has a role can freeze any agent or read of it, and a freeze needs the exact name. */
-export async function agents({ database }: Core, actor: Actor): Promise<string[]> {
-  if (actor.roles.length === 0) return [];
-  const names = new Set(await readAgents(database, actor.tenant));
-  for (let cursor: string | undefined, more = true; more; more = cursor !== undefined) {
-    const { items, next } = await listKeys(database, actor, { limit: PAGE_ROWS, cursor });
-    for (const { name, roles, revokedAt } of items) {
-      if (roles.includes("agent") && revokedAt === undefined) names.add(name);
-    }
-    cursor = next ?? undefined;
-  }
-  return [...names].sort();
 }
