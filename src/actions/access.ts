@@ -7,6 +7,7 @@ import type { Draft } from "./draft.ts";
 import { seesDrills } from "./drill.ts";
 import type { ActionRecord } from "./record.ts";
 import { approverRoles, holdsApproverRole, ineligibility } from "./seats.ts";
+import { shownState } from "./state.ts";
 
 export function isProposer(actor: Actor, action: ActionRecord): boolean {
   return keyHas(actor, "agent") && actor.name === action.agent && !action.change;
@@ -25,9 +26,13 @@ export function isRoutedTo(actor: Actor, action: ActionRecord): boolean {
   return actor.kind === "person" && holdsApproverRole(action, actor.roles);
 }
 
-/** The person for whom a co-pilot acts watches it, and may stop it, whatever their roles. */
+/**
+ * The person for whom a co-pilot acts watches it, and may stop it, whatever their roles. A name that
+ * nobody attested may be the model's choice, so it opens nothing.
+ */
 export function isWatcher(actor: Actor, action: ActionRecord): boolean {
-  return actor.kind === "person" && action.mode === "copilot" && action.user === actor.name;
+  const { mode, attested, user } = action;
+  return actor.kind === "person" && mode === "copilot" && attested && user === actor.name;
 }
 
 export function canSee(actor: Actor, action: ActionRecord): boolean {
@@ -109,7 +114,8 @@ export function wrongState(action: ActionRecord, wanted: string): AskfirstError 
       "What this change was compared with has since changed. It must be requested again.";
     return new AskfirstError("wrong_state", message);
   }
-  return new AskfirstError("wrong_state", `The action is ${action.state}, so it cannot ${wanted}.`);
+  const state = shownState(action.state, action.decision === "observe");
+  return new AskfirstError("wrong_state", `The action is ${state}, so it cannot ${wanted}.`);
 }
 
 export function findPerson(draft: Draft, email: string): PersonRecord {

@@ -5,7 +5,7 @@ import { underDrill } from "./drill.ts";
 import type { Change } from "./event.ts";
 import { observedOf } from "./observe.ts";
 import { type ActionRecord, isDisputed } from "./record.ts";
-import { isOpen, mayFollow, type State } from "./state.ts";
+import { isOpen, mayFollow, type State, shownState } from "./state.ts";
 
 /** In these states the effect may happen, or may have happened, so its budget stays taken. */
 const charged: ReadonlySet<State> = new Set([
@@ -42,8 +42,7 @@ export function save(
     action.expiresAt = undefined;
     if (action.claim) action.claim = { attempt: action.claim.attempt, by: action.claim.by };
   }
-  const entered =
-    action.state === "approved" && action.decision === "observe" ? "observed" : action.state;
+  const entered = shownState(action.state, action.decision === "observe");
   context.draft.putAction(action, {
     event: `action.${before?.state === action.state ? event : entered}`,
     actor: context.actor,

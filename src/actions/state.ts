@@ -14,6 +14,11 @@ export const states = [
 
 export type State = (typeof states)[number];
 
+/** Executors look for work in `approved`, so an observed call waits there. It is never called that. */
+export function shownState<Own extends State>(state: Own, isObserved: boolean): Own | "observed" {
+  return state === "approved" && isObserved ? "observed" : state;
+}
+
 export const urgencies = ["low", "normal", "high", "critical"] as const;
 
 export type Urgency = (typeof urgencies)[number];

@@ -1,4 +1,5 @@
 import { type ActionRecord, isDisputed } from "../actions/record.ts";
+import { shownState } from "../actions/state.ts";
 import type { Json } from "../json/value.ts";
 import type { Reader } from "../policy/locale.ts";
 import type { Situation } from "../words/en/next-step.ts";
@@ -9,11 +10,13 @@ import { visible } from "./visible.ts";
 
 const LONGEST_ARGS = 2000;
 
-function situationOf({ state, mode, ending, basis }: ActionRecord): Situation {
+function situationOf({ state, decision, mode, ending, basis }: ActionRecord): Situation {
   if (isDisputed({ ending })) return "disputed";
   if (state === "pending" && mode === "suggest") return "suggested";
   if (state === "blocked" && !ending && basis.code === "invalid_arguments") return "malformed";
-  return ending?.code === "changes_requested" ? "sentBack" : state;
+  return ending?.code === "changes_requested"
+    ? "sentBack"
+    : shownState(state, decision === "observe");
 }
 
 /** What the model should do next, and what its user should hear. `shown` is already masked. */

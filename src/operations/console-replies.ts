@@ -122,6 +122,7 @@ export interface Step {
   id?: string | undefined;
   summary: string;
   state: State;
+  observed: boolean;
 }
 
 /** What may change while an action is open. It holds no personal value. */

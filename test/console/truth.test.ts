@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { words } from "../../console/src/words/index.ts";
+import { connect } from "../../src/client/index.ts";
 import { definePolicy } from "../../src/index.ts";
 import { newNotice, outboxTable } from "../../src/store/outbox.ts";
 import { onEachStore } from "../support/stores.ts";
@@ -130,6 +131,11 @@ test("a co-pilot is seen and stopped by the person for whom it acts, and an ask 
     const replies = [own, others, ask].map(({ id }) => bo(path.replace("ID", id), body));
     return (await Promise.all(replies)).map(({ status }) => status);
   };
+  const { key } = await site.gate.admin().createKey({ name: "plain", roles: ["agent"] });
+  const call = { tool: "restart", args: { service: "search" }, user: BO };
+  const unattested = await connect({ url: site.url, key }).propose(call, "unattested");
+  expect(unattested.mode).toBe("copilot");
+  expect((await bo(`actions/${unattested.id}`)).status).toBe(404);
   expect(await statuses("actions/ID")).toEqual([200, 404, 404]);
   expect(await statuses("v1/actions/ID/stop", {})).toEqual([200, 404, 404]);
 });
@@ -204,7 +210,7 @@ inChromium(() => {
     const refused = await site.refund("c_2", 400, { run: "march" });
     await site.bo.reject(refused.id, { revision: 1 });
     await sees("bot · march");
-    await site.admin.freeze({ agent: "BOT" });
+    await site.admin.freeze({ agent: "robot" });
     await sees(o.noSuchAgent);
     await press(o.freezeAnAgent);
     await fill(o.agentName, "Bot");

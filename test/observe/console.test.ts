@@ -11,7 +11,8 @@ inChromium(() => {
       tools: { refund: { class: "money", observe: false }, credit: { class: "money" } },
     });
     const { site, page, open, sees } = await signedIn(screens[0], { policy });
-    await open(await site.finish(await site.propose("book_trip", { passenger: "Mia Li" })));
+    await open(await site.propose("book_trip", { passenger: "Mia Li" }));
+    await sees("Waiting for an executor");
     await sees(
       "Not enforced, only observed: credit and every tool that the policy does not declare",
     );

@@ -10,6 +10,8 @@ import { definePolicy } from "../../src/index.ts";
 import { operator } from "../../src/people/actor.ts";
 import { metricsOf } from "../../src/server/metrics.ts";
 import { codingProject, deciderOver } from "../adapters/claude/project.ts";
+import { mailServer } from "../channels/loopback.ts";
+import { openSlackOffice } from "../channels/office.ts";
 import { enterEmptyFolder } from "../cli/shell.ts";
 import { attach, desk as proxyDesk } from "../mcp/setup.ts";
 import { deskPolicy, logOf, openDesk } from "../support/desk.ts";
@@ -179,6 +181,28 @@ describe("an observed call", () => {
     );
     expect(JSON.stringify(rows)).toContain("Mia");
     expect(JSON.stringify(rows)).not.toMatch(/hunter|Bearer/);
+  });
+
+  test("is not called approved or cleared while it waits for its executor", async () => {
+    const { bot } = await observedDesk();
+    const { id, message, userMessage } = await bot.propose({ tool: "unheard_of", args: {} }, "k");
+    expect(`${message} ${userMessage}`).not.toMatch(/cleared|approved|allowed/i);
+    const early = bot.report(id, { attempt: "a", outcome: "succeeded" });
+    await expect(early).rejects.not.toThrow(/approved/);
+  });
+
+  test("notifies nobody, even of an unknown outcome", async () => {
+    const mail = await mailServer();
+    const policy = observing(({ tools }) => Object.assign(tools.email, { observe: false }));
+    const { bot, slack, sent, after } = await openSlackOffice(mail.env, { policy });
+    const broken = bot.guard("refund", () => Promise.reject(new Error("lost")));
+    expect(await broken({ customer: "c", amount: 400 })).toMatchObject({ state: "unknown" });
+    await bot.propose({ tool: "refund", args: { customer: "d", amount: 400 } }, "unclaimed");
+    await after("5h");
+    expect([slack.posted.items, mail.inbox.items]).toEqual([[], []]);
+    await bot.propose({ tool: "email", args: { to: "x@outside.example", body: "" } }, "enforced");
+    await sent();
+    expect(slack.posted.items).toHaveLength(1);
   });
 
   test("is counted apart in the metrics", async () => {

@@ -119,7 +119,7 @@ export function AgentWords({ action }: { action: Action }) {
 export function Run({ status: { run, row } }: { status: ActionStatus }) {
   const w = useWords("action");
   if (run.before.length + run.after.length === 0) return null;
-  const step = ({ key, id, summary, state }: Step) => (
+  const step = ({ key, id, summary, state, observed }: Step) => (
     <li key={key}>
       <span>
         {id ? (
@@ -132,7 +132,7 @@ export function Run({ status: { run, row } }: { status: ActionStatus }) {
           </code>
         )}
       </span>
-      <StateBadge state={state} />
+      <StateBadge state={state} observed={observed} />
     </li>
   );
   return (
@@ -148,7 +148,7 @@ export function Run({ status: { run, row } }: { status: ActionStatus }) {
         {run.before.map(step)}
         <li aria-current="step">
           <strong>{w.thisAction}</strong>
-          <StateBadge state={row.state} />
+          <StateBadge state={row.state} observed={row.observed} />
         </li>
         {run.after.map(step)}
       </ol>

@@ -1,6 +1,7 @@
 import { ArrowRight, Check, CircleDashed, History, Pencil, UnfoldVertical } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
+import { shownState } from "../../../src/actions/state.ts";
 import { useKeys } from "../app/keys.ts";
 import { answer } from "../app/passkey.ts";
 import { useFormat, useMe, useWords } from "../app/reader.ts";
@@ -69,7 +70,9 @@ export function Decision(props: Props) {
       {wasDrill(status.reason) && <DrillNotice reason={status.reason} />}
       {row.state !== "pending" && !wasDrill(status.reason) && (
         <Notice tone={row.disputed ? "warn" : stateTones[row.state]} role="status">
-          <strong>{row.disputed ? w.disputed : w.outcomes[row.state]}</strong>{" "}
+          <strong>
+            {row.disputed ? w.disputed : w.outcomes[shownState(row.state, row.observed)]}
+          </strong>{" "}
           {explains && <Text>{status.reason.message}</Text>}
           {row.state === "rejected" && row.decided && (
             <p>

@@ -94,7 +94,7 @@ function Review({ children, ...shown }: Shown & { children: ReactNode }) {
       </Link>
       <header>
         <p className="meta">
-          <StateBadge state={row.state} />
+          <StateBadge state={row.state} observed={row.observed} />
           <Badges row={row} />
           {row.state === "pending" && row.expiresAt !== undefined && (
             <TimeLeft until={row.expiresAt} />

@@ -1,6 +1,7 @@
 import { MessageSquareWarning } from "lucide-react";
 import { Link } from "wouter";
 import type { Appeal } from "../../../src/actions/appeal-view.ts";
+import { shownState } from "../../../src/actions/state.ts";
 import { useChoice } from "../app/address.ts";
 import { useFormat, useWords } from "../app/reader.ts";
 import { usePages } from "../app/server.ts";
@@ -54,6 +55,7 @@ function AppealRow({ appeal }: { appeal: Appeal }) {
   const c = useWords("common");
   const format = useFormat();
   const { action, state, overdue } = appeal;
+  const shown = shownState(action.state, action.decision === "observe");
   return (
     <li className="row">
       <span className="glyph">
@@ -65,7 +67,7 @@ function AppealRow({ appeal }: { appeal: Appeal }) {
         </Link>
         <p className="meta">
           <Text>
-            {`${action.agent} · ${c.states[action.state]} · ${w.filed(format.time(appeal.filedAt))}`}
+            {`${action.agent} · ${c.states[shown]} · ${w.filed(format.time(appeal.filedAt))}`}
           </Text>
         </p>
       </div>

@@ -46,7 +46,7 @@ export function History() {
               <OpenRow value={open}>
                 {items.map((row) => (
                   <ActionRow key={row.id} row={row}>
-                    <StateBadge state={row.state} />
+                    <StateBadge state={row.state} observed={row.observed} />
                     <time>{format.time(row.createdAt)}</time>
                   </ActionRow>
                 ))}
@@ -82,7 +82,7 @@ export function Live() {
       <ActionRow key={row.id} row={row}>
         {stoppable &&
           (row.stopped ? <Badge tone="warn">{w.stopping}</Badge> : <StopButton row={row} />)}
-        <StateBadge state={row.state} />
+        <StateBadge state={row.state} observed={row.observed} />
         <time>{clock.format(row.createdAt)}</time>
       </ActionRow>
     );

@@ -12,7 +12,7 @@ import {
 } from "lucide-react";
 import { type ReactNode, use } from "react";
 import { Link } from "wouter";
-import type { State } from "../../../src/actions/state.ts";
+import { type State, shownState } from "../../../src/actions/state.ts";
 import type { Row } from "../../../src/operations/console-replies.ts";
 import { useFormat, useNow, useWords } from "../app/reader.ts";
 import { OpenRow } from "../app/trail.ts";
@@ -47,8 +47,9 @@ export const stateTones: Record<State, Tone> = {
   cancelled: "neutral",
 };
 
-export function StateBadge({ state }: { state: State }) {
-  return <Badge tone={stateTones[state]}>{useWords("common").states[state]}</Badge>;
+export function StateBadge({ state, observed = false }: { state: State; observed?: boolean }) {
+  const { states } = useWords("common");
+  return <Badge tone={stateTones[state]}>{states[shownState(state, observed)]}</Badge>;
 }
 
 /** What sets an action apart from the ordinary one. */

@@ -1,5 +1,6 @@
 import { Option } from "commander";
 import type { Appeal, Explanation } from "../../actions/appeal-view.ts";
+import { shownState } from "../../actions/state.ts";
 import { type Locale, locales } from "../../policy/locale.ts";
 import { words } from "../../words/index.ts";
 import { card, type Row } from "../card.ts";
@@ -17,7 +18,7 @@ export function appealView(appeal: Appeal, locale: Locale = "en"): string {
     ["Decision", explanation?.decision],
     ["Why", explanation?.why],
     ["Agent", action.agent],
-    ["Action", action.state],
+    ["Action", shownState(action.state, action.decision === "observe")],
     ["Requester", appeal.requester],
     ["They say", appeal.reason?.split("\n")],
     ["Filed", localTime(appeal.filedAt)],

@@ -99,6 +99,7 @@ async function offerTo({ core, actor }: Viewer, { id, tool }: ActionRecord) {
 
 async function stepOf({ core, actor }: Viewer, record: ActionRecord): Promise<Step> {
   const { seq: key, id, tool, state } = record;
-  if (!canSee(actor, record)) return { key, summary: tool, state };
-  return { key, id, summary: (await core.view(actor, record)).summary, state };
+  const step = { key, summary: tool, state, observed: record.decision === "observe" };
+  if (!canSee(actor, record)) return step;
+  return { ...step, id, summary: (await core.view(actor, record)).summary };
 }

@@ -1,7 +1,7 @@
 import type { State } from "../../actions/state.ts";
 
 /** States, split where the model should do something different. */
-export type Situation = State | "suggested" | "malformed" | "sentBack" | "disputed";
+export type Situation = State | "observed" | "suggested" | "malformed" | "sentBack" | "disputed";
 
 interface Parts {
   summary: string;
@@ -35,6 +35,10 @@ export const nextStep: NextStepWords = {
     approved: ({ summary }) => [
       "Cleared, but not run yet. It will run once; do not send it again.",
       `"${summary}" is cleared and waiting to be carried out.`,
+    ],
+    observed: ({ summary }) => [
+      "Not run yet. Its tool is only observed, so it will run once; do not send it again.",
+      `"${summary}" is waiting to be carried out, with no review.`,
     ],
     running: ({ summary }) => [
       "It is running now. Do not send it again.",

@@ -20,6 +20,10 @@ export const nextStep: Words["nextStep"] = {
       "Liberada, mas ainda não executada. Será executada uma vez; não a reenvie.",
       `A ação "${summary}" foi liberada e aguarda a execução.`,
     ],
+    observed: ({ summary }) => [
+      "Ainda não executada. A ferramenta é apenas observada, então será executada uma vez; não a reenvie.",
+      `A ação "${summary}" aguarda a execução, sem revisão.`,
+    ],
     running: ({ summary }) => [
       "Está em execução. Não a reenvie.",
       `A ação "${summary}" está em andamento.`,

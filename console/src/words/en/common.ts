@@ -70,6 +70,7 @@ export const common = {
   states: {
     pending: "Waiting",
     approved: "Cleared to run",
+    observed: "Not run yet",
     running: "Running",
     succeeded: "Done",
     failed: "Failed",

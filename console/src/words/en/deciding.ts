@@ -4,6 +4,7 @@ export const deciding = {
   deadline: (time: string) => `With no decision by ${time}, the answer is no.`,
   outcomes: {
     approved: "Cleared to run, and waiting for an executor.",
+    observed: "Waiting for an executor.",
     running: "It is running now.",
     succeeded: "It was carried out.",
     failed: "It failed, with no effect.",

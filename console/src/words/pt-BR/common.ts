@@ -69,6 +69,7 @@ export const common: typeof en = {
   states: {
     pending: "Pendente",
     approved: "Liberada",
+    observed: "Ainda não executada",
     running: "Em execução",
     succeeded: "Concluída",
     failed: "Falhou",

@@ -6,6 +6,7 @@ export const deciding: typeof en = {
   deadline: (time) => `Sem decisão até ${time}, a resposta é não.`,
   outcomes: {
     approved: "Liberada, à espera de um executor.",
+    observed: "À espera de um executor.",
     running: "Está em execução agora.",
     succeeded: "Foi executada.",
     failed: "Falhou, sem nenhum efeito.",
