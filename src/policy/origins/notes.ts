@@ -1,3 +1,5 @@
+import { isJsonObject, type Json } from "../../json/value.ts";
+import { ParsingQuota, readMailboxes } from "../address.ts";
 import type { Value } from "../argument-types/type.ts";
 import type { TypedCall } from "../decide/read-call.ts";
 import { type Field, hiddenOf } from "../field.ts";
@@ -25,6 +27,8 @@ export interface OriginNote {
 const MOST_NOTES = 50;
 const MOST_LOOKED_UP = 300;
 const LONGEST_VALUE = 500;
+const ADDRESSEE =
+  /^(?:to|cc|bcc|recipients?|e?mail|address)(?:s|es|_?(?:emails?|address(?:es)?))?$/i;
 
 export type Named = Pick<OriginNote, "of" | "value" | "personal"> & { keys: Key[] };
 
@@ -33,6 +37,15 @@ function shownOf(value: Value): string | undefined {
   if (value.kind === "address") return value.link ?? value.value;
   // A command line is the model's own work, and comes from nowhere however harmless it is.
   return value.kind === "scalar" || value.kind === "unreadable" ? String(value.value) : undefined;
+}
+
+/** An argument such as `to` names recipients also where the policy has not given it the type. */
+function addresseesIn(args: Json): string[] {
+  const quota = new ParsingQuota();
+  return Object.entries(isJsonObject(args) ? args : {})
+    .flatMap(([name, value]) => (ADDRESSEE.test(name) ? value : []))
+    .flatMap((text) => (typeof text === "string" && readMailboxes(text, quota)) || [])
+    .map(({ address }) => address);
 }
 
 /** The recipients, targets and links of a call, each once. */
@@ -59,9 +72,10 @@ export function namedBy({ tool, call, values, target }: TypedCall): Named[] {
   }
   const hasPersonal = [...tool.args.values()].some(({ personal }) => personal);
   for (const hidden of hasPersonal ? (["personal", "secret"] as const) : (["secret"] as const)) {
-    for (const link of findLinks(mask(tool.args, call.args, hidden)).found) {
-      add("link", link, [linkKey(link)], hasPersonal && hidden === "secret");
-    }
+    const args = mask(tool.args, call.args, hidden);
+    const personal = hasPersonal && hidden === "secret";
+    for (const each of addresseesIn(args)) add("recipient", each, [`text ${each}`], personal);
+    for (const link of findLinks(args).found) add("link", link, [linkKey(link)], personal);
   }
   return [...named.values()];
 }
