@@ -159,6 +159,20 @@ describe.each(["", "docs__"])("with the prefix '%s'", (prefix) => {
     expect(await outcome("doc://orders/7")).toBe("pending resource");
   });
 
+  test("a table that no query may read is not read as a resource", async () => {
+    const block = (test) => ({ if: { "args.sql": test }, then: "block" });
+    const rules = [
+      block({ tables: ["public.payroll", "vault.*"] }),
+      block({ tables: ["orders"], statement: ["delete"] }),
+    ];
+    const { outcome } = await open(() => ({
+      query: { class: "destructive", approvers: "reviewer", args: { sql: "sql" }, rules },
+    }));
+    expect(await outcome("doc://db/payroll/data")).toBe("blocked rule");
+    expect(await outcome("doc://db/vault.keys")).toBe("blocked rule");
+    expect(await outcome("doc://db/orders/data")).toBe("read");
+  });
+
   test("a read in doubt runs once after approval, and an allow rule settles only a doubt", async () => {
     const rules = [{ if: { "args.uri": { matches: "(doc://help|file:)/.*" } }, then: "allow" }];
     const { outcome, client, reads, approve, ended, firstPending } = await open(

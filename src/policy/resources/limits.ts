@@ -30,7 +30,7 @@ export function limitsOn(policy: Policy, read: TypedCall): Limit[] {
       .flatMap(([field, values]) => (field.steps[0] === name ? values : []))
       .filter(({ kind }) => kind === "path" || kind === "unreadable");
   const [file, possible] = [pathsIn("path"), pathsIn("possiblePaths")];
-  return readToolsOf(policy).flatMap((tool) => {
+  const ofReadTools = readToolsOf(policy).flatMap((tool) => {
     const takesFile = file.length > 0 && namesOfType(tool, "path").length > 0;
     const isOwn = isOfSameServer(tool, read.tool.name) && !isUnrelated(tool, read);
     const call = asCallOf(tool, read, [...file, ...possible]);
@@ -54,6 +54,28 @@ export function limitsOn(policy: Policy, read: TypedCall): Limit[] {
     if (isOwn && (tool.decision || !isAllowed)) limits.push({ tool, certain: false });
     return limits;
   });
+  return [...ofReadTools, ...tableLimitsOn(policy, read)];
+}
+
+/** A database's server may offer a table as a resource, which a rule on reading that table limits. */
+function tableLimitsOn({ tools }: Policy, read: TypedCall): Limit[] {
+  const parts = uriOf(read)
+    .toLowerCase()
+    .split(/[:/?#&=.]+/);
+  const isInUri = (table: string) =>
+    parts.includes(table.replace(/\.\*$/, "").replace(/^.*\./, "").toLowerCase());
+  const fits = (condition: Condition) =>
+    condition.test === "tables"
+      ? condition.operands.some(isInUri)
+      : condition.test === "statement" && condition.operands.includes("read");
+  return [...tools.values()]
+    .filter((tool) => isOfSameServer(tool, read.tool.name))
+    .flatMap((tool) =>
+      tool.rules
+        .filter(({ verdict, cel }) => verdict !== "allow" && !cel)
+        .filter(({ conditions }) => conditions.length > 0 && conditions.every(fits))
+        .map((rule) => ({ tool, rule, certain: true })),
+    );
 }
 
 /** A tool such as `get_env`, of another class and with no argument, gives the one thing that it names. */
