@@ -84,6 +84,17 @@ test("a team goes from observing to enforcing, and the draft holds no value of a
   }
 });
 
+test("an argument that held SQL gets that type, and its tool is no read", async () => {
+  const { draft } = await adopt([
+    { tool: "search_db", args: { q: "select * from orders where id = 7" } },
+    { tool: "search_help", args: { q: "select all" } },
+  ]);
+  expect(draft.document.tools).toMatchObject({
+    search_db: { class: "unplaced", args: { q: { type: "sql" } } },
+    search_help: { class: "read", args: { q: { type: "string" } } },
+  });
+});
+
 const airline = inRepository("../shared/data/tau-airline/calls.jsonl");
 
 test.skipIf(!existsSync(airline))(

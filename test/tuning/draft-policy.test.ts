@@ -47,6 +47,7 @@ test.each([
   ["run_report", "sqlQuery", "", "sql"],
   ["execute_sql", "query", "", "sql"],
   ["ask_database", "statement", "Runs one SQL statement.", "sql"],
+  ["get_rows", "query", "Returns the rows of a Postgres query.", "sql"],
   ["query", "sql", "Runs it on MySQL.", undefined],
   ["search_docs", "query", "Searches the SQL manual.", undefined],
   ["run_report", "query", "", undefined],

@@ -31,7 +31,9 @@ export function declareObserved(
   const asRead = suggestClass({ ...judged, annotations: { readOnlyHint: true } }, [
     ...members.keys(),
   ]);
-  const isRead = asRead.class === "read";
+  // Whatever its name, the statement decides what such a tool does.
+  const takesSql = [...args.values()].some(({ type }) => type === "sql");
+  const isRead = asRead.class === "read" && !takesSql;
   const suggestion = isRead ? asRead : suggestClass(judged, [...members.keys()]);
   const target = [suggested.target, `${suggested.target}[]`].find(
     (path = "") => args.has(path) && args.get(path)?.type !== "any",
@@ -69,6 +71,7 @@ function fieldsOf(name: string, shape: Shape, meant?: DraftArgument): [string, J
     return [[name, anyOf(shape)]];
   }
   const hidden = { personal: true };
+  if (shape.isSql) return [[name, { type: "sql", ...hidden }]];
   if (meant?.type === "money" && shape.couldBeMoney) {
     const currency = meant.currencyFrom ? { from: meant.currencyFrom } : "USD";
     return [

@@ -139,18 +139,21 @@ function draftTool(
   const usable = typeof schema === "object" ? schema : undefined;
   const profile = known && usable && fitted(known, tool, usable);
   const suggestion = profile ?? suggestClass(tool, [...(usable?.names ?? [])], prefix);
+  const meant =
+    usable && (profile ?? suggestArguments(tool.name, usable, `${server} ${description ?? ""}`));
   // Without its schema, nothing is known of what a read's arguments can make it do.
-  const doubted = typeof schema === "string" && suggestion.class === "read";
+  const unusable = typeof schema === "string" && "its schema is unusable";
+  const takesSql = meant?.args.some(({ type }) => type === "sql") && "it takes SQL";
+  const doubted = suggestion.class === "read" && (unusable || takesSql);
   const toolClass = (doubted ? undefined : suggestion.class) ?? UNPLACED;
-  const body = [`class: ${toolClass} # ${doubted ? "its schema is unusable" : suggestion.why}`];
+  const body = [`class: ${toolClass} # ${doubted || suggestion.why}`];
 
   let proposed: ProposedRule | undefined;
   if (typeof schema === "string") {
     body.push(comment(`Checks only the names. The listed schema ${schema}`));
     body.push(`schema: ${flow(namesOnly(tool.schema))}`);
-  } else if (schema) {
-    const { args, target } =
-      profile ?? suggestArguments(tool.name, schema, `${server} ${description ?? ""}`);
+  } else if (schema && meant) {
+    const { args, target } = meant;
     if (args.length > 0) body.push("args:", ...args.map((each) => `  ${argumentLine(each)}`));
     if (target && toolClass !== "read") body.push(`target: ${scalar(target)}`);
     proposed = profile ? undefined : proposeRule(toolClass, args, target);

@@ -1,6 +1,7 @@
 import type { ActionRecord } from "../../actions/record.ts";
 import { isJsonObject, type Json } from "../../json/value.ts";
 import { soundsSecret } from "../../policy/compile/warnings.ts";
+import { readSql } from "../../policy/sql/read-sql.ts";
 
 /** A model can make up any number of names, and a policy must stay readable. */
 const MOST_PLACES = 200;
@@ -8,6 +9,10 @@ const DEEPEST = 4;
 
 /** Budgets and limits are drawn from a tool's latest calls. */
 const MOST_KEPT = 20_000;
+
+/** Parsing is slow beside the rest, and this many texts show what an argument holds. */
+const MOST_PARSED = 50;
+const LIKE_SQL = /^\s*(?:select|with|insert|update|delete|create|alter|explain)\b/i;
 
 export type JsonType = "string" | "number" | "boolean" | "object" | "array";
 
@@ -20,12 +25,16 @@ export class Shape {
   items: Shape | undefined;
   /** Every number here could be an amount: not negative, and in whole cents. */
   couldBeMoney = true;
+  #statements = 0;
 
   add(value: Json, room: { left: number }, depth = 0): void {
     if (value === null) return;
     this.count++;
     this.types.add(Array.isArray(value) ? "array" : (typeof value as JsonType));
     if (typeof value === "number") this.couldBeMoney &&= /^\d{1,12}(?:\.\d\d?)?$/.test(`${value}`);
+    if (depth === 1 && this.count <= MOST_PARSED && typeof value === "string") {
+      if (LIKE_SQL.test(value) && readSql(value)?.tables.length) this.#statements++;
+    }
     if (depth >= DEEPEST) return;
     for (const item of Array.isArray(value) ? value : []) {
       this.items ??= new Shape();
@@ -39,6 +48,11 @@ export class Shape {
         this.members.set(name, new Shape());
       this.members.get(name)?.add(inner, room, depth + 1);
     }
+  }
+
+  /** Most of the first texts here were statements on a table. */
+  get isSql(): boolean {
+    return this.type === "string" && this.#statements * 2 > Math.min(this.count, MOST_PARSED);
   }
 
   get type(): JsonType | undefined {
