@@ -20,7 +20,8 @@ export const runPartShape: Shape<RunPart> = {
   }),
 };
 
-export const TOOLS_STARTED = `SELECT DISTINCT tool FROM actions
+/** The expressions keep the planner on the index of runs. */
+export const TOOLS_STARTED = `SELECT DISTINCT tool || '' AS tool FROM actions
   WHERE tenant = ? AND run = ? AND agent || '' = ?
     AND state || '' IN ('running', 'succeeded', 'failed', 'unknown')`;
 
