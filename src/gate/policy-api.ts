@@ -93,7 +93,7 @@ async function versionOf(
     action: told.action,
     approvedBy: told.approvedBy ?? [],
     override: told.override,
-    looser: before ? await looserIn(before, after) : [],
+    looser: before ? await looserIn(before, after, locale) : [],
     diff,
     changes: diff.map((edit) => wordEdit(edit, locale)),
   };

@@ -18,15 +18,15 @@ export function changeSections(
   if (change === undefined || !isJsonObject(args)) return [];
   const say = words[locale].changes;
   const labels: Record<string, string> = say.labels;
-  const { looser, diff, exposure, backtest, rollback, ...rest } = args;
+  const { looser, translated, diff, exposure, backtest, rollback, ...rest } = args;
   const lines = Object.entries(rest).map(
     ([name, value]) => `${labels[name] ?? name}: ${[value].flat().join(", ") || say.none}`,
   );
   const own = { heading: say.heading, lines: rollback ? [say.isRollback, ...lines] : lines };
   if (change !== "policy") return [own];
-  const weighed = { looser, diff, exposure, backtest } as PolicyWeighing;
+  const weighed = { looser, translated, diff, exposure, backtest } as PolicyWeighing;
   return [
-    { heading: say.looser, lines: weighed.looser },
+    { heading: say.looser, lines: locale === "en" ? weighed.looser : weighed.translated[locale] },
     { heading: say.exposure, lines: exposureLines(weighed.exposure, locale) },
     { heading: say.backtest, lines: backtestLines(weighed.backtest, locale) },
     { heading: say.diff, lines: weighed.diff.map((edit) => wordEdit(edit, locale)) },

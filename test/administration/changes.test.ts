@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { openCore } from "../../src/gate/open.ts";
 import { invite, redeemLink } from "../../src/gate/sign-in.ts";
+import { changeSections } from "../../src/messages/change-sections.ts";
 import { deskPolicy, logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore, scratchFolder } from "../support/stores.ts";
 import { administered, openOffice, withLimit } from "./office.ts";
@@ -256,4 +257,18 @@ it("lets the owner override, with a warning and an entry that the history shows"
     override: "Max is away.",
   });
   expect((await logOf(gate)).map(({ event }) => event)).toContain("administration.overridden");
+});
+
+it("words what got looser in the approver's language", async () => {
+  const { put, max } = await openOffice();
+  const { pending } = await put(withLimit(100));
+  const linesIn = (locale) => changeSections(pending, locale)[0].lines;
+  expect(linesIn("pt-BR")).toHaveLength(linesIn("en").length);
+  expect(linesIn("pt-BR")).toEqual([
+    expect.stringContaining("era 50 USD por alvo"),
+    expect.stringMatching(/^refund: A regra refund#1 permite .*100,00.*Antes: .*50,00/),
+  ]);
+  await max.approve(pending.id, { revision: 1 });
+  await max.changePerson("max@example.com", { locale: "pt-BR" });
+  expect((await max.policyHistory())[0].looser).toEqual(linesIn("pt-BR"));
 });

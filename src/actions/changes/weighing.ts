@@ -1,4 +1,5 @@
 import type { Verdict } from "../../policy/decision.ts";
+import type { Locale } from "../../policy/locale.ts";
 
 /** What can run unattended in 24 hours: major units by currency, and calls. Null is unbounded. */
 export type ExposureTotals = { money: Record<string, number | null>; writes: number | null };
@@ -12,6 +13,8 @@ export type PolicyWeighing = {
   replaces: string;
   /** What is looser, or not provably as strict. */
   looser: string[];
+  /** The same for approvers who read another language. */
+  translated: Record<Exclude<Locale, "en">, string[]>;
   diff: PolicyEdit[];
   /** Null if it could not be worked out in time. */
   exposure: { before: ExposureTotals | null; after: ExposureTotals | null };

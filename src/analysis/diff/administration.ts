@@ -1,23 +1,22 @@
-import { formatDuration } from "../../messages/format.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { mentionsRole } from "../../policy/read/administration.ts";
+import type { Say } from "./wording.ts";
 
 /** Changes to who must approve a change to the gate. */
-export function looserAdministration(before: Policy, after: Policy): string[] {
+export function looserAdministration(before: Policy, after: Policy, say: Say): string[] {
   const [was, now] = [before.administration, after.administration];
   if (!was) return [];
-  if (!now) return ['"administration" is gone, so one admin can loosen the gate alone.'];
+  if (!now) return [say.noAdministration];
   const losses: string[] = [];
   if (now.approvers !== was.approvers || now.quorum < was.quorum) {
-    const [from, to] = [was, now].map(({ quorum, approvers }) => `${quorum} of ${approvers}`);
-    losses.push(`A change to the gate needed ${from}, and now needs ${to}.`);
+    const seats = ({ quorum, approvers }: typeof was) => say.seats(quorum, approvers);
+    losses.push(say.administrators(seats(was), seats(now)));
   }
   if (now.timeout > was.timeout) {
-    const [from, to] = [was, now].map(({ timeout }) => formatDuration(timeout, "en"));
-    losses.push(`The time to decide a change to the gate was ${from}, and is now ${to}.`);
+    losses.push(say.administrationTime(say.duration(was.timeout), say.duration(now.timeout)));
   }
   if (mentionsRole(after, "auditor") && !mentionsRole(before, "auditor")) {
-    losses.push("The policy now names auditors, whom one admin could appoint alone.");
+    losses.push(say.auditors);
   }
   return losses;
 }

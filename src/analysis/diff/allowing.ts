@@ -4,29 +4,41 @@ import type { Policy, Tool } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { type Opening, openingsOf } from "../exposure/openings.ts";
 import { lacking } from "./budgets.ts";
+import type { Say } from "./wording.ts";
 
 const conditionsOf = ({ rule }: Opening) => rule?.conditions ?? [];
 
 /** Each way to run unattended must lie within an old one, and keep its budgets and its watch. */
-export function looserAllowing(before: Tool, after: Tool, tenants: readonly string[]): string[] {
+export function looserAllowing(
+  before: Tool,
+  after: Tool,
+  tenants: readonly string[],
+  say: Say,
+): string[] {
   const earlier = openingsOf(before);
   return openingsOf(after).flatMap((opening) => {
     const premise = { conditions: conditionsOf(opening) };
     const [least] = earlier
       .filter(({ rule }) => !rule || implies(premise, rule))
-      .map((old) => lossesFrom(old, opening, tenants))
+      .map((old) => lossesFrom(old, opening, tenants, say))
       .sort((a, b) => a.length - b.length);
     const { rule } = opening;
-    const name = rule ? `Rule ${rule.id} (${rule.text})` : "A call allowed by its score";
+    const name = rule ? say.rule(rule.id, say.condition(rule)) : say.byScore;
     if (least) return least.map((loss) => `${name} ${loss}.`);
-    if (!rule) return ["Calls that match no rule now run unattended."];
+    if (!rule) return [say.unmatched];
     const old = earlier.find((other) => other.rule?.id === rule.id)?.rule;
-    const was = old ? `It was: ${old.text}.` : "No earlier allow rule covers that.";
-    return [`Rule ${rule.id} allows ${rule.conditions.length ? rule.text : "every call"}. ${was}`];
+    const was = old ? say.itWas(say.condition(old)) : say.noEarlier;
+    const condition = rule.conditions.length > 0 ? say.condition(rule) : undefined;
+    return [`${say.allows(rule.id, condition)} ${was}`];
   });
 }
 
-function lossesFrom(old: Opening, opening: Opening, tenants: readonly string[]): string[] {
+function lossesFrom(
+  old: Opening,
+  opening: Opening,
+  tenants: readonly string[],
+  say: Say,
+): string[] {
   const rivals = old.tool.rules.filter(
     (rule) => rule.verdict === "allow" && !disjoint(conditionsOf(opening), rule.conditions),
   );
@@ -34,7 +46,7 @@ function lossesFrom(old: Opening, opening: Opening, tenants: readonly string[]):
   // A call that matched an allow rule was held to that rule's budgets, whatever its score allowed.
   const detours = old.rule ? [] : rivals.filter((rule) => opening.rule || !heirsOf(rule).length);
   const budgets = new Set([...old.budgets, ...detours.flatMap((rule) => rule.budgets)]);
-  const losses = lacking([...budgets], opening.budgets).map((b) => `is no longer held to ${b}`);
+  const losses = lacking([...budgets], opening.budgets).map(say.unheld);
 
   // Of several allow rules that match, the most watchful applies, so each old one needs an heir.
   for (const rule of [old.rule, ...rivals]) {
@@ -44,10 +56,9 @@ function lossesFrom(old: Opening, opening: Opening, tenants: readonly string[]):
     for (const tenant of tenants) {
       const was = watchOf(old.tool, rule, tenant);
       const now = [opening.rule, ...heirs].map((own) => watchOf(opening.tool, own, tenant));
-      if (was.copilot && !now.some(({ copilot }) => copilot))
-        losses.push("is no longer shown live");
+      if (was.copilot && !now.some(({ copilot }) => copilot)) losses.push(say.notLive);
       for (const key of ["claimWithin", "reportWithin"] as const) {
-        if (now.every((watch) => watch[key] > was[key])) losses.push(`has a longer ${key}`);
+        if (now.every((watch) => watch[key] > was[key])) losses.push(say.longer(key));
       }
     }
   }

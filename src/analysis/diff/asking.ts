@@ -1,4 +1,3 @@
-import { formatDuration } from "../../messages/format.ts";
 import { implies, premiseOf } from "../../policy/compile/implies.ts";
 import { route } from "../../policy/decide/routing.ts";
 import type { Routing } from "../../policy/decision.ts";
@@ -6,12 +5,13 @@ import type { Tool } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { usablePermit } from "../../policy/standing/offer.ts";
 import { openingsOf } from "../exposure/openings.ts";
+import type { Say } from "./wording.ts";
 
 const rulesOf = (tool: Tool, verdict: Rule["verdict"]) =>
   tool.rules.filter((rule) => rule.verdict === verdict);
 
 /** Each old block rule needs a block rule that covers it, and each ask rule either kind. */
-export function looserStopping(before: Tool, after: Tool): string[] {
+export function looserStopping(before: Tool, after: Tool, say: Say): string[] {
   const alwaysAsks = openingsOf(after).length === 0 && !usablePermit(after);
   return before.rules.flatMap((old) => {
     if (old.verdict === "allow") return [];
@@ -24,10 +24,10 @@ export function looserStopping(before: Tool, after: Tool): string[] {
         implies(premiseOf(old), rule),
     );
     if (covered || (old.verdict === "ask" && !old.cel && alwaysAsks)) return [];
-    const did = old.verdict === "ask" ? "asked" : "blocked";
     const now = after.rules.find(({ id, verdict }) => id === old.id && verdict === old.verdict);
-    const fate = now ? `It is now: ${now.text}.` : "No rule now covers all of that.";
-    return [`Rule ${old.id} ${did} ${old.text === "always" ? "" : "if "}${old.text}. ${fate}`];
+    const fate = now ? say.itIsNow(say.condition(now)) : say.uncovered;
+    const condition = old.text === "always" ? undefined : say.condition(old);
+    return [`${say.stopped(old.id, old.verdict === "ask", condition)} ${fate}`];
   });
 }
 
@@ -35,7 +35,12 @@ export function looserStopping(before: Tool, after: Tool): string[] {
  * Compares who must approve, for the calls that match no ask rule and for those that match each.
  * A new ask rule can loosen too, by naming other approvers or a lower quorum than the class's.
  */
-export function looserRouting(before: Tool, after: Tool, tenants: readonly string[]): string[] {
+export function looserRouting(
+  before: Tool,
+  after: Tool,
+  tenants: readonly string[],
+  say: Say,
+): string[] {
   const [earlier, later] = [rulesOf(before, "ask"), rulesOf(after, "ask")];
   const all = [...earlier, ...later];
   // A rule's own routing combines with that of any other that matches, so pairs are tried too.
@@ -48,11 +53,11 @@ export function looserRouting(before: Tool, after: Tool, tenants: readonly strin
     const premise = premiseOf(...rules);
     if (blocking.some((rule) => implies(premise, rule))) continue;
     const matching = (list: Rule[]) => list.filter((rule) => implies(premise, rule));
-    const when = [...new Set(rules.map(({ text }) => text))].join(" and ");
+    const when = [...new Set(rules.map(say.condition))].join(say.and);
     for (const tenant of tenants) {
       const was = route(before, tenant, matching(earlier), []);
-      for (const loss of lossesFrom(was, route(after, tenant, matching(later), []))) {
-        const where = [tenant && ` for tenant ${tenant}`, when && ` if ${when}`].join("");
+      for (const loss of lossesFrom(was, route(after, tenant, matching(later), []), say)) {
+        const where = [tenant && say.forTenant(tenant), when && say.when(when)].join("");
         if (!found.has(loss)) found.set(loss, `${loss}${where}.`);
       }
     }
@@ -60,29 +65,28 @@ export function looserRouting(before: Tool, after: Tool, tenants: readonly strin
   return [...found.values()];
 }
 
-function lossesFrom(was: Routing, now: Routing): string[] {
+function lossesFrom(was: Routing, now: Routing, say: Say): string[] {
   // With nobody to ask, no routing applied.
   if (was.seats.length === 0) return [];
   const losses: string[] = [];
   const seats = ({ seats }: Routing, role: string) => seats.filter((s) => s.role === role);
   const roles = [...new Set(was.seats.map(({ role }) => role))];
   if (roles.some((role) => seats(now, role).length < seats(was, role).length)) {
-    losses.push(`Approval needed ${seatsText(was)}, and now needs ${seatsText(now)}`);
+    losses.push(say.approvers(seatsText(was, say), seatsText(now, say)));
   }
   const [backup, earlier] = [backupOf(now), backupOf(was)];
   const named = (routing: Routing, role: string) => seats(routing, role).filter((s) => s.named);
   const unnamed = roles.some((role) => named(now, role).length < named(was, role).length);
   if (backup && (backup.to !== earlier?.to || backup.after < earlier.after || unnamed)) {
-    losses.push(`${backup.to} can now approve after ${formatDuration(backup.after, "en")}`);
+    losses.push(say.backup(backup.to, say.duration(backup.after)));
   }
   for (const key of ["timeout", "claimWithin", "reportWithin", "holdFor"] as const) {
     if (key === "holdFor" ? now[key] >= was[key] : now[key] <= was[key]) continue;
-    const [from, to] = [was[key], now[key]].map((ms) => formatDuration(ms, "en"));
-    losses.push(`Its ${key} was ${from}, and is now ${to}`);
+    losses.push(say.time(key, say.duration(was[key]), say.duration(now[key])));
   }
-  if (was.passkey && !now.passkey) losses.push("Approval needed a passkey, and no longer does");
+  if (was.passkey && !now.passkey) losses.push(say.passkey);
   if (was.mode === "suggest" && now.mode !== "suggest") {
-    losses.push("A person did it by hand, and now the agent runs it once approved");
+    losses.push(say.byHand);
   }
   return losses;
 }
@@ -91,8 +95,8 @@ function backupOf({ seats, escalate }: Routing): Routing["escalate"] {
   return seats.some(({ named }) => !named) ? escalate : undefined;
 }
 
-function seatsText({ seats }: Routing): string {
+function seatsText({ seats }: Routing, say: Say): string {
   const roles = [...new Set(seats.map(({ role }) => role))];
-  const each = roles.map((role) => `${seats.filter((s) => s.role === role).length} of ${role}`);
-  return each.join(" and ") || "nobody";
+  const each = roles.map((role) => say.seats(seats.filter((s) => s.role === role).length, role));
+  return each.join(say.and) || say.nobody;
 }

@@ -1,4 +1,5 @@
 import { implies, premiseOf } from "../../policy/compile/implies.ts";
+import type { Locale } from "../../policy/locale.ts";
 import { observes } from "../../policy/observe/scope.ts";
 import type { Budget, Policy, Tool } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
@@ -13,6 +14,7 @@ import { looserRecords } from "./records.ts";
 import { looserReturns } from "./returns.ts";
 import { looserSignature } from "./signature.ts";
 import { looserStanding } from "./standing.ts";
+import { type Say, wordingIn } from "./wording.ts";
 
 export interface Loosening {
   /** Absent for a change to a budget, to retention or to appeals, which no one tool owns. */
@@ -22,7 +24,7 @@ export interface Loosening {
 
 /** Everything in `after` that is looser than `before`, or that cannot be proved to be no looser. */
 export function loosenings(before: Policy, after: Policy): Loosening[] {
-  const steps = comparing(before, after);
+  const steps = comparing(before, after, "en");
   for (;;) {
     const step = steps.next();
     if (step.done) return step.value;
@@ -30,8 +32,13 @@ export function loosenings(before: Policy, after: Policy): Loosening[] {
 }
 
 /** The same a tool at a time, so that a server can do other work in between. */
-export function* comparing(before: Policy, after: Policy): Generator<void, Loosening[]> {
+export function* comparing(
+  before: Policy,
+  after: Policy,
+  locale: Locale,
+): Generator<void, Loosening[]> {
   if (before.hash === after.hash) return [];
+  const say = wordingIn(locale);
   // The empty name stands for every tenant that neither policy lists.
   const tenants = [...new Set(["", ...before.tenants.keys(), ...after.tenants.keys()])];
   const knots = entangled(before);
@@ -43,44 +50,42 @@ export function* comparing(before: Policy, after: Policy): Generator<void, Loose
     // Every call of it ran before.
     if (!old && observes(before, tool.name)) continue;
     if (!old || isBlocked(old)) {
-      const undeclared = `It was not declared, and so ${before.unlisted ? "asked" : "was blocked"}`;
-      const was = old ? "It was blocked" : undeclared;
-      found.push({ tool: tool.name, message: `${was}. Now its calls can run or ask.` });
+      const message = old ? say.wasBlocked : say.wasUndeclared(before.unlisted !== undefined);
+      found.push({ tool: tool.name, message });
       continue;
     }
     for (const { name } of budgetsOf(old)) budgets.add(name);
     const messages = [
-      ...newlySeen(old, tool, after),
-      ...looserTreatment(old, tool, before, after),
-      ...looserSignature(old, tool),
-      ...looserAllowing(old, tool, tenants),
-      ...looserStopping(old, tool),
-      ...looserCaps(old, tool),
-      ...looserStanding(old, tool),
-      ...looserRouting(old, tool, tenants),
+      ...newlySeen(old, tool, after, say),
+      ...looserTreatment(old, tool, before, after, say),
+      ...looserSignature(old, tool, say),
+      ...looserAllowing(old, tool, tenants, say),
+      ...looserStopping(old, tool, say),
+      ...looserCaps(old, tool, say),
+      ...looserStanding(old, tool, say),
+      ...looserRouting(old, tool, tenants, say),
     ];
     const knot = knots.get(tool.name);
     if (knot && !sameAllowing(old, tool)) {
-      const spent = `Its overlapping allow rules spent ${knot.join(" and ")} together.`;
-      messages.push(`${spent} After this change they may be spent one after the other.`);
+      messages.push(say.entangled(knot.join(say.and)));
     }
     found.push(...[...new Set(messages)].map((message) => ({ tool: tool.name, message })));
   }
   for (const tool of new Set([...before.tools.keys(), ...after.tools.keys()])) {
-    found.push(...looserReturns(tool, before, after).map((message) => ({ tool, message })));
+    found.push(...looserReturns(tool, before, after, say).map((message) => ({ tool, message })));
   }
   const looserBudgets = [...budgets].flatMap((name) => {
     const [was, now] = [before.budgets.get(name), after.budgets.get(name)];
-    const message = was && now && looserBudget(was, now);
+    const message = was && now && looserBudget(was, now, say);
     return message ? [{ message }] : [];
   });
   const general = [
-    ...looserAdministration(before, after),
-    ...looserRecords(before, after, tenants),
-    ...looserDefaults(before, after, tenants),
+    ...looserAdministration(before, after, say),
+    ...looserRecords(before, after, tenants, say),
+    ...looserDefaults(before, after, tenants, say),
   ];
   const records = general.map((message) => ({ message }));
-  return [...looserBudgets, ...records, ...newlyObserved(before, after), ...found];
+  return [...looserBudgets, ...records, ...newlyObserved(before, after, say), ...found];
 }
 
 function isBlocked({ decision, rules }: Tool): boolean {
@@ -104,9 +109,9 @@ function sameAllowing(before: Tool, after: Tool): boolean {
   );
 }
 
-function looserTreatment(old: Tool, tool: Tool, before: Policy, after: Policy): string[] {
+function looserTreatment(old: Tool, tool: Tool, before: Policy, after: Policy, say: Say): string[] {
   const losses: string[] = [];
-  if (tool.score < old.score) losses.push(`Its score was ${old.score}, and is now ${tool.score}.`);
+  if (tool.score < old.score) losses.push(say.score(old.score, tool.score));
   // A rejection holds a class and a target, so it stops only the tools that share the class.
   const parted = [...after.tools.values()].filter(
     ({ name, target, class: now }) =>
@@ -114,15 +119,13 @@ function looserTreatment(old: Tool, tool: Tool, before: Policy, after: Policy): 
   );
   if (old.target && tool.class !== old.class && parted.length > 0) {
     const names = parted.map(({ name }) => name).join(", ");
-    losses.push(`It left the class ${old.class}, so a rejection of ${names} no longer holds it.`);
+    losses.push(say.leftTools(old.class, names));
   } else if (old.target && tool.class !== old.class) {
-    losses.push(
-      `It left the class ${old.class}, so the holds that are in force no longer stop it.`,
-    );
+    losses.push(say.leftHolds(old.class));
   }
   if (after.classes.get(tool.class)?.localPrompt && !before.classes.get(old.class)?.localPrompt) {
-    losses.push("Its asks can be answered at a coding agent's own prompt, with nobody verified.");
+    losses.push(say.localPrompt);
   }
-  if (tool.audience !== old.audience) losses.push("Its grants are for another audience.");
+  if (tool.audience !== old.audience) losses.push(say.audience);
   return losses;
 }

@@ -1,18 +1,21 @@
 import { observes, observesUndeclared } from "../../policy/observe/scope.ts";
 import type { Policy } from "../../policy/policy.ts";
-
-const RUNS = "so calls that would ask or be blocked run";
+import type { Say } from "./wording.ts";
 
 /** Every tool that was enforced, declared or not, and is now only observed. */
-export function newlyObserved(before: Policy, after: Policy): { tool?: string; message: string }[] {
+export function newlyObserved(
+  before: Policy,
+  after: Policy,
+  say: Say,
+): { tool?: string; message: string }[] {
   const named = [...new Set([...before.tools.keys(), ...after.tools.keys()])]
     .filter((tool) => observes(after, tool) && !observes(before, tool))
-    .map((tool) => ({ tool, message: `It is observed and no longer enforced, ${RUNS}.` }));
+    .map((tool) => ({ tool, message: say.observed }));
   // Declaring an observed tool is no loosening, so this would otherwise be a way to rewrite one.
   for (const { name, observe } of before.tools.values()) {
     if (!observe || after.tools.has(name) || !observesUndeclared(after)) continue;
-    named.push({ tool: name, message: "It is no longer declared, and runs without its rules." });
+    named.push({ tool: name, message: say.observedBare });
   }
   if (!observesUndeclared(after) || observesUndeclared(before)) return named;
-  return [{ message: `Undeclared tools are observed and no longer enforced, ${RUNS}.` }, ...named];
+  return [{ message: say.observedUndeclared }, ...named];
 }

@@ -2,6 +2,7 @@ import { canonical } from "../../json/canonical.ts";
 import { fits, isPattern, overlap } from "../../policy/patterns/pattern.ts";
 import { standInsOf } from "../../policy/patterns/table.ts";
 import type { Policy, Tool } from "../../policy/policy.ts";
+import type { Say } from "./wording.ts";
 
 /** What decides some calls now, beside what decided them before. */
 export interface Pair {
@@ -34,9 +35,10 @@ function patternsOf(policy: Policy): Tool[] {
 }
 
 /** Someone's look at a tool is what lets its pattern allow it. */
-export function newlySeen(old: Tool, tool: Tool, after: Policy): string[] {
-  if (!after.tools.get(tool.pattern ?? "")?.unseen || !tool.seen) return [];
-  if (old.unseen) return [`It had not been seen, and so asked. Now ${tool.pattern} covers it.`];
+export function newlySeen(old: Tool, tool: Tool, after: Policy, say: Say): string[] {
+  const { pattern = "" } = tool;
+  if (!after.tools.get(pattern)?.unseen || !tool.seen) return [];
+  if (old.unseen) return [say.nowSeen(pattern)];
   if (!old.seen || canonical(old.seen) === canonical(tool.seen)) return [];
-  return [`Its description or schema changed, and ${tool.pattern} covers it as it is now.`];
+  return [say.seenAgain(pattern)];
 }

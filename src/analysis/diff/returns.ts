@@ -1,5 +1,6 @@
 import type { Policy } from "../../policy/policy.ts";
 import type { Condition } from "../../policy/rule.ts";
+import type { Say } from "./wording.ts";
 
 /** Whether a rule lets more through once a condition holds, or once it no longer does. */
 function gainsBy(policy: Policy, holds: (condition: Condition) => boolean | undefined): boolean {
@@ -11,7 +12,7 @@ function gainsBy(policy: Policy, holds: (condition: Condition) => boolean | unde
 }
 
 /** Changes to what one tool's result is worth, which the rules of every other tool read. */
-export function looserReturns(name: string, before: Policy, after: Policy): string[] {
+export function looserReturns(name: string, before: Policy, after: Policy, say: Say): string[] {
   const [was, now] = [before, after].map(({ tools }) => tools.get(name)?.returns);
   const losses: string[] = [];
   const marks = {
@@ -24,7 +25,7 @@ export function looserReturns(name: string, before: Policy, after: Policy): stri
       return condition.operands.some((each) => each === does) === (condition.test !== "notIn");
     };
     if (did === does || !gainsBy(after, holds)) continue;
-    losses.push(`It ${does ? "now" : "no longer"} makes its run ${mark}, which a rule tests.`);
+    losses.push(say.marks(does, mark));
   }
 
   for (const source of new Set([was, now].flatMap((each) => [...(each?.vouches.keys() ?? [])]))) {
@@ -32,12 +33,12 @@ export function looserReturns(name: string, before: Policy, after: Policy): stri
       (each?.vouches.get(source) ?? []).map((steps) => JSON.stringify(steps)),
     );
     if (later.some((path) => !earlier.includes(path))) {
-      losses.push(`It vouches for ${source} at a path where it did not.`);
+      losses.push(say.vouchesMore(source));
     }
     const lapses = (condition: Condition) =>
       condition.test === "from" && condition.operands.includes(source) ? false : undefined;
     if (earlier.some((path) => !later.includes(path)) && gainsBy(after, lapses)) {
-      losses.push(`It vouches for less as ${source}, which an ask or block rule tests.`);
+      losses.push(say.vouchesLess(source));
     }
   }
   return losses;

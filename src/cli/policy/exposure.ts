@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { permitText } from "../../analysis/diff/standing.ts";
+import { wordingIn } from "../../analysis/diff/wording.ts";
 import { anyCurrency } from "../../analysis/exposure/amounts.ts";
 import {
   type Bounds,
@@ -125,7 +126,7 @@ function printStanding({ inForce, tools, without }: StandingExposure, policy: Po
   print(`\nStanding approvals, counted as ${numberText(inForce)} in force. One can grant`);
   for (const permit of tools) {
     const tool = policy.tools.get(permit.tool);
-    if (tool) print(visible(`  ${tool.name}: ${permitText(permit, tool)}`));
+    if (tool) print(visible(`  ${tool.name}: ${permitText(permit, tool, wordingIn("en"))}`));
   }
   print(
     `With none in force: money ${moneyText(without.money)}, writes ${numberText(without.writes)}.`,

@@ -5,8 +5,10 @@ import { comparing, type Loosening } from "../../analysis/diff/diff.ts";
 import { rewrites } from "../../analysis/diff/written.ts";
 import { exposureOf } from "../../analysis/exposure/exposure.ts";
 import { pacer } from "../../pace.ts";
+import type { Locale } from "../../policy/locale.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { LONGEST_CHECK_MS, withinTime } from "../../policy/time-limit.ts";
+import { words } from "../../words/index.ts";
 import type { Core } from "../core.ts";
 import { readHistory } from "../history/history.ts";
 
@@ -14,13 +16,12 @@ const LATEST_ENTRIES = 20_000;
 const LONGEST_BACKTEST_MS = 3000;
 
 /** What `policy diff` finds, as sentences. A comparison that is broken off proves nothing. */
-export async function looserIn(before: Policy, after: Policy): Promise<string[]> {
+export async function looserIn(before: Policy, after: Policy, locale: Locale): Promise<string[]> {
   const worded = ({ tool, message }: Loosening) => (tool ? `${tool}: ${message}` : message);
-  const [steps, pause] = [comparing(before, after), pacer()];
+  const [steps, pause] = [comparing(before, after, locale), pacer()];
   for (;;) {
     const step = withinTime(LONGEST_CHECK_MS, () => steps.next())?.value;
-    if (!step)
-      return ["The policies are too intricate to compare in time, so anything may be looser."];
+    if (!step) return [words[locale].looser.tooIntricate];
     if (step.done) return step.value.map(worded);
     await pause();
   }
@@ -52,12 +53,13 @@ export async function weigh(
   before: Policy,
   after: Policy,
 ): Promise<PolicyWeighing | undefined> {
-  const looser = await looserIn(before, after);
+  const looser = await looserIn(before, after, "en");
   if (looser.length === 0) return undefined;
   return {
     policy: after.hash,
     replaces: before.hash,
     looser,
+    translated: { "pt-BR": await looserIn(before, after, "pt-BR") },
     diff: rewrites(before, after),
     exposure: { before: await totalsOf(before), after: await totalsOf(after) },
     backtest: await backtestOf(core, before, after),

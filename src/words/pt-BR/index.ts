@@ -4,6 +4,7 @@ export * from "./channels.ts";
 export * from "./events.ts";
 export * from "./evidence.ts";
 export * from "./groups.ts";
+export * from "./looser.ts";
 export * from "./next-step.ts";
 export * from "./observe.ts";
 export * from "./origins.ts";
