@@ -16,6 +16,7 @@ const signed = z.object({
 });
 
 const MAY_STATE_A_CALL = /^action\.(?:pending|edited|details)$/;
+const MAY_COME_TO_ASK = /^action\.(?:approved|observed)$/;
 const LEAVES_NO_VOTE = /^action\.(?:running|handled|rejected|blocked|expired|cancelled|failed)$/;
 
 interface Said {
@@ -36,13 +37,16 @@ export class Signatures {
   readonly #keys = new Map<string, PublicPasskey>();
   /** The latest call of each ask that is open. */
   readonly #calls = new Map<string, { tool: string; hash: string | undefined }>();
+  /** The entries that state a call which has not asked, but still may. Few are ever read. */
+  readonly #unasked = new Map<string, AuditRecord[]>();
   /** The vote that it is for comes next. */
   #last: (z.infer<typeof signed> & { action: string }) | undefined;
 
   /** Whether `follow` has anything to do. Most entries need no parsing. */
   concerns({ entry: { event, action } }: AuditRecord): boolean {
     if (this.#last || keyEvents.includes(event) || event === "action.signed") return true;
-    return event === "action.pending" || this.#calls.has(action ?? "");
+    if (event === "action.pending" || MAY_COME_TO_ASK.test(event)) return true;
+    return this.#calls.has(action ?? "") || this.#unasked.has(action ?? "");
   }
 
   /** Returns what is wrong with the entry. */
@@ -53,7 +57,9 @@ export class Signatures {
     if (problem) return problem;
     if (event === "action.signed") return this.#followSigned(record);
     if (keyEvents.includes(event)) this.#followKey(record);
-    if (action && MAY_STATE_A_CALL.test(event)) this.#followCall(action, record);
+    if (action && !this.#calls.has(action)) this.#followUnasked(action, record);
+    if (action && !this.#unasked.has(action) && MAY_STATE_A_CALL.test(event))
+      this.#followCall(action, record);
     if (action && LEAVES_NO_VOTE.test(event)) this.#calls.delete(action);
     return undefined;
   }
@@ -64,6 +70,18 @@ export class Signatures {
     const key = publicPasskey.safeParse(said).data;
     if (key && record.entry.event === "passkey.enrolled") this.#keys.set(name, key);
     else this.#keys.delete(name);
+  }
+
+  #followUnasked(action: string, record: AuditRecord): void {
+    const { event } = record.entry;
+    const earlier = this.#unasked.get(action);
+    if (!earlier) {
+      if (MAY_COME_TO_ASK.test(event)) this.#unasked.set(action, [record]);
+      return;
+    }
+    if (event === "action.details") earlier.push(record);
+    if (event === "action.pending") for (const each of earlier) this.#followCall(action, each);
+    if (event === "action.pending" || LEAVES_NO_VOTE.test(event)) this.#unasked.delete(action);
   }
 
   /** Personal values follow in an entry of their own, which then stands for the call. */

@@ -3,6 +3,7 @@ import type { ActionRecord } from "../../actions/record.ts";
 import { masked } from "../../actions/secrets.ts";
 import { callDigest, callHash, challengeOf } from "../../audit/assertion.ts";
 import { AskfirstError } from "../../fault.ts";
+import { toolFor } from "../../policy/observe/tool-for.ts";
 import type { Call, Handlers } from "../call.ts";
 import { approving } from "../votes.ts";
 import { challengeFor, checkAnswer, secretChallenge } from "./ceremony.ts";
@@ -11,7 +12,7 @@ import { callerOf } from "./enrol.ts";
 /** A revision's arguments never change, so this holds for as long as the vote may name it. */
 async function statementOn({ core, actor }: Call, action: ActionRecord, at: number) {
   const { tenant, id, revision, tool } = action;
-  const declared = (await core.policies.read(action.policy)).tools.get(tool);
+  const declared = toolFor(await core.policies.read(action.policy), action);
   const salt = secretChallenge(core, `${id} ${revision}`, at, actor.id);
   const digest = callDigest(salt, callHash(tool, masked(declared, action, "secret").args));
   return { salt, digest, challenge: challengeOf({ tenant, action: id, revision, digest, at }) };
