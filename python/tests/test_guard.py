@@ -46,7 +46,8 @@ def test_an_ask_runs_once_however_often_it_is_sent(refund, ran, finance, held):
     finance.approve(*held())
     with ThreadPoolExecutor(6) as pool:
         outcomes = pool.map(lambda _: refund.call(LARGE, key="chamada ç", wait=30), range(6))
-    assert {(each.state, each.result) for each in outcomes} == {("succeeded", "refunded")}
+    ends = {(each.state, each.decision, each.result) for each in outcomes}
+    assert ends == {("succeeded", "ask", "refunded")}
     assert ran == [Decimal("432.18")]
     with pytest.raises(AskfirstError) as refused:
         refund.call(SMALL, key="chamada ç")

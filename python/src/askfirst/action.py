@@ -30,6 +30,11 @@ class Action:
         return str(self.fields["state"])
 
     @property
+    def decision(self) -> str:
+        """`allow`, `ask`, `block`, or `observe` if it may run only because it is not enforced."""
+        return str(self.fields["decision"])
+
+    @property
     def tool(self) -> str:
         return str(self.fields["tool"])
 
