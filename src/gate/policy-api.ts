@@ -10,6 +10,7 @@ import { type Actor, DEFAULT_TENANT, seesTenant } from "../people/actor.ts";
 import { compilePolicy } from "../policy/compile/compile.ts";
 import type { Policy } from "../policy/policy.ts";
 import { excerptFor, isShared } from "../policy/tenant-view.ts";
+import { readPerson } from "../store/directory.ts";
 import { policiesStarting, readActivations } from "../store/policies.ts";
 import type { Call, Handlers } from "./call.ts";
 import {
@@ -87,8 +88,9 @@ async function versionOf(
   // The people and their words are the default tenant's.
   const isOurs = actor.tenant === DEFAULT_TENANT;
   const told = !isOurs ? {} : row.told ? JSON.parse(row.attribution ?? "{}") : { by };
+  const person = told.runBy && (await readPerson(core.database, told.runBy));
   return {
-    ...{ hash, previous, at: isoTime(row.at), by: told.by, reason: told.why },
+    ...{ hash, previous, at: isoTime(row.at), by: person?.email ?? told.by, reason: told.why },
     rollback: told.how === "rollback",
     action: told.action,
     approvedBy: told.approvedBy ?? [],

@@ -272,3 +272,15 @@ it("words what got looser in the approver's language", async () => {
   await max.changePerson("max@example.com", { locale: "pt-BR" });
   expect((await max.policyHistory())[0].looser).toEqual(linesIn("pt-BR"));
 });
+
+it("backtests a change that only turns observe on by the calls that would then run", async () => {
+  const { put, refund } = await openOffice();
+  await Promise.all([refund(10, "c_1"), refund(400, "c_2"), refund(500, "c_3")]);
+  const { pending } = await put(
+    administered((document) => Object.assign(document, { observe: true })),
+  );
+  expect(changeSections(pending, "en")[2].lines).toEqual([
+    "Recent calls replayed: 3. Decided differently: 2.",
+    "refund: 2 would run unenforced, and not ask.",
+  ]);
+});

@@ -21,6 +21,7 @@ test("a second admin turns administration on, and a looser policy then waits for
   for (const asOwner of ["policy apply", "keys create worker --roles executor"]) {
     const [id] = /act_\w+/.exec((await askfirst(asOwner)).stderr);
     expect((await askfirst("approve", id, "--revision", "1")).stderr).toContain("your own");
+    expect(await ok("show", id)).toContain("Asked by: ana@shop.example");
   }
   const { pending } = await json("policy apply --reason Clock --token", ana);
   const shown = await ok("show", pending.id);
@@ -34,6 +35,7 @@ test("a second admin turns administration on, and a looser policy then waits for
   );
 
   await ok("policy rollback", guarded.hash.slice(0, 6));
+  expect(await ok("policy history")).toMatch(/^\w+ .* by ana@shop.example {2}\(active\)/);
   const warnings = [];
   await (await openCore({ warn: (text) => warnings.push(text) })).close();
   expect(warnings).toEqual([expect.stringContaining("was not activated")]);

@@ -68,17 +68,18 @@ function ask<Data>(
   }));
   const times = { timeout, claimWithin, reportWithin, holdFor: 0 };
   const basis = { code: "administration" } as const;
+  const person = actor.kind === "person" ? actor.name : draft.person(actor.runBy ?? "")?.email;
   const action: ActionRecord = complete({
     id: context.newId("act"),
     tenant: actor.tenant,
     agent: GATE,
     tool: `${GATE}.${kind.name}`,
-    args: { ...shown, requestedBy: actor.name },
+    args: { ...shown, requestedBy: person ?? actor.name },
     change: {
       kind: kind.name,
       request: { data, author: actor, basis: basisOf(context, kind, data) },
     },
-    user: actor.kind === "person" ? actor.name : undefined,
+    user: person,
     barred: peopleBehind(context),
     attested: true,
     fingerprint,

@@ -46,8 +46,9 @@ export const policyKind: ChangeKind<Activation, void> = {
     const by = actor.kind === "person" ? system(actor.tenant) : actor;
     const next = how === "start" ? setting : datedNow(setting);
     draft.putSetting("policy", next, { event: "policy.activated", actor: by, details });
-    if (by !== actor || why !== undefined || how === "rollback" || warrant) {
-      const more = { policy: hash, why, how, ...warrant };
+    const runBy = actor.kind === "key" ? actor.runBy : undefined;
+    if (by !== actor || runBy || why !== undefined || how === "rollback" || warrant) {
+      const more = { policy: hash, why, how, runBy, ...warrant };
       draft.note({ event: "policy.attributed", actor, details: more });
     }
     endLapsed(context);

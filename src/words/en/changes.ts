@@ -45,7 +45,7 @@ export const changes = {
   noCalls: "There are no recent calls to replay.",
   replayed: (calls: string, moved: string) =>
     `Recent calls replayed: ${calls}. Decided differently: ${moved}.`,
-  verdicts: { allow: "run unattended", ask: "ask", block: "be blocked" },
+  verdicts: { allow: "run unattended", ask: "ask", block: "be blocked", observe: "run unenforced" },
   moved: (tool: string, calls: string, from: string, to: string) =>
     `${tool}: ${calls} would ${to}, and not ${from}.`,
   proposals: {

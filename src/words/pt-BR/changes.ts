@@ -43,7 +43,12 @@ export const changes: Words["changes"] = {
   noCalls: "Não há chamadas recentes para repetir.",
   replayed: (calls, moved) =>
     `Chamadas recentes repetidas: ${calls}. Decididas de outro modo: ${moved}.`,
-  verdicts: { allow: "rodar sem supervisão", ask: "pedir aprovação", block: "sofrer bloqueio" },
+  verdicts: {
+    allow: "rodar sem supervisão",
+    ask: "pedir aprovação",
+    block: "sofrer bloqueio",
+    observe: "rodar apenas observada",
+  },
   moved: (tool, calls, from, to) => `${tool}, em ${calls}: ${to}, em vez de ${from}.`,
   proposals: {
     rule: (rule) => `Incluir a regra ${rule}`,
