@@ -48,6 +48,7 @@ for (const { place, language, code } of snippetsIn("yaml", "json")) {
 }
 
 test("every snippet is in a language that these tests know", () => {
-  const known = ["ts", "js", "diff", "yaml", "json", "sh", "text", ""];
+  // python/tests/test_manual.py checks those in Python.
+  const known = ["ts", "js", "diff", "yaml", "json", "sh", "python", "text", ""];
   expect(everySnippet.filter(({ language }) => !known.includes(language))).toEqual([]);
 });
