@@ -7,9 +7,6 @@ export type ExposureTotals = { money: Record<string, number | null>; writes: num
 /** One place in a policy's document that changed. The values are JSON. */
 export type PolicyEdit = { at: string; was?: string; now?: string };
 
-/** The calls of one tool whose course changes in the same way. */
-export type Moved = Record<"from" | "to", Verdict | "observe"> & { tool: string; calls: number };
-
 /** The arguments of a waiting change of policy. */
 export type PolicyWeighing = {
   policy: string;
@@ -22,5 +19,12 @@ export type PolicyWeighing = {
   /** Null if it could not be worked out in time. */
   exposure: { before: ExposureTotals | null; after: ExposureTotals | null };
   /** The latest calls, replayed through both policies. */
-  backtest: Record<Verdict | "calls", number> & { differences: Moved[] };
+  backtest: Record<Verdict | "calls", number> & {
+    differences: {
+      tool: string;
+      from: Verdict | "observe";
+      to: Verdict | "observe";
+      calls: number;
+    }[];
+  };
 };

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Moved, PolicyWeighing } from "../../actions/changes/weighing.ts";
+import type { PolicyWeighing } from "../../actions/changes/weighing.ts";
 import { Backtest } from "../../analysis/backtest/backtest.ts";
 import { comparing, type Loosening } from "../../analysis/diff/diff.ts";
 import { rewrites } from "../../analysis/diff/written.ts";
@@ -19,6 +19,8 @@ const LONGEST_BACKTEST_MS = 3000;
 
 /** A model can make up any number of tool names, so past this many lines they share one. */
 const MOST_MOVED = 100;
+
+type Moved = PolicyWeighing["backtest"]["differences"][number];
 
 /** What `policy diff` finds, as sentences. A comparison that is broken off proves nothing. */
 export async function looserIn(before: Policy, after: Policy, locale: Locale): Promise<string[]> {
