@@ -1,6 +1,7 @@
 import type { HookCallback, HookCallbackMatcher } from "@anthropic-ai/claude-agent-sdk";
 import type { Client } from "../client/client.ts";
 import { waitMs } from "../client/wait.ts";
+import { badInput } from "../fault.ts";
 import { answering } from "./coding/answers.ts";
 import { DEFAULT_WAIT, hostTimeout } from "./coding/deadline.ts";
 import { type eventNames, readEvent } from "./coding/event.ts";
@@ -25,6 +26,11 @@ export type GateHooks = Record<(typeof eventNames)[number], HookCallbackMatcher[
  * @example query({ prompt, options: { hooks: gateHooks(agent) } });
  */
 export function gateHooks(client: Client, options: ClaudeAgentOptions = {}): GateHooks {
+  if (process.env.ASKFIRST_TOKEN) {
+    throw badInput(
+      "ASKFIRST_TOKEN is set, so the agent's shell could approve its own calls. Unset it first.",
+    );
+  }
   const setting = {
     api: async () => client,
     claims: new Map<string, Claim>(),

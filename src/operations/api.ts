@@ -224,7 +224,7 @@ export interface DrillList extends Page<DrillView> {
  */
 export interface Api {
   whoami(): Promise<Identity>;
-  /** The tools that the active policy declares. Any other is blocked. */
+  /** The tools that the active policy declares. */
   tools(): Promise<ToolView[]>;
 
   /** `key` is the idempotency key. The reply has a `grant` only if `claim` took effect. */

@@ -99,6 +99,11 @@ test.each([
   expect(await hookOver(client)(event)).toMatchObject(denied(why));
 });
 
+test("an agent that would inherit a reviewer's token gets no hooks", () => {
+  vi.stubEnv("ASKFIRST_TOKEN", "aft_x");
+  expect(() => gateHooks({})).toThrow("ASKFIRST_TOKEN is set");
+});
+
 test("a key that cannot claim, and a frozen session, run nothing", async () => {
   const { cwd, gate, client } = await codingProject();
   const list = before(cwd, "a", "Bash", { command: "ls" });
