@@ -26,11 +26,12 @@ export async function waitFor(
 
   let wake = () => {};
   const stir = () => wake();
-  const unfollow = await core.feed.follow(actor.tenant, id, stir);
+  let unfollow = () => {};
   const forgetClose = core.onClose(stir);
   signal?.addEventListener("abort", stir);
   let timer: NodeJS.Timeout | undefined;
   try {
+    unfollow = await core.feed.follow(actor.tenant, id, stir);
     while (!core.closed && !signal?.aborted) {
       // Armed before the read, so that a change in between is not slept through.
       const woken = new Promise<void>((resolve) => {
@@ -43,6 +44,10 @@ export async function waitFor(
       clearTimeout(timer);
     }
     return action;
+  } catch (error) {
+    // Closing may cut a read short, and it ends the wait anyway.
+    if (core.closed) return action;
+    throw error;
   } finally {
     unfollow();
     forgetClose();

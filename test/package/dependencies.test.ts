@@ -9,7 +9,7 @@ const { dependencies, peerDependencies } = manifestOf(root);
 test("the package depends on what its code loads, and on nothing else", async () => {
   const dist = join(await buildPackage(), "dist");
   const specifier =
-    /(?:^(?:import|export)\b[^";=()]* from |^import |\b(?:import|require)\()"((?:@[\w-]+\/)?\w[\w.-]*)["/]/gm;
+    /(?:^(?:import|export)\b[^";=()]* from |^import |\b(?:import|require|url\)\.resolve)\()"((?:@[\w-]+\/)?\w[\w.-]*)["/]/gm;
   const loaded = new Set(
     readdirSync(dist, { recursive: true })
       .filter((path) => path.endsWith(".js"))

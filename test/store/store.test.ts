@@ -149,7 +149,9 @@ onEachStore((newStore) => {
     await coreOf(gate).database.all(
       "UPDATE policies SET document = replace(document, '500', '900')",
     );
-    const { refund } = await openDesk({ ...store, policy: null });
-    expect(await refusal(refund(1))).toBe("no_policy");
+    const other = await openGate({ ...store, policy: null });
+    onTestFinished(() => other.close());
+    const call = { tool: "refund", args: { customer: "c_1", amount: 1 } };
+    expect(await refusal(other.agent("bot").propose(call, "key"))).toBe("no_policy");
   });
 });

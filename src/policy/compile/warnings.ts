@@ -45,8 +45,8 @@ export function warnOfLikelyMistakes(
   for (const each of policy.tools.values()) {
     const tool = each.written ?? each;
     const entry = root.get("tools").get(entryNameOf(each));
-    if (!listed.has(tool.name)) warnOfName(tool, entry);
-    if (each.unseen && !inUse.has(tool.name)) {
+    const isMisnamed = !listed.has(tool.name) && warnOfName(tool, entry);
+    if (!isMisnamed && each.unseen && !inUse.has(tool.name)) {
       entry.warn(
         `"${tool.name}" covers no tool that has been seen, so all that it fits will ask.`,
         'List the tools under "schemas", or run "askfirst policy review --mcp-config FILE".',
@@ -80,7 +80,8 @@ export function warnOfLikelyMistakes(
   }
 }
 
-function warnOfName({ name }: Tool, entry: Entry): void {
+/** Returns whether it warned. */
+function warnOfName({ name }: Tool, entry: Entry): boolean {
   const fix = "Write the exact name, or put * for any run of characters.";
   if (/[?%|,^[\]{}()\\]|\.\+|_\.\*|\$$/.test(name)) {
     entry.warn(`"${name}" looks like a pattern or a list, but only * has a special meaning.`, fix);
@@ -88,7 +89,8 @@ function warnOfName({ name }: Tool, entry: Entry): void {
     entry.warn(`"${name}" names an MCP server, and so matches none of its tools.`, fix);
   } else if (name !== name.trim() || /\p{Cf}/u.test(name)) {
     entry.warn(`"${name}" has a space at one end or an invisible character.`, "Type it again.");
-  }
+  } else return false;
+  return true;
 }
 
 function warnOfClass(tool: Tool, entry: Entry): void {
