@@ -1,10 +1,17 @@
-import { definePolicy } from "../src/files/load-policy.ts";
 import type { JsonObject } from "../src/json/value.ts";
 import type { Call } from "../src/policy/call.ts";
-import { assess } from "../src/policy/decide/assess.ts";
-import { decide } from "../src/policy/decide/decide.ts";
 import type { Verdict } from "../src/policy/decision.ts";
 import type { ToolDocument } from "../src/policy/read/document.ts";
+import { DIST } from "./serve.ts";
+
+// The build, since running the source names each closure as it is made.
+const built = (path: string) => import(`${DIST}/${path}.js`);
+const { definePolicy }: typeof import("../src/files/load-policy.ts") =
+  await built("files/load-policy");
+const { assess }: typeof import("../src/policy/decide/assess.ts") =
+  await built("policy/decide/assess");
+const { decide }: typeof import("../src/policy/decide/decide.ts") =
+  await built("policy/decide/decide");
 
 /** Five kinds of tool, each with calls and the decision that each must get. */
 const kinds: Record<string, [ToolDocument, ...[JsonObject, Verdict][]]> = {
