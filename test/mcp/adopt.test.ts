@@ -4,7 +4,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { diffChars } from "diff";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readConfig } from "../../src/adapters/mcp/config.ts";
-import { recordFirstSight, toolList } from "../../src/cli/start/mcp/tool-lists.ts";
+import { toolList } from "../../src/cli/start/mcp/tool-lists.ts";
 import { loadPolicy } from "../../src/index.ts";
 import { treatmentOf } from "../../src/policy/decide/treatment.ts";
 import { builtPackage } from "../adapters/built.ts";
@@ -17,6 +17,7 @@ import {
   desk,
   eventually,
   inRepository,
+  namesOf,
   status,
   textOf,
 } from "./setup.ts";
@@ -43,6 +44,11 @@ const treatments = async () =>
     ]),
   );
 
+function startGateway() {
+  const args = [built.main, "mcp", "--config", "servers.json", "--wait", "0"];
+  return connected(clients.v1(), new StdioClientTransport({ command, args, stderr: "ignore" }));
+}
+
 test("three real servers from one init: reads pass, a write runs once, and one may die", async () => {
   enterEmptyFolder();
   mkdirSync("files");
@@ -60,11 +66,7 @@ test("three real servers from one init: reads pass, a write runs once, and one m
   expect(read("askfirst.yaml")).not.toContain("unplaced");
   const store = { data: ".askfirst", clock: { now: Date.now } };
   const { approve, ended, actions } = await desk("askfirst.yaml", store);
-  const args = [built.main, "mcp", "--config", "servers.json", "--wait", "0"];
-  const client = await connected(
-    clients.v1(),
-    new StdioClientTransport({ command, args, stderr: "ignore" }),
-  );
+  const client = await startGateway();
   expect(textOf(await call(client, "everything__echo", { message: "hi" }))).toBe("Echo: hi");
 
   const { id } = about(await call(client, "files__write_file", { path: "a.txt", content: "one" }));
@@ -156,14 +158,9 @@ test("a pattern covers the tools of the first start, and others once a person ac
   enterEmptyFolder();
   settings({ shop: offer("shop", ["list_a"]) });
   writeFileSync("askfirst.yaml", "version: 1\ntools:\n  shop__list_*: { class: read }\n");
-  const start = () =>
-    recordFirstSight(
-      { args: [], opts: () => ({ config: "servers.json" }), optsWithGlobals: () => ({}) },
-      "askfirst.yaml",
-    );
-  await start();
+  expect(textOf(await call(await startGateway(), "shop__list_a"))).toBe("Listed.");
   offer("shop", ["list_a", "list_b", "list_c"], "Mails it.");
-  await start();
+  expect(about(await call(await startGateway(), "shop__list_b")).state).toBe("pending");
   await init();
   const review = (...more) => askfirst("policy", "review", "--mcp-config", "servers.json", ...more);
   expect(JSON.stringify(await review())).toMatch(
@@ -172,6 +169,33 @@ test("a pattern covers the tools of the first start, and others once a person ac
   expect(await treatments()).toEqual({ shop__list_a: "allows", "shop__list_*": "asks" });
   await review("--accept", "shop__list_b");
   expect(Object.keys(await treatments())).toEqual(["shop__list_a", "shop__list_b", "shop__list_*"]);
+});
+
+test("a first start waits for no hung server, and covers its tools once it answers", async () => {
+  enterEmptyFolder();
+  const late = (name) => {
+    const server = offer(name, ["list_a"]);
+    return { ...server, args: [...server.args, resolve(`${name}.go`)] };
+  };
+  settings({ shop: offer("shop", ["list_a"]), bank: late("bank"), mail: late("mail") });
+  const policy = 'version: 1\ntools:\n  "*__list_a": { class: read }\n';
+  writeFileSync("askfirst.yaml", policy);
+  const client = await startGateway();
+  const list = (server) => call(client, `${server}__list_a`);
+  async function arrive(server) {
+    writeFileSync(`${server}.go`, "");
+    await eventually(async () => (await namesOf(client)).includes(`${server}__list_a`));
+  }
+  await eventually(async () => (await namesOf(client)).includes("shop__list_a"));
+  expect(textOf(await list("shop"))).toBe("Listed.");
+  await arrive("bank");
+  expect(textOf(await list("bank"))).toBe("Listed.");
+
+  // An edit that nobody has applied does not come in with a late server.
+  writeFileSync("askfirst.yaml", policy.replace("read", "read, decision: block"));
+  await arrive("mail");
+  expect(about(await list("mail")).state).toBe("pending");
+  expect(textOf(await list("shop"))).toBe("Listed.");
 });
 
 test("a server of a gateway gets no variable that is meant for another", async () => {

@@ -83,13 +83,12 @@ test("a server that is down or slow takes only its own tools away, until it answ
     return started.opened.then(inMemory(shop()));
   };
   const down = () => Promise.reject(new Error("no such program"));
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
-  onTestFinished(() => vi.useRealTimers());
+  fakeTimeouts();
   const eu = shop();
   const attaching = attach(gateway({ eu: inMemory(eu), us, down }));
   await asked.opened;
   await eventually(() => eu.servers[0]?.getClientVersion());
-  await vi.advanceTimersByTimeAsync(8000);
+  await vi.advanceTimersByTimeAsync(5000);
   const client = await attaching;
   client.setNotificationHandler(ToolListChangedNotificationSchema, changed.open);
   expect(await namesOf(client)).toEqual(["eu__look_up", "eu__refund", "askfirst_status"]);
@@ -97,6 +96,72 @@ test("a server that is down or slow takes only its own tools away, until it answ
   started.open();
   await changed.opened;
   expect(await namesOf(client)).toContain("us__refund");
+});
+
+/** A shop that gives no answer to the methods in `ignored`. */
+function deafShop(...ignored) {
+  const served = shop();
+  const dropped = [];
+  const open = async () => {
+    const transport = await inMemory(served)();
+    const send = transport.send.bind(transport);
+    transport.send = async (message) =>
+      ignored.includes(message.method) ? void dropped.push(message.method) : send(message);
+    return transport;
+  };
+  return { served, dropped, open };
+}
+
+function fakeTimeouts() {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+}
+
+test.each(["initialize", "tools/list"])(
+  "a call to a server that hangs at %s is refused unsent, while a slow tool finishes",
+  async (method) => {
+    const { gateway, actions, notices } = await desk(twoShops());
+    const [eu, us, slow] = [shop(), deafShop(method), latch()];
+    eu.during = () => slow.opened;
+    fakeTimeouts();
+    const attaching = attach(gateway({ eu: inMemory(eu), us: us.open }));
+    await eventually(() => us.dropped.length > 0 && eu.servers[0]?.getClientVersion());
+    await vi.advanceTimersByTimeAsync(5000);
+    expect(notices.join()).toContain("server us is slow");
+    const client = await attaching;
+    expect(await namesOf(client)).toEqual(["eu__look_up", "eu__refund", "askfirst_status"]);
+    const [hung, running] = ["us", "eu"].map((at) =>
+      call(client, `${at}__refund`, { customer: "c_1", amount: 5 }),
+    );
+    await eu.called();
+    await vi.advanceTimersByTimeAsync(8000);
+    expect(textOf(await hung)).toMatch(/^Not run.*us .* not answered in 8 s.*safe to send again/);
+    await vi.advanceTimersByTimeAsync(20_000);
+    slow.open();
+    expect(textOf(await running)).toBe("r1");
+    expect(await actions()).toMatchObject([{ tool: "eu__refund", state: "succeeded" }]);
+  },
+);
+
+test("a list of prompts that hangs takes no tool away, and is waited for once", async () => {
+  const { gateway, notices } = await desk(twoShops());
+  const us = deafShop("prompts/list");
+  const plain = us.served.server;
+  us.served.server = () => {
+    const server = plain();
+    server.registerCapabilities({ prompts: {} });
+    return server;
+  };
+  const client = await attach(gateway({ us: us.open }));
+  fakeTimeouts();
+  const listing = client.listPrompts();
+  await eventually(() => us.dropped.length > 0);
+  await vi.advanceTimersByTimeAsync(5000);
+  expect([await listing, await client.listPrompts()]).toEqual([{ prompts: [] }, { prompts: [] }]);
+  expect(await namesOf(client)).toContain("us__refund");
+  expect(notices.filter((notice) => notice.includes("left out"))).toEqual([
+    "The MCP server us is slow to answer. Its prompts are left out until it answers.",
+  ]);
 });
 
 test("prompts and resources come from the server that offers them", async () => {

@@ -1,14 +1,16 @@
+import { messageOf } from "../../fault.ts";
 import { noSuchTool } from "./catalog.ts";
 import { type Front, OWN_INFO } from "./front.ts";
 import { type GuardParts, guardOf } from "./guard.ts";
 import { Member } from "./member.ts";
 import { prefixIn, prefixOf, readerOn } from "./names.ts";
 import { Offerings } from "./offerings.ts";
-import type { UpstreamServer } from "./upstream-transport.ts";
+import type { McpGatewayOptions } from "./options.ts";
+import type { UpstreamTool } from "./upstream.ts";
 
 /** Many servers as one. Their tools and prompts are `SERVER__NAME`. */
 export function gatewayFront(
-  servers: Record<string, UpstreamServer>,
+  { servers, onFirstList }: Pick<McpGatewayOptions, "servers" | "onFirstList">,
   parts: GuardParts,
   closing: AbortSignal,
 ): Front {
@@ -18,14 +20,27 @@ export function gatewayFront(
       parts.announce({ method: `notifications/${list}/list_changed` });
     }
   }
+  let told = Promise.resolve();
+  function tellOf(tools: UpstreamTool[]): Promise<void> {
+    told = told
+      .then(async () => {
+        if (!onFirstList || closing.aborted) return;
+        await onFirstList(tools);
+        await parts.views.read();
+      })
+      .catch((error) => parts.notice(`The tools were not recorded. ${messageOf(error)}`));
+    return told;
+  }
+  const memberParts = { closing, returned, cameLate: tellOf, notice: parts.notice };
   const members = new Map(
     Object.entries(servers).map(([name, server]) => [
       prefixOf(name),
-      new Member(guardOf(server, parts, name), { closing, returned, notice: parts.notice }),
+      new Member(guardOf(server, parts, name), memberParts),
     ]),
   );
   const all = [...members.values()];
   const offerings = new Offerings(all);
+  let started: Promise<void> | undefined;
   return {
     guards: all.map(({ guard }) => guard),
     guardOf(tool) {
@@ -35,8 +50,13 @@ export function gatewayFront(
     },
     readerOf: async (uri) => readerOn((await offerings.ownerOf(uri)).name),
     async introduce(era) {
-      const told = [...members].map(async ([prefix, member]) => {
-        const real = await member.ifPresent(({ upstream }) => upstream.connection());
+      started ??= Promise.all(all.map((member) => member.start())).then((lists) =>
+        tellOf(lists.flat()),
+      );
+      // Otherwise the lists are not waited for: a server may first want the client's roots.
+      if (onFirstList) await started;
+      const texts = [...members].map(async ([prefix, member]) => {
+        const real = await member.connection();
         if (!real) return member.signInNeeded;
         const text = real.getInstructions();
         return text && `The server whose tools start with ${prefix}__ says:\n${text}`;
@@ -51,12 +71,12 @@ export function gatewayFront(
           completions: {},
           logging: {},
         },
-        instructions: (await Promise.all(told)).filter(Boolean).join("\n\n") || undefined,
+        instructions: (await Promise.all(texts)).filter(Boolean).join("\n\n") || undefined,
         passesLogLevel: false,
       };
     },
     async tools() {
-      const lists = all.map((member) => member.ifPresent(({ catalog }) => catalog.relisted()));
+      const lists = all.map((member) => member.tools());
       return (await Promise.all(lists)).filter((tools) => tools !== undefined);
     },
     pass: (request, caller) => offerings.answer(request, caller),

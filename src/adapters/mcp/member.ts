@@ -1,67 +1,64 @@
-import { pause } from "../../client/retry.ts";
-import { messageOf } from "../../fault.ts";
+import type { Client } from "@modelcontextprotocol/client";
+import type { Tools } from "./catalog.ts";
 import type { Guard } from "./guard.ts";
+import { Presence, type PresenceParts } from "./presence.ts";
 import { NotSignedIn } from "./sign-in.ts";
-import { within } from "./timeout.ts";
+import type { UpstreamTool } from "./upstream.ts";
 
-/** How long one server may keep a client waiting for what all of them offer. */
-const PATIENCE_MS = 8000;
-const FIRST_RETRY_MS = 2000;
-const LONGEST_RETRY_MS = 60_000;
-
-export interface MemberParts {
-  closing: AbortSignal;
-  /** A server that was left out of a list can now be listed. */
-  returned(): void;
-  notice(message: string): void;
+export interface MemberParts extends Pick<PresenceParts, "closing" | "returned" | "notice"> {
+  /** Hears the first list of a server that was left out at the start. */
+  cameLate(tools: UpstreamTool[]): Promise<void>;
 }
 
-/** One of a gateway's servers. While it is down or slow, it is left out and not waited for. */
+/** One of a gateway's servers. Whatever it fails to give in time is left out. */
 export class Member {
   readonly guard: Guard;
-  /** What a person can do, while it is left out for want of a sign-in. */
-  signInNeeded: string | undefined;
   readonly #parts: MemberParts;
-  #away: "slow" | "down" | undefined;
+  readonly #presence: Presence;
+  /** Each other list has its own, so that one which hangs takes no tool away. */
+  readonly #lists = new Map<string, Presence>();
+  #wasListed = false;
 
   constructor(guard: Guard, parts: MemberParts) {
     this.guard = guard;
     this.#parts = parts;
+    this.#presence = this.#presenceOf("tools", async () => {
+      const { offered } = await guard.catalog.relisted();
+      if (!this.#wasListed) await parts.cameLate([...offered.values()]);
+      this.#wasListed = true;
+    });
   }
 
-  /** What `ask` gives, or nothing if the server fails or is late. */
-  async ifPresent<Value>(ask: (guard: Guard) => Promise<Value>): Promise<Value | undefined> {
-    if (this.#away) return undefined;
-    try {
-      const done = await within(PATIENCE_MS, ask(this.guard), this.#parts.closing);
-      if (done) return done.value;
-      this.#leave("slow", `The MCP server ${this.guard.upstream.name} is slow to answer.`);
-    } catch (error) {
-      if (error instanceof NotSignedIn) this.signInNeeded = error.message;
-      this.#leave("down", messageOf(error));
-    }
-    return undefined;
+  /** What a person can do, while it is left out for want of a sign-in. */
+  get signInNeeded(): string | undefined {
+    const { failure } = this.#presence;
+    return failure instanceof NotSignedIn ? failure.message : undefined;
   }
 
-  #leave(how: "slow" | "down", why: string): void {
-    if (this.#away || this.#parts.closing.aborted) return;
-    this.#away = how;
-    this.#parts.notice(`${why} Its tools are left out until it answers.`);
-    void this.#awaitReturn();
+  /** Starting and listing share one wait, so that a client does not sit through two. */
+  async start(): Promise<UpstreamTool[]> {
+    const tools = await this.#presence.ifPresent(() => this.guard.upstream.tools());
+    if (tools) this.#wasListed = true;
+    return tools ?? [];
   }
 
-  async #awaitReturn(): Promise<void> {
-    const { closing, returned } = this.#parts;
-    let ms = FIRST_RETRY_MS;
-    if (this.#away === "down") await pause(ms, closing);
-    while (!closing.aborted) {
-      if (await this.guard.catalog.relisted().catch(() => {})) {
-        this.#away = undefined;
-        this.signInNeeded = undefined;
-        return returned();
-      }
-      ms = Math.min(ms * 2, LONGEST_RETRY_MS);
-      await pause(ms, closing);
-    }
+  connection(): Promise<Client | undefined> {
+    return this.#presence.ifPresent(() => this.guard.upstream.connection());
+  }
+
+  tools(): Promise<Tools | undefined> {
+    return this.#presence.ifPresent(() => this.guard.catalog.relisted());
+  }
+
+  /** A list other than its tools. For one `what`, `read` must always do the same. */
+  async list<Item>(what: string, read: () => Promise<Item[]>): Promise<Item[]> {
+    if (this.#presence.isAway) return [];
+    const presence = this.#lists.get(what) ?? this.#presenceOf(what, read);
+    this.#lists.set(what, presence);
+    return (await presence.ifPresent(read)) ?? [];
+  }
+
+  #presenceOf(what: string, probe: () => Promise<unknown>): Presence {
+    return new Presence({ ...this.#parts, server: this.guard.upstream.name, what, probe });
   }
 }

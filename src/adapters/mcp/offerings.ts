@@ -1,3 +1,4 @@
+import { ProtocolError as Refusal } from "@modelcontextprotocol/client";
 import { ProtocolError, type Request, UriTemplate } from "@modelcontextprotocol/server";
 import { quote } from "../../json/quote.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
@@ -10,9 +11,13 @@ const METHOD_NOT_FOUND = -32601;
 const INVALID_PARAMS = -32602;
 
 const lists = {
-  prompts: { method: "prompts/list", capability: "prompts" },
-  resources: { method: "resources/list", capability: "resources" },
-  resourceTemplates: { method: "resources/templates/list", capability: "resources" },
+  prompts: { method: "prompts/list", capability: "prompts", what: "prompts" },
+  resources: { method: "resources/list", capability: "resources", what: "resources" },
+  resourceTemplates: {
+    method: "resources/templates/list",
+    capability: "resources",
+    what: "resource templates",
+  },
 } as const;
 
 type List = keyof typeof lists;
@@ -90,16 +95,20 @@ export class Offerings {
   }
 
   async #offers(list: List): Promise<Offer[]> {
-    const { method, capability } = lists[list];
+    const { method, capability, what } = lists[list];
     const offers = this.#members.map((member) =>
-      member.ifPresent(async ({ upstream }) => {
+      member.list(what, async () => {
+        const { upstream } = member.guard;
         if (!(await upstream.connection()).getServerCapabilities()?.[capability]) return [];
-        // Many a server has resources and no list of templates. That does not make it down.
-        const items = await upstream.everyPage(method, list).catch(() => []);
+        const items = await upstream.everyPage(method, list).catch((error) => {
+          // Many a server has resources and no list of templates. That does not make it down.
+          if (error instanceof Refusal) return [];
+          throw error;
+        });
         return items.map((item) => ({ upstream, item }));
       }),
     );
-    return (await Promise.all(offers)).flatMap((each) => each ?? []);
+    return (await Promise.all(offers)).flat();
   }
 }
 

@@ -27,6 +27,11 @@ export interface McpProxyOptions extends McpOptions {
 export interface McpGatewayOptions extends McpOptions {
   /** By name. The tools of each are `NAME__TOOL`. */
   servers: Record<string, UpstreamServer>;
+  /**
+   * Hears each server's tools once, before clients do: first those of all that start in time, then
+   * those of each late one. The policy is read again afterwards.
+   */
+  onFirstList?: ((tools: (JsonObject & { name: string })[]) => Promise<void>) | undefined;
 }
 
 interface McpOptions {

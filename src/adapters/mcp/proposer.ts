@@ -65,13 +65,16 @@ export class Proposer {
   }
 
   async prepare(tool: string, given: Json): Promise<Prepared> {
-    const { catalog } = this.#parts;
-    let tools = await catalog.tools();
+    const { catalog, upstream } = this.#parts;
+    let tools = await upstream.inTime(catalog.tools());
     if (isResourceRead(tool)) {
       const folders = [(await this.#base(tools)) ?? [], this.#parts.upstream.folder ?? []].flat();
       return { tool, args: resourceArgs(given, folders), view: resourceView(tool), tools };
     }
-    if (!shownView(tools, tool) || !tools.offered.has(tool)) tools = await catalog.fresh();
+    if (!shownView(tools, tool) || !tools.offered.has(tool)) {
+      await catalog.readPolicy();
+      tools = await upstream.inTime(catalog.relisted());
+    }
     const view = shownView(tools, tool);
     if (view && !tools.offered.has(tool)) throw noSuchTool(tool);
     if (!view) return { tool, args: given, view, tools };
@@ -176,7 +179,8 @@ export class Proposer {
     const { base, upstream } = this.#parts;
     if (base !== undefined || !offered.has(upstream.nameOf(LIST_FOLDERS))) return base;
     const request = { method: "tools/call", params: { name: LIST_FOLDERS, arguments: {} } };
-    const text = textOf(await upstream.request(request, { timeout: LOOKUP_SECONDS * 1000 }));
+    const asked = upstream.request(request, { timeout: LOOKUP_SECONDS * 1000 });
+    const text = textOf(await upstream.inTime(asked));
     return /^Allowed directories:\n(.+)/.exec(text)?.[1];
   }
 }

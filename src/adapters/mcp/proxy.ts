@@ -60,9 +60,7 @@ export function mcpProxy(options: McpProxyOptions): McpProxy {
  * const gateway = mcpGateway({ client: gate.agent("desk"), servers: { files, mail } });
  */
 export function mcpGateway(options: McpGatewayOptions): McpProxy {
-  return proxyOver(settingsOf(options), (parts, closing) =>
-    gatewayFront(options.servers, parts, closing),
-  );
+  return proxyOver(settingsOf(options), (parts, closing) => gatewayFront(options, parts, closing));
 }
 
 function proxyOver(

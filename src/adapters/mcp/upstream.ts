@@ -17,12 +17,16 @@ import { type Hide, hiddenInListing, hiderFor } from "./credentials.ts";
 import { joinedName } from "./names.ts";
 import { readNumbers } from "./numbers.ts";
 import type { SignIn } from "./sign-in.ts";
+import { within } from "./timeout.ts";
 import { offers, signInTo, transportTo, type UpstreamServer } from "./upstream-transport.ts";
 
 /** Whoever asked decides how long to wait. This is the longest that a timer can be. */
 export const NO_TIMEOUT = 2 ** 31 - 1;
 
 const MOST_PAGES = 1000;
+
+/** How long a call that has not been sent waits for a gateway's server to start or to list. */
+const READY_MS = 8000;
 
 /** Passes a result on as it came, with the fields that this SDK does not know. */
 export const anyResult = z.custom<JsonObject>(isJsonObject);
@@ -107,6 +111,14 @@ export class Upstream {
     opening.catch(forget);
     this.#current = opening;
     return opening;
+  }
+
+  /** For what comes before a call is proposed. The server goes on starting, for the next try. */
+  async inTime<Value>(work: Promise<Value>): Promise<Value> {
+    if (this.name === undefined) return work;
+    const done = await within(READY_MS, work);
+    if (done) return done.value;
+    throw this.#unreachable(`it has not answered in ${READY_MS / 1000} s`);
   }
 
   /** Sends a request once. Nothing is ever sent again on a new connection. */

@@ -1,8 +1,11 @@
 // A server whose tools are those of a file, which starts by printing its credential.
-import { readFileSync } from "node:fs";
+// Given a second file, it hangs until that exists.
+import { existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 
 console.error(`Signed in with ${process.env.SHOP_TOKEN}`);
+while (process.argv[3] && !existsSync(process.argv[3])) await setTimeout(50);
 const results = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
@@ -10,6 +13,7 @@ const results = {
     serverInfo: { name: "listed", version: "1" },
   }),
   "tools/list": () => ({ tools: JSON.parse(readFileSync(process.argv[2], "utf8")) }),
+  "tools/call": () => ({ content: [{ type: "text", text: "Listed." }] }),
 };
 for await (const line of createInterface(process.stdin)) {
   const { id, method, params } = JSON.parse(line);

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
+import type { McpGatewayOptions } from "../../../adapters/mcp/options.ts";
 import { requireProxyRoles } from "../../../adapters/mcp/proxy.ts";
 import { isTransient } from "../../../client/retry.ts";
 import { badInput } from "../../../fault.ts";
@@ -8,9 +9,12 @@ import { escapeHidden } from "../../../json/quote.ts";
 import type { Api } from "../../../operations/api.ts";
 import { note } from "../../output.ts";
 import type { Globals } from "../../program.ts";
-import { recordFirstSight } from "./tool-lists.ts";
+import { offeredTools } from "./tool-lists.ts";
+
+type Work = (agent: Api, onFirstList?: McpGatewayOptions["onFirstList"]) => Promise<void>;
 
 interface GateOptions {
+  config?: string;
   url?: string;
   key?: string;
   agent?: string;
@@ -18,7 +22,7 @@ interface GateOptions {
 }
 
 /** Works as the proxy's agent, on a remote gate if there is a URL and otherwise on the store. */
-export async function withAgent(command: Command, work: (agent: Api) => Promise<void>) {
+export async function withAgent(command: Command, work: Work) {
   const { url, key, agent, tenant } = command.opts<GateOptions>();
   const typed = (name: string) => command.getOptionValueSourceWithGlobals(name) === "cli";
   // A store named on the command line beats a URL that is merely left in the environment.
@@ -40,13 +44,14 @@ export async function withAgent(command: Command, work: (agent: Api) => Promise<
   return work(connect({ url: url ?? "", key }));
 }
 
-async function onStore(command: Command, work: (agent: Api) => Promise<void>): Promise<void> {
-  const { agent = "mcp", tenant } = command.opts<GateOptions>();
+async function onStore(command: Command, work: Work): Promise<void> {
+  const { agent = "mcp", tenant, config } = command.opts<GateOptions>();
   const { policy: file, data, database } = command.optsWithGlobals<Globals>();
-  const [{ gateOver }, { loadWithWarnings }, { withStore }] = await Promise.all([
+  const [{ gateOver }, { loadWithWarnings }, { withStore }, sight] = await Promise.all([
     import("../../../gate/gate.ts"),
     import("../../policy/apply.ts"),
     import("../../store.ts"),
+    import("./first-sight.ts"),
   ]);
   // A client starts the proxy in a folder of its own choosing. There may be no policy file there,
   // or one that has nothing to do with the store that was named.
@@ -54,8 +59,12 @@ async function onStore(command: Command, work: (agent: Api) => Promise<void>): P
   const isBeside = existsSync(file) && isDefault("data") && !database;
   const hasStore = database || existsSync(join(data, "askfirst.db"));
   const follows = isDefault("policy") && hasStore && !isBeside;
-  if (!follows) await recordFirstSight(command, file);
-  const store = follows ? {} : { policy: await loadWithWarnings(command), create: true };
+  const isFirst = !follows && (await sight.needsFirstSight(file));
+  const seesLater = isFirst && config !== undefined;
+  if (isFirst && !seesLater) sight.recordFirstSight(file, await offeredTools(command, undefined));
+  const store = follows
+    ? {}
+    : { policy: seesLater ? file : await loadWithWarnings(command), create: true };
   await withStore(
     command,
     async (core) => {
@@ -65,7 +74,8 @@ async function onStore(command: Command, work: (agent: Api) => Promise<void>): P
         const advice = 'Check --data, or run "askfirst init --email YOUR_EMAIL".';
         note(escapeHidden(`warning: ${where} has no people, so nobody can approve. ${advice}`));
       }
-      return work(gate.agent(agent, { tenant }));
+      const onFirstList = seesLater ? sight.firstSightOn(core, command) : undefined;
+      return work(gate.agent(agent, { tenant }), onFirstList);
     },
     store,
   );

@@ -71,10 +71,10 @@ export const mcp: Define = (command) => {
         config?.files.flatMap((file) => [file, keptFor(file).folder]) ?? [],
       ].flat();
 
-      await withAgent(command, (client) =>
+      await withAgent(command, (client, onFirstList) =>
         untilStopped(async ({ signal }) => {
           const stopped = once(signal, "abort");
-          const settings = { ...options, ...behind, client, facts, protect, data };
+          const settings = { ...options, ...behind, client, facts, protect, data, onFirstList };
           const proxy = "servers" in settings ? mcpGateway(settings) : mcpProxy(settings);
           try {
             if (listening) print(`askfirst is listening on ${(await proxy.listen(listening)).url}`);

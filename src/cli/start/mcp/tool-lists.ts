@@ -1,14 +1,11 @@
-import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { within } from "../../../adapters/mcp/timeout.ts";
 import type { UpstreamServer } from "../../../adapters/mcp/upstream-transport.ts";
 import { badInput, messageOf } from "../../../fault.ts";
 import { replaceFile } from "../../../files/durable.ts";
-import { loadPolicy } from "../../../files/load-policy.ts";
 import { listedIn, readSeen, type SeenTool, seenFileOf } from "../../../files/seen-tools.ts";
 import { escapeHidden } from "../../../json/quote.ts";
-import { standInsOf } from "../../../policy/patterns/table.ts";
-import { hasUsableSchema, type ServerTools } from "../../../tuning/draft/policy.ts";
+import type { ServerTools } from "../../../tuning/draft/policy.ts";
 import { note } from "../../output.ts";
 import { configOf, upstreamOf } from "./upstream.ts";
 
@@ -18,9 +15,9 @@ const PATIENCE_MS = 30_000;
 export type ToolList = ServerTools & { tools: SeenTool[] };
 
 /** Starts each server, lists its tools and stops it. One that fails is left out, with a warning. */
-export async function toolLists(servers: Record<string, UpstreamServer>, ms = PATIENCE_MS) {
+export async function toolLists(servers: Record<string, UpstreamServer>) {
   const lists = Object.entries(servers).map(([name, server]) =>
-    toolList(server, name, ms).catch((error) => {
+    toolList(server, name, PATIENCE_MS).catch((error) => {
       note(escapeHidden(`warning: ${messageOf(error)} Its tools were not read.`));
       return [];
     }),
@@ -51,11 +48,11 @@ export async function toolList(
 }
 
 /** The tools of the servers in `config`, or else of the one that the command line names. */
-export async function offeredTools(command: Command, config: string | undefined, ms?: number) {
+export async function offeredTools(command: Command, config: string | undefined) {
   const lists =
     config === undefined
-      ? [await toolList(upstreamOf(command), undefined, ms)]
-      : await toolLists(configOf(command, config).servers, ms);
+      ? [await toolList(upstreamOf(command))]
+      : await toolLists(configOf(command, config).servers);
   return lists.flatMap(({ tools }): SeenTool[] => tools);
 }
 
@@ -63,16 +60,4 @@ export async function offeredTools(command: Command, config: string | undefined,
 export function recordAsSeen(policyFile: string, tools: readonly SeenTool[]): void {
   const all = new Map([...readSeen(policyFile), ...listedIn([...tools])]);
   replaceFile(seenFileOf(policyFile), `${JSON.stringify([...all.values()], null, 2)}\n`);
-}
-
-/** A policy with patterns and no list of tools is applied with those that are offered now. */
-export async function recordFirstSight(command: Command, policyFile: string): Promise<void> {
-  if (existsSync(seenFileOf(policyFile))) return;
-  const policy = await loadPolicy(policyFile);
-  if (policy.document.schemas !== undefined || standInsOf(policy).length === 0) return;
-  // The client is waiting for its first answer.
-  const tools = await offeredTools(command, command.opts().config, PATIENCE_MS / 2);
-  if (tools.length === 0) return;
-  recordAsSeen(policyFile, tools.filter(hasUsableSchema));
-  note(escapeHidden(`Wrote ${seenFileOf(policyFile)}: the tools that the patterns cover.`));
 }
