@@ -124,7 +124,7 @@ export async function refuseIfAnAdmins(
 /** A session counts only in the console, which takes nothing else. A link is no credential yet. */
 export async function authenticate(core: Core, secret: string, channel: Channel): Promise<Actor> {
   const { now } = core;
-  const { credential, person } = (await core.credential(digestOf(secret.trim()))) ?? {};
+  const { credential, person, provider } = (await core.credential(digestOf(secret.trim()))) ?? {};
   const accepted = channel === "console" ? ["session"] : ["key", "token"];
   if (credential && accepted.includes(credential.kind) && isLive(credential, now())) {
     if (credential.kind === "key") {
@@ -132,7 +132,6 @@ export async function authenticate(core: Core, secret: string, channel: Channel)
       return { kind: "key", id, tenant, name, roles, tools, channel };
     }
     if (person && !person.removed) {
-      const provider = await core.records.provider(person.tenant);
       const isAdmitted = credential.kind === "token" || opensConsole(credential, provider);
       if (!isAdmitted || !isConfirmed(person, provider, now())) throw unconfirmed();
       await refuseIfAnAdmins(core, credential, person);

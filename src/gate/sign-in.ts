@@ -86,10 +86,10 @@ function deadLink(): AskfirstError {
 
 /** Whose link it is. Changes nothing. */
 export async function readLink(core: Core, token: string) {
-  const { credential, person } = (await readCredential(core.database, digestOf(token))) ?? {};
+  const { credential, person, provider } =
+    (await readCredential(core.database, digestOf(token))) ?? {};
   if (credential?.kind !== "link" || !isLive(credential, core.now())) throw deadLink();
   if (!person || person.removed) throw deadLink();
-  const provider = await core.records.provider(person.tenant);
   if (!opensConsole(credential, provider)) throw deadLink();
   await refuseIfAnAdmins(core, credential, person);
   // A link that does not say who made it may be an admin's.
