@@ -7,6 +7,10 @@ import { fileURLToPath } from "node:url";
 
 const inRepository = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
+/** Linux only. `maxRSS` will not do, since a child's starts at the size of its parent. */
+const REPORT_PEAK = `import { readFileSync } from "node:fs";
+  process.on("exit", () => console.error(readFileSync("/proc/self/status", "utf8")));`;
+
 export interface BacktestFigures {
   calls: number;
   seconds: number;
@@ -52,17 +56,16 @@ export async function backtest(
       const lines = Array.from({ length }, (_, at) => JSON.stringify(callAt(first + at, calls)));
       appendFileSync(file, `${lines.join("\n")}\n`);
     }
-    const reportPeak = `process.on("exit", () => console.error(process.resourceUsage().maxRSS))`;
     const command = ["--policy", policy, "policy", "backtest", file, "--against", other, "--json"];
     const start = performance.now();
     const { status, stdout, stderr } = spawnSync(
       process.execPath,
-      ["--import", `data:text/javascript,${reportPeak}`, main, ...command],
+      ["--import", `data:text/javascript,${encodeURIComponent(REPORT_PEAK)}`, main, ...command],
       { encoding: "utf8", cwd: folder },
     );
     const seconds = (performance.now() - start) / 1000;
     if (status !== 0) throw new Error(`The backtest failed: ${stderr}`);
-    const peakKibibytes = Number(stderr.trim().split("\n").at(-1));
+    const peakKibibytes = Number(/VmHWM:\s*(\d+)/.exec(stderr)?.[1]);
     return {
       calls: JSON.parse(stdout).calls,
       seconds,
