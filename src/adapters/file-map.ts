@@ -1,4 +1,12 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 
 /** The little that one process leaves for a later one: ids and digests, never a call. A `Map` will do. */
@@ -14,6 +22,8 @@ export function fileMapIn<Value>(folder: string): FileMap<Value> {
   const fileOf = (name: string) => join(folder, `${name}.json`);
   return {
     get(name) {
+      // Most names have no file, and an exception costs ten times this look.
+      if (!statSync(fileOf(name), { throwIfNoEntry: false })) return undefined;
       try {
         return JSON.parse(readFileSync(fileOf(name), "utf8"));
       } catch (error) {

@@ -1,3 +1,5 @@
+import { memoized } from "../memo.ts";
+
 /** A date or time as someone wrote it. */
 export interface Moment {
   /** Epoch milliseconds. With no zone, it is in UTC. */
@@ -36,6 +38,9 @@ const zones = new Map(
 const clockForm =
   /(?:(?<=\d)[t_]|(?<![\d:]))(?<hour>\d\d?)(?:[:h](?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?|h\b|(?= ?[ap]\.?m\b))(?: ?(?<half>[ap])\.?m\b\.?)?(?: ?(?<zone>z|utc?|(?!oct|out|sept?|set|sat)[a-z]{2,3}t)\b)?(?: ?(?<sign>[+-])(?<hours>\d\d?)(?::?(?<minutes>\d\d))?(?: utc| \(.*\)|\[.*\])?)?/;
 
+/** A file of calls names the same day thousands of times. */
+const dayIn = memoized(readDay);
+
 /**
  * Reads a date or time that has one meaning: ISO 8601, epoch seconds or milliseconds, numbers in
  * any order that fits only one day, or a month's name in English or Portuguese.
@@ -45,7 +50,7 @@ export function readTime(written: string | number): Moment | Unread {
   const text = plain(String(written));
   if (/^\d+(?:\.\d+)?$/.test(text)) return readEpoch(Number(text));
   const clock = clockForm.exec(text);
-  const day = readDay(clock ? text.replace(clock[0], " ") : text);
+  const day = dayIn(clock ? text.replace(clock[0], " ") : text);
   if (typeof day !== "string") return day;
   const intoDay = clock ? readClock(clock.groups ?? {}) : 0;
   if (typeof intoDay !== "number") return intoDay;

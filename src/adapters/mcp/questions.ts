@@ -1,4 +1,4 @@
-import { EventEmitter, once } from "node:events";
+import { EventEmitter } from "node:events";
 import { NoEffectError } from "../../client/outcome.ts";
 import { pause } from "../../client/retry.ts";
 import { isJsonObject, type JsonObject } from "../../json/value.ts";
@@ -88,10 +88,11 @@ export class Questions {
   /** The end of a run, or undefined as soon as its server asks something. */
   async unlessAsked<Value>(id: string, run: Promise<Value>): Promise<Value | undefined> {
     if (this.#open.has(id)) return undefined;
-    const over = new AbortController();
-    const asked = once(this.#asked, id, over).then(() => undefined);
-    // With no reason, each abort would build an exception and its stack.
-    return Promise.race([run, asked]).finally(() => over.abort("over"));
+    return new Promise((resolve, reject) => {
+      const asked = () => resolve(undefined);
+      this.#asked.once(id, asked);
+      run.then(resolve, reject).finally(() => this.#asked.off(id, asked));
+    });
   }
 
   close(): void {

@@ -1,9 +1,13 @@
 import type { CommandHint } from "../decision.ts";
+import type { Rule } from "../rule.ts";
 import { obstacleIn } from "../shell/commands.ts";
 import { type TypedCall, valuesOf } from "./read-call.ts";
 
+const testsCommands = ({ conditions }: Rule) => conditions.some(({ test }) => test === "commands");
+
 /** Why no allow rule took the call's command line, for the person who is asked about it. */
 export function commandHint(typed: TypedCall): CommandHint | undefined {
+  if (!typed.tool.rules.some(testsCommands)) return undefined;
   const hints = typed.tool.rules
     .flatMap(({ verdict, conditions }) => (verdict === "allow" ? conditions : []))
     .flatMap((condition): (CommandHint | undefined)[] => {

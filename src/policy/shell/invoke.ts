@@ -102,7 +102,7 @@ function apply(program: Program, invocation: Invocation, outer: Place): Search |
     const names = namesIn(list);
     return given.flags.flatMap(({ name, value }) => (names.includes(name) && value) || []);
   };
-  const place = { ...outer, depth: (outer.depth ?? 0) + 1 };
+  const place = { files, folder: outer.folder, input: outer.input, depth: (outer.depth ?? 0) + 1 };
   let prints: Search | undefined;
   const run: Run = {
     words,

@@ -34,7 +34,12 @@ interface After {
   prints?: Search | undefined;
 }
 
-const union = (...lists: (readonly string[])[]) => [...new Set(lists.flat())];
+function union(...lists: (readonly string[])[]): string[] {
+  const folders = new Set<string>();
+  for (const list of lists) for (const folder of list) folders.add(folder);
+  return [...folders];
+}
+
 const anyOf = ({ ok, failed }: After) => union(ok, failed);
 const staying = (folders: readonly string[]): After => ({ ok: folders, failed: folders });
 
@@ -233,10 +238,8 @@ class Reader {
     }
 
     const redirected = command.redirects.length > 0;
-    const { invocation, prints } = invoke(words, {
-      ...around,
-      input: redirected ? undefined : input,
-    });
+    const place = { files: this.#files, folder, input: redirected ? undefined : input };
+    const { invocation, prints } = invoke(words, place);
     invocation.adjusted ||= settings.length > 0;
     this.#line.invocations.push(invocation);
     this.#line.parts.push(
