@@ -235,6 +235,19 @@ test("settings are read as clients save them", () => {
   expect([...unusable]).toEqual([["unset", "the variable NO_SUCH_TOKEN is not set"]]);
 });
 
+test("a file of variables is read as Windows saves it, or its server is left out with the cause", () => {
+  const folder = emptyFolder();
+  const entry = (encoding) => {
+    const envFile = join(folder, `${encoding}.env`);
+    writeFileSync(envFile, '\uFEFFTOKEN=abc\r\nNAME="café"\r\n', encoding);
+    return { command: "shop", envFile };
+  };
+  const mcpServers = { plain: entry("utf8"), wide: entry("utf16le") };
+  const { servers, unusable } = readConfig(saved(JSON.stringify({ mcpServers })));
+  expect(servers.plain.env).toEqual({ TOKEN: "abc", NAME: "café" });
+  expect(unusable.get("wide")).toContain("Save it as UTF-8");
+});
+
 test.each([
   [
     '{ "mcpServers": {\n "a": { "env": { "T": tok-123456 } } } }',

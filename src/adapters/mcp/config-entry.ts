@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, resolve, sep } from "node:path";
 import { parseEnv } from "node:util";
 import { z } from "zod";
+import { readSettingsText } from "../../files/settings-file.ts";
 import type { Json } from "../../json/value.ts";
 import { childOf } from "../../policy/field.ts";
 import { credentialsIn } from "./credentials.ts";
@@ -87,7 +87,7 @@ export function serverOf(entry: Json, file: string): UpstreamCommand | UpstreamU
 }
 
 function envIn(file: string): Record<string, string> {
-  return parseEnv(readFileSync(file, "utf8")) as Record<string, string>;
+  return parseEnv(readSettingsText(file).replace(/^\uFEFF/, "")) as Record<string, string>;
 }
 
 function variablesFor(file: string) {

@@ -1,10 +1,8 @@
-import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { badInput, messageOf } from "../../fault.ts";
+import { parseSettings, readSettingsText } from "../../files/settings-file.ts";
 import { quote } from "../../json/quote.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
-import { wordsOf } from "../../policy/compile/warnings.ts";
 import { childOf } from "../../policy/field.ts";
 import { gateIn, isDisabled, serverOf } from "./config-entry.ts";
 import type { UpstreamCommand, UpstreamUrl } from "./upstream-transport.ts";
@@ -31,12 +29,7 @@ export interface Config {
 
 /** Reads JSON as clients do: comments and trailing commas are fine. */
 export function readConfigFile(file: string): ConfigFile {
-  let text: string;
-  try {
-    text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
-  } catch (cause) {
-    throw badInput(`${file} cannot be read as UTF-8 text. ${messageOf(cause)}`);
-  }
+  const text = readSettingsText(file);
   const root = parseSettings(text, file);
   const found = PLACES.flatMap((place) => {
     const entries = place.reduce<Json | undefined>(childOf, root);
@@ -50,31 +43,6 @@ export function readConfigFile(file: string): ConfigFile {
   const chosen = first ?? found[0];
   if (chosen) return { file, text, ...chosen };
   throw badInput(`${file} has no "mcpServers" or "servers" object, with an entry for each server.`);
-}
-
-export function parseSettings(text: string, file: string): Json {
-  const errors: ParseError[] = [];
-  const tree = parseTree(text.replace(/^\uFEFF/, " "), errors, { allowTrailingComma: true });
-  const refuse = (offset: number, cause: string) =>
-    badInput(`${file}:${text.slice(0, offset).split(/\r\n?|\n/).length}: ${cause}`);
-  if (/^\s*```/.test(text)) throw refuse(0, "Remove the Markdown fence around the JSON.");
-  const [error] = errors;
-  if (error || !tree) {
-    const cause = wordsOf(error ? printParseErrorCode(error.error) : "empty").join(" ");
-    throw refuse(error?.offset ?? 0, `This is not JSON: ${cause}.`);
-  }
-  const nodes = [tree];
-  for (const { type, children = [] } of nodes) {
-    const keys = new Set<string>();
-    for (const child of children) {
-      nodes.push(child);
-      const key = type === "object" ? child.children?.[0]?.value : undefined;
-      if (keys.has(key)) throw refuse(child.offset, `${quote(key)} is there twice. Keep one.`);
-      // Those who think that JSON has no comments write them under such a key, many times.
-      if (key !== undefined && !key.startsWith("//")) keys.add(key);
-    }
-  }
-  return JSON.parse(JSON.stringify(getNodeValue(tree)));
 }
 
 /** The servers of a client's settings. The gateway's own entry stands for those that it fronts. */

@@ -80,19 +80,53 @@ test("the person's settings, comments and hooks outlast an install and its remov
   expect(settings()).toEqual({ theme: "dark", hooks: { enabled: true, BeforeTool: [theirs] } });
 });
 
+test.each(["  ", "    ", "\t"])(
+  "a removal leaves every byte, with the indent %j",
+  async (indent) => {
+    enterEmptyFolder();
+    const { file } = codingAgents.gemini;
+    const text = `{
+>"//": "Mine.",
+>"//": "All mine.",
+>"hooks": {
+>>"BeforeTool": [
+>>>// Lint first.
+>>>{
+>>>>"hooks": [],
+>>>>"timeout": 30.0
+>>>} // Keep.
+>>],
+>>"AfterTool": [
+>>>// { "hooks": [] }
+>>]
+>}
+}
+`.replaceAll(">", indent);
+    writeFiles(".", { [file]: text });
+    await ok("hook install --for gemini");
+    await ok("hook install --for gemini --wait 2m");
+    expect(read(file)).toContain(`\n${indent.repeat(2)}"BeforeAgent"`);
+    await ok("hook uninstall");
+    expect(read(file)).toBe(text);
+  },
+);
+
 test.each([
-  ["cursor", '{ "hooks": {}, "hooks": {} }'],
-  ["codex", '{ "hooks": { "PreToolUse": {} } }'],
-  ["opencode", "export const Mine = async () => ({});"],
-])("a file that %s's hook cannot join is left alone", async (name, text) => {
+  ["cursor", '{ "hooks": {}, "hooks": {} }', ':1: "hooks" is there twice'],
+  ["codex", '{ "hooks": { "PreToolUse": {} } }', '"PreToolUse" is not a list'],
+  ["codex", '{\n  // Mine.\n  "hooks": {} }', ":2: This file is plain JSON. Remove the comment"],
+  ["gemini", '{ "theme": "dark",\n}', ":2: Remove the comma"],
+  ["claude-code", Buffer.from('{ "name": "café" }', "latin1"), "Save it as UTF-8"],
+  ["copilot", Buffer.from("\ufeff{}", "utf16le"), "Save it as UTF-8"],
+  ["copilot", Buffer.from("{}", "utf16le"), "Save it as UTF-8"],
+  ["opencode", "export const Mine = async () => ({});", "not the plugin"],
+])("a file that %s's hook cannot join is left alone", async (name, text, cause) => {
   enterEmptyFolder();
   const { file } = codingAgents[name];
   writeFiles(".", { [file]: text });
-  expect(await askfirst(`hook install --for ${name}`)).toMatchObject({
-    code: 2,
-    stderr: says(file),
-  });
-  expect([read(file), existsSync("askfirst.yaml")]).toEqual([text, false]);
+  const { code, stderr } = await askfirst(`hook install --for ${name}`);
+  expect([code, stderr, stderr]).toEqual([2, says(file), says(cause)]);
+  expect([readFileSync(file), existsSync("askfirst.yaml")]).toEqual([Buffer.from(text), false]);
 });
 
 test.each(["no-such-program", "false", "true", "sh -c 'echo {}; kill -9 $$'"])(

@@ -1,12 +1,14 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { applyEdits, type JSONPath, modify, stripComments } from "jsonc-parser";
+import { type JSONPath, stripComments } from "jsonc-parser";
 import type { CodingAgent, SettingsFormat } from "../../../adapters/coding/agents/agent.ts";
 import { hookInPlugin, opencodePlugin } from "../../../adapters/coding/agents/opencode-plugin.ts";
 import { commandOf, hooksIn, isOwn } from "../../../adapters/coding/settings.ts";
 import { badInput, messageOf } from "../../../fault.ts";
-import { parseJson } from "../../../json/parse.ts";
+import { replaceFile } from "../../../files/durable.ts";
+import { withoutEmpty, withoutValue, withValue } from "../../../files/settings-edit.ts";
+import { parseSettings, readSettingsText } from "../../../files/settings-file.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../../json/value.ts";
 import { guarded, unguarded } from "./command-line.ts";
 
@@ -27,13 +29,14 @@ export function openHookFile(agent: CodingAgent, path = agent.file): HookFile {
   return agent.settings ? settingsFile(agent, agent.settings, path) : pluginFile(agent, path);
 }
 
+/** For a look at a file that is not rewritten. */
 export function textOf(path: string): string {
   return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "";
 }
 
 function save(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
+  replaceFile(path, text);
 }
 
 function pluginFile(agent: CodingAgent, path: string): HookFile {
@@ -67,9 +70,13 @@ function settingsFile(agent: CodingAgent, format: SettingsFormat, path: string):
   ];
   const has = (event: string, entry: Json) =>
     listOf(event).some((each) => isDeepStrictEqual(each, entry));
-  const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: 2 };
-  const set = (at: JSONPath, value: Json | undefined) => {
-    text = applyEdits(text, modify(text, at, value, { formattingOptions }));
+  const set = (at: JSONPath, value: Json) => {
+    text = withValue(text, at, value);
+  };
+  const dropOwn = (event: string) => {
+    for (const at of placesOfOwn(agent, listOf(event)).reverse()) {
+      text = withoutValue(text, ["hooks", event, ...at]);
+    }
   };
   return {
     ...{ agent, path, line: own && unguarded(commandOf(own)) },
@@ -80,20 +87,20 @@ function settingsFile(agent: CodingAgent, format: SettingsFormat, path: string):
       }
       for (const [event, entry] of entries(...hook)) {
         if (has(event, entry)) continue;
-        if (ownIn(event)) set(["hooks", event], [...withoutOwn(agent, listOf(event)), entry]);
-        else set(["hooks", event, -1], entry);
+        set(["hooks", event, -1], entry);
+        dropOwn(event);
       }
       save(path, text);
     },
     remove() {
       for (const event of Object.keys(hooks).filter(ownIn)) {
-        const left = withoutOwn(agent, listOf(event));
-        set(["hooks", event], left.length > 0 ? left : undefined);
+        dropOwn(event);
+        text = withoutEmpty(text, ["hooks", event]);
       }
       const { hooks: left, ...rest } = JSON.parse(stripComments(text));
       const isEmpty = Object.keys(left).length === 0;
       // Cursor and Copilot, which require a version, also require `hooks`.
-      if (isEmpty && !format.required) set(["hooks"], undefined);
+      if (!format.required) text = withoutEmpty(text, ["hooks"]);
       const isBare = isDeepStrictEqual(rest, format.required ?? {}) && stripComments(text) === text;
       if (isEmpty && isBare) rmSync(path);
       else save(path, text);
@@ -105,27 +112,32 @@ function readSettings(agent: CodingAgent, path: string): { text: string; setting
   let text: string;
   let settings: Json;
   try {
-    text = textOf(path).trim() ? textOf(path) : "{}\n";
-    settings = parseJson(agent.settings?.allowsComments ? stripComments(text, " ") : text);
+    // Without its byte order mark, on which an agent's own parser may fail.
+    const written = existsSync(path) ? readSettingsText(path).replace(/^\uFEFF/, "") : "";
+    text = written.trim() ? written : "{}\n";
+    const comments = agent.settings?.allowsComments ?? false;
+    settings = parseSettings(text, path, { comments, trailingCommas: false });
   } catch (error) {
-    throw badInput(`${path} cannot be read, so nothing was changed: ${messageOf(error)}`);
+    throw badInput(`${messageOf(error)} Nothing was changed.`);
   }
-  if (isJsonObject(settings)) {
-    const { hooks = {} } = settings;
-    const events = Object.values(agent.events).flat();
-    const isList = (value: Json | undefined) => value === undefined || Array.isArray(value);
-    if (isJsonObject(hooks) && events.every((event) => isList(hooks[event]))) {
-      return { text, settings };
-    }
+  const refuse = (why: string) =>
+    badInput(`${path} does not hold ${agent.title} settings: ${why}. Nothing was changed.`);
+  if (!isJsonObject(settings)) throw refuse("it is not a JSON object");
+  const { hooks = {} } = settings;
+  if (!isJsonObject(hooks)) throw refuse('"hooks" is not an object');
+  for (const event of Object.values(agent.events).flat()) {
+    const list = hooks[event];
+    if (list !== undefined && !Array.isArray(list)) throw refuse(`"${event}" is not a list`);
   }
-  throw badInput(`${path} does not hold ${agent.title} settings, so nothing was changed.`);
+  return { text, settings };
 }
 
-function withoutOwn({ name }: CodingAgent, entries: Json[]): Json[] {
-  return entries.flatMap((entry) => {
-    if (isOwn(entry, name)) return [];
-    if (!isJsonObject(entry) || !Array.isArray(entry.hooks)) return [entry];
-    const hooks = entry.hooks.filter((hook) => !isOwn(hook, name));
-    return hooks.length > 0 ? [{ ...entry, hooks }] : [];
+/** Where an install's hooks stand in an event's list. A group with no other goes as a whole. */
+function placesOfOwn({ name }: CodingAgent, entries: Json[]): JSONPath[] {
+  return entries.flatMap((entry, index) => {
+    if (isOwn(entry, name)) return [[index]];
+    const group = isJsonObject(entry) && Array.isArray(entry.hooks) ? entry.hooks : [];
+    const own = group.flatMap((hook, at) => (isOwn(hook, name) ? [[index, "hooks", at]] : []));
+    return own.length > 0 && own.length === group.length ? [[index]] : own;
   });
 }

@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { applyEdits, modify } from "jsonc-parser";
-import { type ConfigFile, parseSettings, readConfigFile } from "../../../adapters/mcp/config.ts";
+import { type ConfigFile, readConfigFile } from "../../../adapters/mcp/config.ts";
 import { gateIn, VARIABLE } from "../../../adapters/mcp/config-entry.ts";
 import { badInput } from "../../../fault.ts";
 import { replaceFile } from "../../../files/durable.ts";
+import { withoutValue, withValue } from "../../../files/settings-edit.ts";
+import { parseSettings } from "../../../files/settings-file.ts";
 import { quote } from "../../../json/quote.ts";
 import type { Json, JsonObject } from "../../../json/value.ts";
 import { childOf } from "../../../policy/field.ts";
@@ -94,11 +95,11 @@ function refuseClash(file: string, moving: readonly Change[], there: JsonObject)
 
 function edited({ file, text, place }: ConfigFile, changes: readonly Change[]): string {
   const mark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
   const result = changes.reduce(
     (sofar, [name, entry]) =>
-      applyEdits(sofar, modify(sofar, [...place, name], entry, { formattingOptions })),
+      entry === undefined
+        ? withoutValue(sofar, [...place, name])
+        : withValue(sofar, [...place, name], entry),
     text.slice(mark.length),
   );
   // A client that cannot read its settings starts no server at all.
