@@ -1,3 +1,4 @@
+import { memoized } from "../../memo.ts";
 import type { Charge } from "../decision.ts";
 import type { Budget } from "../policy.ts";
 import type { TypedCall } from "./read-call.ts";
@@ -61,9 +62,9 @@ function addCharges(
   }
 }
 
-function prefixOf({ name, currency, per }: Budget): string {
-  return `${quote(name)} ${currency ?? "calls"} ${per} `;
-}
+const prefixOf = memoized(
+  ({ name, currency, per }: Budget) => `${quote(name)} ${currency ?? "calls"} ${per} `,
+);
 
 /** The counter that all of an agent's calls fall in, for a budget per agent or per tenant. */
 export function agentCounter(budget: Budget, agent: string): string {

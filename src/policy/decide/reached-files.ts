@@ -48,7 +48,7 @@ export function checkFiles(typed: TypedCall, isSecret: SecretFiles): ReachedFile
       }
     }
   }
-  for (const written of writtenPaths(tool, call.args)) {
+  for (const written of call.paths ? writtenPaths(tool, call.args) : []) {
     findSecret("secret", nameOfLink(written, call.paths?.get(written) ?? []));
   }
   for (const [key, real] of call.paths ?? []) {

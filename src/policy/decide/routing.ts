@@ -1,3 +1,4 @@
+import { memoized } from "../../memo.ts";
 import type { Routing, Seat } from "../decision.ts";
 import type { RoutingSettings, Tool } from "../policy.ts";
 import type { Rule } from "../rule.ts";
@@ -26,6 +27,22 @@ export function route(
   claimed: readonly Rule[],
 ): Routing {
   const base = settingsFor(tool, tenant);
+  if (matched.length > 0 || claimed.length > 0) return routeBy(tool, base, matched, claimed);
+  const usual = usualRouting(tool)(base);
+  return { ...usual, seats: [...usual.seats] };
+}
+
+/** Most calls match no ask rule. */
+const usualRouting = memoized((tool: Tool) =>
+  memoized((base: RoutingSettings) => routeBy(tool, base, [], [])),
+);
+
+function routeBy(
+  tool: Tool,
+  base: RoutingSettings,
+  matched: readonly Rule[],
+  claimed: readonly Rule[],
+): Routing {
   const firm = matched.length > 0 ? matched.map((rule) => rule.routing) : [{}];
   const layers: RoutingSettings[] = [...firm, ...claimed.map((rule) => rule.routing)];
 

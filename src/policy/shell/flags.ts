@@ -1,3 +1,4 @@
+import { memoized } from "../../memo.ts";
 import type { Program } from "./programs/program.ts";
 import type { Word } from "./shell-line.ts";
 
@@ -16,7 +17,9 @@ type Arity = "none" | "value" | "attached";
 
 const arities = new WeakMap<Program, Map<string, Arity>>();
 
-export const namesIn = (list = ""): string[] => list.split(/\s+/).filter(Boolean);
+export const namesIn = memoized((list: string | undefined): readonly string[] =>
+  (list ?? "").split(/\s+/).filter(Boolean),
+);
 
 function aritiesOf(program: Program): Map<string, Arity> {
   let known = arities.get(program);

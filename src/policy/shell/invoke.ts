@@ -100,7 +100,10 @@ function apply(program: Program, invocation: Invocation, outer: Place): Search |
   const given = sortWords(program, words);
   const valuesOf = (list: string | undefined) => {
     const names = namesIn(list);
-    return given.flags.flatMap(({ name, value }) => (names.includes(name) && value) || []);
+    const values: Word[] = [];
+    for (const { name, value } of given.flags)
+      if (value && names.includes(name)) values.push(value);
+    return values;
   };
   const place = { files, folder: outer.folder, input: outer.input, depth: (outer.depth ?? 0) + 1 };
   let prints: Search | undefined;

@@ -223,7 +223,8 @@ class Reader {
   #command(command: Syntax.Command, folder: string, input: Search | undefined): After {
     const around = this.#around(folder);
     const written = command.name ? [command.name, ...command.args] : [];
-    const words = written.flatMap((word) => this.#expand(word, around));
+    const words: Word[] = [];
+    for (const word of written) for (const each of this.#expand(word, around)) words.push(each);
     const settings = command.prefix.filter((each) => each.type === "Assignment");
     for (const { name, value, index, append } of settings) {
       const [word, more] = value.type === "Word" ? expandWord(value, around) : [];

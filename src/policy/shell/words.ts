@@ -21,7 +21,7 @@ const NUMBER = /^\$(?:[?$]|\{\?\}|\{PIPESTATUS\[\d\]\})$/;
 
 /** The words that the shell makes of one written word. */
 export function expandWord(word: Syntax.Word, around: Surroundings): Word[] {
-  const parts = word.parts ?? [{ type: "Literal", ...positionOf(word) }];
+  const parts = word.parts ?? [asLiteral(word)];
   if (parts.some(({ type }) => type === "BraceExpansion")) return expandBraces(word, around);
 
   const pieces = parts.map((part) => textOf(part, around));
@@ -61,8 +61,8 @@ function hidesPattern(parts: readonly Syntax.WordPart[]): boolean {
   return braced || /[*?]/.test(bare) || (bracket >= 0 && bare.lastIndexOf("]") > bracket + 1);
 }
 
-function positionOf({ pos, end, text, value }: Syntax.Word) {
-  return { pos, end, text, value };
+function asLiteral({ pos, end, text, value }: Syntax.Word): Syntax.WordPart {
+  return { type: "Literal", pos, end, text, value };
 }
 
 function unknown({ files }: Surroundings, doubt: "expansion" | "pattern"): Word[] {
