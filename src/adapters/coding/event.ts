@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { AskfirstError } from "../../fault.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
 
@@ -83,7 +84,7 @@ export function readEvent(given: unknown): HookEvent {
   if (!isJsonObject(input)) throw malformed("tool_input is not an object");
   const permissionMode =
     typeof given.permission_mode === "string" ? given.permission_mode : undefined;
-  const [tool, cwd] = [text(given, "tool_name"), text(given, "cwd")];
+  const [tool, cwd] = [text(given, "tool_name"), wholeFolder(text(given, "cwd"))];
   // A skill's inline shell cannot be given other words, and no event follows it.
   const inline = name === "PreSkillShellCommand" && { isLast: true, edit: () => undefined };
   return { name, session, id, input, tool, cwd, permissionMode, ...inline };
@@ -112,6 +113,12 @@ export function text(object: JsonObject, field: string): string {
   const value = object[field];
   if (typeof value !== "string" || value === "") throw malformed(`it has no ${field}`);
   return value;
+}
+
+/** The gate may run in another folder than the agent, so a relative one says nothing. */
+export function wholeFolder(cwd: string): string {
+  if (!isAbsolute(cwd)) throw malformed("its cwd is not an absolute path");
+  return cwd;
 }
 
 export function malformed(problem: string): AskfirstError {

@@ -15,11 +15,20 @@ export function patching(argument: string): ToolRow {
   };
 }
 
+/** The patch of a shell line that does nothing but give one, unexpanded, to `apply_patch`. */
+export function patchInLine(line: string): string | undefined {
+  const [first = "", ...rest] = line.replace(/\n+$/, "").split("\n");
+  const [, , end] = /^apply_patch +<< *(['"])(\w+)\1 *$/.exec(first) ?? [];
+  const isWhole = end !== undefined && rest.length > 1 && rest.indexOf(end) === rest.length - 1;
+  return isWhole ? rest.slice(0, -1).join("\n") : undefined;
+}
+
 /** Every file that a patch adds, changes, moves or deletes. Throws if that is not certain. */
 export function filesIn(patch: string): { files: string[]; deletes?: string[] } {
   const files = new Set<string>();
   const deletes = new Set<string>();
-  for (const line of patch.split("\n")) {
+  const lines = patch.split("\n");
+  for (const [index, line] of lines.entries()) {
     const [, verb, rest = ""] = HEADER.exec(line) ?? [];
     const path = rest.replace(/\r$/, "");
     const isUnclear = verb
@@ -29,7 +38,9 @@ export function filesIn(patch: string): { files: string[]; deletes?: string[] } 
       throw badInput(`The patch does not say plainly which file it means by ${quote(line)}.`);
     }
     if (verb) files.add(path);
-    if (verb?.toLowerCase() === "delete file") deletes.add(path);
+    // Models rewrite a whole file by deleting it and adding it again.
+    const isRewritten = lines[index + 1] === `*** Add File: ${rest}` && line.startsWith("***");
+    if (verb?.toLowerCase() === "delete file" && !isRewritten) deletes.add(path);
   }
   if (files.size === 0) throw badInput('The patch names no file, as in "*** Update File: PATH".');
   return { files: [...files], ...(deletes.size > 0 && { deletes: [...deletes] }) };

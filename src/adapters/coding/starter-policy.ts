@@ -60,7 +60,7 @@ tools:
         then: allow
         budgets: [commands]
       - name: steering-files
-        if: { writes: { matches: &steering '(?i).*/(\.git|\.(claude|codex|gemini|cursor|copilot|opencode|agents|github)/(hooks|agents?|commands?|skills|plugins?|extensions|policies)|\.(codex|gemini|cursor|copilot)/[^/]+\.(json|toml)|\.(codex/rules|opencode/tools?|github/copilot)|opencode\.jsonc?|\.github/workflows|\.husky|\.mcp\.json|node_modules)(/.*)?' } }
+        if: { writes: { matches: &steering '(?i).*/(\.git|\.(claude|codex|gemini|cursor|copilot|opencode|agents|github)/(hooks|agents?|commands?|skills|plugins?|extensions|policies)|\.(codex|gemini|cursor|copilot)/[^/]+\.(json|toml)|\.claude/settings(\.local)?\.json|\.(codex/rules|opencode/(tools?|package\.json)|github/copilot|(github|vscode)/mcp\.json)|opencode\.jsonc?|\.github/workflows|\.husky|\.mcp\.json|node_modules)(/.*)?' } }
         then: ask
         reason: This may change a file that decides what runs later.
       - name: outside-the-sandbox

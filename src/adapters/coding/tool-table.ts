@@ -1,7 +1,10 @@
 import { resolve } from "node:path";
+import { badInput } from "../../fault.ts";
+import { realPaths } from "../../files/real-path.ts";
 import { canonical } from "../../json/canonical.ts";
+import { quote } from "../../json/quote.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
-import { type BeforeCall, malformed } from "./event.ts";
+import { type BeforeCall, malformed, wholeFolder } from "./event.ts";
 import { nameOf } from "./memory.ts";
 
 /** How one of an agent's tools reads in the starter policy's words. */
@@ -34,16 +37,24 @@ export function same(tool: string, names: string): ToolTable {
   return Object.fromEntries(names.split(" ").map((name) => [name, { tool }]));
 }
 
+/** For a search, which an agent starts in the current folder if its path is empty. */
+export function withoutEmptyPath({ path, ...args }: JsonObject): JsonObject {
+  return path ? { ...args, path } : args;
+}
+
 export function beforeCallOf(table: ToolTable, call: AgentCall): BeforeCall {
   const { session } = call;
+  const translated = translate(table, call);
+  // A call that kept its own name kept its arguments too.
+  const row = translated.input === call.input ? undefined : table[call.tool];
   return {
     name: "PreToolUse",
     session,
     id: idOf(table, call),
     idRecurs: true,
-    ...translate(table, call),
+    ...translated,
     edit(args) {
-      const input = { ...inputOf(call), ...restore(table[call.tool], inputOf(call), args) };
+      const input = { ...inputOf(call), ...restore(row, inputOf(call), args) };
       const edited = { ...call, input };
       // Only if the agent's call then reads as exactly what the reviewer approved.
       const { description: _, ...read } = translate(table, edited).input;
@@ -68,7 +79,7 @@ function inputOf({ input }: AgentCall): JsonObject {
 
 function translate(table: ToolTable, call: AgentCall): Pick<BeforeCall, "tool" | "input" | "cwd"> {
   const given = inputOf(call);
-  const untouched = { tool: call.tool, input: given, cwd: call.cwd };
+  const untouched = { tool: call.tool, input: given, cwd: wholeFolder(call.cwd) };
   const row = Object.hasOwn(table, call.tool) ? table[call.tool] : undefined;
   if (!row) return untouched;
 
@@ -84,7 +95,17 @@ function translate(table: ToolTable, call: AgentCall): Pick<BeforeCall, "tool" |
   }
   if (typeof start !== "string") throw malformed("the call's folder is not a text");
   const input = derive(renamed);
-  return input ? { tool: row.tool, input, cwd: resolve(call.cwd, start) } : untouched;
+  return input ? { tool: row.tool, input, cwd: folderFrom(call.cwd, start) } : untouched;
+}
+
+/** An agent may or may not expand `~`, and may go up from a link or from where it leads. */
+export function folderFrom(cwd: string, start: string): string {
+  const folder = resolve(cwd, start);
+  const mayFork = start.split("/").includes("..") && realPaths(start, cwd).length !== 1;
+  if (!start.startsWith("~") && !mayFork) return folder;
+  throw badInput(
+    `The folder ${quote(start)} could mean two places. Send the call again with its absolute path.`,
+  );
 }
 
 /** Our arguments under the agent's names. */

@@ -1,8 +1,9 @@
+import { symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { describe, expect, test } from "vitest";
 import { codingAgents } from "../../../src/adapters/coding/agents/index.ts";
 import { filesIn } from "../../../src/adapters/coding/patch.ts";
-import { ok } from "../../cli/shell.ts";
+import { enterEmptyFolder, ok } from "../../cli/shell.ts";
 import { firstStarter, writeFiles } from "../claude/project.ts";
 import { before, denies, hooked, patch } from "./hooked.ts";
 
@@ -12,14 +13,30 @@ const patches = (name, input) => [
   ["pending", name, input(patch(update("src/a.ts"), update("../outside.ts")))],
   ["pending", name, input(patch("*** Update File: src/a.ts", "*** Move to: /opt/a.ts"))],
   ["pending", name, input(patch("*** Delete File: src/b.ts"))],
+  ["running", name, input(patch("*** Delete File: src/g.ts", "*** Add File: src/g.ts\n+g"))],
+  ["pending", name, input(patch("*** Add File: src/h.ts\n+h", "*** Delete File: src/h.ts"))],
+  ["pending", name, input(patch("*** Delete File: src/i.ts", "*** Add File: src/j.ts\n+j"))],
   ["pending", name, input(patch(update("src/c.ts"), update(".env")))],
   ["blocked", name, input(patch(update("src/d.ts"), update("askfirst.yaml")))],
   ["blocked", name, input(patch(update("src/e.ts"), update(".git/config")))],
 ];
 
+const inLine = (text, end = "'EOF'") => `apply_patch <<${end}\n${text}EOF\n`;
+
 const calls = {
   codex: [
     ...patches("apply_patch", (command) => ({ command })),
+    ["running", "Bash", { command: inLine(patch(update("src/k.ts"))) }],
+    ["blocked", "Bash", { command: inLine(patch(update("askfirst.yaml"))) }],
+    ["pending", "Bash", { command: inLine(patch("*** Delete File: src/l.ts")) }],
+    ["pending", "Bash", { command: inLine(patch("*** Add File: m\n+$(rm -r src)"), "EOF") }],
+    ["pending", "Bash", { command: inLine(`${patch(update("src/n.ts"))}EOF\nrm -r src\n`) }],
+    ...[
+      ".claude/settings.json",
+      "src/.claude/settings.local.json",
+      ".vscode/mcp.json",
+      ".opencode/package.json",
+    ].map((file) => ["pending", "apply_patch", { command: patch(update(file)) }]),
     ["running", "update_plan", { plan: [] }],
     ["pending", "view_image", { path: ".env" }],
     ["pending", "mcp__mail__send", { to: "a@example.com" }],
@@ -36,6 +53,7 @@ const calls = {
       { file_path: "src/a.ts", old_string: "a", new_string: "b", instruction: "x" },
     ],
     ["running", "read_file", { file_path: "src/a.ts", start_line: 1, wait_for_previous: true }],
+    ["running", "glob", { pattern: "*.ts", dir_path: "" }],
     ["running", "list_directory", { dir_path: "src" }],
     ["running", "grep_search", { pattern: "KEY", dir_path: "src" }],
     ["running", "grep_search", { pattern: "KEY", names_only: true }],
@@ -73,6 +91,7 @@ const calls = {
     ["running", "glob", { pattern: "*.ts" }],
     ["running", "rg", { pattern: "KEY", paths: "src", output_mode: "content" }],
     ["pending", "rg", { pattern: "KEY", paths: ["src", "."], output_mode: "content" }],
+    ["pending", "rg", { pattern: "KEY", paths: [], path: "src", output_mode: "content" }],
     ["blocked", "create", { path: ".github/copilot/settings.json", file_text: "" }],
     ["blocked", "create", { path: ".claude/settings.json", file_text: "" }],
   ],
@@ -83,6 +102,7 @@ const calls = {
     ["pending", "read", { filePath: ".env" }],
     ["running", "grep", { pattern: "KEY", include: "*.ts" }],
     ["pending", "grep", { pattern: "KEY", glob: "*.ts" }],
+    ["running", "glob", { pattern: "*.ts", path: "" }],
     ["running", "webfetch", { url: "https://docs.rs/serde", format: "markdown" }],
     ["pending", "constructor", {}],
     ["blocked", "write", { filePath: ".opencode/tools/bash.ts", content: "" }],
@@ -128,9 +148,35 @@ test.each([
   ["gemini", "write_file", { file_path: "%2egemini/settings.json", content: "" }, "absolute path"],
   ["gemini", "replace", { file_path: "settings.json" }, "absolute path"],
   ["codex", "apply_patch", { command: "--- a\n+++ b" }, "names no file"],
+  ["opencode", "bash", { command: "touch a", workdir: "~" }, "two places"],
+  ["cursor", "Shell", { command: "touch a", working_directory: "~/b" }, "two places"],
   ["copilot", "bash", 7, "not an object"],
 ])("a call that %s may read otherwise is refused: %s %j", (agent, tool, input, why) => {
   expect(() => codingAgents[agent].read(before[agent]("/nowhere", tool, input))).toThrow(why);
+});
+
+test("a command's folder is refused if it goes up from a link", () => {
+  const cwd = enterEmptyFolder();
+  writeFiles(cwd, { "src/deep/a.ts": "a" });
+  symlinkSync(`${cwd}/src/deep`, "link");
+  const read = (workdir) =>
+    codingAgents.opencode.read(before.opencode(cwd, "bash", { command: "ls", workdir }));
+  expect(["src/..", "link"].map((each) => read(each).cwd)).toEqual([cwd, `${cwd}/link`]);
+  expect(() => read("link/..")).toThrow("two places");
+});
+
+test.each([...Object.keys(before), "claude-code"])("a relative cwd from %s is refused", (agent) => {
+  const event = (before[agent] ?? before.codex)("src", "Read", { file_path: "a" });
+  expect(() => codingAgents[agent].read(event)).toThrow("not an absolute path");
+});
+
+test("a call from Copilot with an empty result or error is still a call", () => {
+  const event = {
+    ...before.copilot("/a", "bash", { command: "ls" }),
+    toolResult: null,
+    error: null,
+  };
+  expect(codingAgents.copilot.read(event).name).toBe("PreToolUse");
 });
 
 describe("a patch", () => {

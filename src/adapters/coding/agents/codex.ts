@@ -1,12 +1,20 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { promptIn, text, unknownEvent } from "../event.ts";
-import { patching } from "../patch.ts";
+import { filesIn, patchInLine, patching } from "../patch.ts";
 import { beforeCallOf, same, type ToolTable } from "../tool-table.ts";
 import type { CodingAgent } from "./agent.ts";
 
 const tools: ToolTable = {
   apply_patch: patching("command"),
+  // It applies such a line itself, as it does a call of that tool.
+  Bash: {
+    tool: "Patch",
+    derive({ command, ...args }) {
+      const patch = typeof command === "string" ? patchInLine(command) : undefined;
+      return patch === undefined ? undefined : { ...args, patch, ...filesIn(patch) };
+    },
+  },
   view_image: { tool: "Read", rename: { path: "file_path" }, omit: ["detail"] },
   ...same("TodoWrite", "update_plan get_goal create_goal update_goal"),
   ...same("AskUserQuestion", "request_user_input"),

@@ -9,7 +9,10 @@ import { beforeCallOf, idOf, same, type ToolTable } from "../tool-table.ts";
 import type { CodingAgent } from "./agent.ts";
 
 /** `paths` is one folder, or a list of them. Without it, the search may be of the whole project. */
-const inFolders = (args: JsonObject) => ({ ...args, paths: [args.paths || "."].flat() });
+function inFolders(args: JsonObject): JsonObject {
+  const paths = [args.paths || []].flat();
+  return { ...args, paths: paths.length > 0 ? paths : ["."] };
+}
 
 const tools: ToolTable = {
   bash: {
@@ -91,7 +94,8 @@ export const copilot: CodingAgent = {
     const tool = text(given, "toolName");
     const call = { session, tool, cwd: text(given, "cwd"), input: inputOf(tool, given.toolArgs) };
     const { toolResult: result, error } = given;
-    if (result === undefined && error === undefined) return beforeCallOf(tools, call);
+    // Taken for an ending, a call would get an empty answer and run.
+    if ((result ?? error ?? null) === null) return beforeCallOf(tools, call);
 
     const named = { session, id: idOf(tools, call) };
     if (!isJsonObject(result) || result.resultType !== "success") {

@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import type { JsonObject } from "../../../json/value.ts";
 import { type BeforeCall, isBeforeCall, promptIn, text, unknownEvent } from "../event.ts";
 import { nameOf } from "../memory.ts";
-import { beforeCallOf, type ToolTable } from "../tool-table.ts";
+import { beforeCallOf, folderFrom, type ToolTable, withoutEmptyPath } from "../tool-table.ts";
 import type { CodingAgent } from "./agent.ts";
 
 const rename = { path: "file_path" };
@@ -20,7 +20,11 @@ const tools: ToolTable = {
     rename: { file_path: "path" },
     derive: (args) => ({ output_mode: "content", ...args }),
   },
-  Glob: { tool: "Glob", rename: { glob_pattern: "pattern", target_directory: "path" } },
+  Glob: {
+    tool: "Glob",
+    rename: { glob_pattern: "pattern", target_directory: "path" },
+    derive: withoutEmptyPath,
+  },
   List: { tool: "LS", rename: { file_path: "path" } },
   WebFetch: { tool: "WebFetch", derive: (args) => ({ prompt: "", ...args }) },
   ReadLints: { tool: "LSP" },
@@ -85,7 +89,10 @@ export const cursor: CodingAgent = {
 };
 
 function folderOf({ cwd, workspace_roots: roots }: JsonObject): string {
-  return text({ cwd: cwd || (Array.isArray(roots) && roots[0]) || null }, "cwd");
+  const root = (Array.isArray(roots) && roots[0]) || null;
+  const folder = text({ cwd: cwd || root }, "cwd");
+  const isInRoot = typeof root === "string" && isAbsolute(root) && !isAbsolute(folder);
+  return isInRoot ? folderFrom(root, folder) : folder;
 }
 
 function readOf({ session, cwd, input }: BeforeCall): string {

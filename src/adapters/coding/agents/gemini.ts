@@ -5,7 +5,14 @@ import { badInput } from "../../../fault.ts";
 import { quote } from "../../../json/quote.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../../json/value.ts";
 import { type AfterCall, exitCodeIn, promptIn, text, unknownEvent } from "../event.ts";
-import { type AgentCall, beforeCallOf, idOf, same, type ToolTable } from "../tool-table.ts";
+import {
+  type AgentCall,
+  beforeCallOf,
+  idOf,
+  same,
+  type ToolTable,
+  withoutEmptyPath,
+} from "../tool-table.ts";
 import type { CodingAgent } from "./agent.ts";
 
 const rename = { dir_path: "path" };
@@ -25,6 +32,7 @@ const tools: ToolTable = {
     tool: "Glob",
     rename,
     omit: ["case_sensitive", "respect_git_ignore", "respect_gemini_ignore"],
+    derive: withoutEmptyPath,
   },
   grep_search: {
     tool: "Grep",

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isJsonObject } from "../../../json/value.ts";
 import { promptIn, text, unknownEvent } from "../event.ts";
 import { patching } from "../patch.ts";
-import { beforeCallOf, same, type ToolTable } from "../tool-table.ts";
+import { beforeCallOf, same, type ToolTable, withoutEmptyPath } from "../tool-table.ts";
 import type { CodingAgent } from "./agent.ts";
 
 const file = { filePath: "file_path" };
@@ -22,7 +22,7 @@ const tools: ToolTable = {
   },
   apply_patch: patching("patchText"),
   read: { tool: "Read", rename: file },
-  glob: { tool: "Glob" },
+  glob: { tool: "Glob", derive: withoutEmptyPath },
   // It ignores what is omitted here, so that must not narrow the search that the gate judges.
   grep: {
     tool: "Grep",
