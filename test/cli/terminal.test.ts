@@ -67,6 +67,18 @@ describe.skipIf(!hasScript)("in a terminal (skipped without util-linux's script)
     expect((await agent.get(flagged.id)).state).toBe("approved");
   });
 
+  test("a group's total is taken as it is shown, whatever the person's language", async () => {
+    const { token, refund, agent, gate } = await project();
+    await gate.reviewer(token).setPreferences({ locale: "pt-BR" });
+    const ask = await refund(400.5, "c_1", { run: "r" });
+    await refund(600, "c_2", { run: "r" });
+    const approving = inTerminal(["approve-group", "--run", "r"], { ASKFIRST_TOKEN: token });
+    await approving.sees(/their total \(\$1,000\.50\)/);
+    approving.type("1,000.50\n");
+    expect((await approving.ended).code).toBe(0);
+    expect((await agent.get(ask.id)).state).toBe("approved");
+  });
+
   test("a yes covers the revision that was shown, not one made meanwhile", async () => {
     const { token, refund, agent } = await project();
     const { id } = await refund(400);

@@ -3,8 +3,10 @@ import { inGroups, LARGEST_GROUP, totalsOf } from "../../actions/group.ts";
 import type { GroupOutcome } from "../../actions/group-view.ts";
 import type { ApproveGroupInput, GroupInput } from "../../actions/inputs.ts";
 import { badInput } from "../../fault.ts";
+import { readAmount } from "../../messages/amount.ts";
 import { formatMoney } from "../../messages/format.ts";
 import type { Api } from "../../operations/api.ts";
+import { toMajor } from "../../policy/money.ts";
 import { withAccessOptions, withApi } from "../access.ts";
 import { card } from "../card.ts";
 import type { Define } from "../commands.ts";
@@ -79,11 +81,13 @@ async function agree(
 
   const question = (what: string) =>
     ask(`Approve ${together.length}? Type ${what}, or nothing to leave them: `);
-  const totals: Record<string, string> = {};
+  const totals: Record<string, string | number> = {};
   for (const total of totalsOf(together)) {
     const typed = await question(`their total (${formatMoney(total, "en")})`);
     if (!typed) return undefined;
-    totals[total.currency] = typed;
+    // The question shows it in English, and the gate would read text in the person's language.
+    const asShown = readAmount(typed, "en", total.currency) === total.minor;
+    totals[total.currency] = asShown ? Number(toMajor(total)) : typed;
   }
   const items = together.map(({ id, revision }) => ({ id, revision }));
   if (together.every(({ amount }) => amount)) return { items, totals };
