@@ -110,6 +110,8 @@ export interface Entry {
   revisedSince?: boolean | undefined;
   by?: string | undefined;
   channel?: string | undefined;
+  /** Shared by the votes that were cast together, from one table. */
+  group?: string | undefined;
   /** A person's own words. */
   text?: string | undefined;
   /** The fault that a refused command met. */

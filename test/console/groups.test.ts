@@ -76,6 +76,78 @@ inChromium(() => {
     expect(await states()).toEqual(["approved", "pending", "approved"]);
   });
 
+  test("a double submit votes once, a late row is not approved, and the log says that it was a group", async () => {
+    const { site, page, visit, sees, fill, button, asks, states } = await withInvoices(
+      screens[0],
+      2,
+    );
+    const pay = (payee, more) =>
+      site.propose("pay_invoice", { payee, amount: 5, currency: "USD" }, { run: "march", ...more });
+    await pay("vendor-1", { user: ANA });
+    await visit("/");
+    await page.getByText("It needs someone else.", { exact: true }).waitFor();
+    expect(await page.getByText(g.mustOpen(1)).count()).toBe(0);
+    await page.keyboard.press("*");
+    await sees(l.selected(2));
+    await page.keyboard.press("a");
+    await pay("vendor-0");
+    await sees(g.selectThese(3));
+    await fill(g.typeTotal("USD"), "201");
+    await button(g.approve(2)).dblclick();
+    await sees(g.approved(2));
+    expect(await states()).toEqual(["approved", "approved", "pending", "pending"]);
+
+    await visit(`/actions/${asks[0].id}`);
+    await sees(`${ANA} · console · ${g.inGroup}`);
+    const ana = await site.as(ANA);
+    const { items } = (await ana(`audit?q=${encodeURIComponent(g.inGroup)}`)).body;
+    expect(items.map(({ action }) => action).sort()).toEqual(asks.map(({ id }) => id).sort());
+  });
+
+  test("a group that is longer than the list, or than one approval, says so", async () => {
+    const { site, page, visit, sees, press, fill } = await signedIn(screens[0]);
+    await Promise.all(
+      Array.from({ length: 203 }, (_, n) => site.refund(`c_${n}`, 60, { run: "r" })),
+    );
+    await visit("/");
+    await sees(g.selectThese(200));
+    await sees(g.partial);
+    await press(c.showMore);
+    await page.getByLabel(g.selectThese(203)).check();
+    expect(await page.getByText(g.partial).count()).toBe(0);
+    await page.keyboard.press("a");
+    await sees(g.later(3, 200));
+    await fill(g.typeTotal("USD"), "12000");
+    await page.keyboard.press("Enter");
+    await sees(g.approved(200));
+    await sees(l.selected(3));
+  });
+
+  test.each([7, 16])("each of %i columns can be read, and markup stays text", async (columns) => {
+    const { site, page, visit, sees, looksRight } = await signedIn(screens[0]);
+    for (const n of [1, 2]) {
+      const values = Array.from({ length: columns - 1 }, (_, at) => [`v${at}`, `12,345.${n}0`]);
+      const extra = {
+        ...Object.fromEntries(values),
+        memo: `<b>${n}</b> שלום\u202E ${"word ".repeat(80)}.`,
+      };
+      await site.propose(
+        "publish",
+        { url: "https://a.example", command: "ls", extra },
+        { run: "r" },
+      );
+    }
+    await visit("/");
+    await sees("<b>1</b> שלום\\u{202E}");
+    await looksRight();
+    const card = await page.locator(".group").boundingBox();
+    for (const value of await page.getByText(/^12,345/).all()) {
+      const { x, width, height } = await value.boundingBox();
+      expect(height).toBeLessThan(30);
+      expect(x + width).toBeLessThan(card.x + card.width);
+    }
+  });
+
   test("filters, ticks and the place survive an action, and next follows the list past row 50", async () => {
     const { site, page, visit, sees, press, fill } = await signedIn(screens[0]);
     for (let n = 0; n < 53; n++) {

@@ -234,6 +234,21 @@ inChromium(() => {
     await sees(s.listedAs(keys[0].id));
   });
 
+  test("Insights and the inbox's count follow calls as they arrive", async () => {
+    const { site, page, visit, sees } = await signedIn(screens[0]);
+    const waiting = () => page.locator(".sidebar").getByRole("link").first().textContent();
+    await visit("/insights");
+    await sees("Calls: 0");
+    const ask = await site.refund("c_1", 400);
+    await site.refund("c_2", 400);
+    await site.propose("look_up", {});
+    await sees("Calls: 3");
+    await expect.poll(waiting, { timeout: 30_000 }).toBe("Inbox2");
+    await site.bo.approve(ask.id, { revision: 1 });
+    await sees("Expired: 0%");
+    await expect.poll(waiting, { timeout: 30_000 }).toBe("Inbox1");
+  });
+
   test("an action's page names the right version, person and vote", async () => {
     const { site, page, open, sees, press, fill, button } = await signedIn(screens[0]);
     const edited = await site.refund("c_1", 900);

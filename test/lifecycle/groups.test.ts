@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { words } from "../../src/words/index.ts";
 import { deskPolicy, logOf, openDesk, refusal } from "../support/desk.ts";
 import { onEachStore } from "../support/stores.ts";
 
@@ -130,4 +131,81 @@ test("a cap stops a group at the row that would pass it", async () => {
   const { approveAll, states } = await withAsks([5000, 5000, 5000, 4000, 4000]);
   expect(codesOf(await approveAll(23_000))).toEqual(["settled"]);
   expect(await states()).toEqual([...Array(4).fill("approved"), "blocked"]);
+});
+
+test("a row that expired, was rejected, stopped or erased meanwhile gets no vote", async () => {
+  const { asks, approveAll, ben, gate } = await withAsks([100, 200, 300]);
+  await ben.reject(asks[0].id, { revision: 1 });
+  await gate.erase({ subject: "c_1" });
+  const outcome = await approveAll(600);
+  expect(codesOf(outcome)).toEqual(["settled", "settled"]);
+  expect(outcome.decided.map(({ id }) => id)).toEqual([asks[2].id]);
+
+  const stopped = await withAsks([100, 200]);
+  await stopped.ben.stop(stopped.asks[0].id);
+  expect(codesOf(await stopped.approveAll(300))).toEqual(["settled", "settled"]);
+
+  const late = await withAsks([100, 200]);
+  await late.gate.advance("5h");
+  expect(codesOf(await late.approveAll(300))).toEqual(["settled", "settled"]);
+});
+
+test("a frozen row says so, and does not start when it is approved", async () => {
+  const { asks, approveAll, ana, admin, claim, refund } = await withAsks([100]);
+  const elsewhere = await refund(100, "c_9", { run: "other" });
+  await admin.freeze({ agent: "bot", run: "r" });
+  const items = await ana.previewGroup({ items: itemsOf([...asks, elsewhere]) });
+  expect(items.map(({ notes }) => notes.includes(words.en.groups.frozen))).toEqual([true, false]);
+  await approveAll(100);
+  expect(await refusal(claim(asks[0]))).toBe("frozen");
+});
+
+test("a row that this person cannot decide says so, whatever else it has", async () => {
+  const { refund, approve, ana } = await openDesk();
+  const asks = [
+    await refund(6000, "c_1", run),
+    await refund(100, "c_2", { ...run, user: "ana@example.com", confidence: 0.1 }),
+  ];
+  await approve(asks[0]);
+  const items = await ana.previewGroup({ items: itemsOf(asks) });
+  expect(items.map(({ leftOut }) => leftOut.code)).toEqual(["not_eligible", "not_eligible"]);
+});
+
+async function withValueOf(type, value) {
+  const policy = deskPolicy(({ tools }) => {
+    tools.use = { class: "production", args: { it: type } };
+  });
+  const { propose, ana } = await openDesk({ policy });
+  const items = itemsOf([await propose("use", { it: value }, run)]);
+  const [{ cells }] = await ana.previewGroup({ items });
+  const shown = Object.fromEntries(cells.map(({ name, text }) => [name, text]));
+  return { shown, ...(await ana.approveGroup({ items, count: 1 })) };
+}
+
+test.each([
+  [
+    "email",
+    '"ben@example.com" <x@other.example>, ana@example.com',
+    { "it (outside)": "x@other.example" },
+  ],
+  ["url", "https://bank.example.other.example/", { "it goes to": "bank.example.other.example" }],
+  ["sql", "DELETE FROM t WHERE id = 1", { "What it does": "It deletes rows." }],
+  ["object", { a: false, b: "false" }, { "it.a": "false", "it.b": '"false"' }],
+  ["object", { a: 10, b: "10", c: "[]" }, { "it.a": "10", "it.b": '"10"', "it.c": '"[]"' }],
+  ["string", "1001", { it: "1001" }],
+  ["string", "null", { it: '"null"' }],
+])("a table shows the %s %j as the gate reads it", async (type, value, expected) => {
+  const { shown, decided } = await withValueOf(type, value);
+  expect(shown).toMatchObject(expected);
+  expect(decided).toHaveLength(1);
+});
+
+test.each([
+  ["sql", "DELETE FROM t", "No WHERE narrows it"],
+  ["sql", "DELETE FROM 't", "cannot tell what it does"],
+  ["url", "javascript:alert(1)", "Not a plain web address"],
+  ["email", "a@b@other.example", "Unclear who would get this"],
+])("the %s %j, which its own page marks in red, must be opened", async (type, value, why) => {
+  const { skipped } = await withValueOf(type, value);
+  expect(skipped).toMatchObject([{ code: "signal", message: expect.stringContaining(why) }]);
 });

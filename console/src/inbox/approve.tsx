@@ -30,7 +30,8 @@ export function ApproveDialog({ ticked, elsewhere, onDone, onClose }: ApprovePro
   const [typed, setTyped] = useState<Record<string, string>>({});
   const [tried, setTried] = useState(false);
   const lines = ticked.filter(mayJoin).slice(0, LARGEST_GROUP);
-  const apart = ticked.filter((line) => !mayJoin(line));
+  const apart = ticked.filter(({ table }) => table?.leftOut);
+  const later = ticked.length - lines.length - apart.length;
 
   const fields = totalsOf(lines).map((total) => {
     const name = total.currency;
@@ -61,6 +62,7 @@ export function ApproveDialog({ ticked, elsewhere, onDone, onClose }: ApprovePro
       <p className="muted">
         {w.ownVotes} {elsewhere > 0 && w.elsewhere(elsewhere)}
       </p>
+      {later > 0 && <Notice tone="info">{w.later(later, LARGEST_GROUP)}</Notice>}
       {apart.length > 0 && (
         <Notice tone="warn">
           <strong>{w.leftOut(apart.length)}</strong>

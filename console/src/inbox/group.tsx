@@ -5,7 +5,8 @@ import { useFormat, useWords } from "../app/reader.ts";
 import { Badges, RowLink, TimeLeft } from "../ui/action-row.tsx";
 import { Checkbox } from "../ui/controls.tsx";
 import { Text } from "../ui/text.tsx";
-import { type Group, type Line, mayJoin } from "./groups.ts";
+import { type Group, type Line, mayJoin, mustOpen } from "./groups.ts";
+import { useStacked } from "./stacked.ts";
 import { mayTick, type Ticks } from "./ticks.ts";
 
 export function useTotals() {
@@ -22,17 +23,25 @@ export function Tick({ row, ticks }: { row: Line; ticks: Ticks }) {
   );
 }
 
+interface TableProps {
+  group: Group;
+  ticks: Ticks;
+  /** A filter or the end of the list may keep some of its asks out. */
+  partial: boolean;
+}
+
 /** The asks of one run and tool, as a table of what tells them apart. */
-export function GroupTable({ group, ticks }: { group: Group; ticks: Ticks }) {
+export function GroupTable({ group, ticks, partial }: TableProps) {
   const w = useWords("groups");
   const totals = useTotals();
   const [{ tool, agent, run = "" }] = group;
   const together = group.filter(mayJoin);
-  const apart = group.filter(({ table }) => table?.leftOut).length;
+  const apart = group.filter(mustOpen).length;
   const layout = layOut(group.flatMap(({ table }) => table ?? []));
   const { shared, columns, notes } = layout;
+  const look = useStacked(columns.length) ? "card group waiting stacked" : "card group waiting";
   return (
-    <section className="card group waiting" aria-label={w.name(tool, run)}>
+    <section className={look} aria-label={w.name(tool, run)}>
       <header className="stack tight">
         <div className="heading">
           <h2>
@@ -44,6 +53,7 @@ export function GroupTable({ group, ticks }: { group: Group; ticks: Ticks }) {
           <Text>{`${agent} · ${run}`}</Text>
           <TimeLeft until={Math.min(...group.map(({ expiresAt = Infinity }) => expiresAt))} />
         </p>
+        {partial && <p className="meta">{w.partial}</p>}
         {shared.length + notes.length > 0 && (
           <ul className="meta">
             <li>{w.inEach}</li>
@@ -109,7 +119,7 @@ function TableRow({ line, columns, said, ticks }: RowProps) {
               <td key={columnKey(column)} className={`cell ${column.of}`}>
                 {text !== undefined && (
                   <>
-                    <small aria-hidden>
+                    <small>
                       <Text>{column.name}</Text>
                     </small>
                     <Text>{text}</Text>
@@ -139,7 +149,7 @@ function TableRow({ line, columns, said, ticks }: RowProps) {
             {table?.leftOut && (
               <p className="why">
                 <TriangleAlert />
-                <Text>{`${w.openIt} ${table.leftOut.message}`}</Text>
+                <Text>{`${mustOpen(line) ? `${w.openIt} ` : ""}${table.leftOut.message}`}</Text>
               </p>
             )}
             <p className="meta">

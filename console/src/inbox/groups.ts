@@ -11,8 +11,18 @@ export type Group = readonly [Line, ...Line[]];
 
 export const mayJoin = ({ table }: Line): boolean => table?.leftOut === null;
 
+/** Whether opening it would let this person decide what the table does not. */
+export const mustOpen = ({ table }: Line): boolean =>
+  table?.leftOut ? !["not_found", "settled", "not_eligible"].includes(table.leftOut.code) : false;
+
+/** Whether the last group probably goes on, and could still be approved at once. */
+export function cutsGroup(rows: readonly Row[]): boolean {
+  const last = inGroups(rows).find((group) => group.at(-1) === rows.at(-1));
+  return rows.length < LARGEST_GROUP && last !== undefined && last.length > 1;
+}
+
 /** The inbox in the order in which it is shown. An ask that is in no group is a group of one. */
-export function useGroups(rows: readonly Row[]) {
+export function useGroups(rows: readonly Row[], growing: boolean) {
   const items = inGroups(rows)
     .filter((group) => group.length > 1)
     .flatMap((group) => group.map(({ id, revision }) => ({ id, revision })));
@@ -26,6 +36,7 @@ export function useGroups(rows: readonly Row[]) {
       }
       return read;
     },
+    enabled: !growing,
     placeholderData: keepPreviousData,
     gcTime: 0,
   });

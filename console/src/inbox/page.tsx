@@ -1,7 +1,7 @@
 import { CheckCheck, SearchX } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link } from "wouter";
-import { groupKey, LARGEST_GROUP } from "../../../src/actions/group.ts";
+import { groupKey } from "../../../src/actions/group.ts";
 import { urgencies } from "../../../src/actions/state.ts";
 import { useAddress, useChoice } from "../app/address.ts";
 import { useKeys } from "../app/keys.ts";
@@ -15,7 +15,7 @@ import { Filter, Filters, ToolFilter } from "../ui/filters.tsx";
 import { Empty, Failed, Loaded, More, Notice, Page } from "../ui/page.tsx";
 import { Named, Outcome } from "./approve.tsx";
 import { GroupTable, Tick } from "./group.tsx";
-import { type Group, useGroups } from "./groups.ts";
+import { cutsGroup, type Group, useGroups } from "./groups.ts";
 import { type Report, Selection } from "./selection.tsx";
 import { Stuck } from "./stuck.tsx";
 import { mayTick, type Ticks, useTicks } from "./ticks.ts";
@@ -35,7 +35,16 @@ export function Inbox() {
   const survey = useLive("overview");
   const overview = survey.error ? undefined : survey.data;
   const { query, items } = usePages("inbox", filters);
-  const { groups, tables } = useGroups(items);
+
+  // One request reads a bounded stretch. A search must cover all of the inbox, and a group its end.
+  const { hasNextPage, isFetching, fetchNextPage, isError } = query;
+  const growing = hasNextPage && !isError && (items.length < FULL_PAGE || cutsGroup(items));
+  const short = growing && !isFetching;
+  useEffect(() => {
+    if (short) void fetchNextPage();
+  }, [short, fetchNextPage]);
+
+  const { groups, tables } = useGroups(items, growing);
   const ticks = useTicks(items);
   const open = usePlace(
     "inbox",
@@ -48,18 +57,6 @@ export function Inbox() {
     if (report) window.scrollTo(0, 0);
     noteMoves();
   }, [report]);
-
-  // One request reads a bounded stretch. A search must cover all of the inbox, and a group its end.
-  const { hasNextPage, isFetching, fetchNextPage, isError } = query;
-  const last = items.at(-1);
-  const cutsGroup =
-    last &&
-    items.length < LARGEST_GROUP &&
-    groups.some((group) => group.length > 1 && group.at(-1)?.id === last.id);
-  const short = hasNextPage && !isFetching && !isError && (items.length < FULL_PAGE || cutsGroup);
-  useEffect(() => {
-    if (short) void fetchNextPage();
-  }, [short, fetchNextPage]);
 
   const lead = overview && w.waiting(overview.waiting, format.count(overview.waiting));
   return (
@@ -106,7 +103,7 @@ export function Inbox() {
         {() =>
           items.length > 0 || hasNextPage ? (
             <OpenRow value={open}>
-              <Waiting groups={groups} ticks={ticks} />
+              <Waiting {...{ groups, ticks }} partial={hasNextPage || Boolean(q || urgency)} />
             </OpenRow>
           ) : q || tool || urgency ? (
             <Empty icon={SearchX} title={w.noMatch} />
@@ -121,7 +118,13 @@ export function Inbox() {
   );
 }
 
-function Waiting({ groups, ticks }: { groups: readonly Group[]; ticks: Ticks }) {
+interface WaitingProps {
+  groups: readonly Group[];
+  ticks: Ticks;
+  partial: boolean;
+}
+
+function Waiting({ groups, ticks, partial }: WaitingProps) {
   const w = useWords("lists");
   const c = useWords("common");
   const tickable = groups.flat().filter(mayTick);
@@ -148,7 +151,7 @@ function Waiting({ groups, ticks }: { groups: readonly Group[]; ticks: Ticks }) 
       )}
       {[...cards.entries()].map(([at, { grouped, lines }]) =>
         grouped ? (
-          <GroupTable key={groupKey(lines[0])} group={lines} ticks={ticks} />
+          <GroupTable key={groupKey(lines[0])} group={lines} {...{ ticks, partial }} />
         ) : (
           <ul key={at} className="card rows waiting" aria-label={c.pages.inbox}>
             {lines.map((row) => (

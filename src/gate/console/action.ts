@@ -11,13 +11,12 @@ import type { ActionStatus, OpenedRevision, Step } from "../../operations/consol
 import { isAdmin } from "../../people/actor.ts";
 import type { Locale } from "../../policy/locale.ts";
 import { toolFor } from "../../policy/observe/tool-for.ts";
-import { readFreezes } from "../../store/actions.ts";
 import { readRun, readTimeline } from "../../store/history.ts";
-import { keyedHash } from "../context.ts";
 import { needsActiveAcceptance, type Signal, signalsFor } from "../signals.ts";
 import { offerView } from "../standing.ts";
 import { entryOf } from "./audit.ts";
 import { decidersOf } from "./deciders.ts";
+import { frozenNow } from "./frozen.ts";
 import { insiders, partsOf } from "./parts.ts";
 import { rowOf, type Viewer } from "./rows.ts";
 
@@ -54,9 +53,7 @@ export async function status(viewer: Viewer, id: string): Promise<ActionStatus> 
   const pending = record.state === "pending";
   const signals = pending ? await signalsFor(core, record) : [];
   const seats = pending ? emptySeats(record, rolesOfVoters(record, people)) : [];
-  const freezes = await readFreezes(core.database, actor.tenant);
-  const ownRunHash =
-    record.runMark ?? keyedHash(core.keyring, actor.tenant, ["run", record.run ?? ""]);
+  const isFrozen = await frozenNow(viewer);
   const { before, after } = await readRun(core.database, record, STEPS_EACH_SIDE);
   const steps = (records: ActionRecord[]) =>
     Promise.all(records.map((each) => stepOf(viewer, each)));
@@ -78,11 +75,7 @@ export async function status(viewer: Viewer, id: string): Promise<ActionStatus> 
     acceptance: pending && needsActiveAcceptance(record, signals) ? acceptanceOf(view) : null,
     passkey: view.passkey ?? false,
     mayOversee: isAdmin(actor) || !ineligibility(actor, record),
-    frozen: freezes.some(
-      ({ agent = record.agent, run = record.run, runMark }) =>
-        agent === record.agent &&
-        (runMark === undefined ? run === record.run : runMark === ownRunHash),
-    ),
+    frozen: isFrozen(record),
     timeline: (await readTimeline(core.database, record)).map(entryOf),
     run: { before: await steps(before), after: await steps(after) },
   };

@@ -46,6 +46,7 @@ export function entryOf(entry: StoredEntry): Entry {
   const said = {
     by: text("by"),
     channel: text("channel"),
+    group: text("group"),
     text: text("reason"),
     code: text("code"),
   };
@@ -70,7 +71,7 @@ export async function searchLog(core: Core, actor: Actor, given: unknown): Promi
   const { q, cursor } = check(searchQuery, given);
   const action = /^\s*(act_\w+)\s*$/.exec(q)?.[1];
   const matches = matcher(q);
-  const { events } = words[readerFor(actor, await core.policy()).locale];
+  const { events, groups } = words[readerFor(actor, await core.policy()).locale];
   const labels: Record<string, string | undefined> = { ...events.names, ...events.channels };
   const rowOf = rowsById(viewer);
   return scan(
@@ -91,6 +92,7 @@ export async function searchLog(core: Core, actor: Actor, given: unknown): Promi
       const line = { ...entryOf(entry), about: row?.summary ?? (await subjectOf(viewer, entry)) };
       const { event, channel = "", about, by } = line;
       const texts = [event, labels[event], labels[channel], about, by, entry.action, payload];
+      if (line.group) texts.push(groups.inGroup);
       if (!matches(...texts, ...(row && q ? textsOf(row) : []))) return undefined;
       const revisedSince = row && Number(payloadOf(entry).revision) < row.revision;
       return { ...line, revisedSince };

@@ -66,13 +66,18 @@ function voteOnEach(
   locale: Locale,
 ): Result[] {
   const person = requirePerson(context.actor);
-  const keys = rows
+  // An erasure takes an action's run and amount with it.
+  const intact = rows
     .filter(({ leftOut }) => leftOut?.code !== "not_found")
-    .map(({ id }) => groupKey(findInTenant(context, id)));
+    .map(({ id }) => findInTenant(context, id))
+    .filter(({ erasedAt }) => erasedAt === undefined);
+  const keys = intact.map(groupKey);
   if (keys.some((key) => key === undefined || key !== keys[0])) {
     throw new AskfirstError("invalid_request", words[locale].groups.notOneGroup);
   }
-  requireTotals(rows, input, locale);
+  const unknown =
+    intact.length < rows.length || rows.some((row) => row.leftOut?.code === "changed");
+  requireTotals(rows, unknown, input, locale);
 
   const group = context.newId("grp");
   return rows.map((row): Result => {
@@ -98,14 +103,16 @@ function voteOnEach(
 
 /**
  * A total must be that of all the rows named, or of those that can be approved. What a row came to
- * before it changed is not known any more, so then it must only cover what is approved.
+ * before it changed or was erased is `unknown`, so then it must only cover what is approved.
  */
-function requireTotals(rows: readonly GroupRow[], input: ApproveGroupInput, locale: Locale): void {
+function requireTotals(
+  rows: readonly GroupRow[],
+  unknown: boolean,
+  input: ApproveGroupInput,
+  locale: Locale,
+): void {
   const say = words[locale].groups;
   const approvable = rows.filter(({ leftOut }) => !leftOut);
-  const unknown = rows.some(({ leftOut }) =>
-    ["changed", "not_found"].includes(leftOut?.code ?? ""),
-  );
   const named = totalsOf(rows);
   for (const { currency, minor } of totalsOf(approvable)) {
     const given = input.totals?.[currency] ?? "";

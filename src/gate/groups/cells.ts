@@ -1,13 +1,13 @@
 import type { Action } from "../../actions/action.ts";
 import type { GroupCell } from "../../actions/group-view.ts";
-import type { ActionRecord } from "../../actions/record.ts";
 import type { Json } from "../../json/value.ts";
 import { formatMoney } from "../../messages/format.ts";
 import { childOf, type Fields, pathText } from "../../policy/field.ts";
 import type { Locale } from "../../policy/locale.ts";
 import type { Tool } from "../../policy/policy.ts";
 import { words } from "../../words/index.ts";
-import { partsOf } from "../console/parts.ts";
+import { partsOf, type Surroundings } from "../console/parts.ts";
+import { readingsOf, warningOf } from "./readings.ts";
 
 const MOST_CELLS = 20;
 const LONGEST_NAME = 80;
@@ -16,26 +16,32 @@ const MOST_LINES = 8;
 
 /** All that an action's own page shows of the call, as text, and whether any of it had to be cut. */
 export function cellsOf(
-  { paths }: ActionRecord,
   action: Action,
   tool: Tool | undefined,
+  around: Surroundings,
   locale: Locale,
-): { cells: GroupCell[]; shortened: boolean } {
+): { cells: GroupCell[]; shortened: boolean; warnings: string[] } {
   const say = words[locale].groups.columns;
   const all: GroupCell[] = [];
+  const warnings: string[] = [];
   const add = (of: GroupCell["of"], name: string, value: Json | undefined) => {
     if (value === undefined) return;
     all.push({ of, name: of === "claim" ? say.unverified(name) : name, text: textOf(value) });
   };
   const addParts = (of: GroupCell["of"], fields: Fields | undefined, root: Json) => {
-    const parts = partsOf(fields, root, { isInside: () => true, paths });
-    for (const { location, money, realPaths } of parts) {
+    for (const part of partsOf(fields, root, around)) {
+      const { location, money } = part;
       const path = pathText(location) || "JSON";
       const value = location.reduce<Json | undefined>(childOf, root);
       const sum = money?.minor === undefined ? undefined : { ...money, minor: money.minor };
-      add(of, of === "args" ? path : say.fact(path), sum ? formatMoney(sum, locale) : value);
-      const elsewhere = realPaths?.filter((real) => real !== value) ?? [];
-      if (elsewhere.length > 0) add("gate", say.realPath(path), elsewhere.join(", "));
+      const name = of === "args" ? path : say.fact(path);
+      const isDeclared = part.optional !== undefined;
+      add(of, name, sum ? formatMoney(sum, locale) : unmistakable(value, isDeclared));
+      for (const [column, text] of readingsOf(part, name, value, locale)) {
+        add(of === "claim" ? of : "gate", column, text);
+      }
+      const warning = warningOf(part, value, locale);
+      if (warning) warnings.push(`${cut(name, LONGEST_NAME)}: ${warning}.`);
     }
   };
 
@@ -56,7 +62,13 @@ export function cellsOf(
   const shortened = all.some(
     ({ name, text }, at) => name !== cells[at]?.name || text !== cells[at]?.text,
   );
-  return { cells, shortened };
+  return { cells, shortened, warnings };
+}
+
+/** Quotes text that could pass for another value. Where the type is declared, only null could stand. */
+function unmistakable(value: Json | undefined, isDeclared: boolean): Json | undefined {
+  const other = isDeclared ? /^(null$|".*"$)/s : /^((null|true|false|-?\d[\d.e+-]*)$|["[{])/;
+  return typeof value === "string" && other.test(value) ? JSON.stringify(value) : value;
 }
 
 /** Space at either end would not be seen without quotes. */

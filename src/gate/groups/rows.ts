@@ -13,6 +13,8 @@ import type { Locale } from "../../policy/locale.ts";
 import { toolFor } from "../../policy/observe/tool-for.ts";
 import { readAction } from "../../store/actions.ts";
 import { words } from "../../words/index.ts";
+import { frozenNow } from "../console/frozen.ts";
+import { insiders, type Surroundings } from "../console/parts.ts";
 import type { Viewer } from "../console/rows.ts";
 import { signalsFor } from "../signals.ts";
 import { cellsOf } from "./cells.ts";
@@ -31,17 +33,27 @@ export function exclusionByState(action: ActionRecord, revision: number) {
   return action.routing?.seats.length === 1 ? undefined : "quorum";
 }
 
+/** What all the rows of one request share. */
+interface Table {
+  locale: Locale;
+  isInside: Surroundings["isInside"];
+  isFrozen(record: ActionRecord): boolean;
+}
+
 /** One row for each item, in their order. It fails only if the actor can see none of them. */
 export async function rowsOf(viewer: Viewer, items: GroupInput["items"]): Promise<GroupRow[]> {
   const { core, actor } = viewer;
-  const { locale } = readerFor(actor, await core.policy());
+  const policy = await core.policy();
+  const { locale } = readerFor(actor, policy);
+  const isInside = insiders(policy, viewer.people);
+  const table = { locale, isInside, isFrozen: await frozenNow(viewer) };
   await core.sweep(actor.tenant);
   const rows: GroupRow[] = [];
   for (const { id, revision } of items) {
     const record = await readAction(core.database, actor.tenant, id);
     rows.push(
       record && canSee(actor, record)
-        ? await rowOf(viewer, record, revision, locale)
+        ? await rowOf(viewer, record, revision, table)
         : {
             id,
             revision,
@@ -61,17 +73,22 @@ async function rowOf(
   { core, actor, people }: Viewer,
   record: ActionRecord,
   seen: number,
-  locale: Locale,
+  { locale, isInside, isFrozen }: Table,
 ): Promise<GroupRow> {
   const action = await core.view(actor, record, "plain");
   const { id, revision, summary, amount, basis, origins = [] } = action;
   const tool = toolFor(await core.policies.read(record.policy), record);
   const signals = record.state === "pending" ? await signalsFor(core, record) : [];
-  const { cells, shortened } = cellsOf(record, action, tool, locale);
+  const around = { isInside, paths: record.paths };
+  const { cells, shortened, warnings } = cellsOf(action, tool, around, locale);
 
   function leftOut(): Exclusion | null {
     const byState = exclusionByState(record, seen);
     if (byState === "settled") return exclusion(byState, locale, outcomeOf(action));
+    const voters = rolesOfVoters(record, people);
+    const barred = actor.kind === "person" && obstacleTo(actor, record, voters);
+    // Opening it would not help, whatever else it has.
+    if (barred && byState !== "changed") return exclusion("not_eligible", locale);
     if (byState) return exclusion(byState, locale);
     const origin = origins.find(({ flagged }) => flagged);
     if (origin) return exclusion("origin", locale, originLine({ ...origin, flagged: false }));
@@ -79,12 +96,11 @@ async function rowOf(
     if (signal) return exclusion("signal", locale, wordSignal(signal, locale));
     const hidden = hidesPersonal(record, tool) || hidesSecrets(record, tool);
     if (hidden || action.erasedAt) return exclusion("hidden", locale);
-    if (shortened) return exclusion("shortened", locale);
-    const voters = rolesOfVoters(record, people);
-    const barred = actor.kind === "person" && obstacleTo(actor, record, voters);
-    return barred ? exclusion("not_eligible", locale) : null;
+    if (warnings[0]) return exclusion("signal", locale, warnings[0]);
+    return shortened ? exclusion("shortened", locale) : null;
   }
   const notes = [
+    ...(isFrozen(record) ? [words[locale].groups.frozen] : []),
     ...(basis.code === "score" ? [] : [basis.message]),
     ...(action.originalArgs === undefined ? [] : [words[locale].groups.edited]),
     ...signals.filter(({ flagged }) => !flagged).map((signal) => wordSignal(signal, locale)),

@@ -8,6 +8,7 @@ export * from "./looser.ts";
 export * from "./next-step.ts";
 export * from "./observe.ts";
 export * from "./origins.ts";
+export * from "./readings.ts";
 export * from "./reasons.ts";
 export * from "./report.ts";
 export * from "./review.ts";

@@ -1,3 +1,5 @@
+import { readings } from "../../../../src/words/en/readings.ts";
+
 export const action = {
   cannotOpen: "This action cannot be opened",
   proposedBy: "Proposed by",
@@ -38,20 +40,7 @@ export const action = {
   no: "No",
   goesTo: "Goes to",
   resolvesTo: "Really means",
-  sql: {
-    kinds: {
-      read: "It only reads.",
-      insert: "It adds rows.",
-      update: "It changes rows.",
-      delete: "It deletes rows.",
-      schema: "It changes tables, other objects or rights.",
-      other: "It has several statements, or a command or function that the gate does not know.",
-    },
-    missingWhere: "No WHERE narrows it",
-    unreadable: "The gate cannot tell what it does",
-  },
-  notAWebAddress: "Not a plain web address",
-  unreadableAddress: "Unclear who would get this",
+  ...readings,
   writtenAs: "Written as",
   email: {
     from: "From",

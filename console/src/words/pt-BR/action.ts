@@ -1,3 +1,4 @@
+import { readings } from "../../../../src/words/pt-BR/readings.ts";
 import type { action as en } from "../en/action.ts";
 
 export const action: typeof en = {
@@ -40,20 +41,7 @@ export const action: typeof en = {
   no: "Não",
   goesTo: "Vai para",
   resolvesTo: "Na verdade é",
-  sql: {
-    kinds: {
-      read: "Só faz leitura.",
-      insert: "Insere linhas.",
-      update: "Altera linhas.",
-      delete: "Apaga linhas.",
-      schema: "Altera tabelas, outros objetos ou permissões.",
-      other: "Tem várias instruções, ou um comando ou função que o askfirst não conhece.",
-    },
-    missingWhere: "Nenhum WHERE a restringe",
-    unreadable: "Não dá para saber o que faz",
-  },
-  notAWebAddress: "Não é um endereço web comum",
-  unreadableAddress: "Não está claro quem receberia",
+  ...readings,
   writtenAs: "Escrito como",
   email: {
     from: "De",
