@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from askfirst import connect
+from frameworks import converse
 
 CONTRACT = Path(__file__).parents[2] / "test/contract"
 MONEY = {"type": "money", "currency": "USD"}
@@ -22,6 +23,20 @@ POLICY = {
             "args": {"customer": "string", "amount": MONEY},
             "target": "customer",
             "rules": [{"if": {"amount": {"max": 50}}, **SMALL}],
+        },
+        "note": {
+            "class": "write-internal",
+            "approvers": "finance",
+            "rules": [{"if": {"run.untrusted": {"equals": False}}, "then": "allow"}],
+        },
+        "file": {"class": "money", "args": {"report": "object"}},
+        "remove": {
+            "class": "money",
+            "args": {"customer": "string", "amount": MONEY, "permanent": "boolean"},
+            "target": "customer",
+            "rules": [
+                {"if": {"args.permanent": {"equals": False}, "amount": {"max": 50}}, **SMALL}
+            ],
         },
         "pay": {
             "class": "money",
@@ -77,9 +92,27 @@ def agent(gate, key):
 
 @pytest.fixture
 def held(finance, name):
-    def find(customer="c_88"):
+    def find(customer=None):
         asks = finance.actions("pending", agent=name)
-        ask = next(each for each in asks if each.args["customer"] == customer)
+        ask = next(each for each in asks if customer in (None, each.args["customer"]))
         return ask.id, ask.revision
 
     return find
+
+
+@pytest.fixture
+def states(agent, name):
+    return lambda: [each.state for each in agent.actions(agent=name)]
+
+
+@pytest.fixture
+def effects():
+    return []
+
+
+@pytest.fixture
+def talk(framework, agent, effects):
+    def go(script, earlier=None, **more):
+        return converse(framework, agent, script, effects.append, earlier and earlier.saved, **more)
+
+    return go

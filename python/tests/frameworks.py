@@ -1,13 +1,33 @@
 """One scripted conversation in each framework. What it saves is text, for any process to resume."""
 
 import asyncio
+import base64
+import itertools
 import json
 import os
-import sqlite3
+import pickle
 import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from askfirst import connect
+from askfirst import Client, connect
+
+
+@dataclass
+class Chat:
+    client: Client
+    script: list
+    effect: Callable
+    saved: str | None = None
+    forge: bool = False
+    prompt: str = "Hello"
+    say: str | None = None
+    """A further message of the user's, after what was saved."""
+    tools: Sequence = ()
+    """In place of the shop's."""
+    hooks: Sequence = ()
+    """Middleware or capabilities, listed after the gate."""
+    options: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -16,6 +36,10 @@ class Talk:
     paused: bool
     pending: list = field(default_factory=list)
     seen: dict = field(default_factory=dict)
+
+
+def call(tool, id="a", **args):
+    return {"id": id, "tool": tool, "args": args}
 
 
 def tools_of(effect):
@@ -40,21 +64,26 @@ def tools_of(effect):
     return [search, wipe, refund, pay]
 
 
-def next_turn(script, seen):
-    return next((turn for turn in script if turn[0]["id"] not in seen), [])
+def next_turn(script, made, results, seen):
+    """As a provider does, it refuses a history in which a call lacks its one result."""
+    assert sorted(id for turn in made for id in turn) == sorted(id for id, _ in results)
+    seen.update(results)
+    return script[len(made)] if len(made) < len(script) else []
 
 
-def langchain(client, script, effect, saved=None, forge=False, prompt="Hello", **options):
+async def langchain(chat, own_graph=False, on_loop=False):
     from langchain.agents import create_agent
     from langchain_core.language_models import BaseChatModel
     from langchain_core.messages import AIMessage, ToolMessage
     from langchain_core.outputs import ChatGeneration, ChatResult
-    from langgraph.checkpoint.sqlite import SqliteSaver
+    from langgraph.checkpoint.memory import InMemorySaver
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.prebuilt import ToolNode, tools_condition
     from langgraph.types import Command
 
-    from askfirst.adapters.langchain import GateMiddleware, resume
+    from askfirst.adapters.langchain import GateMiddleware, after_held, aresume, resume
 
-    seen = {}
+    seen, client = {}, chat.client
 
     class Scripted(BaseChatModel):
         _llm_type = "scripted"
@@ -63,114 +92,169 @@ def langchain(client, script, effect, saved=None, forge=False, prompt="Hello", *
             return self
 
         def _generate(self, messages, *_, **__):
-            seen.update({m.tool_call_id: m.text for m in messages if isinstance(m, ToolMessage)})
-            turn = next_turn(script, seen)
+            made = [[c["id"] for c in m.tool_calls] for m in messages if type(m) is AIMessage]
+            results = [(m.tool_call_id, m.text) for m in messages if type(m) is ToolMessage]
+            for before, message in itertools.pairwise(messages):
+                assert message.type != "tool" or before.type == "tool" or before.tool_calls
+            turn = next_turn(chat.script, made, results, seen)
             calls = [{"id": c["id"], "name": c["tool"], "args": c["args"]} for c in turn]
             return ChatResult(generations=[ChatGeneration(message=AIMessage("", tool_calls=calls))])
 
-    store = sqlite3.connect(":memory:", check_same_thread=False)
-    store.executescript(saved or "")
-    middleware = [GateMiddleware(client, **options)]
-    graph = create_agent(
-        Scripted(), tools_of(effect), middleware=middleware, checkpointer=SqliteSaver(store)
-    )
+    saver = InMemorySaver()
+    if chat.saved:
+        storage, writes, blobs = pickle.loads(base64.b64decode(chat.saved))
+        saver.storage["chat-1"].update(storage)
+        saver.writes.update(writes)
+        saver.blobs.update(blobs)
+    gate, tools = GateMiddleware(client, **chat.options), chat.tools or tools_of(chat.effect)
+    if own_graph:
+        wraps = {"wrap_tool_call": gate.wrap_tool_call, "awrap_tool_call": gate.awrap_tool_call}
+        plan = StateGraph(MessagesState)
+        plan.add_node("model", lambda state: {"messages": Scripted().invoke(state["messages"])})
+        plan.add_node("act", ToolNode(tools, **wraps))
+        plan.add_edge(START, "model").add_edge("act", "model")
+        plan.add_conditional_edges("model", tools_condition, {"tools": "act", "__end__": "__end__"})
+        graph = plan.compile(saver)
+    else:
+        graph = create_agent(Scripted(), tools, middleware=[gate, *chat.hooks], checkpointer=saver)
     config = {"configurable": {"thread_id": "chat-1"}}
-    given, pending = {"messages": [prompt]}, []
-    if forge:
+    given, pending = {"messages": [chat.say or chat.prompt]}, []
+    if chat.forge:
         given = Command(resume={each.id: "approve" for each in graph.get_state(config).interrupts})
-    elif saved:
-        woken = resume(client, graph, config)
+    elif chat.say and own_graph:
+        given = {"messages": after_held(client, graph, config, [chat.say])}
+    elif chat.saved and not chat.say:
+        woken = await aresume(client, graph, config) if on_loop else resume(client, graph, config)
         given, pending = woken.input, woken.pending
     if given:
-        graph.invoke(given, config)
-    paused = bool(graph.get_state(config).next)
-    return Talk("\n".join(store.iterdump()), paused, pending, seen)
+        await (
+            graph.ainvoke(given, config)
+            if on_loop
+            else asyncio.to_thread(graph.invoke, given, config)
+        )
+    whole = [dict(saver.storage["chat-1"]), dict(saver.writes), dict(saver.blobs)]
+    paused = bool(graph.get_state(config).interrupts)
+    return Talk(base64.b64encode(pickle.dumps(whole)).decode(), paused, pending, seen)
 
 
-async def openai_agents(client, script, effect, saved=None, forge=False, prompt="Hello", **options):
-    from agents import Agent, ModelResponse, RunConfig, Runner, RunState, Usage, function_tool
+def langchain_async(chat):
+    return langchain(chat, on_loop=True)
+
+
+def langgraph(chat):
+    return langchain(chat, own_graph=True, on_loop=True)
+
+
+def scripted_openai_model(script, seen):
+    from agents import ModelResponse, Usage
     from agents.testing import ScriptedModel, assistant_message, function_call
-
-    from askfirst.adapters.openai_agents import gate_tools, resume
-
-    seen = {}
 
     class Scripted(ScriptedModel):
         async def get_response(self, system_instructions, input, *_, **__):
-            outputs = [item for item in input if item.get("type") == "function_call_output"]
-            seen.update({item["call_id"]: item["output"] for item in outputs})
-            turn = next_turn(script, seen)
+            made, results, last = [], [], None
+            for item in input:
+                kind = item.get("type")
+                if kind == "function_call":
+                    made += [] if last == kind else [[]]
+                    made[-1].append(item["call_id"])
+                elif kind == "function_call_output":
+                    results.append((item["call_id"], item["output"]))
+                elif item.get("role") == "assistant":
+                    made.append([])
+                last = kind
+            turn = next_turn(script, made, results, seen)
             calls = [function_call(c["tool"], c["args"], call_id=c["id"]) for c in turn]
             return ModelResponse(calls or [assistant_message("Done.")], Usage(), None)
 
-    tools = gate_tools(client, [function_tool(each) for each in tools_of(effect)], **options)
-    agent = Agent(name="Shop", model=Scripted(), tools=tools)
-    given, pending = prompt, []
-    if saved:
-        given = await RunState.from_string(agent, saved)
-        for item in given.get_interruptions() if forge else []:
+    return Scripted()
+
+
+async def openai_agents(chat):
+    from agents import Agent, RunConfig, Runner, RunState, function_tool
+
+    from askfirst.adapters.openai_agents import gate_tools, history_of, resume
+
+    seen, own = {}, chat.tools or tools_of(chat.effect)
+    own = [function_tool(each) if callable(each) else each for each in own]
+    tools = gate_tools(chat.client, own, **chat.options)
+    agent = Agent(name="Shop", model=scripted_openai_model(chat.script, seen), tools=tools)
+    given, pending = chat.prompt, []
+    if chat.saved:
+        given = await RunState.from_string(agent, chat.saved)
+    if chat.forge:
+        for item in given.get_interruptions():
             given.approve(item)
-    if saved and not forge:
+    elif chat.say:
+        given = [*await history_of(given), {"role": "user", "content": chat.say}]
+    elif chat.saved:
         woken = await resume(given)
         given, pending = woken.input, woken.pending
     if not given:
-        return Talk(saved, True, pending)
+        return Talk(chat.saved, True, pending)
     result = await Runner.run(agent, given, run_config=RunConfig(tracing_disabled=True))
     return Talk(result.to_state().to_string(), bool(result.interruptions), pending, seen)
 
 
-async def pydantic_ai(client, script, effect, saved=None, forge=False, prompt="Hello", **options):
+async def pydantic_ai(chat):
     from pydantic import TypeAdapter
     from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults
     from pydantic_ai.messages import (
         ModelMessagesTypeAdapter,
         ModelResponse,
+        RetryPromptPart,
         TextPart,
         ToolCallPart,
         ToolReturnPart,
     )
     from pydantic_ai.models.function import FunctionModel
 
-    from askfirst.adapters.pydantic_ai import Gate, resume
+    from askfirst.adapters.pydantic_ai import Gate, results_so_far, resume
 
-    seen = {}
+    seen, client = {}, chat.client
 
     def scripted(messages, _):
-        parts = [part for each in messages for part in each.parts]
-        seen.update({p.tool_call_id: str(p.content) for p in parts if type(p) is ToolReturnPart})
-        calls = [ToolCallPart(c["tool"], c["args"], c["id"]) for c in next_turn(script, seen)]
+        made = [[c.tool_call_id for c in m.tool_calls] for m in messages if m.kind == "response"]
+        parts = [
+            p for m in messages for p in m.parts if type(p) in (ToolReturnPart, RetryPromptPart)
+        ]
+        turn = next_turn(chat.script, made, [(p.tool_call_id, str(p.content)) for p in parts], seen)
+        calls = [ToolCallPart(c["tool"], c["args"], c["id"]) for c in turn]
         return ModelResponse(calls or [TextPart("Done.")])
 
     agent = Agent(
         FunctionModel(scripted),
-        tools=tools_of(effect),
+        tools=chat.tools or tools_of(chat.effect),
         output_type=[str, DeferredToolRequests],
-        capabilities=[Gate(client, **options)],
+        capabilities=[Gate(client, **chat.options), *chat.hooks],
     )
     as_requests, pending = TypeAdapter(DeferredToolRequests), []
-    if saved:
-        history, requests = json.loads(saved)
-        requests = as_requests.validate_json(requests)
-        woken = await resume(client, requests)
-        forged = DeferredToolResults(approvals={c.tool_call_id: True for c in requests.approvals})
-        given, pending = forged if forge else woken.input, woken.pending
-        if not given:
-            return Talk(saved, True, pending)
-        messages = ModelMessagesTypeAdapter.validate_json(history)
-        result = await agent.run(message_history=messages, deferred_tool_results=given)
-    else:
-        result = await agent.run(prompt)
+    messages, given, prompt = None, None, chat.prompt
+    if chat.saved:
+        history, requests = json.loads(chat.saved)
+        messages, prompt = ModelMessagesTypeAdapter.validate_json(history), chat.say
+        requests = requests and as_requests.validate_json(requests)
+        if chat.forge:
+            given = DeferredToolResults(
+                approvals={c.tool_call_id: True for c in requests.approvals}
+            )
+        elif chat.say:
+            given = requests and await results_so_far(client, requests)
+        else:
+            woken = await resume(client, requests)
+            given, pending = woken.input, woken.pending
+            if not given:
+                return Talk(chat.saved, True, pending)
+    result = await agent.run(prompt, message_history=messages, deferred_tool_results=given)
     paused = isinstance(result.output, DeferredToolRequests)
     requests = as_requests.dump_json(result.output).decode() if paused else None
     return Talk(json.dumps([result.all_messages_json().decode(), requests]), paused, pending, seen)
 
 
-FRAMEWORKS = ["langchain", "openai_agents", "pydantic_ai"]
+FRAMEWORKS = ["langchain", "langchain_async", "langgraph", "openai_agents", "pydantic_ai"]
 
 
-def converse(framework, *args, **options):
-    talk = globals()[framework](*args, **options)
-    return asyncio.run(talk) if asyncio.iscoroutine(talk) else talk
+def converse(framework, *args, **more):
+    return asyncio.run(globals()[framework](Chat(*args, **more)))
 
 
 if __name__ == "__main__":

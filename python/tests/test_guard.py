@@ -1,14 +1,16 @@
 import asyncio
 import json
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from typing import Annotated
 
 import pytest
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from askfirst import (
     AskfirstError,
@@ -209,3 +211,98 @@ def test_grants(case):
         assert verify_grant(case["grant"], **expected).action == "act_1"
     with pytest.raises(AskfirstError, match=f"the {case['fails'] or 'single use'} check"):
         verify_grant(case["grant"], **expected)
+
+
+@pytest.mark.parametrize(("role", "state"), [("attest", "blocked"), ("executor", "cancelled")])
+def test_what_a_validator_refuses_waits_for_nobody(gate, new_key, name, role, state):
+    agent = connect(gate.url, new_key(name, ["agent", role]))
+
+    def odd(_):
+        raise ValueError("must be even")
+
+    @agent.guard()
+    def refund(customer: str, amount: Annotated[float, AfterValidator(odd)]): ...
+
+    outcome = refund(name, 401)
+    assert outcome.state == state
+    assert "amount: Value error, must be even" in outcome.message
+
+
+def test_a_key_of_zero_is_a_key(refund, ran):
+    assert refund.call(SMALL, key=0).id == refund.call(SMALL, key=0).id
+    assert ran == [20]
+
+
+def test_a_mistake_is_named(agent, refund, gate):
+    class Shop:
+        def refund(self, amount: float): ...
+
+    for mistake, advice in [
+        (lambda: refund.call(SMALL, idempotency_key="k"), "no such option. Use key"),
+        (lambda: refund.call(SMALL, key=""), "key: give some text"),
+        (lambda: agent.guard()(Shop.refund), "once it is bound"),
+        (lambda: connect("http://localhost:port", "k"), "url: give"),
+    ]:
+        with pytest.raises(AskfirstError, match=advice):
+            mistake()
+
+
+def test_an_executor_takes_a_guarded_function(gate, new_key, name, refund, ran, states):
+    connect(gate.url, new_key(name, ["agent"])).propose({"tool": "refund", "args": SMALL}, "k")
+    Executor(connect(gate.url, new_key("y", ["executor"])), {"refund": refund}).run_once()
+    assert states() == ["succeeded"]
+
+
+def test_a_thread_that_outlives_its_cancelled_task_reports_the_true_outcome(agent, name, states):
+    started, reported = threading.Event(), threading.Event()
+
+    @agent.guard()
+    def refund(customer: str, amount: float):
+        started.set()
+        return current_call().stopped.wait(30) and reported.wait(30)
+
+    async def cancel():
+        task = asyncio.create_task(refund.acall({**SMALL, "customer": name}))
+        await asyncio.to_thread(started.wait)
+        task.cancel()
+        await asyncio.wait([task])
+        assert states() == ["unknown"]
+        reported.set()
+
+    asyncio.run(cancel())
+    assert [each.fields.get("result") for each in agent.actions(agent=name)] == [True]
+
+
+def test_a_task_that_is_cancelled_as_its_tool_ends_still_reports(agent, name):
+    @agent.guard()
+    async def refund(customer: str, amount: float):
+        asyncio.current_task().cancel()
+
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(refund.acall({**SMALL, "customer": name}))
+    [action] = agent.actions(agent=name)
+    assert agent.get(action.id, timedelta(seconds=30), "ended").state == "succeeded"
+
+
+def test_the_key_is_in_no_repr_log_or_error(gate, key, agent, refund, caplog):
+    caplog.set_level("DEBUG")
+    with pytest.raises(AskfirstError) as refused:
+        connect(f"{gate.url}/elsewhere", key, retry_for=0).get("act_1")
+    parts = [vars(agent), vars(agent.aio), vars(agent.follower), vars(refund), refund("c", 1)]
+    shown = repr([parts, str(refused.getrepr()), caplog.text])
+    assert key not in shown
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_has_connections_of_its_own(agent, name):
+    ids = [agent.propose({"tool": "search", "args": {}}, key).id for key in "ab"]
+
+    def reads_its_own(id):
+        try:
+            return all(agent.get(id).id == id for _ in range(50))
+        except Exception:
+            return False
+
+    if not (child := os.fork()):
+        os._exit(not reads_its_own(ids[0]))
+    assert (reads_its_own(ids[1]), os.waitpid(child, 0)[1]) == (True, 0)

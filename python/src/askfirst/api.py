@@ -9,7 +9,7 @@ from urllib.parse import quote
 from .action import Action
 from .errors import AskfirstError
 from .transport import Transport
-from .values import Json, JsonObject, seconds
+from .values import Duration, Json, JsonObject, seconds
 
 LONG_POLL = 25.0
 """Under the idle time-outs of common proxies and load balancers."""
@@ -52,7 +52,7 @@ class Api:
     async def get(
         self,
         id: str,
-        wait: float | str | None = None,
+        wait: Duration | None = None,
         until: Literal["decided", "ended"] = "decided",
     ) -> Action:
         """A long wait is a series of short ones, and outlasts a restart of the gate."""

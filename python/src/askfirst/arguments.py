@@ -1,94 +1,110 @@
 """The gate judges the values that a tool will get: after its defaults, coercions and validators."""
 
-import inspect
+import copy
+import dataclasses
 from collections.abc import Callable, Mapping
 from decimal import Decimal
-from typing import get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
-from pydantic.fields import FieldInfo
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
-from pydantic_core import core_schema
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from .errors import AskfirstError, NoEffectError
-from .values import Json, JsonObject, to_object
+from .errors import NoEffectError
+from .values import Json, JsonObject, canonical, members_of, names_of, to_json, to_object
 
-Validate = Callable[[JsonObject], Mapping[str, object]]
-"""Raises `ValidationError`."""
+Values = Mapping[str, object]
+Validate = Callable[[Values], Values]
+"""Raises `ValueError`, as Pydantic does."""
 
-
-def judged_form(values: Mapping[str, object], given: Mapping[str, object]) -> JsonObject:
-    """A default of None is left out, so that a policy need not declare it."""
-    kept = {name: value for name, value in values.items() if value is not None or name in given}
-    return to_object(kept)
+WOULD_CHANGE = "The tool's defaults or validators would change what was approved."
 
 
-def values_to_run(validate: Validate, stored: Json) -> Mapping[str, object]:
-    """The stored arguments as the tool's own types. It runs only if that changes none of them."""
+class Arguments:
+    """One call's arguments on both sides of the tool's validators, which run once."""
+
+    def __init__(self, validate: Validate, given: Values, values: Values | None = None) -> None:
+        self._validate = validate
+        self.sent = to_object(given)
+        self._values = validate(given) if values is None else values
+        # A default of None is left out, so that a policy need not declare it.
+        kept = {n: value for n, value in self._values.items() if value is not None or n in given}
+        self.judged = to_object(kept)
+
+    def to_run(self, stored: Json) -> Values:
+        """The stored arguments, which a reviewer may have edited, as the tool's own types."""
+        if is_same(stored, self._values):
+            return self._values
+        return values_to_run(self._validate, stored, self.input_for(stored))
+
+    def input_for(self, stored: Json) -> JsonObject:
+        """What the model would have sent, had it chosen the values in which `stored` differs."""
+        after = to_object(stored)
+        changed = {n: v for n, v in after.items() if not is_same(v, self.judged.get(n))}
+        return {n: v for n, v in self.sent.items() if n in after or n not in self.judged} | changed
+
+
+def values_to_run(validate: Validate, stored: Json, given: Values | None = None) -> Values:
+    """The tool's validators vet the stored arguments, but may not transform them again."""
     try:
-        values = validate(to_object(stored))
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise NoEffectError(f"The tool refuses its arguments: {place}: {first['msg']}.") from None
-    if _differs(stored, values):
-        raise NoEffectError("The tool's defaults or validators would change what was approved.")
-    return values
+        values = validate(to_object(stored) if given is None else given)
+    except ValueError as error:
+        raise NoEffectError(refusal_of(error)) from None
+    return _members_as_stored(to_object(stored), values)
 
 
-def _differs(stored: Json, value: object) -> bool:
-    if isinstance(stored, dict):
-        members = value.model_dump(by_alias=True) if isinstance(value, BaseModel) else value
-        members = getattr(members, "__dict__", members)
-        if not isinstance(members, Mapping):
-            return True
-        named = {str(name): member for name, member in members.items()}
-        return any(_differs(stored.get(name), named.get(name)) for name in {*stored, *named})
-    if isinstance(stored, list) and isinstance(value, list | tuple):
-        return len(stored) != len(value) or any(map(_differs, stored, value))
-    if isinstance(value, Decimal):
-        return isinstance(stored, str) or value != Decimal(str(stored))
-    if value is None or stored is None or isinstance(value, str | int | float):
-        return value != stored
+def refusal_of(error: ValueError) -> str:
+    """Without the values, which may be secret."""
+    found = error.errors() if isinstance(error, ValidationError) else []
+    problems = [": ".join(filter(None, [".".join(map(str, e["loc"])), e["msg"]])) for e in found]
+    return f"The tool refuses its arguments: {('; '.join(problems) or str(error)).rstrip('.')}."
+
+
+def is_same(stored: Json, value: object) -> bool:
+    """A member that is None counts as absent."""
+    members = members_of(value)
+    if members is not None and isinstance(stored, dict):
+        return all(is_same(stored.get(name), members.get(name)) for name in {*stored, *members})
+    if isinstance(value, list | tuple) and isinstance(stored, list):
+        return len(stored) == len(value) and all(map(is_same, stored, value))
+    written = to_json(value)
+    if (
+        isinstance(stored, list)
+        and isinstance(written, list)
+        and isinstance(value, set | frozenset)
+    ):
+        return set(map(canonical, stored)) == set(map(canonical, written))
+    if canonical(stored) == canonical(written):
+        return True
+    if isinstance(value, str) or not (isinstance(stored, str) and isinstance(written, str)):
+        return False
     # A date, an id or a path has many spellings.
-    return False
+    try:
+        return bool(TypeAdapter(type(value)).validate_python(stored) == value)
+    except (ValueError, TypeError):
+        return False
 
 
-class _Schema(GenerateJsonSchema):
-    def decimal_schema(self, schema: core_schema.DecimalSchema) -> JsonSchemaValue:
-        return {"type": "number"}
+def _members_as_stored(stored: JsonObject, members: Values) -> dict[str, object]:
+    if any(name not in members and value is not None for name, value in stored.items()):
+        raise NoEffectError(WOULD_CHANGE)
+    return {name: _as_stored(stored.get(name), value) for name, value in members.items()}
 
 
-class Signature:
-    """A function's parameters, as a validator and a JSON Schema."""
-
-    def __init__(self, function: Callable[..., object]) -> None:
-        self.parameters = inspect.signature(function)
-        hints = get_type_hints(function, include_extras=True)
-        fields: dict[str, tuple[object, object]] = {}
-        self._names: dict[str, str] = {}
-        is_open = False
-        for name, each in self.parameters.parameters.items():
-            if each.kind in (each.POSITIONAL_ONLY, each.VAR_POSITIONAL):
-                raise AskfirstError("invalid_request", f"{name}: a tool's parameters need names")
-            is_open |= each.kind is each.VAR_KEYWORD
-            if each.kind is each.VAR_KEYWORD:
-                continue
-            # A field could not have a name such as `schema` or `_id`.
-            field = f"field{len(fields)}"
-            default = ... if each.default is each.empty else each.default
-            if isinstance(default, FieldInfo):
-                raise AskfirstError("invalid_request", f"{name}: put its Field in Annotated[...]")
-            fields[field] = (hints.get(name, object), Field(default, alias=name))
-            self._names[field] = name
-        config = ConfigDict(extra="allow" if is_open else "forbid")
-        make: Callable[..., type[BaseModel]] = create_model
-        self._model = make("Arguments", __config__=config, **fields)
-        self.schema = self._model.model_json_schema(schema_generator=_Schema)
-
-    def validate(self, args: Mapping[str, object]) -> dict[str, object]:
-        return {self._names.get(name, name): v for name, v in self._model.model_validate(args)}
-
-    def bind(self, args: tuple[object, ...], named: Mapping[str, object]) -> dict[str, object]:
-        self.parameters.bind_partial(*args, **named)
-        return {**dict(zip(self._names.values(), args, strict=False)), **named}
+def _as_stored(stored: Json, value: object) -> object:
+    if is_same(stored, value):
+        return value
+    if type(value) is type(stored) and isinstance(stored, str | int | float):
+        return stored
+    if type(stored) in (int, float) and type(value) in (float, Decimal):
+        return Decimal(str(stored)) if isinstance(value, Decimal) else float(str(stored))
+    if isinstance(stored, list) and isinstance(value, list) and len(stored) == len(value):
+        return list(map(_as_stored, stored, value))
+    if isinstance(stored, dict) and isinstance(value, dict) and set(map(type, value)) <= {str}:
+        return _members_as_stored(stored, value)
+    if isinstance(stored, dict) and (
+        isinstance(value, BaseModel) or dataclasses.is_dataclass(value)
+    ):
+        members, changed = _members_as_stored(stored, members_of(value) or {}), copy.copy(value)
+        for attribute, name in names_of(value).items():
+            object.__setattr__(changed, attribute, members[name])
+        if is_same(stored, changed):
+            return changed
+    raise NoEffectError(WOULD_CHANGE)

@@ -1,6 +1,7 @@
+import contextlib
 import re
 import ssl
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Concatenate, ParamSpec, TypeVar, overload
 
 import httpx
@@ -8,11 +9,11 @@ import httpx
 from .api import Api
 from .errors import AskfirstError
 from .follow import Follower
-from .guard import Guarded, GuardOptions
+from .guard import FindFacts, Guarded, GuardOptions
 from .io import Blocking, OnLoop, finish
 from .run import Runner
-from .transport import Transport
-from .values import Json, JsonObject, seconds
+from .transport import Transport, may_use_proxy
+from .values import Duration, Json, seconds
 
 Params = ParamSpec("Params")
 Result = TypeVar("Result")
@@ -43,7 +44,9 @@ class Decorator:
     def __call__(
         self, function: Callable[Params, Result | Awaitable[Result]]
     ) -> Guarded[Params, Result]:
-        tool, client = self._tool or function.__name__, self._client
+        tool, client = self._tool or getattr(function, "__name__", None), self._client
+        if not tool:
+            raise AskfirstError("invalid_request", 'Name the tool, as in agent.guard("name").')
         return Guarded(tool, function, self._options, client.follower, client.aio)
 
 
@@ -59,8 +62,8 @@ class Client:
         self,
         tool: str | None = None,
         *,
-        wait: float | str = 0,
-        facts: Callable[[JsonObject], Mapping[str, object] | None] | None = None,
+        wait: Duration = 0,
+        facts: FindFacts | None = None,
         paths: Callable[[Json], object] | None = None,
     ) -> Decorator:
         """Puts a function behind the gate, as `tool` or under its own name.
@@ -85,26 +88,27 @@ def connect(
     url: str,
     key: str | None,
     *,
-    timeout: float | str = 10,
-    retry_for: float | str = 2,
-    heartbeat: float | str = 1,
-    report_for: float | str = 30,
+    timeout: Duration = 10,
+    retry_for: Duration = 2,
+    heartbeat: Duration = 1,
+    report_for: Duration = 30,
     verify: ssl.SSLContext | None = None,
 ) -> Client:
     """A client of the gate at `url`. It opens no connection until it is used."""
-    if not re.match(r"https?://[^/\s]", str(url)):
+    gate = httpx.URL()
+    with contextlib.suppress(httpx.InvalidURL):
+        gate = httpx.URL(str(url).strip())
+    if gate.scheme not in ("http", "https") or not gate.host:
         raise AskfirstError("invalid_request", "url: give the gate's http:// or https:// address")
     # A key that was read from a file ends in a newline.
     secret = (key or "").strip()
     if not re.fullmatch("[!-~]+", secret):
         raise AskfirstError("unauthorized", "key: give an API key or a personal token")
-    gate = httpx.URL(url.strip())
-    # A proxy of the environment could not reach this machine's gate, and would be shown the key.
-    trust_env = gate.host not in ("localhost", "127.0.0.1", "::1")
+    trust_env = may_use_proxy(gate)
     context = verify or httpx.create_ssl_context()
     limits = httpx.Limits(max_connections=None)
     ways = (
-        Blocking(httpx.Client(verify=context, trust_env=trust_env, limits=limits)),
+        Blocking(lambda: httpx.Client(verify=context, trust_env=trust_env, limits=limits)),
         OnLoop(lambda: httpx.AsyncClient(verify=context, trust_env=trust_env, limits=limits)),
     )
     times = seconds(timeout, "timeout"), seconds(retry_for, "retry_for")

@@ -10,7 +10,7 @@ from .client import Client
 from .errors import AskfirstError
 from .guard import handler_of
 from .io import finish
-from .values import seconds
+from .values import Duration, seconds
 
 log = logging.getLogger("askfirst")
 
@@ -27,7 +27,7 @@ class Executor:
         handlers: Mapping[str, Callable[..., object]],
         *,
         concurrency: int = 4,
-        poll: float | str = 1,
+        poll: Duration = 1,
     ) -> None:
         if not handlers:
             raise AskfirstError("invalid_request", "handlers: name at least one tool")

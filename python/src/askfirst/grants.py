@@ -1,6 +1,5 @@
 """Checks, in the service that has the effect, that the gate granted exactly this call."""
 
-import json
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -12,6 +11,7 @@ import jwt
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .errors import AskfirstError
+from .transport import may_use_proxy
 from .values import Json, canonical, sha256, to_json
 
 TYPES = ("askfirst-grant+jwt", "askfirst-observed+jwt")
@@ -105,15 +105,18 @@ def verify_grant(
         raise _refusal("arguments", str(error).rstrip(".")) from error
     if sha256(claims.salt + canonical(copy)) != claims.digest:
         raise _refusal("arguments", "they are not the ones that were granted")
-    if claims.observed and accept_observed is not True:
-        raise _refusal("observed", "its tool is only observed, so nothing allowed or approved it")
+    if claims.observed is not None and accept_observed is not True:
+        problem = "its tool is only observed, so nothing allowed or approved this call"
+        raise _refusal("observed", f"{problem}. To run such calls, pass accept_observed=True")
     _require_unexpired(claims, now())
     try:
         is_first = used.spend(claims.jti, claims.exp)
     except Exception as error:
         raise _refusal("single use", "the store of used grants failed") from error
-    if is_first is not True:
+    if is_first is False:
         raise _refusal("single use", "it has been used already")
+    if is_first is not True:
+        raise _refusal("single use", "used.spend must return True or False, and cannot be async")
     # The store may drop a record at its expiry, so a spend that ends after it proves nothing.
     _require_unexpired(claims, now())
     marks = claims.standing, claims.observed
@@ -156,13 +159,16 @@ def _key_named(kid: str, keys: Mapping[str, object] | str) -> jwt.PyJWK:
         at, known = _fetched.get(keys, (0, None))
         is_fresh = time.monotonic() - at < KEYS_KEPT_SECONDS
         if not known or not is_fresh or all(key.key_id != kid for key in known.keys):
-            known = jwt.PyJWKSet.from_dict(httpx.get(keys).raise_for_status().json())
+            reply = httpx.get(keys, trust_env=may_use_proxy(httpx.URL(keys)))
+            known = jwt.PyJWKSet.from_dict(dict(reply.raise_for_status().json()))
             _fetched[keys] = (time.monotonic(), known)
         return known[kid]
     except KeyError as error:
         raise _refusal("key", "it is not in the JWKS (revoked, or another gate's)") from error
-    except (httpx.HTTPError, json.JSONDecodeError, jwt.PyJWTError) as error:
-        raise _refusal("key", "the JWKS could not be read") from error
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError, TypeError, jwt.PyJWTError) as error:
+        raise _refusal(
+            "key", "the gate's /.well-known/jwks.json was not found in `keys`"
+        ) from error
 
 
 def _refusal(check: str, problem: str) -> AskfirstError:

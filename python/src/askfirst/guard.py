@@ -3,29 +3,33 @@ import functools
 import inspect
 import uuid
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Literal, ParamSpec, TypedDict, TypeVar
 
 from pydantic import ValidationError
 from typing_extensions import Unpack
 
-from .action import Outcome
+from .action import Action, Outcome
 from .api import Api
-from .arguments import Signature, judged_form, values_to_run
+from .arguments import Arguments, refusal_of, values_to_run
 from .errors import AskfirstError
 from .follow import Follower
 from .io import finish
 from .run import Handler
-from .values import Json, JsonObject, seconds, to_object
+from .signature import Signature
+from .values import Duration, Json, JsonObject, members_of, seconds, to_object
 
 Params = ParamSpec("Params")
 Result = TypeVar("Result")
+
+Facts = Mapping[str, object] | None
+FindFacts = Callable[[JsonObject], Facts | Awaitable[Facts]]
 
 
 class CallOptions(TypedDict, total=False):
     key: str
     """The idempotency key, such as the model's tool call id. Without one, every call is new."""
-    wait: float | str
+    wait: Duration
     """How long to wait for a decision, or for another claimant's result."""
     run: str
     conversation: str
@@ -44,11 +48,14 @@ class CallOptions(TypedDict, total=False):
 @dataclass(frozen=True)
 class GuardOptions:
     wait: float
-    facts: Callable[[JsonObject], Mapping[str, object] | None] | None
+    facts: FindFacts | None
     paths: Callable[[Json], object] | None
 
 
 def handler_of(function: Callable[..., Result | Awaitable[Result]]) -> Handler[Result]:
+    """A guarded function gives its own, since an executor has the grant already."""
+    if isinstance(function, Guarded):
+        return function._handler
     return _handler(function, Signature(function))
 
 
@@ -82,6 +89,7 @@ class Guarded(Generic[Params, Result]):
         self.__signature__ = self._signature.parameters
         self.schema = self._signature.schema
         self._handler = _handler(function, self._signature)
+        self._function: Callable[..., Result | Awaitable[Result]] = function
         self._options = options
         self._follower = follower
         self._aio = aio
@@ -101,12 +109,22 @@ class Guarded(Generic[Params, Result]):
 
     async def _call(self, api: Api, given: object, options: CallOptions) -> Outcome[Result]:
         context: dict[str, object] = {**options}
-        key = str(context.pop("key", None) or uuid.uuid4())
+        if unknown := context.keys() - CallOptions.__annotations__.keys():
+            known = ", ".join(CallOptions.__annotations__)
+            raise AskfirstError("invalid_request", f"{min(unknown)}: no such option. Use {known}.")
+        key = context.pop("key", None)
         context.pop("wait", None)
         wait = seconds(options.get("wait", self._options.wait))
-        args = self._judged(to_object({} if given is None else given))
-        found = self._options.facts and self._options.facts(to_object(args))
-        paths = self._options.paths
+        args = to_object({} if given is None else given)
+        handler, refusal = self._handler, None
+        try:
+            parsed = Arguments(self._signature.validate, members_of(given) or args)
+            args = parsed.judged
+            handler = replace(handler, run=lambda stored: self._function(**parsed.to_run(stored)))
+        except ValidationError as error:
+            refusal = refusal_of(error)
+        find, paths = self._options.facts, self._options.paths
+        found = await api.io.invoke(lambda: find(to_object(args)), False) if find else None
         proposal = {
             "toolsSeen": context.pop("tools_seen", None),
             **context,
@@ -116,11 +134,20 @@ class Guarded(Generic[Params, Result]):
             "facts": {**(options.get("facts") or {}), **(found or {})} or None,
             "paths": paths and paths(args),
         }
-        return await self._follower.call(api, proposal, key, self._handler, wait, paths)
+        name = str(uuid.uuid4() if key is None else key)
+        if refusal is None:
+            return await self._follower.call(api, proposal, name, handler, wait, paths)
+        return Outcome.of(await _refused(api, proposal, name, refusal))
 
-    def _judged(self, given: JsonObject) -> JsonObject:
-        try:
-            return judged_form(self._signature.validate(given), given)
-        except ValidationError:
-            # The gate logs the attempt, and the model gets an outcome. The tool will not run.
-            return given
+
+async def _refused(api: Api, proposal: Mapping[str, object], key: str, refusal: str) -> Action:
+    """The gate logs the attempt, and nobody is left to approve what cannot run."""
+    action = await api.propose({**proposal, "schema": {"not": {}}}, key)
+    reason = action.fields.get("reason")
+    if action.state in ("pending", "approved"):
+        # The gate heeds a schema only from a key that may attest.
+        action = await api.cancel(action.id, "The tool refuses its arguments.")
+    elif not (isinstance(reason, dict) and reason.get("code") == "invalid_arguments"):
+        return action
+    message = f"Nothing ran. {refusal} Correct them, and send them as a new call."
+    return Action({**action.fields, "message": message})

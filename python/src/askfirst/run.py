@@ -1,8 +1,11 @@
 """Runs a tool once for a claim, sends heartbeats meanwhile, and reports."""
 
+import asyncio
 import contextlib
+import inspect
 import threading
 from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
@@ -10,9 +13,9 @@ from typing import Generic, TypeVar
 from .action import Action, Outcome
 from .api import Api, Claimed
 from .errors import AskfirstError, NoEffectError
-from .io import finish
+from .io import finish, into
 from .transport import retrying
-from .values import Json, JsonObject, to_json
+from .values import Json, JsonObject, result_form
 
 Result = TypeVar("Result")
 
@@ -31,7 +34,7 @@ class CurrentCall:
     grant: str = field(repr=False)
     """For a service that checks it with `verify_grant`."""
     stopped: threading.Event
-    """Set when a person presses Stop."""
+    """Set when a person presses Stop, or the caller's task is cancelled."""
 
 
 running: ContextVar[CurrentCall | None] = ContextVar("askfirst", default=None)
@@ -51,6 +54,7 @@ class Handler(Generic[Result]):
     """Takes the stored arguments, which a reviewer may have edited."""
     is_async: bool
     stored_form: Callable[[Result], object] = lambda result: result
+    """Raises `TypeError` for a result that is not to be stored."""
 
 
 @dataclass(frozen=True)
@@ -62,21 +66,48 @@ class Runner:
     async def run(self, api: Api, claim: Claimed, handler: Handler[Result]) -> Outcome[Result]:
         action = claim.action
         call = CurrentCall(action.id, action, claim.grant, threading.Event())
+        end: Future[Result | Awaitable[Result]] = Future()
+
+        def work() -> Result | Awaitable[Result]:
+            into(end, lambda: handler.run(action.args))
+            return end.result()
+
+        def deliver(report: JsonObject) -> tuple[Action, AskfirstError | None]:
+            return finish(self._deliver(self.blocking, claim, report))
+
+        def deliver_late() -> None:
+            """A thread cannot be cancelled, so its action can still get the true outcome."""
+            if error := end.exception():
+                deliver(_failure_of(error, action))
+            elif not inspect.isawaitable(value := end.result()):
+                deliver(_success_of(value, handler))
+
         token = running.set(call)
         try:
             with self._heartbeats(claim, call.stopped):
-                result = await api.io.invoke(lambda: handler.run(action.args), handler.is_async)
+                result = await api.io.invoke(work, handler.is_async)
         except BaseException as error:
-            ended, lost = await self._deliver(api, claim, _failure_of(error, action))
+            failure, is_cancelled = (
+                _failure_of(error, action),
+                type(error) is asyncio.CancelledError,
+            )
+
+            def give_up() -> tuple[Action, AskfirstError | None]:
+                ending = deliver(failure)
+                if is_cancelled and failure["outcome"] == "unknown":
+                    end.add_done_callback(lambda _: deliver_late())
+                return ending
+
+            if is_cancelled:
+                call.stopped.set()
+            ended, lost = await api.io.see_through(give_up)
             if not isinstance(error, Exception):
                 raise
             return Outcome(ended.fields, ended.fields.get("result"), error, lost, ran_here=True)
         finally:
             running.reset(token)
-        report: JsonObject = {"outcome": "succeeded", "returned": None}
-        with contextlib.suppress(Exception):
-            report = {"outcome": "succeeded", "result": to_json(handler.stored_form(result))}
-        ended, lost = await self._deliver(api, claim, report)
+        report = _success_of(result, handler)
+        ended, lost = await api.io.see_through(lambda: deliver(report))
         return Outcome(ended.fields, result, None, lost, ran_here=True)
 
     @contextlib.contextmanager
@@ -128,6 +159,13 @@ class Runner:
 
 def _may_pass(error: AskfirstError) -> bool:
     return error.is_transient or error.code == "store_full"
+
+
+def _success_of(result: Result, handler: Handler[Result]) -> JsonObject:
+    try:
+        return {"outcome": "succeeded", **result_form(handler.stored_form(result))}
+    except TypeError:
+        return {"outcome": "succeeded", "returned": None}
 
 
 def _failure_of(error: BaseException, action: Action) -> JsonObject:

@@ -38,6 +38,11 @@ async def retrying(
         backoff = min(backoff * 2, LONGEST_PAUSE)
 
 
+def may_use_proxy(url: httpx.URL) -> bool:
+    """A proxy of the environment could not reach this machine's gate, and would see the key."""
+    return not re.fullmatch(r"(.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|::1?", url.host)
+
+
 @dataclass(frozen=True, repr=False)
 class Transport:
     """Requests to one gate. Redirects are not followed, so the key goes to one place."""
@@ -79,8 +84,8 @@ class Transport:
         headers[b"content-type"] = b"application/json"
         if key is not None:
             # HTTP drops the spaces around a value, which would make two keys one.
-            if not isinstance(key, str) or re.search(r"[\x00-\x1f\x7f-\x9f]|^ | $", key):
-                problem = "must be text with no control characters and no space at either end"
+            if not isinstance(key, str) or re.search(r"[\x00-\x1f\x7f-\x9f]|^ | $|^$", key):
+                problem = "give some text, with no control characters and no space at either end"
                 raise AskfirstError("invalid_request", f"key: {problem}")
             headers[b"idempotency-key"] = key.encode()
         return httpx.Request(

@@ -9,6 +9,7 @@ import logging
 import uuid
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypedDict, TypeVar
 
 from ..action import Action, Outcome
@@ -16,13 +17,14 @@ from ..api import Api
 from ..client import Client
 from ..errors import AskfirstError
 from ..run import Handler, running
-from ..values import JsonObject, canonical, seconds, sha256, to_object
-from .history import Heard, Read, told_of, turn_of, with_request
+from ..values import Duration, JsonObject, canonical, seconds, sha256, to_object
+from .history import Heard, Read, not_run, told_of, turn_of, with_request
 
 log = logging.getLogger("askfirst")
 
 Result = TypeVar("Result")
 Input = TypeVar("Input")
+Value = TypeVar("Value")
 
 OTHER_CLAIMANT = 30.0
 """How long a call waits for the result of an executor, or of a process that won the claim."""
@@ -36,13 +38,16 @@ class ToolCall:
     """The framework's own context for this run."""
 
 
+LookUp = Callable[[ToolCall], Value | Awaitable[Value | None] | None]
+
+
 class Options(TypedDict, total=False):
-    run: str | Callable[[ToolCall], str | None]
+    run: str | LookUp[str]
     """The conversation's id. It scopes call ids, so a resume must give the same one."""
-    user: str | Callable[[ToolCall], str | None]
-    request: str | Sequence[str] | Callable[[ToolCall], str | Sequence[str] | None]
-    facts: Mapping[str, object] | Callable[[ToolCall], Mapping[str, object] | None]
-    wait: float | str
+    user: str | LookUp[str]
+    request: Sequence[str] | LookUp[Sequence[str]]
+    facts: Mapping[str, object] | LookUp[Mapping[str, object]]
+    wait: Duration
     """How long to wait for a decision before pausing."""
 
 
@@ -58,6 +63,10 @@ class FrameworkCall(ToolCall):
     thread: str | None = None
     conversation: str | None = None
     schema: Mapping[str, object] | None = None
+    turn: str | None = None
+    """Tells the call from others under its id, where the history cannot."""
+    variant: str | None = None
+    """Tells a further action for one tool call from the first."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +74,16 @@ class Notice:
     """What the model gets in place of a tool's own result."""
 
     fields: JsonObject
-    pending: Action | None = None
+    outcome: Outcome[object] | None = None
+
+    @property
+    def pending(self) -> Action | None:
+        return self.outcome if self.outcome and self.outcome.state == "pending" else None
+
+    @property
+    def error(self) -> BaseException | None:
+        """What the tool raised, if it ran here."""
+        return self.outcome.error if self.outcome else None
 
     def __str__(self) -> str:
         return json.dumps(self.fields, ensure_ascii=False)
@@ -80,13 +98,16 @@ class Resumption(Generic[Input]):
 
 class GatedCalls:
     def __init__(self, client: Client, options: Options) -> None:
+        if unknown := options.keys() - Options.__annotations__.keys():
+            known = ", ".join(Options.__annotations__)
+            raise AskfirstError("invalid_request", f"{min(unknown)}: no such option. Use {known}.")
         self.client = client
         self.wait = seconds(options.get("wait"))
         self._options = options
 
     async def look(self, api: Api, call: FrameworkCall, wait: float) -> Action:
         """Proposes the call, or finds it again, without running it."""
-        proposal, key = self._describe(call)
+        proposal, key = await self._describe(api, call)
         action = await _with_first_args(lambda sent: api.propose(sent, key), proposal)
         return await api.get(action.id, wait) if wait and action.state == "pending" else action
 
@@ -102,7 +123,7 @@ class GatedCalls:
             )
 
         try:
-            proposal, key = self._describe(call)
+            proposal, key = await self._describe(api, call)
             outcome = await attempt(key, wait)
             if outcome.state in ("approved", "running"):
                 outcome = await attempt(key, OTHER_CLAIMANT)
@@ -116,14 +137,18 @@ class GatedCalls:
         has_result = outcome.ran_here or "result" in outcome.fields
         if outcome.state == "succeeded" and has_result and "originalArgs" not in outcome.fields:
             return outcome
-        return _notice_of(outcome)
+        return notice_of(outcome)
 
-    def _describe(self, call: FrameworkCall) -> tuple[dict[str, object], str]:
+    async def _describe(self, api: Api, call: FrameworkCall) -> tuple[dict[str, object], str]:
         asked = ToolCall(call.tool, to_object(call.args), call.context)
-        given: dict[str, object] = {
-            name: option(asked) if callable(option) else option
-            for name, option in self._options.items()
-        }
+        given: dict[str, object] = {**self._options}
+        for name, option in self._options.items():
+            try:
+                if callable(option):
+                    given[name] = await api.io.invoke(partial(option, asked), False)
+            except Exception as error:
+                # Its own words may quote a credential, so only the log has them.
+                raise AskfirstError("invalid_request", f"The {name} option failed.") from error
         run, user, request = (
             given.get("run") or call.thread,
             given.get("user"),
@@ -134,7 +159,7 @@ class GatedCalls:
             history = with_request(history, [request] if isinstance(request, str) else request)
         elif call.is_nested or running.get():
             history = [Read(), *with_request(history, [])]
-        turn = turn_of(call.id, call.history)
+        turn = [call.turn or turn_of(call.id, call.history), call.variant]
         identity = to_object({"of": [call.thread, run, user, call.id, turn, call.tool, call.sent]})
         proposal = {
             **{"tool": call.tool, "args": call.args, "schema": call.schema},
@@ -165,7 +190,7 @@ def _is_spent_read(outcome: Outcome[Result]) -> bool:
     return is_plain and outcome.is_harmless and has_ended
 
 
-def _notice_of(outcome: Outcome[Result]) -> Notice:
+def notice_of(outcome: Outcome[Result]) -> Notice:
     fields: JsonObject = {
         "askfirst": outcome.state,
         "id": outcome.id,
@@ -175,14 +200,19 @@ def _notice_of(outcome: Outcome[Result]) -> Notice:
     stored = outcome.fields.get("result")
     if outcome.state == "succeeded" and stored is not None:
         fields["result"] = stored
+    elif outcome.state == "succeeded" and isinstance(outcome.result, str):
+        fields["result"] = outcome.result
     if outcome.state == "failed":
         kept = stored.get("error") if isinstance(stored, dict) else None
         fields["error"] = str(outcome.error) if outcome.error else kept
-    return Notice(fields, outcome if outcome.state == "pending" else None)
+    notice = Notice(fields, Outcome(**vars(outcome)))
+    if outcome.state in ("pending", "blocked", "rejected", "expired", "cancelled", "handled"):
+        not_run.append((outcome.tool, str(notice)))
+    return notice
 
 
 def unavailable(tool: str, error: AskfirstError) -> Notice:
-    log.error("%s: %s", tool, error)
+    log.error("%s: %s", tool, error, exc_info=error.code == "invalid_request" and error.__cause__)
     why = f"Not run, because the gate gave no decision: {str(error).rstrip('.')}."
     return Notice(
         {
