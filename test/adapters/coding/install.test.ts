@@ -65,6 +65,24 @@ test("every agent's hook is installed, checked, repaired and removed", async () 
   expect([...files, "askfirst.yaml"].filter(existsSync)).toEqual(["askfirst.yaml"]);
 });
 
+test("a mistake in Codex's settings is named by its place, and not quoted", async () => {
+  const cwd = enterEmptyFolder();
+  vi.stubEnv("CODEX_HOME", `${cwd}/home`);
+  await ok("hook install --for codex");
+  writeFiles("home", { "config.toml": "\ufeffa = 1\r\ntoken = tok-123456\r\n" });
+  const { stderr } = await askfirst("hook status");
+  expect(stderr).toContain("config.toml:2: Invalid TOML");
+  expect(stderr).not.toContain("tok-123456");
+});
+
+test("opencode's plugin is still in order with other line ends", async () => {
+  enterEmptyFolder();
+  const { file } = codingAgents.opencode;
+  await ok("hook install --for opencode");
+  writeFileSync(file, read(file).replaceAll("\n", " \r\n"));
+  await ok("hook status");
+});
+
 test("the person's settings, comments and hooks outlast an install and its removal", async () => {
   enterEmptyFolder();
   const theirs = { matcher: "replace", hooks: [{ type: "command", command: "lint hook gemini" }] };
@@ -120,6 +138,7 @@ test.each([
   ["copilot", Buffer.from("\ufeff{}", "utf16le"), "Save it as UTF-8"],
   ["copilot", Buffer.from("{}", "utf16le"), "Save it as UTF-8"],
   ["opencode", "export const Mine = async () => ({});", "not the plugin"],
+  ["opencode", Buffer.from("\ufeff// Mine.", "utf16le"), "Save it as UTF-8"],
 ])("a file that %s's hook cannot join is left alone", async (name, text, cause) => {
   enterEmptyFolder();
   const { file } = codingAgents[name];

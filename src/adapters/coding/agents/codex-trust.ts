@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "smol-toml";
+import { parse, TomlError } from "smol-toml";
+import { badInput } from "../../../fault.ts";
+import { readSettingsText } from "../../../files/settings-file.ts";
 import { canonical } from "../../../json/canonical.ts";
 import { isJsonObject, type Json } from "../../../json/value.ts";
 import { isUnder } from "../../../policy/decide/paths.ts";
@@ -17,9 +19,7 @@ interface Config {
 /** Whether the person has told Codex to run the hook before each call. It skips one in silence. */
 export function codexTrusts(file: string, project: string): boolean {
   const path = join(codexHome(), "config.toml");
-  const config: Config = existsSync(path)
-    ? parse(new TextDecoder().decode(readFileSync(path)))
-    : {};
+  const config = existsSync(path) ? configIn(path) : {};
   const isTrustedFolder = Object.entries(config.projects ?? {}).some(
     ([folder, { trust_level: level }]) => level === "trusted" && isUnder(folder, project),
   );
@@ -29,6 +29,16 @@ export function codexTrusts(file: string, project: string): boolean {
       key.startsWith(`${realpathSync(file)}:pre_tool_use:`) && enabled && trusted === hash,
   );
   return config.features?.hooks !== false && isTrustedFolder && isTrustedHook;
+}
+
+function configIn(path: string): Config {
+  try {
+    return parse(readSettingsText(path).replace(/^\uFEFF/, ""));
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // The rest of its message quotes the file, which may hold a credential.
+    throw badInput(`${path}:${error.line}: ${error.message.split("\n")[0]}.`);
+  }
 }
 
 /** Codex ties its trust to this digest of a hook. */

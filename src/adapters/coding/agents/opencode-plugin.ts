@@ -58,6 +58,6 @@ export const Askfirst = async ({ client, directory }) => {
 
 /** What a plugin was written with, if it is ours. */
 export function hookInPlugin(source: string): { command: string; timeout: number } | undefined {
-  const [, written] = /^const hook = (\{"command":.*\});\r?$/m.exec(source) ?? [];
+  const [, written] = /^const hook = (\{"command":.*\});\s*$/m.exec(source) ?? [];
   return written ? JSON.parse(written) : undefined;
 }

@@ -34,23 +34,31 @@ export function textOf(path: string): string {
   return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "";
 }
 
+/** Without its byte order mark, on which an agent's own parser may fail. */
+function textToRewrite(path: string): string {
+  return existsSync(path) ? readSettingsText(path).replace(/^\uFEFF/, "") : "";
+}
+
 function save(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
   replaceFile(path, text);
 }
 
 function pluginFile(agent: CodingAgent, path: string): HookFile {
-  const source = textOf(path);
+  const source = textToRewrite(path);
   const written = hookInPlugin(source)?.command;
   const line = written && unguarded(written);
   const plugin = (command: string, timeout: number) =>
     opencodePlugin(guarded(agent, command), timeout);
   if (source.trim() && !line) {
-    throw badInput(`${path} is not the plugin that askfirst writes, so nothing was changed.`);
+    const fix = `If a formatter rewrote it, delete it and run "askfirst hook install --for ${agent.name}".`;
+    throw badInput(
+      `${path} is not the plugin that askfirst writes, so nothing was changed. ${fix}`,
+    );
   }
   return {
     ...{ agent, path, line },
-    holds: (...hook) => source.replaceAll("\r\n", "\n") === plugin(...hook),
+    holds: (...hook) => source.replace(/[ \t\r]+$/gm, "") === plugin(...hook),
     put: (...hook) => save(path, plugin(...hook)),
     remove: () => rmSync(path),
   };
@@ -112,8 +120,7 @@ function readSettings(agent: CodingAgent, path: string): { text: string; setting
   let text: string;
   let settings: Json;
   try {
-    // Without its byte order mark, on which an agent's own parser may fail.
-    const written = existsSync(path) ? readSettingsText(path).replace(/^\uFEFF/, "") : "";
+    const written = textToRewrite(path);
     text = written.trim() ? written : "{}\n";
     const comments = agent.settings?.allowsComments ?? false;
     settings = parseSettings(text, path, { comments, trailingCommas: false });
