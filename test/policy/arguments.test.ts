@@ -151,6 +151,19 @@ describe("paths", () => {
     expect(read("gate/keys").reason).toEqual({ code: "protected_path", argument: "file" });
     expect(read("file:///etc/hosts").verdict).toBe("block");
   });
+
+  test("a block rule that matches only because a path cannot be resolved says that instead", () => {
+    const blocking = (condition) =>
+      decider(() => ({ target: "file", rules: [{ if: condition, then: "block" }] }));
+    const unresolved = { code: "invalid_arguments", argument: "file", problem: "path" };
+    for (const subject of ["target", "args.file"]) {
+      const write = blocking({ [subject]: { matches: ".*/\\.git/.*" } });
+      expect(write("work/loop")).toMatchObject({ verdict: "block", reason: unresolved });
+      expect(write("file:///a")).toMatchObject({ verdict: "block", reason: unresolved });
+      expect(write("work/.git/config").reason.code).toBe("rule");
+    }
+    expect(blocking({ agent: { matches: ".*" } })("work/loop").reason.code).toBe("rule");
+  });
 });
 
 describe("masking", () => {

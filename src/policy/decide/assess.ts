@@ -15,7 +15,7 @@ import type { Policy, Tool } from "../policy.ts";
 import { underReadTools } from "../resources/assess.ts";
 import { isResourceRead } from "../resources/name.ts";
 import { toolNamed } from "../resources/tool.ts";
-import type { Rule } from "../rule.ts";
+import type { Condition, Rule } from "../rule.ts";
 import type { Invalid } from "../schema/schema.ts";
 import { doubts } from "../shell/shell-line.ts";
 import { withoutTenants } from "../tenant-view.ts";
@@ -132,7 +132,7 @@ function assessTyped(policy: Policy, typed: TypedCall): ValidAssessment {
   const { caps, uncapped } = capsOf(typed, targets);
   const files = checkFiles(typed, policy.isSecret);
   let block = toolReason(tool, "block") ?? files.block;
-  if (blocking) block ??= ruleReason(blocking);
+  if (blocking) block ??= blockReason(blocking, tool, files.unresolvedPath);
   // CEL's own message can quote an argument, which may be a secret.
   if (failed)
     block ??= { code: "decision_error", detail: `rule ${failed.id} could not be evaluated` };
@@ -177,6 +177,16 @@ function assessTyped(policy: Policy, typed: TypedCall): ValidAssessment {
     allowRules,
     copilot: mode === "copilot",
   };
+}
+
+/** A path in doubt matches every rule on it, and the doubt is what the agent has to mend. */
+function blockReason(rule: Rule, tool: Tool, argument: string | undefined): PolicyReason {
+  const isOnPath = ({ subject }: Condition) => {
+    const named = subject.kind === "field" ? subject.reference : undefined;
+    return (subject.kind === "target" ? tool.target : named)?.field.path === argument;
+  };
+  if (argument === undefined || !rule.conditions.some(isOnPath)) return ruleReason(rule);
+  return { code: "invalid_arguments", argument, problem: "path" };
 }
 
 /** A line in doubt matches every rule on its files, and the doubt is what a person needs to know. */
