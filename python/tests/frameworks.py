@@ -64,6 +64,24 @@ def tools_of(effect):
     return [search, wipe, refund, pay]
 
 
+def tool_from_schema(framework, function, schema):
+    name = function.__name__
+    if framework == "pydantic_ai":
+        from pydantic_ai import Tool
+
+        return Tool.from_schema(function, name, name, schema)
+    if framework == "openai_agents":
+        from agents import FunctionTool
+
+        async def invoke(_, text):
+            return function(**json.loads(text))
+
+        return FunctionTool(name, name, schema, invoke, strict_json_schema=False)
+    from langchain_core.tools import StructuredTool
+
+    return StructuredTool(name=name, func=function, args_schema=schema)
+
+
 def next_turn(script, made, results, seen):
     """As a provider does, it refuses a history in which a call lacks its one result."""
     assert sorted(id for turn in made for id in turn) == sorted(id for id, _ in results)

@@ -3,7 +3,7 @@ import re
 import subprocess
 import sys
 import uuid
-from typing import Annotated
+from typing import Annotated, Any
 
 import pytest
 from pydantic import AfterValidator, BaseModel, Field
@@ -122,6 +122,52 @@ def test_what_a_validator_makes_is_judged_and_runs(talk, effects, name, agent, f
         finance.approve(*held())
     talk(script, first, tools=[refund])
     assert effects == [edit or 400]
+
+
+@pytest.mark.parametrize(("sent", "edit"), [({"email": None}, {}), ({}, {"email": None})])
+def test_an_edit_that_only_removes_or_adds_a_null_is_what_runs(
+    talk, effects, name, agent, finance, gate, sent, edit
+):
+    def file(report: Any) -> str:
+        """File."""
+        return str(effects.append(report))
+
+    script = [[call("file", report=sent)]]
+    first = talk(script, tools=[file])
+    [ask] = agent.actions(agent=name)
+    edited = finance.edit(ask.id, ask.revision, {"report": edit})
+    if edited.state == "pending":
+        gate.reviewer(["finance"], "second@example.com").approve(edited.id, edited.revision)
+    talk(script, first, tools=[file])
+    assert effects == [edit]
+
+
+def test_a_parameter_may_be_named_keys_or_default_to_none(talk, states):
+    def search(keys: list[str], limit: int | None = None) -> str:
+        """Search."""
+        return keys[0]
+
+    assert talk([[call("search", keys=["k"])]], tools=[search]).seen == {"a": "k"}
+    assert states() == ["succeeded"]
+
+
+def test_the_defaults_of_a_json_schema_are_judged(framework, talk, effects):
+    def search(**args):
+        return str(effects.append((args, current_call().action.args)))
+
+    def having(name):
+        return {"type": "object", "properties": {name: {"default": 1}}}
+
+    fields = {
+        "scope": {"type": "string", "default": "all"},
+        "optional": {"anyOf": [having("a"), {"type": "null"}]},
+        "union": {"anyOf": [having("a"), having("b")]},
+        "free": True,
+    }
+    tool = frameworks.tool_from_schema(framework, search, {"type": "object", "properties": fields})
+    talk([[call("search", optional={}, union={"a": 2})]], tools=[tool])
+    whole = {"scope": "all", "optional": {"a": 1}, "union": {"a": 2}}
+    assert effects == [(whole, whole)]
 
 
 class Report(BaseModel):

@@ -3,7 +3,7 @@ from typing import Annotated
 import pytest
 from langchain.tools import ToolRuntime
 from langchain_core.messages import ToolMessage
-from langchain_core.tools import InjectedToolCallId, StructuredTool, Tool, tool
+from langchain_core.tools import BaseTool, InjectedToolCallId, StructuredTool, Tool, tool
 from langgraph.types import Command
 from pydantic import BaseModel, field_validator
 
@@ -73,3 +73,17 @@ def test_each_kind_of_tool_runs(talk):
     ]
     for kind in kinds:
         assert talk([[call("search", query="q")]], tools=[kind]).seen == {"a": "q"}
+
+
+def test_the_defaults_of_a_tool_class_with_no_schema_are_judged(talk, name, finance, held):
+    class Remove(BaseTool):
+        name: str = "remove"
+        description: str = "Remove."
+
+        def _run(self, customer: str, amount: float, permanent: bool = True, run_manager=None):
+            return f"permanent: {permanent}"
+
+    script = [[call("remove", customer=name, amount=1)]]
+    first = talk(script, tools=[Remove()])
+    assert finance.approve(*held()).args["permanent"] is True
+    assert talk(script, first, tools=[Remove()]).seen == {"a": "permanent: True"}

@@ -1,9 +1,10 @@
 import asyncio
+import importlib
+import sys
 
 import pytest
 from agents import (
     Agent,
-    FunctionTool,
     RunConfig,
     RunHooks,
     Runner,
@@ -16,7 +17,9 @@ from agents import (
 from agents.testing import ScriptedModel, assistant_message, function_call
 from pydantic import BaseModel
 
+from askfirst import AskfirstError
 from askfirst.adapters.openai_agents import gate_tools, resume
+from askfirst.adapters.openai_agents.trial import require_known_sdk
 from frameworks import call, scripted_openai_model, tools_of
 
 QUIET = RunConfig(tracing_disabled=True)
@@ -84,15 +87,6 @@ def test_a_notice_need_not_fit_the_tools_output_type(talk):
     assert "Blocked" in talk([[call("wipe")]], tools=[wipe]).seen["a"]
 
 
-def test_a_tool_made_by_hand_gets_its_defaults(talk):
-    async def echo(_, text):
-        return text
-
-    schema = {"type": "object", "properties": {"query": {"type": "string", "default": "all"}}}
-    search = FunctionTool("search", "Search.", schema, echo, strict_json_schema=False)
-    assert talk([[call("search")]], tools=[search]).seen == {"a": '{"query": "all"}'}
-
-
 def test_each_way_to_run_hears_the_user_and_keeps_the_applications_hooks(agent, effects):
     heard = []
 
@@ -151,3 +145,41 @@ def test_an_agent_used_as_a_tool_hears_no_user_and_resumes(agent, effects, finan
 
     asyncio.run(both())
     assert (effects, states()) == (["eve 10"], ["succeeded"])
+
+
+def test_an_agent_whose_tools_can_pause_it_is_not_gated_as_a_tool(agent):
+    pay = function_tool(tools_of(None)[3])
+    assert gate_tools(agent, [Agent(name="Payer", tools=[pay]).as_tool("payer", "Pays.")])
+    payer = Agent(name="Payer", tools=gate_tools(agent, [pay])).as_tool("payer", "Pays.")
+    with pytest.raises(AskfirstError, match="pass it beside"):
+        gate_tools(agent, [payer])
+
+
+def ignored(value):
+    return property(lambda _: value, lambda *_: None)
+
+
+@pytest.mark.parametrize(
+    ("internal", "changed"),
+    [
+        ("agents.tool._FailureHandlingFunctionToolInvoker.prepare_arguments", None),
+        ("agents.tool_context.ToolContext._function_tool_arguments", ignored(None)),
+        ("agents.FunctionTool._use_default_failure_error_function", ignored(True)),
+        ("agents.RunState._generated_items", ignored(None)),
+        ("agents.RunState._context", ignored(None)),
+    ],
+)
+def test_an_sdk_whose_internals_have_changed_is_refused(agent, monkeypatch, internal, changed):
+    require_known_sdk.cache_clear()
+    monkeypatch.setattr(internal, changed, raising=False)
+    with pytest.raises(AskfirstError, match=r"python\[openai-agents\]"):
+        gate_tools(agent, [])
+
+
+def test_an_sdk_that_lacks_an_internal_is_refused(monkeypatch):
+    adapter = "askfirst.adapters.openai_agents"
+    monkeypatch.delattr("agents.tool._DEFAULT_FAILURE_HANDLED_ATTR")
+    for module in [each for each in sys.modules if each.startswith(adapter)]:
+        monkeypatch.delitem(sys.modules, module)
+    with pytest.raises(ImportError, match=r"python\[openai-agents\]"):
+        importlib.import_module(adapter)

@@ -26,19 +26,19 @@ class Arguments:
         self._values = validate(given) if values is None else values
         # A default of None is left out, so that a policy need not declare it.
         kept = {n: value for n, value in self._values.items() if value is not None or n in given}
-        self.judged = to_object(kept)
+        self._kept, self.judged = kept, to_object(kept)
 
     def to_run(self, stored: Json) -> Values:
         """The stored arguments, which a reviewer may have edited, as the tool's own types."""
-        if is_same(stored, self._values):
+        if is_same(stored, self.judged) and is_same(stored, self._kept):
             return self._values
         return values_to_run(self._validate, stored, self.input_for(stored))
 
     def input_for(self, stored: Json) -> JsonObject:
         """What the model would have sent, had it chosen the values in which `stored` differs."""
-        after = to_object(stored)
-        changed = {n: v for n, v in after.items() if not is_same(v, self.judged.get(n))}
-        return {n: v for n, v in self.sent.items() if n in after or n not in self.judged} | changed
+        before, after = self.judged, to_object(stored)
+        changed = {n: v for n, v in after.items() if n not in before or not is_same(v, before[n])}
+        return {n: v for n, v in self.sent.items() if n in after or n not in before} | changed
 
 
 def values_to_run(validate: Validate, stored: Json, given: Values | None = None) -> Values:
@@ -58,9 +58,11 @@ def refusal_of(error: ValueError) -> str:
 
 
 def is_same(stored: Json, value: object) -> bool:
-    """A member that is None counts as absent."""
+    """A field that is None counts as absent. A key does not: to a tool, it may mean "clear"."""
     members = members_of(value)
     if members is not None and isinstance(stored, dict):
+        if isinstance(value, Mapping) and stored.keys() != members.keys():
+            return False
         return all(is_same(stored.get(name), members.get(name)) for name in {*stored, *members})
     if isinstance(value, list | tuple) and isinstance(stored, list):
         return len(stored) == len(value) and all(map(is_same, stored, value))

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Awaitable, Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 from pydantic_ai import (
@@ -35,7 +36,7 @@ from ..action import Action, Outcome
 from ..arguments import Arguments, Values, is_same
 from ..client import Client
 from ..errors import AskfirstError, NoEffectError
-from ..values import Duration, Json, seconds
+from ..values import Duration, Json, seconds, to_object
 from .calls import (
     FrameworkCall,
     GatedCalls,
@@ -46,6 +47,7 @@ from .calls import (
     notice_of,
     unavailable,
 )
+from .defaults import with_defaults
 from .history import Heard, Read, Said
 from .passage import Framework, Passage
 
@@ -58,6 +60,8 @@ PYDANTIC_AI: Framework[object] = Framework(
 
 
 class _Passage(Passage[object]):
+    handed: Json = None
+    """The values that the later hooks were given under the grant."""
     is_past_hooks = False
     """Every `before_tool_execute` has let the call through."""
 
@@ -108,6 +112,8 @@ class Gate(AbstractCapability[Deps]):
 
         async def hand_on(stored: Json) -> object:
             values = await _vetted(ctx, tool, arguments, stored)
+            if passage.granted is not None:
+                passage.handed = to_object(values)
             token = _passages.set({**_passages.get({}), self._calls: passage})
             try:
                 return await handler(values)
@@ -145,7 +151,7 @@ class _AtTheTool(WrapperToolset[Deps]):
         api, found = self.calls.client.aio, _passages.get({}).get(self.calls)
         # An outer toolset may show a tool under another name, by which the gate then knows it.
         is_named = found and (found.call.tool == name or found.call.tool not in self.names)
-        if found and is_named and found.granted is not None and is_same(found.granted, tool_args):
+        if found and is_named and is_same(found.handed, tool_args):
             return await found.spend(
                 api, lambda: self.wrapped.call_tool(name, tool_args, ctx, tool)
             )
@@ -168,7 +174,19 @@ def _arguments_of(
         parsed: Values = tool.args_validator.validate_python(args, context=ctx.validation_context)
         return parsed
 
+    if _takes_anything(tool):
+        schema = tool.tool_def.parameters_json_schema
+        return Arguments(partial(with_defaults, schema=schema), sent, with_defaults(values, schema))
     return Arguments(validate, sent, values)
+
+
+def _takes_anything(tool: ToolsetTool[Deps]) -> bool:
+    """As one made from a JSON Schema does, such as an MCP server's."""
+    anything = object()
+    try:
+        return tool.args_validator.validate_python(anything) is anything
+    except Exception:
+        return False
 
 
 async def _vetted(

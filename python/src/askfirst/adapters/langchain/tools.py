@@ -7,6 +7,7 @@ call's way.
 
 import contextlib
 import functools
+import inspect
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ from ...errors import AskfirstError
 from ...io import finish
 from ...values import Json
 from ..calls import Notice
+from ..defaults import with_defaults
 from ..passage import Passage
 from .messages import Output, output_for
 
@@ -67,7 +69,7 @@ class Way:
         injected = {name: value for name, value in given.items() if name in hidden}
 
         def validate(args: Values) -> Values:
-            values = _own_parse(tool, {**args, **injected}, id)[1]
+            values = _parsed(tool, {**args, **injected}, id)
             injected.update({name: values[name] for name in hidden & values.keys()})
             return {name: value for name, value in values.items() if name not in hidden}
 
@@ -116,6 +118,18 @@ def _within(way: Way | Literal["inside"]) -> Iterator[None]:
         _way.reset(token)
 
 
+def _parsed(tool: BaseTool, args: Values, id: str | None) -> Values:
+    """With the defaults that LangChain leaves to a tool whose schema is no model."""
+    values = _own_parse(tool, dict(args), id)[1]
+    if isinstance(tool.args_schema, dict):
+        return with_defaults(values, tool.args_schema)
+    if tool.args_schema is None:
+        for name, each in inspect.signature(tool._run).parameters.items():
+            if each.default is not each.empty and each.default is not None and name in tool.args:
+                values.setdefault(name, each.default)
+    return values
+
+
 def _hidden_in(tool: BaseTool) -> set[str]:
     """The arguments that the host injects, which the model is not shown."""
     whole, shown = tool.args_schema, tool.tool_call_schema
@@ -129,7 +143,7 @@ def validator_of(tool: BaseTool | None, id: str) -> Validate:
         return lambda args: args
     whole, shown, hidden = tool.args_schema, tool.tool_call_schema, frozenset(_hidden_in(tool))
     if not (hidden and _is_model(whole) and _is_model(shown)):
-        return lambda args: _own_parse(tool, dict(args), id)[1]
+        return lambda args: _parsed(tool, args, id)
 
     def validate(args: Values) -> Values:
         given = {name: value for name, value in args.items() if name not in hidden}

@@ -12,7 +12,7 @@ from agents import (
     ToolInputGuardrailData,
     ToolTimeoutError,
 )
-from agents.tool import _DEFAULT_FAILURE_HANDLED_ATTR, set_function_tool_failure_error_function
+from agents.tool import _DEFAULT_FAILURE_HANDLED_ATTR
 from agents.tool_context import ToolContext
 from typing_extensions import Unpack
 
@@ -25,12 +25,14 @@ from ..calls import FrameworkCall, GatedCalls, Notice, Options, unavailable
 from ..history import Read, is_random
 from .parsing import Parser
 from .runs import Reading, readings, remembered, slot_of, watch_runs
+from .trial import require_known_sdk
 
 
 def gate_tools(
     client: Client, tools: Sequence[FunctionTool], **options: Unpack[Options]
 ) -> list[FunctionTool]:
     calls = GatedCalls(client, options)
+    require_known_sdk()
     watch_runs()
     return [Gated(calls, tool).as_tool() for tool in tools]
 
@@ -43,12 +45,14 @@ class Gated:
             name = getattr(tool, "name", None) or getattr(tool, "__name__", "tools")
             problem = "only a @function_tool with no needs_approval of its own can be gated"
             raise AskfirstError("invalid_request", f"{name}: {problem}")
+        inner = getattr(tool._agent_instance, "tools", [])
+        if any(getattr(each, "needs_approval", False) for each in inner):
+            # Its pause would pass for its result, and what was approved inside would never run.
+            problem = "this agent's own tools can pause it, so pass it beside the gated tools"
+            raise AskfirstError("invalid_request", f"{tool.name}: {problem}")
         self.calls, self._tool = calls, tool
         self._guardrails = tool.tool_input_guardrails or []
-        # Its own words for an error or a time-out would pass for a result.
-        bare = set_function_tool_failure_error_function(copy.copy(tool), None)
-        bare.timeout_behavior = "raise_exception"
-        self._parser = Parser(bare)
+        self._parser = Parser(tool)
 
     def as_tool(self) -> FunctionTool:
         tool = copy.copy(self._tool)
