@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from langchain.agents.middleware import AgentMiddleware, ToolRetryMiddleware
-from langchain_core.tools import tool
+from langchain_core.messages import ToolMessage
+from langchain_core.tools import BaseTool, tool
 from langgraph.types import interrupt
 from pydantic_ai import ModelRetry
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
@@ -102,6 +103,49 @@ def test_no_way_to_the_tool_misses_the_gate(talk, script, effects, states, way):
 
     assert talk(script, hooks=[wrapping(later)]).paused
     assert (effects, states()) == ([], ["failed", "pending"])
+
+
+def own_invoke(effects, calls_super):
+    class Refund(BaseTool):
+        name: str = "refund"
+        description: str = "Refund."
+
+        def _run(self, customer: str, amount: float):
+            effects.append(f"{customer} {amount:g}")
+            return "refunded"
+
+        def invoke(self, input, config=None, **options):
+            if calls_super:
+                return super().invoke(input, config, **options)
+            return ToolMessage(self._run(**input["args"]), tool_call_id=input["id"])
+
+        async def ainvoke(self, input, config=None, **options):
+            if calls_super:
+                return await super().ainvoke(input, config, **options)
+            return self.invoke(input)
+
+    return Refund()
+
+
+@pytest.mark.parametrize("framework", ["langchain", "langchain_async"])
+@pytest.mark.parametrize("calls_super", [False, True])
+class TestAToolWithItsOwnInvoke:
+    def test_runs_once(self, framework, calls_super, talk, script, effects, name, states):
+        tools = [own_invoke(effects, calls_super)]
+        assert talk(script, tools=tools, hooks=[sends(framework, 1, 1, 1)]).seen["a"] == "refunded"
+        assert (effects, states()) == ([f"{name} 4"], ["succeeded"])
+
+    def test_gets_no_changed_call(self, framework, calls_super, talk, script, effects, states):
+        tools = [own_invoke(effects, calls_super)]
+        told = talk(script, tools=tools, hooks=[sends(framework, 1000)]).seen["a"]
+        assert "List that middleware before" in told
+        assert (effects, states()) == ([], ["failed"])
+
+    def test_is_not_reported_as_idle_once_it_has_run(
+        self, framework, calls_super, talk, script, effects, name, states
+    ):
+        talk(script, tools=[own_invoke(effects, calls_super)], hooks=[sends(framework, 1, 100)])
+        assert (effects, states()) == ([f"{name} 4"], ["succeeded"])
 
 
 @in_langchain

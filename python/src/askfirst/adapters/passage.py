@@ -74,11 +74,15 @@ class Passage(Generic[Output]):
             last = (ending.outcome if isinstance(ending, Notice) else ending) or last  # type: ignore[assignment]
         return Outcome(last.fields, self._outputs[0], ran_here=True)
 
+    def require_open(self) -> None:
+        if not self._is_open:
+            raise NoEffectError("A later hook started the tool after its call had ended.")
+
     async def spend(self, api: Api, tool: Callable[[], Output | Awaitable[Output]]) -> Output:
         """Runs the granted call. A hook that retries gets the same answer again."""
         with self._lock:
-            if not (self._ran or self._is_open):
-                raise NoEffectError("A later hook started the tool after its call had ended.")
+            if not self._ran:
+                self.require_open()
             is_first, ran = not self._ran, self._ran or Future()
             self._ran = ran
         if not is_first:
@@ -88,6 +92,12 @@ class Passage(Generic[Output]):
         except BaseException as error:
             ran.set_exception(error)
         return ran.result()
+
+    def note_run(self, ran: Future[Output]) -> None:
+        """For a tool that ran the granted call and may not have come through `spend`."""
+        with self._lock:
+            if not (self._ran or self.is_changed):
+                self._ran = ran
 
     async def judge(
         self, api: Api, call: FrameworkCall, tool: Callable[[Json], Output | Awaitable[Output]]

@@ -18,6 +18,7 @@ from ...values import Json, to_object
 from ..calls import FrameworkCall, GatedCalls, Notice, Options, unavailable
 from ..passage import Passage
 from .messages import LANGCHAIN, Output, history_of, made_call, messages_in, output_for, results_in
+from .overrides import tool_to_hand_on
 from .pauses import WAKE, in_task, open_calls, pauses_in, stand_ins
 from .tools import Way, validator_of, watch_tools
 
@@ -86,6 +87,8 @@ class GateMiddleware(AgentMiddleware):
             way.handed = arguments.input_for(stored)
             args = to_object(way.handed)
             onward = request.override(tool_call={**request.tool_call, "args": args})
+            if way.tool:
+                onward = onward.override(tool=tool_to_hand_on(way, way.tool))
             with way.marked(config):
                 return await api.io.invoke(lambda: handler(onward), True)
 

@@ -56,6 +56,10 @@ class Way:
         with _within(self):
             yield
 
+    def is_as_handed(self, given: Values) -> bool:
+        hidden = _hidden_in(self.tool) if self.tool else set()
+        return is_same(self.handed, {name: given[name] for name in given.keys() - hidden})
+
     async def arrive(
         self,
         api: Api,
@@ -81,7 +85,7 @@ class Way:
         stored = passage.granted
         may_be_granted = stored is not None and tool.name == passage.call.tool
         try:
-            is_as_handed = may_be_granted and tool is self.tool and is_same(self.handed, shown)
+            is_as_handed = may_be_granted and tool is self.tool and self.is_as_handed(given)
             arguments = (
                 self.arguments if is_as_handed and not hidden else Arguments(validate, shown)
             )
