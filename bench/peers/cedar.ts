@@ -1,4 +1,8 @@
+import { setFlagsFromString } from "node:v8";
 import { preparsePolicySet, statefulIsAuthorized } from "@cedar-policy/cedar-wasm/nodejs";
+
+// Node 20 aborts if it deoptimises a function in the middle of an inlined call to Cedar.
+setFlagsFromString("--no-turbo-inline-js-wasm-calls");
 
 const TOOLS = 50;
 const CALLS = 2000;
