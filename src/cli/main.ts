@@ -16,5 +16,8 @@ const isHook = args[0] === "hook" && agentNames.some((name) => name === args[1])
 if (isHook && !args.some((arg) => /^(-h|--help)$/.test(arg))) {
   await (await import("./start/hook/start.ts")).startHook([`--for=${args[1]}`, ...args.slice(2)]);
 } else {
-  await (await import("./program.ts")).run(args);
+  const [{ run }, v8] = await Promise.all([import("./program.ts"), import("node:v8")]);
+  // On a machine with memory to spare, V8 lets the heap reach four times what is in use.
+  v8.setFlagsFromString("--heap-growing-percent=50");
+  await run(args);
 }

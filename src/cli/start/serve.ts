@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { setFlagsFromString } from "node:v8";
 import { Option } from "commander";
 import { readChannelsConfig } from "../../channels/config.ts";
 import { openChannels } from "../../channels/open.ts";
@@ -63,8 +62,6 @@ export const serve: Define = (command) => {
       0,
     )
     .action(async (options: ServeOptions) => {
-      // On a machine with memory to spare, V8 lets the heap reach four times what is in use.
-      setFlagsFromString("--heap-growing-percent=50");
       const policy = await loadWithWarnings(command);
       const { maxPending, maxQueued, maxQueuedMib } = options;
       const maxQueuedBytes = maxQueuedMib && maxQueuedMib * 1024 * 1024;
